@@ -1,0 +1,142 @@
+// Package harness runs real server processes, Bitloom or a peer, and talks to them over sockets.
+//
+// Programs use Build, Start and Dial, which return errors. Tests use Bitloom, Redis and
+// Process.Connect, which fail the test and clean up after it.
+package harness
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// Patience is how long to wait for a server before calling it hung.
+const Patience = 2 * time.Minute
+
+// Options say how to run a server that takes redis-server's flags.
+type Options struct {
+	Path   string   // the executable
+	Module string   // a module to load, if any
+	Args   []string // more flags; they come last, so they override the defaults
+	Prefix []string // a command that replaces itself with the server, such as taskset -c 0
+	Env    []string // added to this process's environment
+}
+
+// A Process is a running server.
+type Process struct {
+	Addr string // host:port, on loopback
+	Dir  string // its data directory, which Stop removes
+
+	cmd     *exec.Cmd
+	exited  chan struct{}
+	output  bytes.Buffer // read only once exited is closed
+	exitErr error        // likewise
+}
+
+// Start runs a server without persistence on a free loopback port and waits until it answers.
+func Start(o Options) (*Process, error) {
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "bitloom-data-")
+	if err != nil {
+		return nil, err
+	}
+	argv := slices.Concat(o.Prefix, []string{
+		o.Path, "--port", port, "--bind", "127.0.0.1", "--dir", dir, "--save", "", "--appendonly", "no",
+	})
+	if o.Module != "" {
+		argv = append(argv, "--loadmodule", o.Module)
+	}
+	argv = append(argv, o.Args...)
+
+	p := &Process{Addr: "127.0.0.1:" + port, Dir: dir, exited: make(chan struct{})}
+	p.cmd = exec.Command(argv[0], argv[1:]...)
+	p.cmd.Env = append(os.Environ(), o.Env...)
+	p.cmd.Stdout, p.cmd.Stderr = &p.output, &p.output
+	p.cmd.SysProcAttr = dieWithParent()
+	if err := p.launch(); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	if err := p.awaitReady(); err != nil {
+		return nil, errors.Join(err, p.Stop())
+	}
+	return p, nil
+}
+
+// Pid returns the server's process id.
+func (p *Process) Pid() int { return p.cmd.Process.Pid }
+
+// Stop sends SIGTERM and waits. Unless the server exits with status 0, which a race report
+// prevents, the error holds all that it printed. Stop may be called more than once.
+func (p *Process) Stop() error {
+	_ = p.cmd.Process.Signal(syscall.SIGTERM) // fails only when it has exited already
+	hung := time.AfterFunc(Patience, func() { _ = p.cmd.Process.Kill() })
+	defer hung.Stop()
+	<-p.exited
+	err := os.RemoveAll(p.Dir)
+	if p.exitErr != nil {
+		return fmt.Errorf("%s: %w\n%s", p.cmd.Path, p.exitErr, &p.output)
+	}
+	return err
+}
+
+func (p *Process) launch() error {
+	started := make(chan error)
+	go func() {
+		// The parent-death signal follows the thread that forked, so keep that thread alive.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := p.cmd.Start()
+		started <- err
+		if err == nil {
+			p.exitErr = p.cmd.Wait()
+			close(p.exited)
+		}
+	}()
+	return <-started
+}
+
+func (p *Process) awaitReady() error {
+	giveUp := time.After(Patience)
+	for {
+		err := ping(p.Addr)
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-p.exited:
+			return errors.New("the server exited before it answered")
+		case <-giveUp:
+			return fmt.Errorf("the server never answered: %w", err)
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+}
+
+func ping(addr string) error {
+	conn, err := Dial(addr, RESP2)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_, err = conn.Do("PING")
+	return err
+}
+
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+}
