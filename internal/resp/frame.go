@@ -1,0 +1,88 @@
+package resp
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+)
+
+const (
+	// MaxBulkLen is the length of the longest argument.
+	MaxBulkLen = 512 << 20
+	// maxLineLen bounds an inline command and the line that holds a length.
+	maxLineLen = 64 << 10
+)
+
+// A ProtocolError is input that cannot be framed. The connection must close.
+type ProtocolError string
+
+func (e ProtocolError) Error() string { return "ERR Protocol error: " + string(e) }
+
+// A frame is the progress of checking one array of bulk strings. It resumes where
+// it stopped, so a frame that arrives in pieces is still read only once.
+type frame struct {
+	end     int // of the elements seen so far; beyond the input while one is arriving
+	count   int
+	missing int
+}
+
+// scan reports whether input, which starts with '*', holds the whole frame.
+func (f *frame) scan(input []byte) (whole bool, err error) {
+	end, missing := f.end, f.missing
+	if end == 0 {
+		count, next, valid := readLength(input, 1)
+		if next == 0 {
+			return false, unfinishedLine(input, "too big mbulk count string")
+		}
+		if !valid || count > math.MaxInt32 {
+			return false, ProtocolError("invalid multibulk length")
+		}
+		f.count = int(max(count, 0))
+		end, missing = next, f.count
+	}
+	for ; missing > 0 && end < len(input); missing-- {
+		if input[end] != '$' {
+			return false, ProtocolError(fmt.Sprintf("expected '$', got '%s'", input[end:end+1]))
+		}
+		length, next, valid := readLength(input, end+1)
+		if next == 0 {
+			err = unfinishedLine(input[end:], "too big bulk count string")
+			break
+		}
+		if !valid || uint64(length) > MaxBulkLen {
+			return false, ProtocolError("invalid bulk length")
+		}
+		end = next + int(length) + len("\r\n")
+	}
+	f.end, f.missing = end, missing
+	return missing == 0 && end <= len(input), err
+}
+
+// readLength reads the number on the line at input[at:]. The next line starts at
+// next, which is zero if this one has not ended.
+func readLength(input []byte, at int) (n int64, next int, valid bool) {
+	if line := input[at:]; len(line) >= 4 { // nearly every length has one or two digits
+		first, second := line[0]-'0', line[1]-'0'
+		if first <= 9 && line[1] == '\r' && line[2] == '\n' {
+			return int64(first), at + 3, true
+		}
+		if first-1 <= 8 && second <= 9 && line[2] == '\r' && line[3] == '\n' {
+			return int64(first*10 + second), at + 4, true
+		}
+	}
+	digits := bytes.IndexByte(input[at:], '\r')
+	next = at + digits + len("\r\n")
+	if digits < 0 || next > len(input) {
+		return 0, 0, false
+	}
+	n, valid = ParseInt(input[at : at+digits])
+	return n, next, valid && input[next-1] == '\n'
+}
+
+// unfinishedLine returns tooLong if there is no use in waiting for the line's end.
+func unfinishedLine(line []byte, tooLong ProtocolError) error {
+	if len(line) > maxLineLen {
+		return tooLong
+	}
+	return nil
+}

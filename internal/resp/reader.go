@@ -1,0 +1,138 @@
+// Package resp reads commands and writes replies in the Redis protocol.
+//
+// redcon is the codec. It trusts its input, so it is handed only whole frames
+// whose lengths have been checked.
+package resp
+
+import (
+	"bytes"
+	"io"
+	"unsafe"
+
+	"github.com/tidwall/redcon"
+)
+
+const (
+	minReadBuffer = 16 << 10
+	// maxReadAhead is how far the buffer grows for a busy pipeline of small commands.
+	maxReadAhead = 128 << 10
+	minArgs      = 64
+	maxIdleArgs  = 16 << 10
+	argSize      = int(unsafe.Sizeof([]byte(nil)))
+)
+
+// A Reader splits a stream into commands.
+type Reader struct {
+	source io.Reader
+	resize func(held int) error
+	buffer []byte
+	start  int // of the first unread command
+	frame  frame
+	args   [][]byte
+}
+
+// NewReader returns a Reader of source. Before the memory that it holds changes,
+// it calls resize with the new amount; an error from that ends the stream.
+func NewReader(source io.Reader, resize func(held int) error) *Reader {
+	return &Reader{source: source, resize: resize}
+}
+
+// Fill waits for more input. It overwrites the arguments of all earlier commands.
+func (r *Reader) Fill() error {
+	unread := r.buffer[r.start:]
+	size := r.nextBufferSize(len(unread))
+	if cap(r.args) > maxIdleArgs || size != cap(r.buffer) {
+		r.args = nil // they would keep the old buffer alive
+		if err := r.resize(size); err != nil {
+			return err
+		}
+	}
+	if size != cap(r.buffer) {
+		r.buffer = append(make([]byte, 0, size), unread...)
+	} else if r.start > 0 {
+		r.buffer = append(r.buffer[:0], unread...)
+	}
+	r.start, r.args = 0, r.args[:0]
+
+	n, err := r.source.Read(r.buffer[len(r.buffer):size])
+	r.buffer = r.buffer[:len(r.buffer)+n]
+	if n > 0 {
+		return nil
+	}
+	return err
+}
+
+// nextBufferSize follows the bytes that have arrived, never a length's promise.
+func (r *Reader) nextBufferSize(unread int) int {
+	size := cap(r.buffer)
+	switch {
+	case size == 0:
+		return minReadBuffer
+	case unread == size && r.frame.end > size+size/2:
+		return min(2*size, r.frame.end+minReadBuffer)
+	case unread == size, len(r.buffer) == size && size < maxReadAhead:
+		return 2 * size
+	case size > maxReadAhead && len(r.buffer) < minReadBuffer && r.start > 0:
+		return minReadBuffer // the large commands have stopped
+	case size > 16*maxReadAhead && unread == 0:
+		return minReadBuffer // too much to keep while the client may be idle
+	}
+	return size
+}
+
+// Next returns the arguments of the next command, or nil if it has not arrived
+// whole. They alias the Reader's buffer until the next Fill.
+func (r *Reader) Next() ([][]byte, error) {
+	for r.start < len(r.buffer) {
+		input, start := r.buffer[r.start:], r.start
+		var args [][]byte
+		var err error
+		if input[0] == '*' {
+			args, err = r.nextFrame(input)
+		} else {
+			args, err = r.nextLine(input)
+		}
+		if len(args) > 0 || err != nil || r.start == start {
+			return args, err
+		}
+	}
+	return nil, nil
+}
+
+func (r *Reader) nextFrame(input []byte) ([][]byte, error) {
+	if whole, err := r.frame.scan(input); !whole {
+		return nil, err
+	}
+	input, count := input[:r.frame.end], r.frame.count
+	r.start, r.frame = r.start+len(input), frame{}
+	if count == 0 {
+		return nil, nil
+	}
+	used := len(r.args)
+	if cap(r.args)-used < count {
+		size := max(count, min(2*cap(r.args), maxIdleArgs), minArgs)
+		if err := r.resize(cap(r.buffer) + size*argSize); err != nil {
+			return nil, err
+		}
+		r.args, used = make([][]byte, 0, size), 0
+	}
+	r.args = r.args[:used+count]
+	_, args, _, _, err := redcon.ReadNextCommand(input, r.args[used:used:used+count])
+	if err != nil { // an argument is longer than it said
+		return nil, ProtocolError("invalid bulk length")
+	}
+	return args, nil
+}
+
+func (r *Reader) nextLine(input []byte) ([][]byte, error) {
+	line, _, ended := bytes.Cut(input, []byte("\n"))
+	if err := unfinishedLine(line, "too big inline request"); err != nil || !ended {
+		return nil, err
+	}
+	r.start += len(line) + 1
+	words, err := SplitWords(line)
+	if err != nil {
+		return nil, ProtocolError("unbalanced quotes in request")
+	}
+	return words, nil
+}

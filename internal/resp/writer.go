@@ -1,0 +1,200 @@
+package resp
+
+import (
+	"bytes"
+	"io"
+	"strconv"
+
+	"github.com/tidwall/redcon"
+)
+
+// PieceSize is the size at which a Writer hands its bytes on and starts afresh.
+const PieceSize = 64 << 10
+
+// An Error is a reply's text, starting with its code: "ERR syntax error".
+type Error string
+
+func (e Error) Error() string { return string(e) }
+
+// A Stream is part of a reply that is produced only as the socket takes it.
+type Stream interface {
+	io.WriterTo
+	// Size returns the memory that the stream keeps alive.
+	Size() int
+	// Release is called once, whether or not the stream was written.
+	Release()
+}
+
+// A Sink takes the pieces of long replies, in order.
+type Sink interface {
+	// Stage keeps piece, which the Writer does not touch again.
+	Stage(piece []byte)
+	StageStream(Stream)
+}
+
+// A Writer encodes replies in RESP2 or RESP3. The zero value writes RESP2 and
+// keeps every byte until Take.
+type Writer struct {
+	// RESP3 selects the protocol version.
+	RESP3 bool
+	// Sink, if set, takes whatever precedes the bytes that Take returns.
+	Sink   Sink
+	buffer []byte
+}
+
+// Len returns the number of bytes that Take would return.
+func (w *Writer) Len() int { return len(w.buffer) }
+
+// Take removes and returns the buffered bytes. They are valid until the next write.
+func (w *Writer) Take() []byte {
+	taken := w.buffer
+	w.buffer = w.buffer[:0]
+	return taken
+}
+
+// put makes extended, the buffer with one more element, the buffer.
+func (w *Writer) put(extended []byte) {
+	w.buffer = extended
+	if len(extended) >= PieceSize {
+		w.seal()
+	}
+}
+
+func (w *Writer) seal() {
+	if w.Sink != nil {
+		w.Sink.Stage(bytes.Clone(w.Take()))
+	}
+}
+
+// Raw writes bytes that are already encoded.
+func (w *Writer) Raw(encoded string) { w.put(append(w.buffer, encoded...)) }
+
+func (w *Writer) either(resp2, resp3 string) {
+	if w.RESP3 {
+		w.Raw(resp3)
+	} else {
+		w.Raw(resp2)
+	}
+}
+
+func (w *Writer) header(kind byte, n int) {
+	w.put(append(strconv.AppendInt(append(w.buffer, kind), int64(n), 10), '\r', '\n'))
+}
+
+// OK writes the status OK.
+func (w *Writer) OK() { w.put(redcon.AppendOK(w.buffer)) }
+
+// Status writes a simple string. Line breaks become spaces.
+func (w *Writer) Status(text string) { w.put(redcon.AppendString(w.buffer, text)) }
+
+// Error writes an error, whose text starts with its code. Line breaks become spaces.
+func (w *Writer) Error(text string) { w.put(redcon.AppendError(w.buffer, text)) }
+
+// Int64 writes an integer.
+func (w *Writer) Int64(n int64) { w.put(redcon.AppendInt(w.buffer, n)) }
+
+// Int writes an integer.
+func (w *Writer) Int(n int) { w.Int64(int64(n)) }
+
+// Bit writes the integer 1 or 0.
+func (w *Writer) Bit(on bool) {
+	digit := byte('0')
+	if on {
+		digit = '1'
+	}
+	w.put(append(w.buffer, ':', digit, '\r', '\n'))
+}
+
+// Bool writes a boolean, which is a Bit in RESP2.
+func (w *Writer) Bool(truth bool) {
+	if !w.RESP3 {
+		w.Bit(truth)
+		return
+	}
+	letter := byte('f')
+	if truth {
+		letter = 't'
+	}
+	w.put(append(w.buffer, '#', letter, '\r', '\n'))
+}
+
+// Null writes a missing value.
+func (w *Writer) Null() { w.either("$-1\r\n", "_\r\n") }
+
+// NullArray writes a missing array.
+func (w *Writer) NullArray() { w.either("*-1\r\n", "_\r\n") }
+
+// Bulk writes a binary string.
+func (w *Writer) Bulk(p []byte) {
+	if len(p) < PieceSize || w.Sink == nil {
+		w.put(redcon.AppendBulk(w.buffer, p))
+		return
+	}
+	w.header('$', len(p))
+	w.seal()
+	w.Sink.Stage(bytes.Clone(p))
+	w.Raw("\r\n")
+}
+
+// BulkString writes a binary string.
+func (w *Writer) BulkString(s string) { w.put(redcon.AppendBulkString(w.buffer, s)) }
+
+// BulkFunc writes the binary string of the given length that fill appends.
+func (w *Writer) BulkFunc(length int, fill func(dst []byte) []byte) {
+	w.header('$', length)
+	w.put(append(fill(w.buffer), '\r', '\n'))
+}
+
+// BulkStream writes the binary string of the given length that s produces.
+func (w *Writer) BulkStream(length int, s Stream) {
+	w.header('$', length)
+	if w.Sink != nil {
+		w.seal()
+		w.Sink.StageStream(s)
+	} else {
+		whole := bytes.NewBuffer(w.buffer)
+		_, _ = s.WriteTo(whole) // a bytes.Buffer never fails
+		s.Release()
+		w.buffer = whole.Bytes()
+	}
+	w.Raw("\r\n")
+}
+
+// Text writes a string that is meant for people, such as INFO's.
+func (w *Writer) Text(s string) {
+	if !w.RESP3 {
+		w.BulkString(s)
+		return
+	}
+	w.header('=', len("txt:")+len(s))
+	w.Raw("txt:" + s + "\r\n")
+}
+
+// Array starts an array of n elements.
+func (w *Writer) Array(n int) { w.put(redcon.AppendArray(w.buffer, n)) }
+
+// Map starts a map of n pairs, which is a flat array in RESP2.
+func (w *Writer) Map(n int) {
+	if w.RESP3 {
+		w.header('%', n)
+	} else {
+		w.Array(2 * n)
+	}
+}
+
+// Bulks writes an array of binary strings.
+func (w *Writer) Bulks(elements [][]byte) {
+	w.Array(len(elements))
+	for _, element := range elements {
+		w.Bulk(element)
+	}
+}
+
+// AppendCommand appends the frame that a client would send for args.
+func AppendCommand(dst []byte, args ...[]byte) []byte {
+	dst = redcon.AppendArray(dst, len(args))
+	for _, arg := range args {
+		dst = redcon.AppendBulk(dst, arg)
+	}
+	return dst
+}

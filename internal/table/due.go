@@ -1,0 +1,62 @@
+package table
+
+// Schedule makes Overdue report the key of e, an edited entry with an Object, once
+// the given time has come. It replaces any earlier request.
+func (t *Table) Schedule(e Entry, when int64) {
+	e.segment.box(e.record().payload()).due = when
+	t.wakeBy(e.segment, when)
+}
+
+func (t *Table) wakeBy(s *segment, when int64) {
+	if when != 0 && when < s.due {
+		s.due, t.due = when, min(t.due, when)
+	}
+}
+
+// Overdue appends the keys of one segment whose expiry or scheduled time is before
+// now. It appends none only if the table has none. The caller must delete the
+// expired ones; a scheduled time is reported once.
+func (t *Table) Overdue(now int64, keys [][]byte) [][]byte {
+	if t.count == 0 || t.due >= now {
+		return keys
+	}
+	due, known := int64(never), len(keys)
+	for remaining := len(t.directory); remaining > 0; {
+		s := t.segmentOf(t.sweep)
+		if s.due < now {
+			s = t.own(t.sweep)
+			keys = s.overdue(now, keys)
+		}
+		due = min(due, s.due)
+		remaining -= 1 << (t.depth - s.depth)
+		t.sweep = (t.sweep | (1<<(64-s.depth) - 1)) + 1
+		if len(keys) > known {
+			return keys
+		}
+	}
+	t.due = due
+	return keys
+}
+
+func (s *segment) overdue(now int64, keys [][]byte) [][]byte {
+	s.due = never
+	passed := func(when int64) bool {
+		if when >= now {
+			s.due = min(s.due, when)
+		}
+		return when != 0 && when < now
+	}
+	for e := range s.entries {
+		r := e.record()
+		overdue := passed(r.expiry())
+		if r.hasObject() {
+			if b := s.box(r.payload()); passed(b.due) {
+				b.due, overdue = 0, true
+			}
+		}
+		if overdue {
+			keys = append(keys, e.Key())
+		}
+	}
+	return keys
+}

@@ -1,0 +1,106 @@
+package table
+
+import (
+	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/cow"
+)
+
+// MaxInline is the length of the longest value that is packed beside its key.
+const MaxInline = 512
+
+// An Object is a value that is too large or too rich to be packed.
+type Object interface {
+	// Size returns the memory that the object holds, in constant time.
+	Size() int
+	// Clone returns a cheap copy that another goroutine may read.
+	Clone() Object
+	// Release ends the object's life, so that its memory can be reused.
+	Release()
+}
+
+// An Item is what a key holds.
+type Item struct {
+	Bytes  []byte // the value, up to MaxInline bytes, if there is no Object
+	Object Object
+	Expiry int64  // a positive time, or zero for none
+	Usage  uint32 // 24 bits for an eviction policy, or zero for none
+}
+
+// An Entry is a key's place in a Table. It is valid until the Table next
+// changes. The zero Entry stands for a missing key.
+type Entry struct {
+	segment *segment
+	at      int
+}
+
+// Exists reports whether the key was found. Other methods require that it was.
+func (e Entry) Exists() bool { return e.segment != nil }
+
+func (e Entry) record() record { return e.segment.arena[e.at:] }
+
+// Key returns the key. Its bytes never change, so it outlives the Entry.
+func (e Entry) Key() []byte {
+	r := e.record()
+	if r.hasLongKey() {
+		return e.segment.box(r[keyAt:]).object.(longKey)
+	}
+	end := keyAt + int(r[2])
+	return r[keyAt:end:end]
+}
+
+// Bytes returns the packed value of an entry that has no Object.
+func (e Entry) Bytes() []byte { return e.record().payload() }
+
+// Object returns the value, or nil if it is packed.
+func (e Entry) Object() Object {
+	if r := e.record(); r.hasObject() {
+		return e.segment.box(r.payload()).object
+	}
+	return nil
+}
+
+// Expiry returns the time at which the key expires, or zero.
+func (e Entry) Expiry() int64 { return e.record().expiry() }
+
+// Item returns all that the key holds. Its Bytes alias the table.
+func (e Entry) Item() Item {
+	item := Item{Object: e.Object(), Expiry: e.Expiry(), Usage: e.record().usage()}
+	if item.Object == nil {
+		item.Bytes = e.Bytes()
+	}
+	return item
+}
+
+// Size returns the memory that the key and its value hold.
+func (e Entry) Size() int {
+	size := slotSize + e.record().len()
+	e.eachBox(func(index []byte) { size += boxSize + e.segment.box(index).object.Size() })
+	return size
+}
+
+// eachBox calls visit with each field of the record that is the index of a box.
+func (e Entry) eachBox(visit func(index []byte)) {
+	r := e.record()
+	if r.hasLongKey() {
+		visit(r[keyAt:])
+	}
+	if r.hasObject() {
+		visit(r.payload())
+	}
+}
+
+// A box holds a pointer for a record, so that arenas hold none.
+type box struct {
+	object Object
+	stamp  cow.Stamp
+	due    int64 // when the object asked for upkeep, or zero
+}
+
+const boxSize = int(unsafe.Sizeof(box{}))
+
+type longKey []byte
+
+func (k longKey) Size() int     { return cap(k) + int(unsafe.Sizeof(k)) }
+func (k longKey) Clone() Object { return k }
+func (longKey) Release()        {}

@@ -1,0 +1,217 @@
+// Package table is a hash table for very many small keys.
+//
+// The usual key is twenty bytes with four bytes of value, so a pointer or a slice
+// header each would double its cost. Keys and short values are instead packed
+// into byte arenas, which the garbage collector does not scan, and found through
+// slots of three bytes.
+//
+// The table grows by extendible hashing: a directory maps the first bits of a hash
+// to a segment of at most 32 KiB, and a full segment splits in two. Nothing is ever
+// rehashed but one segment, so growth has no pause. Keys lie in the order of their
+// hashes, so a scan's cursor is just a hash and survives every split and merge.
+// A clone copies only the directory; a writer then copies each segment, and clones
+// each object, before it first changes it.
+//
+// A Table is not safe for concurrent use, but a clone may be read while the
+// original changes.
+package table
+
+import (
+	"bytes"
+	"hash/maphash"
+	"slices"
+
+	"github.com/bitloom/bitloom/internal/cow"
+	"github.com/bitloom/bitloom/internal/simd"
+)
+
+// seed is secret, so that nobody can choose keys that collide.
+var seed = maphash.MakeSeed()
+
+// Hash returns the hash that a Table's methods take with key.
+func Hash(key []byte) uint64 { return maphash.Bytes(seed, key) }
+
+// A Table maps keys to Items. The zero value is empty.
+type Table struct {
+	directory []*segment
+	depth     uint8
+	owner     cow.Owner
+	due       int64 // no expiry or upkeep comes earlier
+	count     int
+	expiring  int
+	size      int
+	sweep     uint64  // the hash at which Overdue resumes
+	atDepth   []int32 // how many segments have each depth
+}
+
+// Len returns the number of keys.
+func (t *Table) Len() int { return t.count }
+
+// Expiring returns the number of keys that have an expiry.
+func (t *Table) Expiring() int { return t.expiring }
+
+// Size returns the memory that the table and its objects hold.
+func (t *Table) Size() int { return t.size }
+
+// Find returns the entry of key, for reading.
+func (t *Table) Find(key []byte, hash uint64) Entry {
+	if t.count == 0 {
+		return Entry{}
+	}
+	s := t.segmentOf(hash)
+	if g, slot := s.find(key, hash); g != nil {
+		return s.entry(g, slot)
+	}
+	return Entry{}
+}
+
+// Edit returns e, the entry of hash, in a form whose Bytes or Object may be changed
+// in place. Report a change in the Object's size to Resized before it is removed.
+func (t *Table) Edit(e Entry, hash uint64) Entry {
+	if !t.owner.Owns(e.segment.stamp) {
+		e.segment = t.own(hash)
+	}
+	if r := e.record(); r.hasObject() {
+		if b := e.segment.box(r.payload()); !t.owner.Owns(b.stamp) {
+			shared := b.object
+			b.object, b.stamp = shared.Clone(), t.owner.Stamp()
+			t.size += b.object.Size() - shared.Size()
+		}
+	}
+	return e
+}
+
+// Resized records that an object grew by delta bytes.
+func (t *Table) Resized(delta int) { t.size += delta }
+
+// Put makes key hold item, and returns its entry. It copies key and item.Bytes, and
+// releases the object that key held, unless that is item's.
+func (t *Table) Put(key []byte, hash uint64, item Item) Entry {
+	header, length := layout(key, &item)
+	object := box{object: item.Object, stamp: t.owner.Stamp()}
+	if t.count > 0 {
+		s := t.own(hash)
+		if g, slot := s.find(key, hash); g != nil {
+			e := s.entry(g, slot)
+			r := e.record()
+			if r.len() == length && !r.hasObject() && item.Object == nil {
+				t.forgetExpiry(r)
+				t.fill(e, header, &item)
+				return e
+			}
+			if item.Object != nil && item.Object == e.Object() {
+				object = *s.box(r.payload())
+			}
+			t.remove(s, g, slot, item.Object)
+		}
+	}
+	return t.insert(key, hash, &item, object)
+}
+
+func (t *Table) insert(key []byte, hash uint64, item *Item, object box) Entry {
+	header, length := layout(key, item)
+	s := t.roomFor(hash, length)
+	e, boxes := Entry{s, len(s.arena)}, cap(s.boxes)
+	s.arena = s.arena[:e.at+length]
+	s.link(hash, e.at)
+	t.count++
+
+	r := e.record()
+	r[2] = byte(min(len(key), longKeyMark))
+	if r.hasLongKey() {
+		long := longKey(bytes.Clone(key))
+		s.addBox(r[keyAt:], box{object: long})
+		t.size += long.Size()
+	} else {
+		copy(r[keyAt:], key)
+	}
+	t.fill(e, header, item)
+	if item.Object != nil {
+		s.addBox(r.payload(), object)
+		t.size += item.Object.Size()
+		t.wakeBy(s, object.due)
+	}
+	t.size += (cap(s.boxes) - boxes) * boxSize
+	return e
+}
+
+func (t *Table) fill(e Entry, header int, item *Item) {
+	e.record().fill(header, item)
+	if item.Expiry != 0 {
+		t.expiring++
+		t.wakeBy(e.segment, item.Expiry)
+	}
+}
+
+func (t *Table) forgetExpiry(r record) {
+	if r.expiryWidth() != 0 {
+		t.expiring--
+	}
+}
+
+// Delete removes key, releases its object, and reports whether it was there.
+func (t *Table) Delete(key []byte, hash uint64) bool {
+	if !t.Find(key, hash).Exists() {
+		return false
+	}
+	s := t.own(hash)
+	g, slot := s.find(key, hash)
+	t.remove(s, g, slot, nil)
+	t.shrink(hash)
+	return true
+}
+
+func (t *Table) remove(s *segment, g *group, slot int, keep Object) {
+	e := s.entry(g, slot)
+	kept := keep != nil && keep == e.Object()
+	e.eachBox(func(index []byte) {
+		b := s.box(index)
+		t.size -= b.object.Size()
+		if !kept && t.owner.Owns(b.stamp) {
+			b.object.Release()
+		}
+		*b = box{}
+	})
+	t.forgetExpiry(e.record())
+	s.unlink(g, slot)
+	t.count--
+}
+
+// Clone returns a copy that shares all segments and objects with t.
+func (t *Table) Clone() Table {
+	owner := t.owner.Fork()
+	c := *t
+	c.directory, c.atDepth, c.owner = slices.Clone(t.directory), slices.Clone(t.atDepth), owner
+	return c
+}
+
+// Clear empties the table at once and leaves its memory to the garbage collector.
+// Clearing a clone lets the original change in place again.
+func (t *Table) Clear() {
+	t.owner.Leave()
+	*t = Table{}
+}
+
+// PrefetchSlot starts loading the slot of hash.
+func (t *Table) PrefetchSlot(hash uint64) {
+	if t.count > 0 {
+		s := t.segmentOf(hash)
+		g := &s.groups[s.home(hash)]
+		simd.Prefetch(g.firstByte())
+		simd.Prefetch(g.lastByte())
+	}
+}
+
+// PrefetchRecord starts loading the record of hash. It follows PrefetchSlot.
+func (t *Table) PrefetchRecord(hash uint64) {
+	if t.count > 0 {
+		s := t.segmentOf(hash)
+		g := &s.groups[s.home(hash)]
+		if slots := g.matching(tagOf(hash)); slots != 0 {
+			const usualLen = 32 // a record this long may straddle two cache lines
+			at := int(g.offsets[slots.first()])
+			simd.Prefetch(&s.arena[at])
+			simd.Prefetch(&s.arena[min(at+usualLen, len(s.arena))-1])
+		}
+	}
+}
