@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package simd
+
+func hllMax(dst *HLLRegisters, src *HLLPacked)  { hllMaxPortable(dst, src) }
+func hllPack(dst *HLLPacked, src *HLLRegisters) { hllPackPortable(dst, src) }
+func hllHistogram(src *HLLRegisters) [64]uint16 { return hllHistogramPortable(src) }

@@ -1,0 +1,69 @@
+package simd
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// hllSamples returns registers from all equal to spread over every value.
+func hllSamples() []*HLLRegisters {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var samples []*HLLRegisters
+	for _, r := range []struct{ low, n int }{{0, 1}, {63, 1}, {7, 1}, {0, 2}, {5, 20}, {0, 64}, {0, 64}} {
+		registers := new(HLLRegisters)
+		for i := range registers {
+			registers[i] = byte(r.low + rng.IntN(r.n))
+		}
+		samples = append(samples, registers)
+	}
+	return samples
+}
+
+func packBitByBit(registers *HLLRegisters) (packed HLLPacked) {
+	for bit := range 6 * len(registers) {
+		packed[bit/8] |= registers[bit/6] >> (bit % 6) & 1 << (bit % 8)
+	}
+	return packed
+}
+
+func TestHLLMaxKeepsTheLargerOfEachRegister(t *testing.T) {
+	samples := hllSamples()
+	atEachLevel(t, func(t *testing.T) {
+		for _, a := range samples {
+			packed := packBitByBit(a)
+			for _, b := range samples {
+				got, want := *b, *b
+				for i := range want {
+					want[i] = max(a[i], b[i])
+				}
+				HLLMax(&got, &packed)
+				require.Equal(t, want[:], got[:])
+			}
+		}
+	})
+}
+
+func TestHLLPackStoresSixBitsOfEachRegister(t *testing.T) {
+	atEachLevel(t, func(t *testing.T) {
+		var got HLLPacked
+		for _, registers := range hllSamples() {
+			want := packBitByBit(registers)
+			HLLPack(&got, registers)
+			require.Equal(t, want[:], got[:])
+		}
+	})
+}
+
+func TestHLLHistogramCountsEveryRegister(t *testing.T) {
+	atEachLevel(t, func(t *testing.T) {
+		for _, registers := range hllSamples() {
+			var want [64]uint16
+			for _, v := range registers {
+				want[v]++
+			}
+			require.Equal(t, want, HLLHistogram(registers))
+		}
+	})
+}

@@ -1,0 +1,128 @@
+package hll
+
+import "iter"
+
+// A sparse body is a list of runs that together cover every register:
+//
+//	00nnnnnn           n+1 zero registers, up to 64
+//	01nnnnnn nnnnnnnn  n+1 zero registers, up to 16,384
+//	1rrrrrnn           n+1 registers of rank r+1, up to 4 of up to 32
+const (
+	wideTag       = 0x40
+	rankTag       = 0x80
+	maxNarrowSpan = 64
+	maxRankSpan   = 4
+	maxSparseRank = 32
+)
+
+// A Run is a stretch of equal registers in a sparse sketch.
+type Run struct {
+	Span  int   // how many registers
+	Bytes int   // how long its encoding is: 1 or 2
+	Rank  uint8 // what each of them holds
+}
+
+// Runs yields the runs of a sparse sketch in order. A dense sketch has none.
+func (s *Sketch) Runs() iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		for offset := 0; !s.dense && offset < len(s.body); {
+			run := runAt(s.body, offset)
+			if !yield(run) {
+				return
+			}
+			offset += run.Bytes
+		}
+	}
+}
+
+// A code is what one byte of a sparse body says.
+type code struct {
+	span uint16
+	rank uint8
+	wide uint8 // 1 if the run has another byte, which adds to the span
+}
+
+// codes decodes a run's first byte, and from 256 on its second. Zeros and ranks
+// follow each other unpredictably, so a table is quicker than branches.
+var codes = func() (table [512]code) {
+	for b := range uint16(256) {
+		switch {
+		case b >= rankTag:
+			table[b] = code{span: b%maxRankSpan + 1, rank: uint8((b-rankTag)/maxRankSpan + 1)}
+		case b >= wideTag:
+			table[b] = code{span: (b - wideTag) << 8, wide: 1}
+		default:
+			table[b] = code{span: b + 1}
+		}
+		table[256+b] = code{span: b + 1}
+	}
+	return table
+}()
+
+func isWide(b byte) bool { return b&(rankTag|wideTag) == wideTag }
+
+// runAt decodes the run that starts at offset.
+func runAt(body []byte, offset int) Run {
+	b := body[offset]
+	if isWide(b) {
+		return Run{Span: int(codes[b].span) + int(body[offset+1]) + 1, Bytes: 2}
+	}
+	return Run{Span: int(codes[b].span), Bytes: 1, Rank: codes[b].rank}
+}
+
+// appendRun encodes a run, or nothing if it is empty.
+func appendRun(body []byte, rank uint8, span int) []byte {
+	n := span - 1
+	switch {
+	case span == 0:
+		return body
+	case rank > 0:
+		return append(body, rankTag+(rank-1)*maxRankSpan+byte(n))
+	case span <= maxNarrowSpan:
+		return append(body, byte(n))
+	default:
+		return append(body, wideTag|byte(n>>8), byte(n))
+	}
+}
+
+// validRuns reports whether body is whole runs that cover the registers exactly.
+func validRuns(body []byte) bool {
+	covered, second := 0, 0
+	for _, b := range body {
+		c := codes[second<<8|int(b)]
+		if covered += int(c.span); covered > Registers {
+			return false
+		}
+		second = int(c.wide)
+	}
+	return covered == Registers && second == 0
+}
+
+// A cursor is the start of a run: where it is in the body, and its first register.
+type cursor struct{ offset, first int }
+
+// seek moves forward to the run that holds register.
+func (c cursor) seek(body []byte, register int) (cursor, Run) {
+	for {
+		run := runAt(body, c.offset)
+		if register < c.first+run.Span {
+			return c, run
+		}
+		c = cursor{c.offset + run.Bytes, c.first + run.Span}
+	}
+}
+
+// back moves to the run before, if there is one.
+func (c cursor) back(body []byte) cursor {
+	if c.offset == 0 {
+		return c
+	}
+	// A second byte can look like anything. But a streak of bytes with the wide tag
+	// begins at the start of a run, so its length tells how they pair up.
+	streak := 0
+	for i := c.offset - 2; i >= 0 && isWide(body[i]); i-- {
+		streak++
+	}
+	offset := c.offset - 1 - streak%2
+	return cursor{offset, c.first - runAt(body, offset).Span}
+}
