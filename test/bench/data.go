@@ -1,0 +1,81 @@
+package main
+
+import (
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+)
+
+func day(n int) label       { return label{prefix: "day:", number: n} }
+func page(n int) label      { return label{prefix: "page:", number: n} }
+func user(n int) label      { return label{prefix: "user:", number: n} }
+func signInKey(n int) label { return label{"sign:", 10_000_001 + n, ":202701"} }
+
+// stranger draws an item that has almost surely not been seen before.
+func (p *pen) stranger(int) label { return label{prefix: "visitor:", number: p.IntN(1e12)} }
+
+// noise returns n bytes, each eight of which come from word.
+func (p *pen) noise(n int, word func(*rand.Rand) uint64) []byte {
+	b := make([]byte, 0, n+8)
+	for len(b) < n {
+		b = binary.LittleEndian.AppendUint64(b, word(p.Rand))
+	}
+	return b[:n]
+}
+
+// Words with half, and with 5/16, of their bits set.
+func halfSet(r *rand.Rand) uint64  { return r.Uint64() }
+func thirdSet(r *rand.Rand) uint64 { return r.Uint64() & (r.Uint64() | r.Uint64()&r.Uint64()) }
+
+// denseDays makes bitmaps with 31 % of their bits set.
+func denseDays(days, bits int) load {
+	return load{ops: days, op: func(p *pen) { p.send("SET", day(p.index), p.noise(bits/8, thirdSet)) }}
+}
+
+// sparseDays makes bitmaps of so many ids each, a bit at a time.
+func sparseDays(days, ids, bits int) load {
+	return each(days*ids, func(p *pen) { p.send("SETBIT", day(p.index/ids), p.IntN(bits), 1) })
+}
+
+// signIn sets one day of the month in a user's key.
+func (p *pen) signIn(user int) { p.send("SETBIT", signInKey(user), p.IntN(31), 1) }
+
+func signIns(users int) load { return each(users, func(p *pen) { p.signIn(p.index) }) }
+
+// sampleSignIns reads keys from the whole range.
+func sampleSignIns(users int) load {
+	return each(10_000, func(p *pen) { p.send("GET", signInKey(p.IntN(users))) })
+}
+
+// densePages makes HyperLogLogs with enough items to be dense at any scale.
+func densePages(pages int) load {
+	return load{ops: pages, op: func(p *pen) { p.send(repeat(5000, p.stranger, "PFADD", page(p.index))...) }}
+}
+
+// addUsers adds users 0 to n-1 with a command that takes many items.
+func addUsers(n int, command ...any) load {
+	const items = 1000
+	return load{ops: (n + items - 1) / items, depth: 16, op: func(p *pen) {
+		first := p.index * items
+		p.send(repeat(min(items, n-first), func(i int) label { return user(first + i) }, command...)...)
+	}}
+}
+
+// bloomBytes is the size of a Bloom filter's bits at 1 %, whose first link has half that error.
+func bloomBytes(capacity int) int {
+	return int(float64(capacity) * -math.Log(0.005) / (math.Ln2 * math.Ln2) / 8)
+}
+
+// fullBloom makes the filter "bloom" with half of its bits set, as they are at
+// its capacity. Adding 100 million items one by one would take minutes.
+func fullBloom(capacity int) []load {
+	const chunk = 1 << 20
+	total := bloomBytes(capacity)
+	return []load{
+		once("BF.RESERVE", "bloom", "0.01", capacity),
+		{ops: total/chunk + 1, op: func(p *pen) {
+			end := min((p.index+1)*chunk, total)
+			p.send("BF.LOADCHUNK", "bloom", end+1, p.noise(end-p.index*chunk, halfSet))
+		}},
+	}
+}

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/bitloom/bitloom/test/harness"
+)
+
+var residentBytes = (*harness.Process).ResidentBytes
+
+func allowedCores() ([]int, error) {
+	var set unix.CPUSet
+	err := unix.SchedGetaffinity(0, &set)
+	var cores []int
+	for core := 0; len(cores) < set.Count(); core++ {
+		if set.IsSet(core) {
+			cores = append(cores, core)
+		}
+	}
+	return cores, err
+}

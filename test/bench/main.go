@@ -1,0 +1,99 @@
+// Bench gives Bitloom and its peers the same work on the same cores, checks
+// that their answers agree, and prints a Markdown table of ratios. It exits
+// non-zero on a disagreement or an error reply, but not on a missed goal.
+// It needs Linux, two cores and taskset.
+//
+//	go run ./test/bench -valkey valkey-server -redisbloom /path/to/redisbloom.so
+//	go run ./test/bench -run 'BITOP|BITCOUNT' -rounds 7
+//	go run ./test/bench -scale 0.01
+//
+// The rows_*.go files declare what is measured.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bitloom/bitloom/test/harness"
+)
+
+var (
+	bitloomPath = flag.String("bitloom", "", "Bitloom's `executable` (default: a fresh build)")
+	bitloomArgs = flag.String("bitloom-args", "", "more `arguments` for Bitloom, separated by spaces")
+	redisPath   = flag.String("redis", "redis-server", "Redis's `executable`")
+	valkeyPath  = flag.String("valkey", "", "Valkey's `executable`, to add it as a peer")
+	modulePath  = flag.String("redisbloom", "", "the absolute `path` of RedisBloom's module, which the filter rows need")
+	pattern     = flag.String("run", "", "run only the rows whose name matches this `regexp`")
+	shrink      = flag.Float64("scale", 1, "multiply sizes and counts by this `factor`")
+	rounds      = flag.Int("rounds", 3, "how many times each server takes its turn at a timed row")
+	list        = flag.Bool("list", false, "print the names of the rows and exit")
+)
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	if err := run(); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run() error {
+	if !(*shrink > 0 && *shrink <= 10) || *rounds < 1 || flag.NArg() > 0 {
+		return errors.New("want only flags, with 0 < -scale ≤ 10 and -rounds ≥ 1")
+	}
+	rows, err := selectRows(allRows(scale(*shrink)), *pattern)
+	if err != nil {
+		return err
+	}
+	if *list {
+		for _, r := range rows {
+			fmt.Println(r.name)
+		}
+		return nil
+	}
+	host, err := inspectHost()
+	if err != nil {
+		return err
+	}
+	if *bitloomPath == "" {
+		dir, err := os.MkdirTemp("", "bitloom-bench-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		if *bitloomPath, err = harness.Build(dir); err != nil {
+			return err
+		}
+	}
+	b := bench{host: host, contenders: contenders(), rounds: *rounds}
+	return b.report(os.Stdout, rows)
+}
+
+func selectRows(rows []row, pattern string) ([]row, error) {
+	wanted, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
+	rows = slices.DeleteFunc(rows, func(r row) bool { return !wanted.MatchString(r.name) })
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("no row matches %q; -list prints their names", pattern)
+	}
+	return rows, nil
+}
+
+func contenders() []contender {
+	all := []contender{
+		{"Bitloom", true, harness.Options{Path: *bitloomPath, Args: strings.Fields(*bitloomArgs)}},
+		{"Redis", *modulePath != "", harness.Options{Path: *redisPath, Module: *modulePath}},
+	}
+	if *valkeyPath != "" {
+		all = append(all, contender{"Valkey", false, harness.Options{Path: *valkeyPath}})
+	}
+	return all
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+)
+
+// A measure is a way to get one figure from a server.
+type measure struct {
+	quantity quantity
+	unit     string // of a size
+	alone    bool   // taken once, with no other server up
+	take     func(*server, *script) (sample, error)
+}
+
+// A quantity says how figures are printed and which way their ratio goes.
+type quantity int
+
+const (
+	rate     quantity = iota // per second; the ratio is how many times as fast
+	duration                 // seconds; likewise
+	size                     // the ratio is the share of the peer's
+)
+
+// throughput is in items a second, where each operation handles so many.
+func throughput(items int) measure {
+	return timing(rate, func(work *script, rec recording) float64 {
+		return float64(work.ops*items) / rec.elapsed.Seconds()
+	})
+}
+
+// The time from sending a batch to its last reply.
+var (
+	latency     = percentile(50)
+	tailLatency = percentile(99)
+)
+
+func percentile(p int) measure {
+	return timing(duration, func(_ *script, rec recording) float64 {
+		slices.Sort(rec.latencies)
+		return rec.latencies[(len(rec.latencies)*p+99)/100-1].Seconds()
+	})
+}
+
+func timing(q quantity, figure func(*script, recording) float64) measure {
+	return measure{quantity: q, take: func(s *server, work *script) (sample, error) {
+		g, err := connect(s.Addr, work.conns)
+		if err != nil {
+			return sample{}, err
+		}
+		defer g.close()
+		var rec recording
+		spent, err := s.account(func() (err error) {
+			rec, err = g.run(work)
+			return err
+		})
+		if err != nil {
+			return sample{}, err
+		}
+		s.noteReplies(fmt.Sprint("round ", len(s.samples)+1), work, rec)
+		spent.figure = figure(work, rec)
+		return spent, nil
+	}}
+}
+
+// account runs job and returns what it cost the server and the generator.
+func (s *server) account(job func() error) (sample, error) {
+	runtime.GC() // now, rather than during the job
+	serverBefore, err1 := cpuTime(s.Pid())
+	ownBefore, err2 := cpuTime(os.Getpid())
+	start := time.Now()
+	if err := job(); err != nil {
+		return sample{}, err
+	}
+	elapsed := time.Since(start)
+	ownAfter, err3 := cpuTime(os.Getpid())
+	serverAfter, err4 := s.settle()
+	return sample{
+		cpu:           serverAfter - serverBefore,
+		generatorBusy: float64(ownAfter-ownBefore) / float64(elapsed),
+	}, errors.Join(err1, err2, err3, err4)
+}
+
+// during takes m while another client plays a load over and over.
+func (m measure) during(background load) measure {
+	take := m.take
+	m.take = func(s *server, work *script) (sample, error) {
+		loop := background.encode(0)
+		g, err := connect(s.Addr, loop.conns)
+		if err != nil {
+			return sample{}, err
+		}
+		defer g.close()
+		var got sample
+		finished := make(chan error, 1)
+		go func() {
+			var err error
+			got, err = take(s, work)
+			finished <- err
+		}()
+		for err == nil && len(finished) == 0 {
+			_, err = g.run(loop)
+		}
+		err = errors.Join(err, <-finished)
+		return sample{figure: got.figure}, err // the CPU went to the loop
+	}
+	return m
+}
+
+// memory is the growth of resident memory since the server started, a second
+// after the work ends, divided by per.
+func memory(per int, unit string) measure {
+	return measure{quantity: size, unit: unit, alone: true, take: func(s *server, work *script) (sample, error) {
+		if err := s.playAll("work", []*script{work}); err != nil {
+			return sample{}, err
+		}
+		time.Sleep(time.Second)
+		resident, err := residentBytes(s.Process)
+		return sample{figure: float64(resident-s.idleBytes) / float64(per)}, err
+	}}
+}

@@ -1,0 +1,27 @@
+package main
+
+import "slices"
+
+func keyspaceRows(s scale) []row {
+	keys := s.of(million)
+	return slices.Concat(
+		getAndSet("of 16 B over 500,000 keys, depth 64", 16, s.of(500_000), load{ops: s.of(500_000), conns: 32, depth: 64}),
+		getAndSet("of 64 KiB over 2,000 keys, depth 4", 64<<10, s.of(2000), load{ops: s.of(4000), conns: 4, depth: 4}),
+		getAndSet("of 4 MiB over 20 keys", 4<<20, s.of(20), load{ops: s.of(50)}),
+		[]row{
+			{name: "SCAN of 1 M keys, COUNT 1000", setup: []load{signIns(keys)}, measure: fullScan(1000), goal: atLeast(1)},
+			{name: "Expiry of 1 M keys at once", setup: []load{signIns(keys)}, measure: massExpiry(keys), goal: atLeast(1)},
+		},
+	)
+}
+
+func getAndSet(name string, bytes, keys int, shape load) []row {
+	read := func(p *pen) { p.send("GET", user(p.IntN(keys))) }
+	fill := load{ops: keys, depth: shape.depth, op: func(p *pen) { p.send("SET", user(p.index), p.noise(bytes, halfSet)) }}
+	get := row{name: "GET " + name, setup: []load{fill}, work: shape, measure: throughput(1), goal: atLeast(1)}
+	get.work.op = read
+	set := get
+	set.name, set.check = "SET "+name, []load{each(min(keys, 1000), read)}
+	set.work.op = func(p *pen) { p.send("SET", user(p.own(keys)), p.noise(bytes, halfSet)) }
+	return []row{get, set}
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"time"
+
+	"github.com/bitloom/bitloom/test/harness"
+)
+
+// A contender is a kind of server. Bitloom is the first; the rest are its peers.
+type contender struct {
+	name    string
+	filters bool
+	options harness.Options
+}
+
+// A server is a running contender.
+type server struct {
+	*harness.Process
+	*result
+	idleBytes int64 // resident memory before any work
+}
+
+func (c contender) start(cores []int, into *result) (*server, error) {
+	c.options.Prefix = pinnedTo(cores)
+	process, err := harness.Start(c.options)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{Process: process, result: into}
+	if s.idleBytes, err = residentBytes(process); err != nil {
+		_ = s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+// settle waits, for a second at most, until the server is idle, and returns
+// its CPU time. Work that it puts off, such as garbage collection, is then
+// charged to it and does not slow the next server's turn.
+func (s *server) settle() (time.Duration, error) {
+	const interval = 10 * time.Millisecond
+	used, err := cpuTime(s.Pid())
+	for range time.Second / interval {
+		before := used
+		time.Sleep(interval)
+		if used, err = cpuTime(s.Pid()); err != nil || used-before < interval/10 {
+			break
+		}
+	}
+	return used, err
+}
+
+// withConn calls use with a connection of its own.
+func (s *server) withConn(use func(*harness.Conn) error) error {
+	conn, err := harness.Dial(s.Addr, harness.RESP2)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return use(conn)
+}
+
+// ask sends one command, and treats an error reply as an error.
+func ask(conn *harness.Conn, args ...string) (harness.Reply, error) {
+	reply, err := conn.Do(args...)
+	if err != nil {
+		return reply, err
+	}
+	return reply, reply.Err()
+}
