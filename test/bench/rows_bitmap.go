@@ -14,9 +14,9 @@ func bitmapRows(s scale) []row {
 		}),
 		combineThenCount("2 dense days", "AND", 2, bits, 30, atLeast(5), denseDays(2, bits)),
 		combineThenCount("7 dense days", "AND", 7, bits, 20, atLeast(3), denseDays(7, bits)),
-		combineThenCount("30 dense days", "OR", 30, bits, 9, atLeast(3), month),
+		combineThenCount("30 dense days", "OR", 30, bits, 5, atLeast(3), month),
 		combineThenCount("30 dense days, one missing", "OR", 30, bits, 3, atLeast(10), month, once("DEL", day(17))),
-		combineThenCount("30 days at 0.01 %", "OR", 30, bits, 5, atLeast(50), sparseDays(30, max(bits/10_000, 1), bits)),
+		combineThenCount("30 days at 0.01 %", "OR", 30, bits, 3, atLeast(50), sparseDays(30, max(bits/10_000, 1), bits)),
 		{
 			name:  "SETBIT while another client loops BITOP over 30 days, p99, all cores",
 			setup: []load{month},

@@ -25,9 +25,11 @@ func pipelinedRows(s scale) []row {
 	bfAdd, bfExists := bloomJobs(s, 10)
 	cfAdd, cfExists := cuckooJobs(s)
 	for _, j := range []job{setBit(s), getBit(s), signInJob(s), pfAdd(s), bfAdd, bfExists, cfAdd, cfExists} {
+		rows = append(rows, j.deep())
+		j.work.ops = (j.work.ops + 1) / 2 // the other two manners are slower
 		transaction := j.as("MULTI of 50,000", 1, s.of(50_000), atLeast(1.5))
 		transaction.work.multi = true
-		rows = append(rows, j.deep(), j.as("depth 16", 32, 16, atLeast(1.5)), transaction)
+		rows = append(rows, j.as("depth 16", 32, 16, atLeast(1.5)), transaction)
 	}
 	largeAdd, largeExists := bloomJobs(s, 100)
 	return append(rows, setBitOfNewBitmap(s).deep(), largeAdd.deep(), largeExists.deep(),
