@@ -1,0 +1,27 @@
+package bitmap
+
+import (
+	"bytes"
+	"sync"
+)
+
+const (
+	chunkBits  = 1 << 16
+	chunkBytes = chunkBits / 8
+)
+
+// A block is the bytes of one chunk.
+type block [chunkBytes]byte
+
+// ones backs every full chunk, and is never written.
+var ones = (*block)(bytes.Repeat([]byte{0xff}, chunkBytes))
+
+// blocks are recycled because fresh memory costs more than combining it does.
+var blocks = sync.Pool{New: func() any { return new(block) }}
+
+// newBlock returns a block with arbitrary contents.
+func newBlock() *block { return blocks.Get().(*block) }
+
+func (b *block) recycle() { blocks.Put(b) }
+
+func (b *block) has(offset uint16) bool { return b[offset/8]&bitMask(offset) != 0 }

@@ -1,0 +1,126 @@
+package bitmap
+
+import (
+	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/cow"
+	"github.com/bitloom/bitloom/internal/simd"
+)
+
+const (
+	// maxList is the longest list. A longer one would still save memory, but
+	// would take longer to combine than a block.
+	maxList = 1024
+	// maxBusyList is the longest list worth building for a chunk that is likely
+	// to change or be dropped soon.
+	maxBusyList = 256
+)
+
+type kind uint8
+
+const (
+	listKind kind = iota
+	denseKind
+	fullKind
+)
+
+// A chunk is 65,536 bits. The zero value, an empty list, is the absent chunk.
+//
+// Pages hold chunks by value, so the bits are one pointer away from the directory.
+// That pointer is untyped to keep the directory small enough to stay in cache.
+type chunk struct {
+	data  unsafe.Pointer // a list's first offset, or else a block
+	stamp cow.Stamp      // who allocated data
+	count int32
+	room  uint16 // a list's capacity
+	kind  kind
+}
+
+var (
+	absentChunk chunk
+	fullChunk   = chunk{data: unsafe.Pointer(ones), count: chunkBits, kind: fullKind}
+)
+
+func listChunk(list []uint16, stamp cow.Stamp) chunk {
+	data := unsafe.Pointer(unsafe.SliceData(list))
+	return chunk{data: data, stamp: stamp, count: int32(len(list)), room: uint16(cap(list))}
+}
+
+func denseChunk(b *block, count int, stamp cow.Stamp) chunk {
+	return chunk{data: unsafe.Pointer(b), stamp: stamp, count: int32(count), kind: denseKind}
+}
+
+func (c *chunk) isList() bool   { return c.kind == listKind }
+func (c *chunk) isAbsent() bool { return c.kind == listKind && c.count == 0 }
+func (c *chunk) list() []uint16 { return unsafe.Slice((*uint16)(c.data), c.room)[:c.count] }
+func (c *chunk) block() *block  { return (*block)(c.data) }
+
+// size returns the bytes allocated for the chunk's bits.
+func (c *chunk) size() int {
+	if c.kind == denseKind {
+		return chunkBytes
+	}
+	return 2 * int(c.room)
+}
+
+func (c *chunk) get(offset uint16) bool {
+	if !c.isList() {
+		return c.block().has(offset)
+	}
+	list := c.list()
+	i := rank(list, int(offset))
+	return i < len(list) && list[i] == offset
+}
+
+func (c *chunk) prefetch(offset uint16) {
+	at := int(offset / 8)
+	if c.isList() {
+		at = 2 * (int(offset) * int(c.count) / chunkBits) // where an even spread would put it
+	}
+	simd.Prefetch((*byte)(unsafe.Add(c.data, at)))
+}
+
+// countRange counts the set bits at offsets [from, to).
+func (c *chunk) countRange(from, to int) int {
+	switch {
+	case to-from == chunkBits:
+		return int(c.count)
+	case c.isList():
+		return len(between(c.list(), from, to))
+	default:
+		return countBits(c.block()[:], from, to)
+	}
+}
+
+// find returns the first offset in [from, to) whose bit equals on, or -1.
+func (c *chunk) find(on bool, from, to int) int {
+	switch {
+	case c.count == chunkBits && !on, c.count == 0 && on:
+		return -1
+	case c.isList():
+		return findInList(c.list(), on, from, to)
+	default:
+		return findBit(c.block()[:], on, from, to)
+	}
+}
+
+// read fills dst with the bytes from at on.
+func (c *chunk) read(dst []byte, at int) {
+	if !c.isList() {
+		copy(dst, c.block()[at:])
+		return
+	}
+	clear(dst)
+	for _, offset := range between(c.list(), 8*at, 8*(at+len(dst))) {
+		dst[int(offset/8)-at] |= bitMask(offset)
+	}
+}
+
+// view returns bytes [from, to), which it builds in buffer if it must.
+func (c *chunk) view(buffer *block, from, to int) []byte {
+	if !c.isList() {
+		return c.block()[from:to]
+	}
+	c.read(buffer[from:to], from)
+	return buffer[from:to]
+}

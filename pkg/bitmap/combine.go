@@ -1,0 +1,183 @@
+package bitmap
+
+import (
+	"runtime"
+	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/simd"
+)
+
+// An Op says which bits of its sources Combine keeps.
+type Op int
+
+// The operators of Redis's BITOP.
+const (
+	And   Op = iota // set in every source
+	Or              // set in any source
+	Xor             // set in an odd number of sources
+	Not             // not set in the first source; others are ignored
+	Diff            // set in the first source and in no other
+	Diff1           // set in any other source but not in the first
+	AndOr           // set in the first source and in any other
+	One             // set in exactly one source
+)
+
+// singlesOutFirst reports whether op treats its first source unlike the rest.
+func (op Op) singlesOutFirst() bool { return op == Diff || op == Diff1 || op == AndOr }
+
+// kernel returns how op joins the sources that it treats alike.
+func (op Op) kernel() simd.BoolOp {
+	switch op {
+	case And:
+		return simd.And
+	case Xor:
+		return simd.Xor
+	case One:
+		return simd.ExactlyOne
+	default:
+		return simd.Or
+	}
+}
+
+// Combine applies op to the sources, which it pads with zeros to the longest. It
+// only reads them, and the result shares nothing with them. A large job runs on
+// up to GOMAXPROCS goroutines, which yield to others as they go.
+func Combine(op Op, sources ...*Bitmap) *Bitmap {
+	return CombineYielding(runtime.Gosched, op, sources...)
+}
+
+// CombineYielding is Combine for a caller with its own way to let other work run.
+// Each goroutine of a large job calls yield after every few megabytes it reads.
+func CombineYielding(yield func(), op Op, sources ...*Bitmap) *Bitmap {
+	if len(sources) == 0 {
+		return new(Bitmap)
+	}
+	if op == Not {
+		op, sources = Xor, []*Bitmap{sources[0], allOnes(sources[0].Len())}
+		defer sources[1].Release()
+	}
+	var first *Bitmap
+	length := longest(sources)
+	if op.singlesOutFirst() {
+		first, sources = sources[0], sources[1:]
+	}
+	rest, planes := foldFlat(op.kernel(), sources)
+	if first == nil && len(rest) == 0 && len(planes) == 1 && suitsFlat(planes[0]) {
+		return &Bitmap{flat: planes[0]}
+	}
+
+	j := &job{op: op, first: new(directory), rest: rest, yield: yield}
+	for _, plane := range planes {
+		d := newDirectory(plane, maxBusyList)
+		defer d.release()
+		j.rest = append(j.rest, d)
+	}
+	if first != nil {
+		if j.first = first.long; j.first == nil {
+			j.first = newDirectory(first.flat, maxBusyList)
+			defer j.first.release()
+		}
+	}
+	result := &Bitmap{long: j.run(length)}
+	result.settle()
+	return result
+}
+
+// CombineSize returns an upper bound on the bytes that Combine allocates. It takes
+// time in proportion to the number of sources, and reads none of the long ones.
+func CombineSize(op Op, sources ...*Bitmap) int {
+	// A chunk of the result is dense only if one of its operands is, or if they
+	// have more than maxBusyList bits between them. Not makes every list dense.
+	perBit := chunkBytes / maxBusyList
+	if op == Not {
+		perBit = chunkBytes
+	}
+	data, flat := 0, 0
+	for _, source := range sources {
+		if d := source.long; d != nil {
+			data += d.size() + perBit*d.count
+		} else {
+			flat = max(flat, len(source.flat)+chunkBytes)
+		}
+	}
+	length := longest(sources)
+	pages := units(length, pageBytes)
+	headers := pages * 2 * (pageHeaderSize + pageChunks*chunkHeaderSize)
+	result := min(data+flat, units(length, chunkBytes)*chunkBytes) + min(length, maxFlat)
+	if op == Not {
+		headers *= 3 // allOnes grows its pages a chunk at a time
+		result += 2 * chunkBytes
+	}
+	const (
+		flatCopies = 6 // up to three planes, and three strings cut into chunks
+		perWorker  = int(unsafe.Sizeof(worker{})) + 3*chunkBytes
+		perSource  = 256 // in the slices of a worker, as they grow
+	)
+	workers := max(1, min(pages, runtime.GOMAXPROCS(0)))
+	return result + headers + flatCopies*flat + workers*(perWorker+perSource*len(sources))
+}
+
+func longest(sources []*Bitmap) (length int) {
+	for _, source := range sources {
+		length = max(length, source.Len())
+	}
+	return length
+}
+
+// allOnes returns a string of the given length with every bit set.
+func allOnes(length int) *Bitmap {
+	if length <= chunkBytes {
+		return &Bitmap{flat: ones[:length]}
+	}
+	d := &directory{length: length}
+	for index := range length / chunkBytes {
+		d.put(index, fullChunk)
+	}
+	tail := length % chunkBytes
+	d.write(length-tail, ones[:tail], maxBusyList)
+	return &Bitmap{long: d}
+}
+
+// foldFlat returns the directories of the long sources, and up to two planes that
+// stand for all the flat ones under op. However many short strings there are, they
+// then cost no more than their bytes.
+func foldFlat(op simd.BoolOp, sources []*Bitmap) (long []*directory, planes [][]byte) {
+	length := -1
+	for _, source := range sources {
+		if source.long != nil {
+			long = append(long, source.long)
+		} else {
+			length = max(length, len(source.flat))
+		}
+	}
+	if length < 0 {
+		return long, nil
+	}
+	seen, started := make([]byte, length), false
+	var again, both []byte
+	if op == simd.ExactlyOne {
+		again, both = make([]byte, length), make([]byte, length)
+	}
+	for _, source := range sources {
+		switch p := source.flat; {
+		case source.long != nil:
+		case !started:
+			seen, started = seen[:copy(seen, p)], true
+		case op == simd.And:
+			n := min(len(seen), len(p))
+			clear(seen[n:])
+			seen = seen[:n]
+			simd.Boolean(op, seen, seen, p)
+		case op == simd.ExactlyOne:
+			simd.Boolean(simd.And, both[:len(p)], seen[:len(p)], p)
+			simd.Boolean(simd.Or, again[:len(p)], again, both)
+			simd.Boolean(simd.Or, seen[:len(p)], seen[:len(p)], p)
+		default:
+			simd.Boolean(op, seen[:len(p)], seen[:len(p)], p)
+		}
+	}
+	if op == simd.ExactlyOne {
+		return long, [][]byte{seen[:length], again}
+	}
+	return long, [][]byte{seen[:length]}
+}

@@ -1,0 +1,131 @@
+package bitmap
+
+import "github.com/bitloom/bitloom/internal/simd"
+
+// An evaluator applies operators to the chunks at one index of several bitmaps.
+// It stores nothing: a result is one of the operands, a constant, or a view of a
+// scratch, and so can be counted, kept, or be the operand of another operator.
+// Operand slices leave out absent chunks.
+type evaluator struct {
+	tally   tally
+	sources [][]byte
+}
+
+// A scratch holds one result until it is used for the next.
+type scratch struct {
+	chunk chunk
+	block *block
+	list  [maxList + listStep]uint16
+}
+
+func (s *scratch) holdList(list []uint16) *chunk {
+	s.chunk = listChunk(list, 0)
+	return &s.chunk
+}
+
+// keep returns a chunk with the contents of result and memory of its own.
+func (s *scratch) keep(result *chunk) chunk {
+	if result != &s.chunk || result.count <= maxBusyList || result.count == chunkBits || result.isList() {
+		return result.packed(0)
+	}
+	s.block = nil
+	return *result
+}
+
+// merge applies Or, Xor or ExactlyOne.
+func (e *evaluator) merge(out *scratch, op simd.BoolOp, operands []*chunk) *chunk {
+	if len(operands) == 1 {
+		return operands[0]
+	}
+	total := 0
+	for _, c := range operands {
+		if c.kind == fullKind && op == simd.Or {
+			return c
+		}
+		total += int(c.count) + (maxBusyList+1)*oneIf(!c.isList())
+	}
+	if total > maxBusyList {
+		return e.fold(out, op, nil, operands)
+	}
+	n := 0
+	for _, c := range operands {
+		list := c.list()
+		for i := 0; i < len(list); i += listStep {
+			*(*[listStep]uint16)(out.list[n+i:]) = [listStep]uint16(list[i : i+listStep])
+		}
+		n += len(list)
+	}
+	return out.holdList(e.tally.merge(op, out.list[:n]))
+}
+
+// intersect returns the bits that are in every operand. It overwrites operands.
+func (e *evaluator) intersect(out *scratch, operands []*chunk) *chunk {
+	// The smallest list leads, if there is one. Full chunks change nothing.
+	lead, others := &fullChunk, operands[:0]
+	for _, c := range operands {
+		if lead.kind == fullKind || c.isList() && (!lead.isList() || c.count < lead.count) {
+			lead, c = c, lead
+		}
+		if c.kind != fullKind {
+			others = append(others, c)
+		}
+	}
+	return e.narrow(out, simd.And, lead, others)
+}
+
+// subtract returns the bits of first that are in none of others.
+func (e *evaluator) subtract(out *scratch, first *chunk, others []*chunk) *chunk {
+	for _, c := range others {
+		if c.kind == fullKind {
+			return &absentChunk
+		}
+	}
+	return e.narrow(out, simd.AndNot, first, others)
+}
+
+// narrow applies And or AndNot, whose results lie within first. Under And, others
+// may hold lists only if first is one.
+func (e *evaluator) narrow(out *scratch, op simd.BoolOp, first *chunk, others []*chunk) *chunk {
+	if len(others) == 0 {
+		return first
+	}
+	if !first.isList() {
+		return e.fold(out, op, first, others)
+	}
+	list := first.list()
+	for _, c := range others {
+		if len(list) == 0 {
+			break
+		}
+		list = e.tally.filter(out.list[:], list, c, op == simd.And)
+	}
+	return out.holdList(list)
+}
+
+// fold applies op with the vector kernel, to first unless that is nil, and to
+// others, whose lists enter through the tally.
+func (e *evaluator) fold(out *scratch, op simd.BoolOp, first *chunk, others []*chunk) *chunk {
+	e.sources = e.sources[:0]
+	if first != nil {
+		e.sources = append(e.sources, first.block()[:])
+	}
+	tallied := false
+	for _, c := range others {
+		if c.isList() {
+			e.tally.add(op, c.list())
+			tallied = true
+		} else {
+			e.sources = append(e.sources, c.block()[:])
+		}
+	}
+	if tallied {
+		e.sources = e.tally.appendPlanes(e.sources, op)
+		defer e.tally.reset(op)
+	}
+	if out.block == nil {
+		out.block = newBlock()
+	}
+	count := simd.Boolean(op, out.block[:], e.sources[0], e.sources[1:]...)
+	out.chunk = denseChunk(out.block, count, 0)
+	return &out.chunk
+}

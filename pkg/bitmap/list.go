@@ -1,0 +1,43 @@
+package bitmap
+
+// A list is the offsets of a chunk's set bits, in increasing order.
+
+// listStep divides the capacity of every list, so that one can be copied in
+// whole vectors.
+const listStep = 8
+
+// newList returns an empty list with room for n offsets.
+func newList(n int) []uint16 { return make([]uint16, 0, units(n, listStep)*listStep) }
+
+// rank returns how many offsets of list are below offset. Unlike
+// slices.BinarySearch it has no branch to mispredict.
+func rank(list []uint16, offset int) int {
+	below := 0
+	for n := len(list); n > 0; n /= 2 {
+		below += (n + 1) / 2 & -oneIf(int(list[below+(n-1)/2]) < offset)
+	}
+	return below
+}
+
+// between returns the offsets of list that lie in [from, to).
+func between(list []uint16, from, to int) []uint16 {
+	return list[rank(list, from):rank(list, to)]
+}
+
+// findInList returns the first offset in [from, to) whose bit equals on, or -1.
+func findInList(list []uint16, on bool, from, to int) int {
+	list = between(list, from, to)
+	if on {
+		if len(list) == 0 {
+			return -1
+		}
+		return int(list[0])
+	}
+	for ; len(list) > 0 && int(list[0]) == from; list = list[1:] {
+		from++
+	}
+	if from == to {
+		return -1
+	}
+	return from
+}

@@ -1,0 +1,121 @@
+package bitmap
+
+import (
+	"encoding/binary"
+	"io"
+	"slices"
+)
+
+// AppendRange appends bytes [from, to) of b to dst. They must lie within Len.
+func (b *Bitmap) AppendRange(dst []byte, from, to int) []byte {
+	if b.long == nil {
+		return append(dst, b.flat[from:to]...)
+	}
+	dst = slices.Grow(dst, to-from)
+	b.long.read(dst[len(dst):][:to-from], from)
+	return dst[:len(dst)+to-from]
+}
+
+// WriteRange writes bytes [from, to) of b to w, at most a chunk at a time unless b
+// is flat. They must lie within Len.
+func (b *Bitmap) WriteRange(w io.Writer, from, to int) error {
+	if b.long == nil {
+		_, err := w.Write(b.flat[from:to])
+		return err
+	}
+	buffer := newBlock()
+	defer buffer.recycle()
+	for from < to {
+		index, lo, hi := cut(from, to, chunkBytes)
+		if _, err := w.Write(b.long.chunk(index).view(buffer, lo, hi)); err != nil {
+			return err
+		}
+		from += hi - lo
+	}
+	return nil
+}
+
+// SetRange overwrites the bytes from at on with p, and grows b to hold them.
+// An empty p changes nothing.
+func (b *Bitmap) SetRange(at int, p []byte) {
+	if len(p) == 0 {
+		return
+	}
+	b.grow(at+len(p), len(p))
+	if b.long == nil {
+		copy(b.flat[at:], p)
+		return
+	}
+	b.long.write(at, p, maxList)
+	b.settle()
+}
+
+// Count returns the number of set bits.
+func (b *Bitmap) Count() int {
+	if b.long != nil {
+		return b.long.count
+	}
+	return countBits(b.flat, 0, 8*len(b.flat))
+}
+
+// CountRange returns the number of set bits at offsets [from, to), less any part
+// of that range outside the string.
+func (b *Bitmap) CountRange(from, to int) int {
+	switch from, to = b.clamp(from, to); {
+	case from >= to:
+		return 0
+	case b.long != nil:
+		return b.long.countRange(from, to)
+	default:
+		return countBits(b.flat, from, to)
+	}
+}
+
+// Find returns the first offset in [from, to) and inside the string whose bit
+// equals on, or -1 if there is none.
+func (b *Bitmap) Find(on bool, from, to int) int {
+	switch from, to = b.clamp(from, to); {
+	case from >= to:
+		return -1
+	case b.long != nil:
+		return b.long.find(on, from, to)
+	default:
+		return findBit(b.flat, on, from, to)
+	}
+}
+
+func (b *Bitmap) clamp(from, to int) (int, int) { return max(from, 0), min(to, 8*b.Len()) }
+
+// Field returns the unsigned big-endian integer of 1 to 64 bits that starts at
+// offset. Bits past the end are zero.
+func (b *Bitmap) Field(offset uint32, width int) uint64 {
+	window := b.window(offset, width)
+	return window.field(offset%8, width)
+}
+
+// SetField writes the low 1 to 64 bits of value at offset, and grows b to hold them.
+func (b *Bitmap) SetField(offset uint32, width int, value uint64) {
+	window := b.window(offset, width)
+	skip := offset % 8
+	change := (window.field(skip, width) ^ value) << (64 - width)
+	binary.BigEndian.PutUint64(window[:], binary.BigEndian.Uint64(window[:])^change>>skip)
+	window[8] ^= byte(change << (8 - skip))
+	b.SetRange(int(offset/8), window[:FieldEnd(offset, width)-int(offset/8)])
+}
+
+// FieldEnd returns the length in bytes that a Bitmap needs to hold a field.
+func FieldEnd(offset uint32, width int) int { return (int(offset) + width + 7) / 8 }
+
+// A window holds the bytes that a field touches.
+type window [9]byte
+
+func (b *Bitmap) window(offset uint32, width int) (w window) {
+	if from, to := int(offset/8), min(FieldEnd(offset, width), b.Len()); from < to {
+		b.AppendRange(w[:0], from, to)
+	}
+	return w
+}
+
+func (w *window) field(skip uint32, width int) uint64 {
+	return (binary.BigEndian.Uint64(w[:])<<skip | uint64(w[8])>>(8-skip)) >> (64 - width)
+}
