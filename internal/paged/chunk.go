@@ -1,0 +1,61 @@
+package paged
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/bitloom/bitloom/internal/cow"
+)
+
+// Errors of WriteChunk.
+var (
+	ErrOffset  = errors.New("chunk starts outside the data")
+	ErrOverrun = errors.New("chunk runs past the end of its array")
+)
+
+// ReadChunk returns a copy of up to limit bytes from an offset into the arrays
+// laid end to end. A chunk never spans two arrays. It is nil if the offset lies
+// outside them.
+func ReadChunk(arrays iter.Seq[*Array], offset, limit int) []byte {
+	a, i := locate(arrays, offset)
+	if a == nil || limit <= 0 {
+		return nil
+	}
+	n := min(limit, a.len-i)
+	chunk := make([]byte, 0, n)
+	for len(chunk) < n {
+		chunk = append(chunk, a.Span(i+len(chunk), n-len(chunk))...)
+	}
+	return chunk
+}
+
+// WriteChunk is the inverse of ReadChunk. It writes all of the chunk or nothing.
+func WriteChunk(owner *cow.Owner, arrays iter.Seq[*Array], offset int, chunk []byte) error {
+	a, i := locate(arrays, offset)
+	if a == nil {
+		return ErrOffset
+	}
+	if len(chunk) > a.len-i {
+		return ErrOverrun
+	}
+	for len(chunk) > 0 {
+		a.Claim(owner, i)
+		n := copy(a.Span(i, len(chunk)), chunk)
+		i, chunk = i+n, chunk[n:]
+	}
+	return nil
+}
+
+// locate returns the array that an offset falls in, and the index there.
+func locate(arrays iter.Seq[*Array], offset int) (*Array, int) {
+	if offset < 0 {
+		return nil, 0
+	}
+	for a := range arrays {
+		if offset < a.len {
+			return a, offset
+		}
+		offset -= a.len
+	}
+	return nil, 0
+}

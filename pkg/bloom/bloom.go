@@ -1,0 +1,172 @@
+package bloom
+
+import (
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/cow"
+	"github.com/bitloom/bitloom/internal/murmur2"
+)
+
+var (
+	// ErrParameter reports a capacity, error rate or expansion out of range.
+	ErrParameter = errors.New("bloom: parameter out of range")
+	// ErrFull reports that a non-scaling filter has taken its capacity.
+	ErrFull = errors.New("bloom: non-scaling filter is full")
+	// ErrTooLarge reports that a link's size or error rate cannot be represented.
+	ErrTooLarge = errors.New("bloom: filter is too large")
+)
+
+// A Filter is a Bloom filter. Make one with [New] or [LoadHeader].
+type Filter struct {
+	links      []link // oldest first
+	owner      cow.Owner
+	size       int
+	expansion  uint32
+	nonScaling bool
+}
+
+const filterSize = int(unsafe.Sizeof(Filter{}))
+
+// New returns an empty filter that takes capacity items before it grows. The
+// error rate lies between 0 and 1, and one over [MaxErrorRate] is taken as that.
+func New(capacity int, errorRate float64, options ...Option) (*Filter, error) {
+	s := settings{expansion: DefaultExpansion}
+	for _, apply := range options {
+		apply(&s)
+	}
+	if capacity < 1 || !isRate(errorRate) || s.expansion < 0 || s.expansion > MaxExpansion {
+		return nil, ErrParameter
+	}
+	f := &Filter{size: filterSize, expansion: uint32(s.expansion), nonScaling: s.nonScaling || s.expansion == 0}
+	errorRate = min(errorRate, MaxErrorRate)
+	if !f.nonScaling {
+		errorRate /= 2
+	}
+	if err := f.addLink(capacity, errorRate, s.admit); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func isRate(x float64) bool { return x > 0 && x < 1 }
+
+// A Hash is all that a filter needs to know of an item. It suits any filter.
+type Hash struct{ start, step uint64 }
+
+// HashOf returns the hash of an item.
+func HashOf(item []byte) Hash {
+	start := murmur2.Sum64(item, 0xc6a4a7935bd1e995)
+	return Hash{start: start, step: murmur2.Sum64(item, start)}
+}
+
+// Add adds an item and reports whether it was new. A false positive counts as
+// not new. After an error, [ErrFull] or [ErrTooLarge], the filter is unchanged.
+func (f *Filter) Add(item []byte) (added bool, err error) { return f.AddHash(HashOf(item), nil) }
+
+// AddHash is Add for an item's hash. If the filter has to grow and admit is not
+// nil, it first asks admit for the memory, and gives up with admit's error.
+func (f *Filter) AddHash(h Hash, admit func(bytes int) error) (added bool, err error) {
+	if newest := f.newest(); newest.items < newest.capacity {
+		return !anyContains(f.links[:len(f.links)-1], h) && newest.add(&f.owner, h), nil
+	}
+	if f.ContainsHash(h) {
+		return false, nil
+	}
+	if err := f.grow(admit); err != nil {
+		return false, err
+	}
+	return f.newest().add(&f.owner, h), nil
+}
+
+// Contains reports whether an item was probably added.
+func (f *Filter) Contains(item []byte) bool { return f.ContainsHash(HashOf(item)) }
+
+// ContainsHash is Contains for an item's hash.
+func (f *Filter) ContainsHash(h Hash) bool { return anyContains(f.links, h) }
+
+// anyContains starts with the newest link, which holds the most items.
+func anyContains(links []link, h Hash) bool {
+	for i := range slices.Backward(links) {
+		if links[i].contains(h) {
+			return true
+		}
+	}
+	return false
+}
+
+// Prefetch starts loading the memory that adding or testing h will need.
+func (f *Filter) Prefetch(h Hash) {
+	// Half the bits of a full link are set, so it turns most items away within
+	// a few probes.
+	const olderLinkProbes = 3
+	probes := f.newest().hashes
+	for i := len(f.links) - 1; i >= 0 && f.links[i].array.OutgrowsCache(); i-- {
+		f.links[i].prefetch(h, probes)
+		probes = olderLinkProbes
+	}
+}
+
+func (f *Filter) newest() *link { return &f.links[len(f.links)-1] }
+
+func (f *Filter) grow(admit func(bytes int) error) error {
+	if f.nonScaling {
+		return ErrFull
+	}
+	newest := f.newest()
+	if len(f.links) == maxLinks || int(f.expansion) > maxCapacity/newest.capacity {
+		return ErrTooLarge
+	}
+	return f.addLink(newest.capacity*int(f.expansion), newest.errorRate/2, admit)
+}
+
+func (f *Filter) addLink(capacity int, errorRate float64, admit func(bytes int) error) error {
+	s, ok := shapeFor(capacity, errorRate)
+	if !ok {
+		return ErrTooLarge
+	}
+	return f.extend(admit, s)
+}
+
+// extend appends a link for each shape, or none if admit refuses.
+func (f *Filter) extend(admit func(bytes int) error, shapes ...shape) error {
+	bytes := 0
+	for _, s := range shapes {
+		bytes += s.footprint()
+	}
+	if admit != nil {
+		if err := admit(bytes); err != nil {
+			return err
+		}
+	}
+	for _, s := range shapes {
+		f.links = append(f.links, newLink(s))
+	}
+	f.size += bytes
+	return nil
+}
+
+// Size returns the heap bytes that f holds. It counts pages that are shared with
+// a clone, and those that are not allocated until they are first written.
+func (f *Filter) Size() int { return f.size }
+
+// Clone returns an independent filter with the same contents. The two share
+// memory until either writes to it, and may be used on different goroutines.
+// Clone may run while f is being read, but not written or cloned.
+func (f *Filter) Clone() *Filter {
+	clone := *f
+	clone.owner = f.owner.Fork()
+	clone.links = slices.Clone(f.links)
+	for i := range clone.links {
+		clone.links[i].array = f.links[i].array.Clone()
+	}
+	return &clone
+}
+
+// Release ends the use of f. It is optional, and spares the last of f's clones
+// from copying the memory that they shared.
+func (f *Filter) Release() {
+	f.links = nil
+	f.owner.Leave()
+}

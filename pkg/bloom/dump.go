@@ -1,0 +1,127 @@
+package bloom
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/bitloom/bitloom/internal/paged"
+)
+
+var (
+	// ErrHeader reports a header that describes no valid filter.
+	ErrHeader = errors.New("bloom: invalid header")
+	// ErrLegacy reports a header with 32-bit hashes or sizes rounded to a power
+	// of two.
+	ErrLegacy = errors.New("bloom: filters from before RedisBloom 2.0 are not supported")
+	// ErrOffset reports a chunk that starts outside the filter.
+	ErrOffset = paged.ErrOffset
+	// ErrOverrun reports a chunk that runs past the end of its link.
+	ErrOverrun = paged.ErrOverrun
+)
+
+// A header is a chainRecord and then a linkRecord for each link, little-endian
+// and without padding.
+type (
+	chainRecord struct {
+		Items                   uint64
+		Links, Flags, Expansion uint32
+	}
+	linkRecord struct {
+		Bytes, Bits, Items     uint64
+		ErrorRate, BitsPerItem float64
+		Hashes                 uint32
+		Capacity               uint64
+		Log2Bits               uint8 // zero unless the size was rounded
+	}
+)
+
+const (
+	flagUnrounded  = 1
+	flagHash64     = 4
+	flagNonScaling = 8
+
+	requiredFlags = flagUnrounded | flagHash64
+)
+
+// Header returns all of f but its bits, which [Filter.Chunk] returns.
+func (f *Filter) Header() []byte {
+	chain := chainRecord{Items: uint64(f.Len()), Links: uint32(len(f.links)), Flags: requiredFlags, Expansion: f.expansion}
+	if f.nonScaling {
+		chain.Flags |= flagNonScaling
+	}
+	records := make([]linkRecord, len(f.links))
+	for i, l := range f.links {
+		records[i] = linkRecord{
+			Bytes: l.bits / 8, Bits: l.bits, Items: uint64(l.items),
+			ErrorRate: l.errorRate, BitsPerItem: l.bitsPerItem,
+			Hashes: uint32(l.hashes), Capacity: uint64(l.capacity),
+		}
+	}
+	// Append fails only for types without a fixed size.
+	header, _ := binary.Append(nil, binary.LittleEndian, chain)
+	header, _ = binary.Append(header, binary.LittleEndian, records)
+	return header
+}
+
+// LoadHeader returns the filter that a header describes, with every bit clear
+// until [Filter.LoadChunk] fills it in. If admit is not nil, LoadHeader first
+// asks it for the memory, and gives up with its error.
+func LoadHeader(header []byte, admit func(bytes int) error) (*Filter, error) {
+	var chain chainRecord
+	n, err := binary.Decode(header, binary.LittleEndian, &chain)
+	if err != nil || chain.Links == 0 || chain.Links > maxLinks ||
+		len(header)-n != int(chain.Links)*binary.Size(linkRecord{}) ||
+		chain.Flags&^(requiredFlags|flagNonScaling) != 0 {
+		return nil, ErrHeader
+	}
+	if chain.Flags&requiredFlags != requiredFlags {
+		return nil, ErrLegacy
+	}
+	shapes, ok := decodeShapes(header[n:], chain)
+	if !ok {
+		return nil, ErrHeader
+	}
+	f := &Filter{size: filterSize, expansion: chain.Expansion, nonScaling: chain.Flags&flagNonScaling != 0}
+	if err := f.extend(admit, shapes...); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func decodeShapes(data []byte, chain chainRecord) ([]shape, bool) {
+	records := make([]linkRecord, chain.Links)
+	if _, err := binary.Decode(data, binary.LittleEndian, records); err != nil {
+		return nil, false
+	}
+	shapes := make([]shape, len(records))
+	var items uint64
+	for i, r := range records {
+		shapes[i] = shape{
+			bits: r.Bits, hashes: int(r.Hashes), items: int(r.Items), capacity: int(r.Capacity),
+			errorRate: r.ErrorRate, bitsPerItem: r.BitsPerItem,
+		}
+		if !shapes[i].valid() || r.Bytes != r.Bits/8 || r.Log2Bits != 0 {
+			return nil, false
+		}
+		items += r.Items
+	}
+	return shapes, items == chain.Items
+}
+
+// Chunk returns a copy of up to limit bytes from an offset into the bits of all
+// links, oldest first. A chunk never spans links. Outside the filter it is nil.
+func (f *Filter) Chunk(offset, limit int) []byte { return paged.ReadChunk(f.arrays, offset, limit) }
+
+// LoadChunk writes back what [Filter.Chunk] returned for an offset. After an
+// error, [ErrOffset] or [ErrOverrun], the filter is unchanged.
+func (f *Filter) LoadChunk(offset int, chunk []byte) error {
+	return paged.WriteChunk(&f.owner, f.arrays, offset, chunk)
+}
+
+func (f *Filter) arrays(yield func(*paged.Array) bool) {
+	for i := range f.links {
+		if !yield(&f.links[i].array) {
+			return
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package bloom_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/bitloom/bitloom/pkg/bloom"
+)
+
+func Example() {
+	seen, err := bloom.New(1_000_000, 0.001)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(seen.Add([]byte("alice")))
+	fmt.Println(seen.Add([]byte("alice")))
+	fmt.Println(seen.Contains([]byte("alice")), seen.Contains([]byte("bob")))
+	// Output:
+	// true <nil>
+	// false <nil>
+	// true false
+}
+
+func ExampleNonScaling() {
+	seen, _ := bloom.New(2, 0.01, bloom.NonScaling())
+	for _, name := range []string{"alice", "bob", "carol"} {
+		fmt.Println(seen.Add([]byte(name)))
+	}
+	// Output:
+	// true <nil>
+	// true <nil>
+	// false bloom: non-scaling filter is full
+}
+
+func ExampleFilter_Prefetch() {
+	seen, _ := bloom.New(10_000_000, 0.01)
+	var batch []bloom.Hash
+	for _, name := range []string{"alice", "bob", "alice"} {
+		h := bloom.HashOf([]byte(name))
+		seen.Prefetch(h)
+		batch = append(batch, h)
+	}
+	for _, h := range batch {
+		_, _ = seen.AddHash(h, nil)
+	}
+	fmt.Println(seen.Len())
+	// Output: 2
+}
+
+func ExampleLoadHeader() {
+	original, _ := bloom.New(1000, 0.01)
+	_, _ = original.Add([]byte("alice"))
+
+	loaded, err := bloom.LoadHeader(original.Header(), nil)
+	for offset := 0; err == nil; {
+		chunk := original.Chunk(offset, 512)
+		if chunk == nil {
+			break
+		}
+		err = loaded.LoadChunk(offset, chunk)
+		offset += len(chunk)
+	}
+	fmt.Println(err, loaded.Contains([]byte("alice")))
+	// Output: <nil> true
+}
