@@ -100,7 +100,7 @@ func TestOneWrongReplyInAThousandIsADisagreement(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, rec.latencies, 4*16)
 		r := &result{name: name}
-		r.noteReplies("round 1", work, rec)
+		r.noteRound(work, rec)
 		return r
 	}
 	ours, right, wrong := resultOf("A", echo), resultOf("B", echo), resultOf("C", echoExcept("+618\r\n"))

@@ -2,10 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -40,10 +40,12 @@ var (
 )
 
 func percentile(p int) measure {
-	return timing(duration, func(_ *script, rec recording) float64 {
-		slices.Sort(rec.latencies)
-		return rec.latencies[(len(rec.latencies)*p+99)/100-1].Seconds()
-	})
+	return timing(duration, func(_ *script, rec recording) float64 { return rec.percentile(p) })
+}
+
+func (r recording) percentile(p int) (seconds float64) {
+	slices.Sort(r.latencies)
+	return r.latencies[(len(r.latencies)*p+99)/100-1].Seconds()
 }
 
 func timing(q quantity, figure func(*script, recording) float64) measure {
@@ -61,7 +63,7 @@ func timing(q quantity, figure func(*script, recording) float64) measure {
 		if err != nil {
 			return sample{}, err
 		}
-		s.noteReplies(fmt.Sprint("round ", len(s.samples)+1), work, rec)
+		s.noteRound(work, rec)
 		spent.figure = figure(work, rec)
 		return spent, nil
 	}}
@@ -85,31 +87,45 @@ func (s *server) account(job func() error) (sample, error) {
 	}, errors.Join(err1, err2, err3, err4)
 }
 
-// during takes m while another client plays a load over and over. The loop
-// ends after two seconds, which can only flatter a server that it stalls.
-func (m measure) during(background load) measure {
-	take := m.take
-	m.take = func(s *server, work *script) (sample, error) {
+// tailLatencyDuring is tailLatency while another client plays a load over and over.
+func tailLatencyDuring(background load) measure {
+	return measure{quantity: duration, take: func(s *server, work *script) (sample, error) {
 		loop := background.encode(0)
-		g, err := connect(s.Addr, loop.conns)
+		looper, err := connect(s.Addr, loop.conns)
+		if err != nil {
+			return sample{}, err
+		}
+		defer looper.close()
+		g, err := connect(s.Addr, work.conns)
 		if err != nil {
 			return sample{}, err
 		}
 		defer g.close()
-		var got sample
-		finished := make(chan error, 1)
-		go func() {
-			var err error
-			got, err = take(s, work)
-			finished <- err
-		}()
-		for start := time.Now(); err == nil && len(finished) == 0 && time.Since(start) < 2*time.Second; {
-			_, err = g.run(loop)
+
+		var finished atomic.Bool
+		looped := make(chan error)
+		go func() { looped <- looper.repeatUntil(&finished, loop) }()
+		rec, err := g.run(work)
+		finished.Store(true)
+		if err = errors.Join(err, <-looped); err != nil {
+			return sample{}, err
 		}
-		err = errors.Join(err, <-finished)
-		return sample{figure: got.figure}, err // the CPU went to the loop
+		s.noteRound(work, rec)
+		_, err = s.settle()
+		return sample{figure: rec.percentile(99)}, err
+	}}
+}
+
+// repeatUntil also gives up on a very slow server, but only after enough runs
+// for their stalls to reach the p99.
+func (g *generator) repeatUntil(finished *atomic.Bool, s *script) error {
+	start := time.Now()
+	for runs := 0; !finished.Load() && (runs < 3 || time.Since(start) < 2*time.Second); runs++ {
+		if _, err := g.run(s); err != nil {
+			return err
+		}
 	}
-	return m
+	return nil
 }
 
 // memory is the growth of resident memory since the server started, a second

@@ -38,6 +38,10 @@ func (r *result) noteReplies(step string, s *script, rec recording) {
 	}
 }
 
+func (r *result) noteRound(s *script, rec recording) {
+	r.noteReplies(fmt.Sprint("round ", len(r.samples)+1), s, rec)
+}
+
 // agree fails unless every peer gave the first contender's answers.
 func agree(results []*result) error {
 	ours := results[0]

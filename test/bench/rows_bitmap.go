@@ -25,7 +25,7 @@ func bitmapRows(s scale) []row {
 				p.send("SETBIT", day(0), p.own(bits), 1)
 			}},
 			check:   []load{once(bitOp("OR", 30)...), once("GET", "result")},
-			measure: tailLatency.during(once(bitOp("OR", 30)...)), goal: atLeast(10), allCores: true,
+			measure: tailLatencyDuring(once(bitOp("OR", 30)...)), goal: atLeast(10), allCores: true,
 		},
 	}
 }
