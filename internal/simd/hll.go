@@ -11,6 +11,10 @@ type HLLPacked = [len(HLLRegisters{}) * 6 / 8]byte
 // HLLMax raises each register of dst, all below 64, to that of src.
 func HLLMax(dst *HLLRegisters, src *HLLPacked) { hllMax(dst, src) }
 
+// HLLMaxRuns raises each register of dst to that of a sparse sketch, whose runs
+// package hll describes. Registers past the last wrap around.
+func HLLMaxRuns(dst *HLLRegisters, runs []byte) { hllMaxRuns(dst, runs) }
+
 // HLLPack stores the registers of src, all below 64, in dst.
 func HLLPack(dst *HLLPacked, src *HLLRegisters) { hllPack(dst, src) }
 
@@ -29,6 +33,41 @@ func hllMaxPortable(dst *HLLRegisters, src *HLLPacked) {
 		// A byte's top bit survives the subtraction where a is at least b.
 		wins := (a | tops - b) & tops
 		binary.LittleEndian.PutUint64(to, b^(a^b)&(wins-wins>>7))
+	}
+}
+
+// hllShortRuns decodes the runs of one byte: zeros and ranks alternate too
+// unpredictably for a branch.
+var hllShortRuns = func() (table [256]struct{ span, rank, extra uint32 }) {
+	for b := range uint32(64) {
+		table[b].span = b + 1
+	}
+	for b := range uint32(128) {
+		run := &table[128+b]
+		run.span, run.rank, run.extra = b%4+1, b/4+1, b%4
+	}
+	return table
+}()
+
+func hllMaxRunsPortable(dst *HLLRegisters, runs []byte) {
+	raise := func(register, rank uint32) {
+		r := &dst[register%uint32(len(dst))]
+		*r = byte(max(uint32(*r), rank))
+	}
+	var first uint32
+	for i := 0; i < len(runs); i++ {
+		run := &hllShortRuns[runs[i]]
+		if run.span == 0 {
+			if i++; i < len(runs) {
+				first += uint32(runs[i-1]%64)<<8 + uint32(runs[i]) + 1
+			}
+			continue
+		}
+		raise(first, run.rank)
+		for n := run.extra; n > 0; n-- {
+			raise(first+n, run.rank)
+		}
+		first += run.span
 	}
 }
 

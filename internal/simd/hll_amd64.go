@@ -11,6 +11,14 @@ func hllMax(dst *HLLRegisters, src *HLLPacked) {
 	}
 }
 
+func hllMaxRuns(dst *HLLRegisters, runs []byte) {
+	if level == AVX512 {
+		hllMaxRunsAVX512(dst, runs)
+		return
+	}
+	hllMaxRunsPortable(dst, runs)
+}
+
 func hllPack(dst *HLLPacked, src *HLLRegisters) {
 	if level == Portable {
 		hllPackPortable(dst, src)
@@ -45,6 +53,9 @@ func hllMaxAVX512(dst *HLLRegisters, src *HLLPacked)
 
 //go:noescape
 func hllMaxAVX2(dst *HLLRegisters, src *HLLPacked)
+
+//go:noescape
+func hllMaxRunsAVX512(dst *HLLRegisters, runs []byte)
 
 //go:noescape
 func hllPackAVX2(dst *HLLPacked, src *HLLRegisters)

@@ -31,6 +31,7 @@ func packBitByBit(registers *HLLRegisters) (packed HLLPacked) {
 func TestHLLMaxKeepsTheLargerOfEachRegister(t *testing.T) {
 	samples := hllSamples()
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		for _, a := range samples {
 			packed := packBitByBit(a)
 			for _, b := range samples {
@@ -45,8 +46,42 @@ func TestHLLMaxKeepsTheLargerOfEachRegister(t *testing.T) {
 	})
 }
 
+func TestHLLMaxRunsDecodesEachKindOfRun(t *testing.T) {
+	runs := []byte{0x80, 0x01, 0xff, 0x40, 0x80, 0x85, 0x41, 0x40, 0x88}
+	want := HLLRegisters{0: 1, 3: 32, 32, 32, 32, 136: 2, 2, 459: 3}
+	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
+		var got HLLRegisters
+		HLLMaxRuns(&got, runs)
+		require.Equal(t, want[:], got[:])
+	})
+}
+
+func TestHLLMaxRunsAgreesWithItsTwinOnAnyBytes(t *testing.T) {
+	start := hllSamples()[3]
+	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
+		rng := rand.New(rand.NewPCG(5, 6))
+		for n := range 1200 {
+			// Mostly one byte, so that there are long streaks of each kind of run.
+			runs, common := make([]byte, n), []byte{0x00, 0x41, 0x84, 0x8b}[rng.IntN(4)]
+			odds := 1 << rng.IntN(8)
+			for i := range runs {
+				if runs[i] = common; rng.IntN(odds) == 0 {
+					runs[i] = byte(rng.Uint32())
+				}
+			}
+			got, want := *start, *start
+			HLLMaxRuns(&got, runs)
+			hllMaxRunsPortable(&want, runs)
+			require.Equal(t, want[:], got[:], "%x", runs)
+		}
+	})
+}
+
 func TestHLLPackStoresSixBitsOfEachRegister(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		var got HLLPacked
 		for _, registers := range hllSamples() {
 			want := packBitByBit(registers)
@@ -58,6 +93,7 @@ func TestHLLPackStoresSixBitsOfEachRegister(t *testing.T) {
 
 func TestHLLHistogramCountsEveryRegister(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		for _, registers := range hllSamples() {
 			var want [64]uint16
 			for _, v := range registers {

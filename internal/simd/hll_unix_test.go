@@ -14,7 +14,7 @@ import (
 func hllFenced(t *testing.T, n int, atStart bool) []byte {
 	t.Helper()
 	page := os.Getpagesize()
-	open := (n + page - 1) / page * page
+	open := max(1, (n+page-1)/page) * page
 	all, err := unix.Mmap(-1, 0, open+2*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, unix.Munmap(all)) })
@@ -28,6 +28,7 @@ func hllFenced(t *testing.T, n int, atStart bool) []byte {
 
 func TestHLLKernelsStayInsideTheirArrays(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		for _, atStart := range []bool{true, false} {
 			registers := (*HLLRegisters)(hllFenced(t, len(HLLRegisters{}), atStart))
 			packed := (*HLLPacked)(hllFenced(t, len(HLLPacked{}), atStart))
@@ -35,6 +36,9 @@ func TestHLLKernelsStayInsideTheirArrays(t *testing.T) {
 			HLLPack(packed, registers)
 			clear(registers[:])
 			HLLMax(registers, packed)
+			for _, n := range []int{0, 1, 31, 32, 33} {
+				HLLMaxRuns(registers, hllFenced(t, n, atStart))
+			}
 			require.Equal(t, [64]uint16{0: uint16(len(registers) - 2), 63: 2}, HLLHistogram(registers))
 		}
 	})

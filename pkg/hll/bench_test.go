@@ -36,7 +36,7 @@ func BenchmarkCountAfterAChange(b *testing.B) {
 }
 
 func BenchmarkUnion(b *testing.B) {
-	for _, c := range []struct{ sketches, items int }{{2, 50_000}, {30, 50_000}, {365, 50_000}, {30, 30}, {30, 1000}, {365, 1000}} {
+	for _, c := range []struct{ sketches, items int }{{2, 50_000}, {30, 50_000}, {365, 50_000}, {30, 30}, {30, 250}, {30, 1000}, {365, 1000}} {
 		sketches := make([]*Sketch, c.sketches)
 		for i := range sketches {
 			sketches[i] = filled(i, c.items)

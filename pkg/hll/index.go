@@ -40,7 +40,7 @@ func newIndex(body []byte, marks int) index {
 	x := make(index, marks)
 	var at cursor
 	for part := range x {
-		at, _ = at.seek(body, part*Registers/marks)
+		at = at.seek(body, part*Registers/marks)
 		x[part] = at.mark()
 	}
 	return x

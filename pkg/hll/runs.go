@@ -35,26 +35,14 @@ func (s *Sketch) Runs() iter.Seq[Run] {
 	}
 }
 
-// A code is what one byte of a sparse body says.
-type code struct {
-	span uint16
-	rank uint8
-	wide uint8 // 1 if the run has another byte, which adds to the span
-}
-
-// codes decodes a run's first byte, and from 256 on its second. Zeros and ranks
-// follow each other unpredictably, so a table is quicker than branches.
-var codes = func() (table [512]code) {
-	for b := range uint16(256) {
-		switch {
-		case b >= rankTag:
-			table[b] = code{span: b%maxRankSpan + 1, rank: uint8((b-rankTag)/maxRankSpan + 1)}
-		case b >= wideTag:
-			table[b] = code{span: (b - wideTag) << 8, wide: 1}
-		default:
-			table[b] = code{span: b + 1}
-		}
-		table[256+b] = code{span: b + 1}
+// shortRuns decodes the runs of one byte: zeros and ranks alternate too
+// unpredictably for a branch.
+var shortRuns = func() (table [256]struct{ span, rank uint8 }) {
+	for n := range uint8(maxNarrowSpan) {
+		table[n].span = n + 1
+	}
+	for n := range uint8(maxSparseRank * maxRankSpan) {
+		table[rankTag+n].span, table[rankTag+n].rank = n%maxRankSpan+1, n/maxRankSpan+1
 	}
 	return table
 }()
@@ -65,9 +53,9 @@ func isWide(b byte) bool { return b&(rankTag|wideTag) == wideTag }
 func runAt(body []byte, offset int) Run {
 	b := body[offset]
 	if isWide(b) {
-		return Run{Span: int(codes[b].span) + int(body[offset+1]) + 1, Bytes: 2}
+		return Run{Span: int(b-wideTag)<<8 + int(body[offset+1]) + 1, Bytes: 2}
 	}
-	return Run{Span: int(codes[b].span), Bytes: 1, Rank: codes[b].rank}
+	return Run{Span: int(shortRuns[b].span), Bytes: 1, Rank: shortRuns[b].rank}
 }
 
 // appendRun encodes a run, or nothing if it is empty.
@@ -87,28 +75,30 @@ func appendRun(body []byte, rank uint8, span int) []byte {
 
 // validRuns reports whether body is whole runs that cover the registers exactly.
 func validRuns(body []byte) bool {
-	covered, second := 0, 0
-	for _, b := range body {
-		c := codes[second<<8|int(b)]
-		if covered += int(c.span); covered > Registers {
+	var c cursor
+	for c.offset < len(body) && c.first < Registers {
+		if c.offset == len(body)-1 && isWide(body[c.offset]) {
 			return false
 		}
-		second = int(c.wide)
+		c = c.past(runAt(body, c.offset))
 	}
-	return covered == Registers && second == 0
+	return c == cursor{len(body), Registers}
 }
 
 // A cursor is the start of a run: where it is in the body, and its first register.
 type cursor struct{ offset, first int }
 
+// past moves over the run at c.
+func (c cursor) past(run Run) cursor { return cursor{c.offset + run.Bytes, c.first + run.Span} }
+
 // seek moves forward to the run that holds register.
-func (c cursor) seek(body []byte, register int) (cursor, Run) {
+func (c cursor) seek(body []byte, register int) cursor {
 	for {
-		run := runAt(body, c.offset)
-		if register < c.first+run.Span {
-			return c, run
+		next := c.past(runAt(body, c.offset))
+		if register < next.first {
+			return c
 		}
-		c = cursor{c.offset + run.Bytes, c.first + run.Span}
+		c = next
 	}
 }
 

@@ -15,7 +15,8 @@ func (s *Sketch) addSparse(register int, rank uint8) bool {
 // raiseSparse is addSparse with a search that starts at from, which must not be past
 // the register. Unless s turned dense, it returns another such cursor, close by.
 func (s *Sketch) raiseSparse(from cursor, register int, rank uint8) (near cursor, changed bool) {
-	at, run := from.seek(s.body, register)
+	at := from.seek(s.body, register)
+	run := runAt(s.body, at.offset)
 	if rank <= run.Rank {
 		return at, false
 	}
@@ -38,14 +39,13 @@ func (s *Sketch) raiseSparse(from cursor, register int, rank uint8) (near cursor
 func (s *Sketch) join(at cursor) {
 	for range joinSteps {
 		run := runAt(s.body, at.offset)
-		next := cursor{at.offset + run.Bytes, at.first + run.Span}
+		next := at.past(run)
 		if next.offset == len(s.body) {
 			return
 		}
-		// One test for "both are ranks, and the same", which is seldom true.
-		a, b := s.body[at.offset], s.body[next.offset]
-		if (a^b)|^a&rankTag < maxRankSpan {
-			if span := run.Span + int(codes[b].span); span <= maxRankSpan {
+		// Both are of one rank if they differ only in their spans, and are not zeros.
+		if a, b := s.body[at.offset], s.body[next.offset]; a^b < maxRankSpan && run.Rank > 0 {
+			if span := run.Span + runAt(s.body, next.offset).Span; span <= maxRankSpan {
 				s.replace(at, 2, appendRun(make([]byte, 0, 1), run.Rank, span))
 				continue
 			}

@@ -19,25 +19,9 @@ func (u *Union) Add(s *Sketch) {
 	if s.dense {
 		simd.HLLMax(&u.registers, (*packed)(s.body))
 		u.dense = true
-		return
+	} else {
+		simd.HLLMaxRuns(&u.registers, s.body)
 	}
-	// Byte by byte and zeros included, so that the only branch is a rare one.
-	var first, second uint
-	for _, b := range s.body {
-		c := codes[(second<<8|uint(b))%uint(len(codes))]
-		u.raise(first, c.rank)
-		if b&(rankTag|(maxRankSpan-1)) > rankTag && c.rank > 0 {
-			for i := range uint(c.span) {
-				u.raise(first+i, c.rank)
-			}
-		}
-		first, second = first+uint(c.span), uint(c.wide)
-	}
-}
-
-func (u *Union) raise(register uint, rank uint8) {
-	r := &u.registers[register%Registers]
-	*r = uint8(max(uint(*r), uint(rank)))
 }
 
 // Count estimates the number of distinct items in the union. It fails as
