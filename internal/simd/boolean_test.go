@@ -24,6 +24,7 @@ func randomBits(r *rand.Rand, n int, chance float64) []byte {
 
 func TestPopCountAgreesWithItsTwin(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		r := rand.New(rand.NewPCG(1, 1))
 		for _, n := range bitKernelLengths {
 			p := randomBits(r, n, 0.4)
@@ -53,6 +54,7 @@ func TestBooleanAgreesWithItsTwin(t *testing.T) {
 		groups = append(groups, group)
 	}
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		for op := And; op <= ExactlyOne; op++ {
 			for _, group := range groups {
 				for _, n := range bitKernelLengths {

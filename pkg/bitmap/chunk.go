@@ -12,8 +12,8 @@ const (
 	// would take longer to combine than a block.
 	maxList = 1024
 	// maxBusyList is the longest list worth building for a chunk that is likely
-	// to change or be dropped soon.
-	maxBusyList = 256
+	// to change or be dropped soon, and the most offsets that are merged by sorting.
+	maxBusyList = simd.MaxSort
 )
 
 type kind uint8

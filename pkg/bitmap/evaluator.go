@@ -42,7 +42,7 @@ func (e *evaluator) merge(out *scratch, op simd.BoolOp, operands []*chunk) *chun
 		if c.kind == fullKind && op == simd.Or {
 			return c
 		}
-		total += int(c.count) + (maxBusyList+1)*oneIf(!c.isList())
+		total += int(c.count) + chunkBits*oneIf(!c.isList())
 	}
 	if total > maxBusyList {
 		return e.fold(out, op, nil, operands)
@@ -55,7 +55,8 @@ func (e *evaluator) merge(out *scratch, op simd.BoolOp, operands []*chunk) *chun
 		}
 		n += len(list)
 	}
-	return out.holdList(e.tally.merge(op, out.list[:n]))
+	simd.Sort((*[simd.MaxSort]uint16)(out.list[:]), n)
+	return out.holdList(compact(op, out.list[:n]))
 }
 
 // intersect returns the bits that are in every operand. It overwrites operands.

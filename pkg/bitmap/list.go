@@ -1,5 +1,7 @@
 package bitmap
 
+import "github.com/bitloom/bitloom/internal/simd"
+
 // A list is the offsets of a chunk's set bits, in increasing order.
 
 // listStep divides the capacity of every list, so that one can be copied in
@@ -40,4 +42,36 @@ func findInList(list []uint16, on bool, from, to int) int {
 		return -1
 	}
 	return from
+}
+
+// compact turns sorted offsets, in place, into the list of those that op keeps
+// given how often each occurs.
+func compact(op simd.BoolOp, offsets []uint16) []uint16 {
+	n, previous := 0, -1
+	switch op {
+	case simd.Xor:
+		for _, offset := range offsets {
+			if int(offset) == previous {
+				n, previous = n-1, -1
+			} else {
+				offsets[n] = offset
+				n, previous = n+1, int(offset)
+			}
+		}
+	case simd.ExactlyOne:
+		wasNew := 0
+		for _, offset := range offsets {
+			isNew := oneIf(int(offset) != previous)
+			offsets[n] = offset
+			n += isNew - wasNew&^isNew // the first repeat takes it back
+			previous, wasNew = int(offset), isNew
+		}
+	default:
+		for _, offset := range offsets {
+			offsets[n] = offset
+			n += oneIf(int(offset) != previous)
+			previous = int(offset)
+		}
+	}
+	return offsets[:n]
 }

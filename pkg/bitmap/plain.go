@@ -10,7 +10,7 @@ import (
 // This file is the arithmetic on plain bytes, for flat strings and dense chunks alike.
 
 // bitMask selects the bit at offset within its byte.
-func bitMask[T uint16 | uint32](offset T) byte { return 0x80 >> (offset % 8) }
+func bitMask[T uint16 | uint32](offset T) byte { return "\x80\x40\x20\x10\x08\x04\x02\x01"[offset%8] }
 
 func oneIf(condition bool) int {
 	if condition {

@@ -1,13 +1,8 @@
 package bitmap
 
-import (
-	"encoding/binary"
-	"math/bits"
+import "github.com/bitloom/bitloom/internal/simd"
 
-	"github.com/bitloom/bitloom/internal/simd"
-)
-
-// A tally merges lists by marking their offsets in blocks, which takes no
+// A tally joins lists by marking their offsets in blocks, which takes no
 // comparisons however many lists there are. It is all zero between uses.
 type tally struct {
 	seen  block
@@ -47,40 +42,6 @@ func (t *tally) reset(op simd.BoolOp) {
 	if op == simd.ExactlyOne {
 		t.again = block{}
 	}
-}
-
-// merge returns, in order and in their place, those of offsets that op keeps. It
-// visits only the words that they touch.
-func (t *tally) merge(op simd.BoolOp, offsets []uint16) []uint16 {
-	t.add(op, offsets)
-	var touched [chunkBits / 64 / 64]uint64
-	for _, offset := range offsets {
-		touched[offset/64/64] |= 1 << (offset / 64 % 64)
-	}
-	n := 0
-	for i, words := range &touched {
-		for ; words != 0; words &= words - 1 {
-			base := uint16(i*64+bits.TrailingZeros64(words)) * 64
-			word := takeWord(&t.seen, base)
-			if op == simd.ExactlyOne {
-				word &^= takeWord(&t.again, base)
-			}
-			for ; word != 0; n++ {
-				bit := bits.LeadingZeros64(word)
-				offsets[n] = base + uint16(bit)
-				word &^= 1 << 63 >> (bit & 63)
-			}
-		}
-	}
-	return offsets[:n]
-}
-
-// takeWord returns the 64 bits at offset and clears them.
-func takeWord(b *block, offset uint16) uint64 {
-	p := (*[8]byte)(b[offset/64*8:])
-	word := binary.BigEndian.Uint64(p[:])
-	*p = [8]byte{}
-	return word
 }
 
 // filter writes to dst those offsets of list whose bit in c equals on. The two
