@@ -17,6 +17,9 @@ const (
 	RESP3 Protocol = 3
 )
 
+// Protocols lists them, for tests that run in each.
+var Protocols = []Protocol{RESP2, RESP3}
+
 func (p Protocol) String() string { return "RESP" + strconv.Itoa(int(p)) }
 
 // A Conn is a connection that hides nothing: error replies and pushes are replies like any other.

@@ -19,7 +19,7 @@ import (
 )
 
 // Patience is how long to wait for a server before calling it hung.
-const Patience = 2 * time.Minute
+const Patience = time.Minute
 
 // Options say how to run a server that takes redis-server's flags.
 type Options struct {

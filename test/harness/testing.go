@@ -46,19 +46,11 @@ func Redis(tb testing.TB, args ...string) *Process {
 }
 
 // RedisBloom is Redis with the module that the environment variable REDISBLOOM_MODULE names.
-func RedisBloom(tb testing.TB) *Process {
+func RedisBloom(tb testing.TB, args ...string) *Process {
 	tb.Helper()
 	module := os.Getenv("REDISBLOOM_MODULE")
 	require.NotEmpty(tb, module, "set REDISBLOOM_MODULE to the absolute path of redisbloom.so")
-	return Redis(tb, "--loadmodule", module)
-}
-
-// InBothProtocols runs test as one subtest for RESP2 and one for RESP3.
-func InBothProtocols(t *testing.T, test func(*testing.T, Protocol)) {
-	t.Helper()
-	for _, protocol := range []Protocol{RESP2, RESP3} {
-		t.Run(protocol.String(), func(t *testing.T) { test(t, protocol) })
-	}
+	return Redis(tb, append([]string{"--loadmodule", module}, args...)...)
 }
 
 func startForTest(tb testing.TB, o Options) *Process {
