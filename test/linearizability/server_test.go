@@ -1,0 +1,148 @@
+package linearizability
+
+import (
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/anishathalye/porcupine"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/test/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func TestConcurrentClientsSeeOneOrder(t *testing.T) { checkServer(t, layout{bytes: 16}, 1500) }
+
+// A BITOP this large does its work outside the locks.
+func TestConcurrentClientsSeeOneOrderOfLargeBitmaps(t *testing.T) {
+	checkServer(t, layout{bytes: 4 << 20}, 250)
+}
+
+func checkServer(t *testing.T, l layout, pipelines int) {
+	t.Helper()
+	// With one thread the server would seldom be interrupted in the middle of a command.
+	t.Setenv("GOMAXPROCS", "4")
+	server := harness.Bitloom(t)
+	pattern := strings.Repeat(string(rune(patternByte)), l.bytes)
+	require.NoError(t, server.Connect(t, harness.RESP2).Do("SET", patternKey, pattern).Err())
+
+	var (
+		actors [clients]actor
+		errs   [clients]error
+		group  sync.WaitGroup
+	)
+	start := time.Now()
+	for id := range actors {
+		actors[id] = actor{
+			Rand: rand.New(rand.NewPCG(1, uint64(id))), layout: l, id: id, start: start,
+			conn: server.Connect(t, harness.RESP2).Conn,
+		}
+		group.Go(func() {
+			for i := 0; i < pipelines && errs[id] == nil; i++ {
+				errs[id] = actors[id].perform(actors[id].pipeline())
+			}
+		})
+	}
+	group.Wait()
+
+	var history []porcupine.Operation
+	for id := range actors {
+		require.NoError(t, errs[id])
+		history = append(history, actors[id].history...)
+	}
+	result, info := porcupine.CheckOperationsVerbose(l.model(), history, harness.Patience)
+	if result != porcupine.Ok {
+		require.NoError(t, porcupine.VisualizePath(l.model(), info, filepath.Join(t.ArtifactDir(), "history.html")))
+		t.Fatalf("the history's check gave %q; run with -artifacts to keep a drawing of it", result)
+	}
+}
+
+// An actor is one client, with the history of what it asked and saw.
+type actor struct {
+	*rand.Rand
+	layout
+	id      int
+	conn    *harness.Conn
+	start   time.Time
+	history []porcupine.Operation
+}
+
+// perform sends requests in one write and records their replies.
+func (a *actor) perform(requests []request) error {
+	var wire [][]string
+	for _, r := range requests {
+		wire = append(wire, r.wire()...)
+	}
+	call := time.Since(a.start)
+	if err := a.conn.Send(wire...); err != nil {
+		return err
+	}
+	for _, r := range requests {
+		var reply harness.Reply
+		for range r.wire() {
+			var err error
+			if reply, err = a.conn.Receive(); err != nil {
+				return err
+			}
+		}
+		r.client, r.index = a.id, len(a.history)
+		a.history = append(a.history, porcupine.Operation{
+			ClientId: a.id, Input: r, Call: int64(call), Output: reply.Raw, Return: int64(time.Since(a.start)),
+		})
+	}
+	return nil
+}
+
+func (r request) wire() [][]string {
+	if r.atomic {
+		return slices.Concat([][]string{{"MULTI"}}, r.commands, [][]string{{"EXEC"}})
+	}
+	return r.commands
+}
+
+func (a *actor) pipeline() []request {
+	requests := make([]request, 1+a.IntN(2)*a.IntN(8))
+	for i := range requests {
+		switch a.IntN(12) {
+		case 0:
+			requests[i].commands = [][]string{{"WATCH", a.pick(bitmapKeys...)}}
+		case 1, 2:
+			requests[i] = request{atomic: true, commands: [][]string{a.command(), a.command(), a.command()}}
+		default:
+			requests[i].commands = [][]string{a.command()}
+		}
+	}
+	return requests
+}
+
+func (a *actor) command() []string {
+	bitmap := func() string { return a.pick(bitmapKeys...) }
+	hll := func() string { return a.pick(hllKeys...) }
+	switch a.IntN(16) {
+	case 0, 1, 2, 3:
+		return []string{"SETBIT", bitmap(), a.offset(a.IntN(offsets)), a.pick("0", "1", "1")}
+	case 4, 5, 6:
+		return []string{"BITCOUNT", bitmap()}
+	case 7, 8:
+		return []string{"BITOP", a.pick("OR", "XOR"), bitmap(), bitmap(), bitmap(), patternKey}
+	case 9:
+		return []string{"BITOP", a.pick("AND", "OR", "XOR"), bitmap(), bitmap(), bitmap()}
+	case 10:
+		return []string{"DEL", bitmap(), a.pick(bitmap(), hll()), hll()}
+	case 11:
+		return slices.Concat([]string{"EXISTS"}, bitmapKeys, hllKeys)
+	case 12, 13:
+		return []string{"PFADD", hll(), a.pick(visitors...)}
+	case 14:
+		return []string{"PFCOUNT", hll(), hll()}
+	}
+	return []string{"PFMERGE", hll(), hll()}
+}
+
+func (a *actor) pick(choices ...string) string { return choices[a.IntN(len(choices))] }
