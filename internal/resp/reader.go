@@ -28,7 +28,9 @@ type Reader struct {
 	buffer []byte
 	start  int // of the first unread command
 	frame  frame
-	args   [][]byte
+
+	commands [][][]byte
+	args     [][]byte // of all the commands
 }
 
 // NewReader returns a Reader of source. Before the memory that it holds changes,
@@ -37,12 +39,12 @@ func NewReader(source io.Reader, resize func(held int) error) *Reader {
 	return &Reader{source: source, resize: resize}
 }
 
-// Fill waits for more input. It overwrites the arguments of all earlier commands.
+// Fill waits for more input.
 func (r *Reader) Fill() error {
 	unread := r.buffer[r.start:]
 	size := r.nextBufferSize(len(unread))
 	if cap(r.args) > maxIdleArgs || size != cap(r.buffer) {
-		r.args = nil // they would keep the old buffer alive
+		r.commands, r.args = nil, nil // they would keep the old buffer alive
 		if err := r.resize(size); err != nil {
 			return err
 		}
@@ -52,7 +54,7 @@ func (r *Reader) Fill() error {
 	} else if r.start > 0 {
 		r.buffer = append(r.buffer[:0], unread...)
 	}
-	r.start, r.args = 0, r.args[:0]
+	r.start = 0
 
 	n, err := r.source.Read(r.buffer[len(r.buffer):size])
 	r.buffer = r.buffer[:len(r.buffer)+n]
@@ -80,23 +82,27 @@ func (r *Reader) nextBufferSize(unread int) int {
 	return size
 }
 
-// Next returns the arguments of the next command, or nil if it has not arrived
-// whole. They alias the Reader's buffer until the next Fill.
-func (r *Reader) Next() ([][]byte, error) {
-	for r.start < len(r.buffer) {
+// Next returns up to limit of the commands that have arrived whole, and any error
+// that follows them. They are valid until the next call of Next or Fill.
+func (r *Reader) Next(limit int) (commands [][][]byte, err error) {
+	r.args, commands = r.args[:0], r.commands[:0]
+	for len(commands) < limit && r.start < len(r.buffer) {
 		input, start := r.buffer[r.start:], r.start
 		var args [][]byte
-		var err error
 		if input[0] == '*' {
 			args, err = r.nextFrame(input)
 		} else {
 			args, err = r.nextLine(input)
 		}
-		if len(args) > 0 || err != nil || r.start == start {
-			return args, err
+		if err != nil || r.start == start {
+			break
+		}
+		if len(args) > 0 {
+			commands = append(commands, args)
 		}
 	}
-	return nil, nil
+	r.commands = commands
+	return commands, err
 }
 
 func (r *Reader) nextFrame(input []byte) ([][]byte, error) {

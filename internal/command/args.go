@@ -1,0 +1,107 @@
+package command
+
+import (
+	"math"
+
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/resp"
+)
+
+// Args is a cursor over a command's arguments, starting after its name. It keeps
+// its first error, so a handler reads them all and then checks once, with Done.
+// Arguments alias the connection's buffer: copy what you keep.
+type Args struct {
+	request *request
+	store   *keyspace.Store
+	next    int
+	err     error
+}
+
+// All returns every argument, the command's name first.
+func (a *Args) All() [][]byte { return a.request.args }
+
+// Len returns the number of arguments not yet read.
+func (a *Args) Len() int { return len(a.request.args) - a.next }
+
+// More reports whether arguments remain and there has been no error.
+func (a *Args) More() bool { return a.err == nil && a.Len() > 0 }
+
+// Fail records err, unless there has been an error already.
+func (a *Args) Fail(err error) {
+	if a.err == nil {
+		a.err = err
+	}
+}
+
+// Err returns the first error.
+func (a *Args) Err() error { return a.err }
+
+// Done returns the first error, or a syntax error if arguments remain.
+func (a *Args) Done() error {
+	if a.More() {
+		return ErrSyntax
+	}
+	return a.err
+}
+
+// Bytes reads the next argument. If there is none, that is a syntax error.
+func (a *Args) Bytes() []byte {
+	if a.next >= len(a.request.args) {
+		a.Fail(ErrSyntax)
+		return nil
+	}
+	a.next++
+	return a.request.args[a.next-1]
+}
+
+// Rest reads all the remaining arguments.
+func (a *Args) Rest() [][]byte {
+	rest := a.request.args[a.next:]
+	a.next += len(rest)
+	return rest
+}
+
+// Key reads a key, which the command's Keys must declare.
+func (a *Args) Key() keyspace.Key {
+	if a.next == a.request.keyAt {
+		a.next++
+		return a.request.key
+	}
+	return a.store.Key(a.Bytes())
+}
+
+// Word reads the next argument only if it is word, in any letter case.
+func (a *Args) Word(word string) bool {
+	if a.Len() == 0 || !IsWord(a.request.args[a.next], word) {
+		return false
+	}
+	a.next++
+	return true
+}
+
+// Int reads an integer.
+func (a *Args) Int() int64 { return a.IntIn(math.MinInt64, math.MaxInt64, ErrNotInteger) }
+
+// IntIn reads an integer from least to most. Anything else is the error invalid.
+func (a *Args) IntIn(least, most int64, invalid error) int64 {
+	n, ok := resp.ParseInt(a.Bytes())
+	if !ok || n < least || n > most {
+		a.Fail(invalid)
+		return 0
+	}
+	return n
+}
+
+// BitOffset reads the offset of a bit in a string.
+func (a *Args) BitOffset() uint32 { return uint32(a.IntIn(0, math.MaxUint32, ErrBitOffset)) }
+
+// Database reads the number of a database.
+func (a *Args) Database() int {
+	db := a.Int()
+	if db != int64(int32(db)) {
+		a.Fail(Errorf("ERR value is out of range, value must between %d and %d", math.MinInt32, math.MaxInt32))
+	} else if db < 0 || db >= int64(a.store.Databases) {
+		a.Fail(Error("ERR DB index is out of range"))
+	}
+	return int(db)
+}

@@ -1,0 +1,125 @@
+// Package command defines the command table and runs commands from it. Each family
+// of commands is a subpackage that exports its entries.
+//
+// A handler parses its arguments, works through the transaction and writes one
+// reply. It does no locking and knows no protocol version. If it returns an error,
+// it must have changed and written nothing.
+package command
+
+import (
+	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/value"
+)
+
+// A Family is a group of commands.
+type Family struct {
+	// Group is Redis's name for it: "string", "bitmap", "generic", "connection"…
+	Group    string
+	Commands []Command
+}
+
+// A Command is one entry of the table.
+type Command struct {
+	// Name is in lower case.
+	Name string
+	// Arity counts the name too. A negative one is a minimum.
+	Arity int
+	Flags Flags
+	Keys  Keys
+	// Syntax shows the arguments: "key [start end [BYTE|BIT]]", "key [key ...]".
+	Syntax  string
+	Summary string
+	// Run is the handler. A command with Subcommands needs none.
+	Run func(*Call) error
+	// Prefetch, if set, is called shortly before Run with the object of the first
+	// key, which may be of any type, and the arguments, which only have the right
+	// number. It starts loading the memory that Run will need, and changes nothing.
+	Prefetch    func(object value.Object, args [][]byte)
+	Subcommands []Command
+
+	group       string
+	fullName    string // "client|id"
+	nameWords   int    // two for a subcommand
+	subcommands map[string]*Command
+}
+
+// Flags describe a command.
+type Flags uint32
+
+// The flags that Redis reports.
+const (
+	Write    Flags = 1 << iota // may change data
+	ReadOnly                   // reads data and changes none
+	DenyOOM                    // may add data, so is refused when memory is full
+	Fast                       // takes about constant time
+	Admin                      // is for operators
+	NoMulti                    // is refused inside MULTI
+)
+
+// The flags that steer the dispatcher.
+const (
+	// Alone keeps a command from sharing its locks with its neighbours in a pipeline.
+	// It is for one that changes the session, takes locks itself or stores a Lazy.
+	Alone Flags = 1 << (iota + 16)
+	// AllShards locks the whole keyspace.
+	AllShards
+	// Roams marks a command that locks one shard at a time, or all inside EXEC.
+	Roams
+	// Immediate runs a command at once inside MULTI.
+	Immediate
+
+	runsAlone = Alone | AllShards | Roams | Immediate
+)
+
+// Keys says which arguments are keys. The zero value is none.
+type Keys struct {
+	First, Last, Step int // a negative Last counts from the end
+	// Counted means that the argument before First says how many keys there are.
+	Counted bool
+}
+
+// The usual places of keys.
+var (
+	OneKey  = Keys{First: 1, Last: 1, Step: 1}
+	AllKeys = Keys{First: 1, Last: -1, Step: 1}
+)
+
+// last returns the index of the last key in args.
+func (k Keys) last(args [][]byte) int {
+	switch {
+	case k.Counted:
+		count, _ := resp.ParseInt(args[k.First-1])
+		return k.First + int(min(max(count, 0), int64(len(args)-k.First))) - 1
+	case k.Last < 0:
+		return len(args) + k.Last
+	}
+	return min(k.Last, len(args)-1)
+}
+
+// FullName returns the name with its parent's: "client|id".
+func (c *Command) FullName() string { return c.fullName }
+
+func (c *Command) accepts(count int) bool {
+	return count == c.Arity || c.Arity < 0 && count >= -c.Arity
+}
+
+// A Call is one command being run.
+type Call struct {
+	Args    Args
+	Tx      *keyspace.Tx
+	Reply   *resp.Writer
+	Session *Session
+	Command *Command
+}
+
+// Settings returns the server's current settings.
+func (c *Call) Settings() *config.Settings { return c.Session.settings.Get() }
+
+// Replaying reports whether the command comes from a log or a primary. It has
+// happened already, so it must do what it did there.
+func (c *Call) Replaying() bool { return c.Tx.Mode == keyspace.Replay }
+
+// ArityError returns the error for a wrong number of arguments.
+func (c *Call) ArityError() error { return arityError(c.Command) }

@@ -1,0 +1,80 @@
+package keys
+
+import (
+	"strconv"
+
+	"github.com/bitloom/bitloom/internal/command"
+)
+
+func parseExpireCondition(args *command.Args) (cond command.ExpireCondition) {
+	for args.More() {
+		if !cond.Parse(args) {
+			args.Fail(command.Errorf("ERR Unsupported option %s", command.Excerpt(args.Bytes())))
+		}
+	}
+	switch {
+	case cond.NX && (cond.XX || cond.GT || cond.LT):
+		args.Fail(command.Error("ERR NX and XX, GT or LT options at the same time are not compatible"))
+	case cond.GT && cond.LT:
+		args.Fail(command.Error("ERR GT and LT options at the same time are not compatible"))
+	}
+	return cond
+}
+
+func expire(unit command.TimeUnit) func(*command.Call) error {
+	return func(c *command.Call) error {
+		key, time, cond := c.Args.Key(), c.Args.Bytes(), parseExpireCondition(&c.Args)
+		if err := c.Args.Done(); err != nil {
+			return err
+		}
+		deadline, err := c.Deadline(time, unit)
+		if err != nil {
+			return err
+		}
+		item, found := c.Tx.Get(key)
+		allowed := found && cond.Allows(item.Expiry, deadline)
+		switch {
+		case !allowed:
+		case c.Tx.Passed(deadline):
+			c.Tx.DeleteAsDel(key)
+		default:
+			deadline = max(deadline, 1) // a replayed one may be long past, and zero means none
+			c.Tx.SetExpiry(key, deadline)
+			c.Tx.Changed(key, "expire")
+			if c.Tx.Journaling() {
+				c.Tx.Journal([]byte("PEXPIREAT"), key.Name, strconv.AppendInt(nil, deadline, 10))
+			}
+		}
+		c.Reply.Bit(allowed)
+		return nil
+	}
+}
+
+func ttl(unit command.TimeUnit) func(*command.Call) error {
+	return func(c *command.Call) error {
+		item, found := c.Tx.Get(c.Args.Key())
+		switch millis := item.Expiry; {
+		case !found:
+			c.Reply.Int(-2)
+		case millis == 0:
+			c.Reply.Int(-1)
+		default:
+			if !unit.Absolute {
+				millis = max(millis-c.Tx.Now(), 0)
+			}
+			c.Reply.Int64(int64((uint64(millis) + uint64(unit.Millis/2)) / uint64(unit.Millis)))
+		}
+		return nil
+	}
+}
+
+func persist(c *command.Call) error {
+	key := c.Args.Key()
+	item, _ := c.Tx.Get(key)
+	if item.Expiry != 0 {
+		c.Tx.SetExpiry(key, 0)
+		c.Tx.Changed(key, "persist")
+	}
+	c.Reply.Bit(item.Expiry != 0)
+	return nil
+}

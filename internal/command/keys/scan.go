@@ -1,0 +1,51 @@
+package keys
+
+import (
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/glob"
+)
+
+func scan(c *command.Call) error {
+	o := command.NewScan(c.Args.Cursor())
+	var wantedType []byte
+	for c.Args.More() {
+		if c.Args.Word("TYPE") {
+			wantedType = c.Args.Bytes()
+		} else {
+			o.ParseOption(&c.Args)
+		}
+	}
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	names := make([][]byte, 0, 32)
+	next := c.Tx.Scan(o.Cursor, o.Count, func(name []byte, typeName string) {
+		if o.Matches(name) && (wantedType == nil || command.IsWord(wantedType, typeName)) {
+			names = append(names, name)
+		}
+	})
+	c.ReplyCursor(next)
+	c.Reply.Bulks(names)
+	return nil
+}
+
+// matchingKeys goes over the keys twice, which spares it a list as large as they are.
+func matchingKeys(c *command.Call) error {
+	pattern, count := c.Args.Bytes(), 0
+	for name := range c.Tx.Keys {
+		if glob.Match(pattern, name) {
+			count++
+		}
+	}
+	c.Reply.Array(count)
+	for name := range c.Tx.Keys {
+		if count == 0 {
+			break
+		}
+		if glob.Match(pattern, name) {
+			c.Reply.Bulk(name)
+			count--
+		}
+	}
+	return nil
+}

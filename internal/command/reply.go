@@ -1,0 +1,39 @@
+package command
+
+import (
+	"io"
+
+	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+// ReplyRange writes the bytes of s from from up to to. A long range is streamed from
+// a clone after the locks are gone, so it is never whole in memory.
+func (c *Call) ReplyRange(s *bitmap.Bitmap, from, to int) {
+	if to-from > resp.PieceSize {
+		c.Reply.BulkStream(to-from, stringStream{s.Clone(), from, to})
+		return
+	}
+	c.Reply.BulkFunc(to-from, func(dst []byte) []byte { return s.AppendRange(dst, from, to) })
+}
+
+// ReplyString writes all of s, or null if it was not found.
+func (c *Call) ReplyString(s *bitmap.Bitmap, found bool) {
+	if found {
+		c.ReplyRange(s, 0, s.Len())
+	} else {
+		c.Reply.Null()
+	}
+}
+
+type stringStream struct {
+	*bitmap.Bitmap
+	from, to int
+}
+
+// Size is what the reply would cost as bytes, or less for a sparse string.
+func (s stringStream) Size() int { return min(s.Bitmap.Size(), s.to-s.from) }
+
+func (s stringStream) WriteTo(w io.Writer) (int64, error) {
+	return int64(s.to - s.from), s.WriteRange(w, s.from, s.to)
+}

@@ -1,0 +1,54 @@
+package command
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/bitloom/bitloom/internal/glob"
+)
+
+// maxScanCount bounds one reply. COUNT is only a hint, so clients go on from its cursor.
+const maxScanCount = 1 << 22
+
+// A Scan holds the arguments that SCAN and its relatives share.
+type Scan struct {
+	Cursor  uint64
+	Count   int
+	pattern []byte
+}
+
+// NewScan returns the default options.
+func NewScan(cursor uint64) Scan { return Scan{Cursor: cursor, Count: 10} }
+
+// Cursor reads a scan's cursor.
+func (a *Args) Cursor() uint64 {
+	cursor, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimLeft(string(a.Bytes()), " "), "+"), 10, 64)
+	if err != nil {
+		a.Fail(Error("ERR invalid cursor"))
+	}
+	return cursor
+}
+
+// ParseOption reads MATCH or COUNT. Anything else is a syntax error.
+func (s *Scan) ParseOption(a *Args) {
+	switch {
+	case a.Word("MATCH"):
+		s.pattern = a.Bytes()
+	case a.Word("COUNT"):
+		if s.Count = int(min(a.Int(), maxScanCount)); s.Count < 1 {
+			a.Fail(ErrSyntax)
+		}
+	default:
+		a.Fail(ErrSyntax)
+	}
+}
+
+// Matches reports whether name matches the pattern, if there is one.
+func (s *Scan) Matches(name []byte) bool { return s.pattern == nil || glob.Match(s.pattern, name) }
+
+// ReplyCursor starts a scan's reply, which an array of elements must complete.
+func (c *Call) ReplyCursor(next uint64) {
+	var digits [20]byte
+	c.Reply.Array(2)
+	c.Reply.Bulk(strconv.AppendUint(digits[:0], next, 10))
+}

@@ -1,0 +1,97 @@
+package command
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxNameLen is longer than any command's name.
+const maxNameLen = 64
+
+// A Table finds commands by name.
+type Table struct {
+	commands []*Command
+	byName   map[string]*Command
+}
+
+// NewTable returns the table of the given families.
+func NewTable(families ...Family) *Table {
+	t := &Table{byName: map[string]*Command{}}
+	for _, family := range families {
+		for _, c := range family.Commands {
+			t.commands = append(t.commands, register(t.byName, c, family.Group, ""))
+		}
+	}
+	return t
+}
+
+func register(byName map[string]*Command, c Command, group, prefix string) *Command {
+	if byName[c.Name] != nil {
+		panic("command: two entries for " + prefix + c.Name)
+	}
+	byName[c.Name] = &c
+	c.group, c.fullName, c.nameWords = group, prefix+c.Name, 1+strings.Count(prefix, "|")
+	if len(c.Subcommands) > 0 {
+		c.subcommands = map[string]*Command{}
+		c.Subcommands = append(slices.Clone(c.Subcommands), helpFor(&c))
+		for _, sub := range c.Subcommands {
+			register(c.subcommands, sub, group, c.Name+"|")
+		}
+	}
+	return &c
+}
+
+func helpFor(parent *Command) Command {
+	return Command{Name: "help", Arity: 2, Summary: "Lists these subcommands.", Run: func(c *Call) error {
+		c.Reply.Array(1 + 2*len(parent.Subcommands))
+		c.Reply.Status(strings.ToUpper(parent.Name) + " <subcommand> [<arg> [value] [opt] ...]. Subcommands are:")
+		for _, sub := range parent.Subcommands {
+			c.Reply.Status(strings.TrimSpace(strings.ToUpper(sub.Name) + " " + sub.Syntax))
+			c.Reply.Status("    " + sub.Summary)
+		}
+		return nil
+	}}
+}
+
+// find returns the command or subcommand that args name. Where a subcommand is
+// unknown it returns the parent, and where the command is unknown, nil.
+func (t *Table) find(args [][]byte) *Command {
+	c := lookup(t.byName, args[0])
+	if c != nil && c.subcommands != nil && len(args) > 1 {
+		if sub := lookup(c.subcommands, args[1]); sub != nil {
+			return sub
+		}
+	}
+	return c
+}
+
+func lookup(byName map[string]*Command, name []byte) *Command {
+	var lower [maxNameLen]byte
+	if len(name) > len(lower) {
+		return nil
+	}
+	for i, c := range name {
+		lower[i] = toLower(c)
+	}
+	return byName[string(lower[:len(name)])]
+}
+
+func toLower(c byte) byte {
+	if c-'A' <= 'Z'-'A' {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+// IsWord reports whether arg is word, in any letter case.
+func IsWord(arg []byte, word string) bool {
+	if len(arg) != len(word) {
+		return false
+	}
+	for i, c := range arg {
+		if toLower(c) != toLower(word[i]) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,213 @@
+package command
+
+import (
+	"strings"
+
+	"github.com/tidwall/redcon"
+
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/resp"
+)
+
+// Transactions is MULTI and its companions, which are part of the dispatcher.
+var Transactions = Family{Group: "transactions", Commands: []Command{
+	{Name: "multi", Arity: 1, Flags: Fast | Immediate, Run: multi,
+		Summary: "Starts queueing commands."},
+	{Name: "exec", Arity: 1, Flags: Immediate, Run: exec,
+		Summary: "Runs the queued commands as one, unless a watched key changed."},
+	{Name: "discard", Arity: 1, Flags: Fast | Immediate, Run: discard,
+		Summary: "Drops the queued commands."},
+	{Name: "watch", Arity: -2, Flags: Fast | Immediate, Keys: AllKeys, Run: watch,
+		Syntax: "key [key ...]", Summary: "Makes the next EXEC depend on keys staying as they are."},
+	{Name: "unwatch", Arity: 1, Flags: Fast | Alone, Run: unwatch,
+		Summary: "Forgets the watched keys."},
+}}
+
+const (
+	// watchCost is about what a watched key holds, besides its name twice.
+	watchCost = 256
+	// frameOverhead is the most that RESP adds to an argument.
+	frameOverhead = len("$536870912\r\n\r\n")
+)
+
+// A transaction is a session's state from WATCH or MULTI until EXEC.
+type transaction struct {
+	open    bool
+	aborted bool
+	queue   []byte // the commands in RESP, which leaves the collector nothing to scan
+	count   int
+	flags   Flags // of all the commands
+	shards  keyspace.Shards
+	watch   keyspace.Watch
+	memory  memory.Buffer
+	window  *window
+}
+
+func multi(c *Call) error {
+	if c.Session.multi.open {
+		return Error("ERR MULTI calls can not be nested")
+	}
+	c.Session.multi.open = true
+	c.Reply.OK()
+	return nil
+}
+
+func discard(c *Call) error {
+	if !c.Session.multi.open {
+		return Error("ERR DISCARD without MULTI")
+	}
+	c.Session.endTransaction()
+	c.Reply.OK()
+	return nil
+}
+
+func watch(c *Call) error {
+	t := &c.Session.multi
+	if t.open {
+		return Error("ERR WATCH inside MULTI is not allowed")
+	}
+	cost := func(name []byte) int { return watchCost + 2*len(name) }
+	size := t.memory.Size()
+	for _, name := range c.Args.All()[1:] {
+		size += cost(name)
+	}
+	if err := t.memory.Resize(size); err != nil {
+		return err
+	}
+	for c.Args.More() {
+		if key := c.Args.Key(); !c.Tx.Watch(&t.watch, key) {
+			t.memory.Release(cost(key.Name))
+		}
+	}
+	c.Reply.OK()
+	return nil
+}
+
+func unwatch(c *Call) error {
+	if !c.Session.multi.open { // inside EXEC, nothing is watched any more
+		c.Session.endTransaction()
+	}
+	c.Reply.OK()
+	return nil
+}
+
+func (s *Session) endTransaction() {
+	t := &s.multi
+	s.Tx.Unwatch(&t.watch)
+	if cap(t.queue) > resp.PieceSize {
+		t.queue, t.window = nil, nil
+	}
+	t.open, t.aborted, t.queue, t.count, t.flags, t.shards = false, false, t.queue[:0], 0, 0, keyspace.Shards{}
+	t.memory.Release(t.memory.Size() - cap(t.queue))
+}
+
+func (s *Session) enqueue(r *request) {
+	t := &s.multi
+	err := s.admit(r)
+	if err == nil && r.flags&NoMulti != 0 {
+		err = Error("ERR Command not allowed inside a transaction")
+	}
+	if err == nil && !t.aborted {
+		err = t.push(r.args, s.settings.Get().QueryLimit)
+	}
+	if err != nil {
+		s.reject(r, err)
+		return
+	}
+	t.flags |= r.flags
+	s.addShards(&t.shards, r)
+	s.Reply.Raw("+QUEUED\r\n")
+}
+
+func (t *transaction) push(args [][]byte, limit int) error {
+	need := len(t.queue) + frameOverhead
+	for _, arg := range args {
+		need += len(arg) + frameOverhead
+	}
+	if need > cap(t.queue) {
+		if need > limit {
+			return Error("ERR transaction exceeds client-query-buffer-limit")
+		}
+		size := min(max(need, 2*cap(t.queue)), limit)
+		if err := t.memory.Resize(t.memory.Size() + size - cap(t.queue)); err != nil {
+			return err
+		}
+		t.queue = append(make([]byte, 0, size), t.queue...)
+	}
+	t.queue = resp.AppendCommand(t.queue, args...)
+	t.count++
+	return nil
+}
+
+// reject answers a command that never reached its handler, which dooms a transaction.
+func (s *Session) reject(r *request, err error) {
+	text := ErrorText(err)
+	s.multi.aborted = s.multi.open
+	if r.command != nil && r.command.fullName == "exec" {
+		s.Tx.Unlock()
+		s.endTransaction()
+		text = "EXECABORT Transaction discarded because of: " + strings.TrimPrefix(text, "ERR ")
+	}
+	s.Reply.Error(text)
+}
+
+func exec(c *Call) error {
+	s, t := c.Session, &c.Session.multi
+	if !t.open {
+		return Error("ERR EXEC without MULTI")
+	}
+	defer s.endTransaction()
+	switch {
+	case t.aborted:
+		return Error("EXECABORT Transaction discarded because of previous errors.")
+	case t.flags&DenyOOM != 0 && s.store.Budget.Full():
+		return "EXECABORT Transaction discarded because of: " + ErrOOM
+	case t.flags&Roams != 0:
+		t.shards = s.store.AllShards()
+	}
+	t.watch.AddShards(&t.shards)
+	s.Tx.Lock(t.shards)
+	if !s.Tx.Unwatch(&t.watch) {
+		s.Reply.NullArray()
+		return nil
+	}
+	s.Reply.Array(t.count)
+	s.Tx.Atomically(s.runQueue)
+	return nil
+}
+
+func (s *Session) runQueue() {
+	if s.multi.window == nil {
+		s.multi.window = new(window)
+	}
+	w := s.multi.window
+	for queue := s.multi.queue; len(queue) > 0; {
+		n := 0
+		for ; n < RunLength && len(queue) > 0; n++ {
+			_, w.commands[n], _, queue, _ = redcon.ReadNextCommand(queue, w.commands[n])
+		}
+		run := s.resolve(w.requests[:], w.commands[:n])
+		s.prefetch(run)
+		for i := range run {
+			s.executeQueued(&run[i])
+		}
+		s.Tx.Settle()
+	}
+}
+
+// executeQueued lets a transaction that began with room run on into the budget's
+// slack, so that only one that would endanger the process is left half done.
+func (s *Session) executeQueued(r *request) {
+	if r.flags&DenyOOM != 0 && s.store.Budget.Exhausted() {
+		s.Reply.Error(string(ErrOOM))
+		return
+	}
+	s.execute(r)
+}
+
+// A window is the next few commands of the queue.
+type window struct {
+	commands [RunLength][][]byte
+	requests [RunLength]request
+}

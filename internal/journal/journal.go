@@ -1,0 +1,113 @@
+// Package journal puts all writes into one order, as commands that replay to the
+// same state.
+//
+// A connection collects its writes in a Batch and appends that while it still
+// holds its shards, so the journal's order agrees with what clients saw. The lock
+// order is shards, then journal, and no I/O happens under either.
+package journal
+
+import (
+	"io"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bitloom/bitloom/internal/resp"
+)
+
+const noDatabase = -1
+
+// A Batch is the writes of a short run of commands. The zero value is empty.
+type Batch struct {
+	commands        []byte
+	firstDB, lastDB int
+}
+
+// Add records a command that ran in the given database.
+func (b *Batch) Add(db int, args ...[]byte) {
+	if len(b.commands) == 0 {
+		b.firstDB = db
+	} else if db != b.lastDB {
+		b.commands = appendSelect(b.commands, db)
+	}
+	b.commands, b.lastDB = resp.AppendCommand(b.commands, args...), db
+}
+
+func appendSelect(dst []byte, db int) []byte {
+	return resp.AppendCommand(dst, []byte("SELECT"), strconv.AppendInt(nil, int64(db), 10))
+}
+
+// A Journal is the ordered stream of writes.
+type Journal struct {
+	mu      sync.Mutex
+	pending []byte
+	db      int
+	end     atomic.Int64
+
+	flushing sync.Mutex
+	out      io.Writer
+	taken    []byte // from pending, and not yet written
+	written  atomic.Int64
+}
+
+// New returns a journal that Flush writes to out.
+func New(out io.Writer) *Journal { return &Journal{out: out, db: noDatabase} }
+
+// Append moves the batch's commands to the end of the journal.
+func (j *Journal) Append(b *Batch) {
+	if len(b.commands) == 0 {
+		return
+	}
+	j.mu.Lock()
+	before := len(j.pending)
+	if b.firstDB != j.db {
+		j.pending = appendSelect(j.pending, b.firstDB)
+	}
+	j.pending, j.db = append(j.pending, b.commands...), b.lastDB
+	j.end.Add(int64(len(j.pending) - before))
+	j.mu.Unlock()
+	b.commands = emptied(b.commands)
+}
+
+// Mark returns the journal's end, from which it can be read with no knowledge of
+// what came before.
+func (j *Journal) Mark() int64 {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.db = noDatabase
+	return j.end.Load()
+}
+
+// Flush returns once everything appended so far has been written. The first caller
+// writes for all who are waiting. After an error, the next call tries the rest.
+func (j *Journal) Flush() error {
+	end := j.end.Load()
+	if j.written.Load() >= end {
+		return nil
+	}
+	j.flushing.Lock()
+	defer j.flushing.Unlock()
+	for j.written.Load() < end {
+		if len(j.taken) == 0 {
+			j.mu.Lock()
+			j.taken, j.pending = j.pending, j.taken
+			j.mu.Unlock()
+		}
+		n, err := j.out.Write(j.taken)
+		j.written.Add(int64(n))
+		if err != nil {
+			j.taken = j.taken[n:]
+			return err
+		}
+		j.taken = emptied(j.taken)
+	}
+	return nil
+}
+
+// emptied keeps a buffer for reuse, unless a rare large command made it grow.
+func emptied(buffer []byte) []byte {
+	if cap(buffer) > 1<<20 {
+		return nil
+	}
+	return buffer[:0]
+}

@@ -1,0 +1,106 @@
+package keyspace
+
+import (
+	"slices"
+
+	"github.com/bitloom/bitloom/internal/table"
+	"github.com/bitloom/bitloom/internal/value"
+)
+
+// smallAllocation is what the budget's own slack covers without being asked.
+const smallAllocation = 16 << 10
+
+// An edit is an object that the running command may change in place.
+type edit struct {
+	table  *table.Table
+	object value.Object
+	size   int // when last measured
+}
+
+// Reserve asks for n bytes that the command is about to allocate for data.
+func (tx *Tx) Reserve(n int) error {
+	if n < smallAllocation {
+		return nil
+	}
+	tx.Settle()
+	if err := tx.store.Budget.Reserve(int64(n)); err != nil {
+		return err
+	}
+	tx.reserved = n
+	return nil
+}
+
+// Settle brings the budget up to date. Unlock does so too.
+func (tx *Tx) Settle() {
+	tx.measureEdits()
+	if tx.grown != tx.reserved {
+		tx.store.Budget.Add(int64(tx.grown - tx.reserved))
+	}
+	tx.grown, tx.reserved = 0, 0
+}
+
+func (tx *Tx) measureEdits() {
+	for i := range tx.edits {
+		e := &tx.edits[i]
+		if delta := e.object.Size() - e.size; delta != 0 {
+			e.table.Resized(delta)
+			e.size += delta
+			tx.grown += delta
+		}
+	}
+}
+
+// The next three are the only ways in which one key changes.
+
+func (tx *Tx) edit(t *table.Table, e table.Entry, key Key) (table.Entry, value.Object) {
+	before := t.Size()
+	e = t.Edit(e, key.hash)
+	tx.grown += t.Size() - before
+	object := e.Object()
+	tx.track(t, object)
+	return e, object
+}
+
+func (tx *Tx) put(key Key, item Item) table.Entry {
+	t := tx.table(key)
+	tx.untrack(key, item.Object)
+	before := t.Size()
+	e := t.Put(key.Name, key.hash, item)
+	tx.grown += t.Size() - before
+	tx.track(t, item.Object)
+	return e
+}
+
+func (tx *Tx) delete(key Key) {
+	t := tx.table(key)
+	tx.untrack(key, nil)
+	before := t.Size()
+	t.Delete(key.Name, key.hash)
+	tx.grown += t.Size() - before
+}
+
+// maxEdits is how many objects a command can change in place at once. One that
+// stores thousands of keys has finished with the earlier ones.
+const maxEdits = 8
+
+func (tx *Tx) track(t *table.Table, object value.Object) {
+	if object == nil || slices.ContainsFunc(tx.edits, func(e edit) bool { return e.object == object }) {
+		return
+	}
+	if len(tx.edits) == maxEdits {
+		tx.measureEdits()
+		tx.edits = slices.Delete(tx.edits, 1, 2) // the first is usually the destination
+	}
+	tx.edits = append(tx.edits, edit{t, object, object.Size()})
+}
+
+// untrack prepares for the object of key to be replaced by next.
+func (tx *Tx) untrack(key Key, next value.Object) {
+	if len(tx.edits) == 0 {
+		return
+	}
+	tx.measureEdits()
+	if old := tx.Peek(key); old != next {
+		tx.edits = slices.DeleteFunc(tx.edits, func(e edit) bool { return e.object == old })
+	}
+}

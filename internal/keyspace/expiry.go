@@ -1,0 +1,75 @@
+package keyspace
+
+import "github.com/bitloom/bitloom/internal/value"
+
+// repackAfter is how many milliseconds after its last write a bitmap counts as quiet.
+const repackAfter = 10_000
+
+func (tx *Tx) expired(expiry int64) bool {
+	return expiry != 0 && tx.Mode != Replay && tx.Now() > expiry
+}
+
+func (tx *Tx) expire(key Key) {
+	if tx.Mode == Primary {
+		tx.delete(key)
+		tx.shard(key.shard).stats.Expired++
+		tx.record([]byte("DEL"), key.Name)
+		tx.announce(key, "expired")
+	}
+}
+
+// Passed reports whether giving a key this deadline must delete it instead.
+func (tx *Tx) Passed(deadline int64) bool { return tx.Mode == Primary && deadline <= tx.Now() }
+
+// SetExpiry changes the expiry of an existing key; zero removes it. Call Changed next.
+func (tx *Tx) SetExpiry(key Key, expiry int64) {
+	item, _ := tx.Get(key)
+	item.Expiry = expiry
+	tx.put(key, item)
+}
+
+// Sweep does a short step of the background work that is due in a shard: it deletes
+// expired keys and repacks quiet bitmaps. It reports whether there may be more.
+// The Tx must hold no shard.
+func (tx *Tx) Sweep(shard int) (more bool) {
+	tx.withShard(shard, func() {
+		for db := 0; db < tx.store.Databases && !more; db++ {
+			tx.DB = db
+			more = tx.sweepTable(shard)
+		}
+	})
+	return more
+}
+
+func (tx *Tx) sweepTable(shard int) bool {
+	t := &tx.shard(shard).tables[tx.DB]
+	if t.Len() == 0 {
+		return false
+	}
+	before := t.Size()
+	names := t.Overdue(tx.Now(), nil)
+	tx.grown += t.Size() - before
+	for _, name := range names {
+		tx.tend(tx.store.Key(name))
+		tx.End(nil)
+	}
+	return len(names) > 0
+}
+
+// tend looks at a key whose time has come. The lookup alone deletes an expired key
+// and turns a Lazy into its result.
+func (tx *Tx) tend(key Key) {
+	if lazy := tx.Unfinished(key); lazy != nil {
+		t := tx.table(key)
+		if e := t.Find(key.Name, key.hash); !tx.expired(e.Expiry()) {
+			t.Schedule(e, tx.Now())
+			return
+		}
+	}
+	t, e, object := tx.find(key)
+	if _, ok := object.(value.String); ok {
+		if e, object = tx.edit(t, e, key); object.(value.String).Repack() {
+			t.Schedule(e, tx.Now()-1)
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package keyspace
+
+import (
+	"math/bits"
+
+	"github.com/bitloom/bitloom/internal/value"
+)
+
+// Shards is a set of shards to lock. The zero value is empty.
+type Shards [MaxShards / 64]uint64
+
+// Add adds the shard of key.
+func (s *Shards) Add(key Key) { s.add(key.shard) }
+
+func (s *Shards) add(shard int)      { s[uint8(shard)/64] |= 1 << (uint8(shard) % 64) }
+func (s *Shards) has(shard int) bool { return s[uint8(shard)/64]&(1<<(uint8(shard)%64)) != 0 }
+
+func (s *Shards) each(yield func(int) bool) {
+	for i, word := range s {
+		for ; word != 0; word &= word - 1 {
+			if !yield(i*64 + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}
+
+// AllShards returns the set of all the store's shards.
+func (s *Store) AllShards() (all Shards) {
+	for i := 0; i < len(s.shards); i += 64 {
+		all[i/64] = 1<<min(len(s.shards), 64) - 1
+	}
+	return all
+}
+
+// Lock waits for the shards, in index order. The Tx must hold none.
+func (tx *Tx) Lock(shards Shards) {
+	if tx.held != (Shards{}) {
+		panic("keyspace: waiting for a shard while holding one could deadlock")
+	}
+	for i := range shards.each {
+		tx.store.shards[i].mu.Lock()
+	}
+	tx.held = shards
+}
+
+// TryLock adds the shard of key to those held, and reports whether the key can be
+// used without waiting.
+func (tx *Tx) TryLock(key Key) bool {
+	if !tx.held.has(key.shard) {
+		if !tx.store.shards[key.shard].mu.TryLock() {
+			return false
+		}
+		tx.held.add(key.shard)
+	}
+	return tx.Unfinished(key) == nil
+}
+
+// Computing reports whether any shard that the Tx holds may have an Unfinished key.
+func (tx *Tx) Computing() bool {
+	for i := range tx.held.each {
+		if tx.store.shards[i].computing.Load() > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Unfinished returns the value of key if that is still being computed. It is
+// kinder to others to Unlock and Force it than to use the key now.
+func (tx *Tx) Unfinished(key Key) *value.Lazy {
+	if tx.store.shards[key.shard].computing.Load() == 0 {
+		return nil
+	}
+	return tx.unfinished(key)
+}
+
+func (tx *Tx) unfinished(key Key) *value.Lazy {
+	if e := tx.table(key).Find(key.Name, key.hash); e.Exists() {
+		if lazy, ok := e.Object().(*value.Lazy); ok && !lazy.Done() {
+			return lazy
+		}
+	}
+	return nil
+}
+
+// Unlock journals what was changed, releases every shard, and then computes the
+// lazy values that were stored.
+func (tx *Tx) Unlock() {
+	tx.Settle()
+	if tx.store.Journal != nil {
+		tx.store.Journal.Append(&tx.batch)
+	}
+	for i := range tx.held.each {
+		tx.store.shards[i].mu.Unlock()
+	}
+	tx.held, tx.now = Shards{}, 0
+
+	stored := tx.lazies
+	tx.lazies = nil
+	for _, l := range stored {
+		l.value.Force()
+		l.shard.computing.Add(-1)
+	}
+}
+
+// withShard runs do while holding a shard, which it locks unless the Tx has it.
+func (tx *Tx) withShard(shard int, do func()) {
+	if !tx.held.has(shard) {
+		var one Shards
+		one.add(shard)
+		tx.Lock(one)
+		defer tx.Unlock()
+	}
+	do()
+}

@@ -1,0 +1,115 @@
+package keyspace
+
+import (
+	"github.com/bitloom/bitloom/internal/table"
+	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+// String returns the string that key holds, for reading until the next call of a
+// method of tx. Clone it to keep it for longer.
+func (tx *Tx) String(key Key) (s *bitmap.Bitmap, found bool, err error) {
+	_, e, object := tx.find(key)
+	s, err = tx.stringOf(e, object)
+	return s, e.Exists(), err
+}
+
+// Bitmap is String for commands to which a missing key is an empty string.
+func (tx *Tx) Bitmap(key Key) (*bitmap.Bitmap, error) {
+	_, e, object := tx.find(key)
+	return tx.stringOf(e, object)
+}
+
+func (tx *Tx) stringOf(e table.Entry, object value.Object) (*bitmap.Bitmap, error) {
+	var flat []byte
+	switch object := object.(type) {
+	case value.String:
+		return object.Bitmap, nil
+	case value.HLL:
+		tx.scratch = object.AppendBytes(tx.scratch[:0])
+		flat = tx.scratch
+	case nil:
+		if e.Exists() {
+			flat = e.Bytes()
+		}
+	default:
+		return nil, ErrWrongType
+	}
+	tx.view.Wrap(flat)
+	return &tx.view, nil
+}
+
+// EditBitmap returns the string that key holds, created or padded with zeros to at
+// least minLen bytes, and whether that made it longer. It may be changed within its
+// length until the next lookup. Call Changed if it grew or then does change.
+func (tx *Tx) EditBitmap(key Key, minLen int) (s *bitmap.Bitmap, grew bool, err error) {
+	t, e, object := tx.find(key)
+	if s, err = tx.stringOf(e, object); err != nil {
+		return nil, false, err
+	}
+	grew = s.Len() < minLen
+	if _, long := object.(value.String); long || object == nil && e.Exists() && !grew {
+		e, object = tx.edit(t, e, key)
+	} else {
+		e = tx.put(key, tx.padded(e, s, max(minLen, s.Len())))
+		object = e.Object()
+	}
+	if long, ok := object.(value.String); ok {
+		t.Schedule(e, tx.Now()+repackAfter)
+		if grew {
+			long.Grow(minLen)
+		}
+		return long.Bitmap, grew, nil
+	}
+	tx.view.Wrap(e.Bytes())
+	return &tx.view, grew, nil
+}
+
+// padded returns an item with the view's bytes that can be edited at the given length.
+func (tx *Tx) padded(e table.Entry, view *bitmap.Bitmap, length int) (item Item) {
+	if e.Exists() {
+		item.Expiry = e.Expiry()
+	}
+	if length > table.MaxInline {
+		item.Object = value.String{Bitmap: view.Clone()}
+		return item
+	}
+	tx.scratch = append(view.AppendRange(tx.scratch[:0], 0, view.Len()), make([]byte, length-view.Len())...)
+	item.Bytes = tx.scratch
+	return item
+}
+
+// PutString is Put for a copy of p. Reserve its length first.
+func (tx *Tx) PutString(key Key, p []byte, expiry int64) {
+	if len(p) > table.MaxInline {
+		tx.Put(key, Item{Object: value.String{Bitmap: bitmap.FromBytes(p)}, Expiry: expiry})
+	} else {
+		tx.Put(key, Item{Bytes: p, Expiry: expiry})
+	}
+}
+
+// PutBitmap is Put for s, which now belongs to the keyspace.
+func (tx *Tx) PutBitmap(key Key, s *bitmap.Bitmap) {
+	if s.Len() > table.MaxInline {
+		tx.Put(key, Item{Object: value.String{Bitmap: s}})
+		return
+	}
+	tx.scratch = s.AppendRange(tx.scratch[:0], 0, s.Len())
+	tx.Put(key, Item{Bytes: tx.scratch})
+}
+
+type storedLazy struct {
+	value *value.Lazy
+	shard *shard
+}
+
+// PutLazy is Put for a string that Unlock will compute, unless someone needs it
+// sooner. Reserve its Size first. The command should run alone, so that the next
+// one does not compute it under the lock.
+func (tx *Tx) PutLazy(key Key, lazy *value.Lazy) {
+	tx.Exists(key)
+	tx.table(key).Schedule(tx.put(key, Item{Object: lazy}), tx.Now())
+	s := tx.shard(key.shard)
+	s.computing.Add(1)
+	tx.lazies = append(tx.lazies, storedLazy{lazy, s})
+}

@@ -1,0 +1,227 @@
+package keyspace
+
+import (
+	"errors"
+
+	"github.com/bitloom/bitloom/internal/journal"
+	"github.com/bitloom/bitloom/internal/table"
+	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+// ErrWrongType reports a key that holds another type than the one asked for.
+var ErrWrongType = errors.New("wrong type")
+
+// An Item is a key's value and expiry. Its Bytes are valid until the next change.
+type Item = table.Item
+
+// A Mode says what a Tx does with a key whose time has passed.
+type Mode int
+
+const (
+	// Primary deletes the key and journals DEL.
+	Primary Mode = iota
+	// Replica sees the key as missing, and leaves deleting it to the primary.
+	Replica
+	// Replay still sees the key: the commands being replayed saw it too.
+	Replay
+)
+
+// A Tx is one goroutine's access to a Store. Between Lock and Unlock it runs any
+// number of commands, each between Begin and End.
+type Tx struct {
+	DB   int
+	Mode Mode
+
+	store *Store
+	held  Shards
+	now   int64
+
+	reading bool // the command only reads, so its lookups count as hits and misses
+	changed bool // the command has changed something
+	rewrote bool // the command has journalled itself in another form
+	atomic  atomicState
+	batch   journal.Batch
+
+	edits    []edit
+	grown    int // bytes, not yet in the budget
+	reserved int
+	lazies   []storedLazy
+
+	view    bitmap.Bitmap // of the latest string that has no Bitmap of its own
+	scratch []byte
+}
+
+// NewTx returns a Tx in database 0 that holds no shard.
+func (s *Store) NewTx() *Tx { return &Tx{store: s} }
+
+// Store returns the store that tx works on.
+func (tx *Tx) Store() *Store { return tx.store }
+
+// Now returns the time in Unix milliseconds. It stands still until Unlock.
+func (tx *Tx) Now() int64 {
+	if tx.now == 0 {
+		tx.now = tx.store.Clock().UnixMilli()
+	}
+	return tx.now
+}
+
+// Begin starts a command.
+func (tx *Tx) Begin(readOnly bool) { tx.reading = readOnly }
+
+// End finishes a command, and journals its arguments if it changed something and
+// did not call Journal.
+func (tx *Tx) End(args [][]byte) {
+	if len(tx.edits) > 0 {
+		tx.measureEdits()
+		tx.edits[0] = edit{} // the usual only one; cheaper than clear
+		clear(tx.edits[1:])
+		tx.edits = tx.edits[:0]
+	}
+	if tx.changed && !tx.rewrote && tx.Journaling() {
+		tx.record(args...)
+	}
+	tx.reading, tx.changed, tx.rewrote = false, false, false
+}
+
+func (tx *Tx) shard(index int) *shard {
+	if !tx.held.has(index) {
+		panic("keyspace: a command used a key that it did not declare")
+	}
+	return &tx.store.shards[index]
+}
+
+func (tx *Tx) table(key Key) *table.Table { return &tx.shard(key.shard).tables[tx.DB] }
+
+// find returns the entry of a key that has not expired. It never holds a Lazy.
+func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
+	s := tx.shard(key.shard)
+	t := &s.tables[tx.DB]
+	e := t.Find(key.Name, key.hash)
+	if e.Exists() && tx.expired(e.Expiry()) {
+		e = table.Entry{}
+		tx.expire(key)
+	}
+	if !e.Exists() {
+		if tx.reading {
+			s.stats.Misses++
+		}
+		return t, e, nil
+	}
+	if tx.reading {
+		s.stats.Hits++
+	}
+	object := e.Object()
+	if lazy, ok := object.(*value.Lazy); ok {
+		object = lazy.Clone()
+		e = tx.put(key, Item{Object: object, Expiry: e.Expiry()})
+	}
+	return t, e, object
+}
+
+// Exists reports whether there is such a key.
+func (tx *Tx) Exists(key Key) bool {
+	_, e, _ := tx.find(key)
+	return e.Exists()
+}
+
+// Get returns what key holds, for reading.
+func (tx *Tx) Get(key Key) (item Item, found bool) {
+	if _, e, _ := tx.find(key); e.Exists() {
+		return e.Item(), true
+	}
+	return Item{}, false
+}
+
+// MemoryUsage returns the bytes that key and its value hold.
+func (tx *Tx) MemoryUsage(key Key) (size int, found bool) {
+	if _, e, _ := tx.find(key); e.Exists() {
+		return e.Size(), true
+	}
+	return 0, false
+}
+
+// Read returns the object of type T that key holds, for reading.
+func Read[T value.Object](tx *Tx, key Key) (object T, found bool, err error) {
+	_, e, held := tx.find(key)
+	if object, found = held.(T); !found && e.Exists() {
+		err = ErrWrongType
+	}
+	return object, found, err
+}
+
+// Edit returns the object of type T that key holds, for changing in place until
+// the command ends. Call Changed if it then does change.
+func Edit[T value.Object](tx *Tx, key Key) (object T, found bool, err error) {
+	t, e, held := tx.find(key)
+	if _, found = held.(T); found {
+		_, held = tx.edit(t, e, key)
+		object = held.(T)
+	} else if e.Exists() {
+		err = ErrWrongType
+	}
+	return object, found, err
+}
+
+// Put makes key hold item, in place of any value and expiry. The item's object may
+// still be changed in place until the command ends. Call Changed next.
+func (tx *Tx) Put(key Key, item Item) {
+	if tx.table(key).Expiring() > 0 {
+		tx.find(key) // an expired key is deleted as such, not overwritten
+	}
+	tx.put(key, item)
+}
+
+// Reencode replaces the value of an existing key by an equal one in another form,
+// which may be changed in place as after Edit. No client can tell.
+func (tx *Tx) Reencode(key Key, object value.Object) {
+	_, e, _ := tx.find(key)
+	tx.put(key, Item{Object: object, Expiry: e.Expiry()})
+}
+
+// Delete removes key, as the event "del", and reports whether it existed.
+func (tx *Tx) Delete(key Key) bool {
+	if !tx.Exists(key) {
+		return false
+	}
+	tx.delete(key)
+	tx.Changed(key, "del")
+	return true
+}
+
+// DeleteAsDel is Delete for a command that must be journalled as DEL.
+func (tx *Tx) DeleteAsDel(key Key) {
+	if tx.Delete(key) {
+		tx.Journal([]byte("DEL"), key.Name)
+	}
+}
+
+// Changed announces a change to key: watchers are told, and the command will be
+// journalled. The event is its name in Redis's keyspace notifications.
+func (tx *Tx) Changed(key Key, event string) {
+	tx.changed = true
+	tx.announce(key, event)
+}
+
+func (tx *Tx) announce(key Key, _ string) {
+	s := tx.shard(key.shard)
+	s.stats.Changes++
+	if len(s.watchers) > 0 {
+		s.touch(watchedKey{tx.DB, string(key.Name)})
+	}
+}
+
+// PrefetchSlot starts loading what a lookup of key reads first.
+func (tx *Tx) PrefetchSlot(key Key) { tx.table(key).PrefetchSlot(key.hash) }
+
+// PrefetchRecord starts loading what a lookup of key reads after PrefetchSlot.
+func (tx *Tx) PrefetchRecord(key Key) { tx.table(key).PrefetchRecord(key.hash) }
+
+// Peek returns the object stored under key, if any, with no side effect and no
+// regard for expiry. It is for prefetching.
+func (tx *Tx) Peek(key Key) value.Object {
+	if e := tx.table(key).Find(key.Name, key.hash); e.Exists() {
+		return e.Object()
+	}
+	return nil
+}

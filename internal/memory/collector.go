@@ -1,0 +1,89 @@
+package memory
+
+import (
+	"context"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// Machine returns the memory of the machine or, if that is less, of the container.
+func Machine() (int64, error) {
+	total, err := memlimit.FromSystem()
+	if container, unlimited := memlimit.FromCgroup(); unlimited == nil {
+		total = min(total, container)
+	}
+	return int64(total), err
+}
+
+const (
+	// By default Go lets garbage grow as large as the live heap. Ours has few
+	// pointers, so collecting far more often costs little.
+	headroomPercent = 8
+	minHeadroom     = 16 << 20
+	maxGCPercent    = 400
+	heapPercent     = 90 // of the machine, from which the collector works flat out
+
+	tuneInterval = 100 * time.Millisecond
+	quietBytes   = 64 << 10 // allocated in an interval
+	quietTicks   = 10
+	minSurplus   = 4 << 20
+)
+
+// Govern steers the garbage collector until ctx ends, so that resident memory
+// follows the data. It returns spare memory to the system once the server is quiet.
+func (b *Budget) Govern(ctx context.Context) {
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), b.machine/100*heapPercent))
+	ticker := time.NewTicker(tuneInterval)
+	defer ticker.Stop()
+	var (
+		last           heap
+		percent, quiet int
+		overhead       int64 // resident beyond the data, when there was no garbage
+	)
+	for {
+		now := readHeap()
+		if p := gcPercent(now.live); p != percent {
+			percent = p
+			debug.SetGCPercent(p)
+		}
+		if quiet++; now.allocated-last.allocated > quietBytes {
+			quiet = 0
+		}
+		overhead = min(overhead, now.resident-b.Used())
+		if quiet >= quietTicks && now.resident-b.Used()-overhead > max(minSurplus, now.live/50) {
+			debug.FreeOSMemory()
+			now, quiet = readHeap(), 0
+			overhead = now.resident - b.Used()
+		}
+		last = now
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+func gcPercent(live int64) int {
+	return int(min(max(100*minHeadroom/max(live, 1), headroomPercent), maxGCPercent))
+}
+
+// Resident returns the memory that the process has taken from the system.
+func Resident() int64 { return readHeap().resident }
+
+type heap struct{ live, allocated, resident int64 }
+
+func readHeap() heap {
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/gc/heap/allocs:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
+	return heap{live: value(0), allocated: value(1), resident: value(2) - value(3)}
+}

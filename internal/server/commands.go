@@ -1,0 +1,18 @@
+package server
+
+import (
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/command/keys"
+	"github.com/bitloom/bitloom/internal/command/strs"
+)
+
+func (s *Server) commandTable() *command.Table {
+	return command.NewTable(
+		strs.Family,
+		keys.Family,
+		keys.Databases,
+		command.Transactions,
+		connectionCommands,
+		s.adminCommands(),
+	)
+}

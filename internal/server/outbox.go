@@ -1,0 +1,197 @@
+package server
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"net"
+	"sync"
+	"syscall"
+
+	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/resp"
+)
+
+var errOutputLimit = errors.New("unread replies exceed client-output-buffer-limit")
+
+// pieceOverhead is what a piece costs besides its contents.
+const pieceOverhead = 64
+
+var drainBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
+
+// An outbox sends a client's replies without ever blocking its goroutine: some
+// clients send a whole pipeline before they read a byte, so reading must go on.
+// What the socket does not take at once is queued, up to a limit, and a second
+// goroutine exists only while that drains.
+type outbox struct {
+	conn  net.Conn
+	limit func() int
+
+	raw      syscall.RawConn // nil if conn cannot be written without blocking
+	unsent   []byte
+	writeRaw func(fd uintptr) bool // a field, so that a write allocates no closure
+
+	staged []piece // parts of replies that flush has not released yet
+
+	mu       sync.Mutex
+	queue    []piece
+	memory   memory.Buffer // of staged and queue
+	draining bool
+	err      error
+	drained  sync.WaitGroup
+}
+
+// A piece is bytes or a stream.
+type piece struct {
+	bytes  []byte
+	stream resp.Stream
+	size   int
+}
+
+func newOutbox(conn net.Conn, share memory.Buffer, limit func() int) *outbox {
+	o := &outbox{conn: conn, memory: share, limit: limit}
+	if socket, ok := conn.(syscall.Conn); ok {
+		o.raw, _ = socket.SyscallConn()
+	}
+	o.writeRaw = func(fd uintptr) bool {
+		if n, err := syscall.Write(int(fd), o.unsent); err == nil {
+			o.unsent = o.unsent[n:]
+		}
+		return true // the drain goroutine does the waiting, and meets any error again
+	}
+	return o
+}
+
+// Stage implements resp.Sink.
+func (o *outbox) Stage(p []byte) { o.stage(piece{bytes: p, size: len(p) + pieceOverhead}) }
+
+// StageStream implements resp.Sink.
+func (o *outbox) StageStream(s resp.Stream) {
+	o.stage(piece{stream: s, size: s.Size() + pieceOverhead})
+}
+
+func (o *outbox) stage(p piece) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.staged = o.admit(o.staged, p)
+}
+
+func (o *outbox) hasStaged() bool { return len(o.staged) > 0 }
+
+// admit appends p to pieces, unless that would pass a limit, which ends the connection.
+func (o *outbox) admit(pieces []piece, p piece) []piece {
+	size := o.memory.Size() + p.size
+	switch {
+	case o.err != nil:
+	case size > o.limit():
+		o.fail(errOutputLimit)
+	default:
+		if err := o.memory.Resize(size); err != nil {
+			o.fail(err)
+			break
+		}
+		return append(pieces, p)
+	}
+	p.size = 0
+	o.discard(p)
+	return pieces
+}
+
+func (o *outbox) discard(pieces ...piece) {
+	for _, p := range pieces {
+		o.memory.Release(p.size)
+		if p.stream != nil {
+			p.stream.Release()
+		}
+	}
+}
+
+func (o *outbox) fail(err error) {
+	if o.err == nil {
+		o.err = err
+		go o.conn.Close() // wakes the reader and the drain; it may block, and shards may be held
+	}
+}
+
+// flush sends what was staged and then tail, which it does not keep. It reports
+// whether the connection is still good.
+func (o *outbox) flush(tail []byte) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	staged := o.staged
+	o.staged = nil
+	if !o.draining && o.err == nil {
+		for len(staged) > 0 && staged[0].stream == nil {
+			if staged[0].bytes = o.tryWrite(staged[0].bytes); len(staged[0].bytes) > 0 {
+				break
+			}
+			o.discard(staged[0])
+			staged = staged[1:]
+		}
+		if len(staged) == 0 {
+			tail = o.tryWrite(tail)
+		}
+	}
+	o.queue = append(o.queue, staged...)
+	if len(tail) > 0 {
+		o.queue = o.admit(o.queue, piece{bytes: bytes.Clone(tail), size: len(tail) + pieceOverhead})
+	}
+	if len(o.queue) > 0 && !o.draining {
+		o.draining = true
+		o.drained.Go(o.drain)
+	}
+	return o.err == nil
+}
+
+// tryWrite writes what the socket takes at once, and returns the rest.
+func (o *outbox) tryWrite(p []byte) []byte {
+	if len(p) > 0 && o.raw != nil {
+		o.unsent = p
+		_ = o.raw.Write(o.writeRaw)
+		p, o.unsent = o.unsent, nil
+	}
+	return p
+}
+
+func (o *outbox) drain() {
+	w := drainBuffers.Get().(*bufio.Writer)
+	w.Reset(o.conn)
+	defer drainBuffers.Put(w)
+
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for len(o.queue) > 0 && o.err == nil {
+		p, last := o.queue[0], len(o.queue) == 1
+		o.queue[0], o.queue = piece{}, o.queue[1:]
+		o.mu.Unlock()
+		err := p.writeTo(w)
+		if err == nil && last {
+			err = w.Flush()
+		}
+		o.mu.Lock()
+		if o.discard(p); err != nil {
+			o.fail(err)
+		}
+	}
+	o.discard(o.queue...)
+	o.queue, o.draining = nil, false
+}
+
+func (p piece) writeTo(w *bufio.Writer) (err error) {
+	if p.stream != nil {
+		_, err = p.stream.WriteTo(w)
+	} else {
+		_, err = w.Write(p.bytes)
+	}
+	return err
+}
+
+// close waits until everything flushed has left, or returns why it cannot.
+func (o *outbox) close() error {
+	o.drained.Wait()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.discard(o.staged...)
+	o.staged = nil
+	return o.err
+}

@@ -1,0 +1,46 @@
+package value
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+// A Lazy is a string that is computed after it has been stored, so that the work
+// needs no lock. Whoever needs it first computes it; the others wait.
+type Lazy struct {
+	force func() *bitmap.Bitmap
+	done  atomic.Bool
+	size  int
+}
+
+// NewLazy returns the string that compute will make in at most size bytes of
+// memory. compute may read only clones.
+func NewLazy(size int, compute func() *bitmap.Bitmap) *Lazy {
+	l := &Lazy{size: size}
+	l.force = sync.OnceValue(func() *bitmap.Bitmap {
+		defer l.done.Store(true)
+		return compute()
+	})
+	return l
+}
+
+// Force returns the string, for reading only.
+func (l *Lazy) Force() *bitmap.Bitmap { return l.force() }
+
+// Done reports whether Force would return at once.
+func (l *Lazy) Done() bool { return l.done.Load() }
+
+// Size implements Object.
+func (l *Lazy) Size() int { return l.size }
+
+// Clone returns the result as a String.
+func (l *Lazy) Clone() Object { return String{l.Force().Clone()} }
+
+// Release implements Object.
+func (l *Lazy) Release() {
+	if l.Done() {
+		l.Force().Release()
+	}
+}
