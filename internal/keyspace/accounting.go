@@ -66,6 +66,9 @@ func (tx *Tx) put(key Key, item Item) table.Entry {
 	tx.untrack(key, item.Object)
 	before := t.Size()
 	e := t.Put(key.Name, key.hash, item)
+	if parts, ok := item.Object.(value.Expiring); ok {
+		t.Schedule(e, parts.NextExpiry())
+	}
 	tx.grown += t.Size() - before
 	tx.track(t, item.Object)
 	return e

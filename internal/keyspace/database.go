@@ -49,6 +49,7 @@ func (tx *Tx) Flush(db int) {
 		t.Clear()
 	}
 	tx.changed = true
+	tx.announceFlush()
 }
 
 // Keys yields the name of every key in the database. Names never change.

@@ -33,7 +33,8 @@ type Options struct {
 // A Store is the whole keyspace.
 type Store struct {
 	Options
-	shards []shard
+	shards   []shard
+	observer atomic.Pointer[Observer]
 }
 
 type shard struct {

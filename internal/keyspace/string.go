@@ -51,6 +51,9 @@ func (tx *Tx) EditBitmap(key Key, minLen int) (s *bitmap.Bitmap, grew bool, err 
 	if _, long := object.(value.String); long || object == nil && e.Exists() && !grew {
 		e, object = tx.edit(t, e, key)
 	} else {
+		if !e.Exists() {
+			tx.Notify(key, "new")
+		}
 		e = tx.put(key, tx.padded(e, s, max(minLen, s.Len())))
 		object = e.Object()
 	}
@@ -107,7 +110,7 @@ type storedLazy struct {
 // sooner. Reserve its Size first. The command should run alone, so that the next
 // one does not compute it under the lock.
 func (tx *Tx) PutLazy(key Key, lazy *value.Lazy) {
-	tx.Exists(key)
+	tx.makeWay(key, lazy)
 	tx.table(key).Schedule(tx.put(key, Item{Object: lazy}), tx.Now())
 	s := tx.shard(key.shard)
 	s.computing.Add(1)

@@ -32,6 +32,8 @@ const (
 type Tx struct {
 	DB   int
 	Mode Mode
+	// Origin tells an Observer whose Tx this is.
+	Origin any
 
 	store *Store
 	held  Shards
@@ -105,6 +107,7 @@ func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	if !e.Exists() {
 		if tx.reading {
 			s.stats.Misses++
+			tx.Notify(key, "keymiss")
 		}
 		return t, e, nil
 	}
@@ -166,9 +169,7 @@ func Edit[T value.Object](tx *Tx, key Key) (object T, found bool, err error) {
 // Put makes key hold item, in place of any value and expiry. The item's object may
 // still be changed in place until the command ends. Call Changed next.
 func (tx *Tx) Put(key Key, item Item) {
-	if tx.table(key).Expiring() > 0 {
-		tx.find(key) // an expired key is deleted as such, not overwritten
-	}
+	tx.makeWay(key, item.Object)
 	tx.put(key, item)
 }
 
@@ -193,21 +194,6 @@ func (tx *Tx) Delete(key Key) bool {
 func (tx *Tx) DeleteAsDel(key Key) {
 	if tx.Delete(key) {
 		tx.Journal([]byte("DEL"), key.Name)
-	}
-}
-
-// Changed announces a change to key: watchers are told, and the command will be
-// journalled. The event is its name in Redis's keyspace notifications.
-func (tx *Tx) Changed(key Key, event string) {
-	tx.changed = true
-	tx.announce(key, event)
-}
-
-func (tx *Tx) announce(key Key, _ string) {
-	s := tx.shard(key.shard)
-	s.stats.Changes++
-	if len(s.watchers) > 0 {
-		s.touch(watchedKey{tx.DB, string(key.Name)})
 	}
 }
 

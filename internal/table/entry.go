@@ -9,7 +9,8 @@ import (
 // MaxInline is the length of the longest value that is packed beside its key.
 const MaxInline = 512
 
-// An Object is a value that is too large or too rich to be packed.
+// An Object is a value that is too large or too rich to be packed. Objects are
+// compared with ==, so each is a pointer or a struct around one.
 type Object interface {
 	// Size returns the memory that the object holds, in constant time.
 	Size() int

@@ -217,3 +217,15 @@ func TestMemoryFollowsTheKeys(t *testing.T) {
 	}
 	assert.Less(t, table.Size(), 20<<10)
 }
+
+func TestRandomReachesEveryKey(t *testing.T) {
+	var table Table
+	for i := range 5000 {
+		put(&table, fmt.Sprint("key:", i), Item{})
+	}
+	seen := map[string]bool{}
+	for range 200_000 {
+		seen[string(table.Random().Key())] = true
+	}
+	assert.Len(t, seen, 5000)
+}

@@ -93,7 +93,7 @@ func store(c *command.Call, key keyspace.Key, content []byte, expiry int64, kept
 	c.Tx.PutString(key, content, expiry)
 	c.Tx.Changed(key, "set")
 	if expiry != 0 && !kept {
-		c.Tx.Changed(key, "expire")
+		c.Tx.Notify(key, "expire")
 	}
 	switch {
 	case !c.Tx.Journaling():
