@@ -50,12 +50,15 @@ type Flags uint32
 
 // The flags that Redis reports.
 const (
-	Write    Flags = 1 << iota // may change data
-	ReadOnly                   // reads data and changes none
-	DenyOOM                    // may add data, so is refused when memory is full
-	Fast                       // takes about constant time
-	Admin                      // is for operators
-	NoMulti                    // is refused inside MULTI
+	Write     Flags = 1 << iota // may change data
+	ReadOnly                    // reads data and changes none
+	DenyOOM                     // may add data, so is refused when memory is full
+	Fast                        // takes about constant time
+	Admin                       // is for operators
+	NoMulti                     // is refused inside MULTI
+	NoAuth                      // runs before AUTH
+	PubSub                      // publishes or subscribes
+	Dangerous                   // can harm other clients, though it is not Admin
 )
 
 // The flags that steer the dispatcher.

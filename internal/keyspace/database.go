@@ -34,8 +34,16 @@ func (tx *Tx) Count(db int) (keys, expiring int) {
 	return keys, expiring
 }
 
-// Flush deletes every key of a database.
-func (tx *Tx) Flush(db int) {
+// Flush deletes every key of the databases from first up to end.
+func (tx *Tx) Flush(first, end int) {
+	for db := first; db < end; db++ {
+		tx.clear(db)
+	}
+	tx.changed = true
+	tx.announceFlush()
+}
+
+func (tx *Tx) clear(db int) {
 	for i := range tx.store.shards {
 		s := tx.shard(i)
 		t := &s.tables[db]
@@ -48,8 +56,6 @@ func (tx *Tx) Flush(db int) {
 		tx.grown -= t.Size()
 		t.Clear()
 	}
-	tx.changed = true
-	tx.announceFlush()
 }
 
 // Keys yields the name of every key in the database. Names never change.

@@ -30,6 +30,8 @@ type Sink interface {
 	// Stage keeps piece, which the Writer does not touch again.
 	Stage(piece []byte)
 	StageStream(Stream)
+	// Broken reports whether pieces are being thrown away.
+	Broken() bool
 }
 
 // A Writer encodes replies in RESP2 or RESP3. The zero value writes RESP2 and
@@ -181,6 +183,23 @@ func (w *Writer) Map(n int) {
 		w.Array(2 * n)
 	}
 }
+
+// Set starts a set of n elements, which is an array in RESP2.
+func (w *Writer) Set(n int) { w.aggregate('~', n) }
+
+// Push starts a message of n elements that no command asked for.
+func (w *Writer) Push(n int) { w.aggregate('>', n) }
+
+func (w *Writer) aggregate(resp3Kind byte, n int) {
+	if w.RESP3 {
+		w.header(resp3Kind, n)
+	} else {
+		w.Array(n)
+	}
+}
+
+// Broken reports whether the Sink has given up, so that a long reply can stop early.
+func (w *Writer) Broken() bool { return w.Sink != nil && w.Sink.Broken() }
 
 // Bulks writes an array of binary strings.
 func (w *Writer) Bulks(elements [][]byte) {

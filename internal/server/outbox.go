@@ -76,6 +76,13 @@ func (o *outbox) stage(p piece) {
 	o.staged = o.admit(o.staged, p)
 }
 
+// Broken implements resp.Sink.
+func (o *outbox) Broken() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.err != nil
+}
+
 func (o *outbox) hasStaged() bool { return len(o.staged) > 0 }
 
 // admit appends p to pieces, unless that would pass a limit, which ends the connection.

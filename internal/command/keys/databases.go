@@ -17,9 +17,7 @@ func flush(c *command.Call, from, to int) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	for db := from; db < to; db++ {
-		c.Tx.Flush(db)
-	}
+	c.Tx.Flush(from, to)
 	c.Reply.OK()
 	return nil
 }
