@@ -43,6 +43,17 @@ func (s *Sketch) store(u *Union) {
 	simd.HLLPack((*packed)(s.body), &u.registers)
 }
 
+// Prefetch starts loading the memory that adding item will need. Calling it for
+// several sketches or items first lets their cache misses overlap.
+func (s *Sketch) Prefetch(item []byte) {
+	at := 0
+	if s.dense {
+		register, _ := locate(item)
+		at = register * registerBits / 8
+	}
+	simd.Prefetch(&s.body[at])
+}
+
 // raiseDense raises a register to rank and reports whether it was lower.
 func (s *Sketch) raiseDense(register int, rank uint8) bool {
 	body, bit := (*packed)(s.body), uint(register)*registerBits

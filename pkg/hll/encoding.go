@@ -19,6 +19,10 @@ const (
 	sparseEncoding = 1
 )
 
+// MaxLen is the length of the longest valid serialized form: a sparse one that
+// spends two bytes on every register.
+const MaxLen = headerLen + 2*Registers
+
 var (
 	// ErrNotSketch means that the bytes do not have a sketch's header, or not the
 	// length that the header calls for.

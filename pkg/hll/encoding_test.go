@@ -54,12 +54,14 @@ func FuzzAParsedSketchKeepsItsBytesAndActsLikeADenseOne(f *testing.F) {
 		}
 		require.Equal(t, p, s.AppendBytes(nil))
 		require.Len(t, p, s.Len())
+		require.LessOrEqual(t, s.Len(), MaxLen)
 
 		s.SetSparseLimit(int(limit))
 		dense, other, items := s.Clone(), filled(1, int(adds)), itemsFrom(int(limit))
 		dense.MakeDense()
 		for range adds {
 			item := items.next()
+			s.Prefetch(item)
 			require.Equal(t, dense.Add(item), s.Add(item))
 			want, _ := dense.Count()
 			got, _ := s.Count()
