@@ -2,6 +2,7 @@ package server
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/command/bitmaps"
 	"github.com/bitloom/bitloom/internal/command/hyperloglog"
 	"github.com/bitloom/bitloom/internal/command/keys"
 	"github.com/bitloom/bitloom/internal/command/strs"
@@ -10,6 +11,7 @@ import (
 func (s *Server) commandTable() *command.Table {
 	return command.NewTable(
 		strs.Family,
+		bitmaps.Family,
 		hyperloglog.Family,
 		keys.Family,
 		keys.Databases,

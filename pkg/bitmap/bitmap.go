@@ -152,6 +152,14 @@ func (b *Bitmap) Clone() *Bitmap {
 	return FromBytes(b.flat)
 }
 
+// CloneSize returns about how many bytes Clone allocates.
+func (b *Bitmap) CloneSize() int {
+	if b.long != nil {
+		return b.Size() - b.long.pagesSize
+	}
+	return b.Size()
+}
+
 // Release empties b and recycles the chunks that no clone shares. Calling it is
 // optional, but spares the remaining clones from copying what they change.
 func (b *Bitmap) Release() {

@@ -209,6 +209,8 @@ func TestMemoryFollowsTheContents(t *testing.T) {
 	assert.Less(t, scattered(r, 5000, 10_000).Size(), 2*10_000/8)
 	assert.Less(t, FromBytes(make([]byte, maxFlat)).Size(), 256)
 	assert.Less(t, FromBytes(bytes.Repeat([]byte{0xff}, 1<<20)).Size(), 8<<10)
+	assert.Less(t, scattered(r, 100_000, 2*pageBits).CloneSize(), 256)
+	assert.Greater(t, FromBytes(ones[:]).CloneSize(), chunkBytes)
 
 	for _, n := range []int{1 << 10, 9 << 10, 1 << 20} {
 		text := bytes.Repeat([]byte("x"), n)

@@ -22,8 +22,8 @@ const (
 	One             // set in exactly one source
 )
 
-// singlesOutFirst reports whether op treats its first source unlike the rest.
-func (op Op) singlesOutFirst() bool { return op == Diff || op == Diff1 || op == AndOr }
+// SinglesOutFirst reports whether op treats its first source unlike the rest.
+func (op Op) SinglesOutFirst() bool { return op == Diff || op == Diff1 || op == AndOr }
 
 // kernel returns how op joins the sources that it treats alike.
 func (op Op) kernel() simd.BoolOp {
@@ -58,7 +58,7 @@ func CombineYielding(yield func(), op Op, sources ...*Bitmap) *Bitmap {
 	}
 	var first *Bitmap
 	length := longest(sources)
-	if op.singlesOutFirst() {
+	if op.SinglesOutFirst() {
 		first, sources = sources[0], sources[1:]
 	}
 	rest, planes := foldFlat(op.kernel(), sources)

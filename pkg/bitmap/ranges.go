@@ -106,6 +106,10 @@ func (b *Bitmap) SetField(offset uint32, width int, value uint64) {
 // FieldEnd returns the length in bytes that a Bitmap needs to hold a field.
 func FieldEnd(offset uint32, width int) int { return (int(offset) + width + 7) / 8 }
 
+// FieldsSize returns about the most memory that writing n fields adds to a Bitmap,
+// if they end within length bytes. Each may turn a chunk dense.
+func FieldsSize(n, length int) int { return min(n*chunkBytes, length) }
+
 // A window holds the bytes that a field touches.
 type window [9]byte
 

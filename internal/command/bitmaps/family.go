@@ -1,0 +1,31 @@
+// Package bitmaps implements the commands that treat a string as bits.
+package bitmaps
+
+import "github.com/bitloom/bitloom/internal/command"
+
+const (
+	read  = command.ReadOnly
+	write = command.Write | command.DenyOOM
+	fast  = command.Fast
+)
+
+// Family is the bitmap commands.
+var Family = command.Family{Group: "bitmap", Commands: []command.Command{
+	{Name: "setbit", Arity: 4, Flags: write, Keys: command.OneKey, Run: setBit, Prefetch: prefetchBit,
+		Syntax: "key offset 0|1", Summary: "Changes one bit and returns what it was."},
+	{Name: "getbit", Arity: 3, Flags: read | fast, Keys: command.OneKey, Run: getBit, Prefetch: prefetchBit,
+		Syntax: "key offset", Summary: "Returns one bit."},
+	{Name: "bitcount", Arity: -2, Flags: read, Keys: command.OneKey, Run: bitCount,
+		Syntax: "key [start end [BYTE|BIT]]", Summary: "Counts the set bits."},
+	{Name: "bitpos", Arity: -3, Flags: read, Keys: command.OneKey, Run: bitPos,
+		Syntax: "key 0|1 [start [end [BYTE|BIT]]]", Summary: "Finds the first clear or set bit."},
+	{Name: "bitfield", Arity: -2, Flags: write, Keys: command.OneKey, Run: bitField, Prefetch: prefetchField,
+		Syntax: "key [GET type offset|SET type offset value|INCRBY type offset increment|" +
+			"OVERFLOW WRAP|SAT|FAIL ...]",
+		Summary: "Reads and changes integers of any width at any bit offset."},
+	{Name: "bitfield_ro", Arity: -2, Flags: read | fast, Keys: command.OneKey, Run: bitField, Prefetch: prefetchField,
+		Syntax: "key [GET type offset ...]", Summary: "Reads integers of any width at any bit offset."},
+	{Name: "bitop", Arity: -4, Flags: write | command.Alone, Keys: command.Keys{First: 2, Last: -1, Step: 1}, Run: bitOp,
+		Syntax:  "AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE destination key [key ...]",
+		Summary: "Combines strings bit by bit and stores the result."},
+}}

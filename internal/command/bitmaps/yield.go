@@ -1,0 +1,5 @@
+package bitmaps
+
+import "runtime"
+
+func yield() { runtime.Gosched() }
