@@ -9,17 +9,6 @@ import (
 	"sync/atomic"
 )
 
-// ErrUnknown reports a name that is not in the table.
-var ErrUnknown = errors.New("unknown setting")
-
-func lookup(name string) (*setting, error) {
-	i := slices.IndexFunc(settings, func(row setting) bool { return strings.EqualFold(row.name, name) })
-	if i < 0 {
-		return nil, ErrUnknown
-	}
-	return &settings[i], nil
-}
-
 // Parse reads a command line of the form --name value… --name value….
 func Parse(args []string) (*Settings, error) {
 	s := Default()
@@ -48,6 +37,7 @@ func Parse(args []string) (*Settings, error) {
 type Live struct {
 	current  atomic.Pointer[Settings]
 	changing sync.Mutex
+	appliers []func(*Settings) error
 }
 
 // NewLive starts from s.
@@ -69,7 +59,7 @@ func (l *Live) Set(pairs ...string) (culprit string, err error) {
 		row, err := lookup(pair[0])
 		switch {
 		case err != nil:
-		case row.immutable:
+		case row.traits&(immutable|protected) != 0:
 			err = errors.New("can't set immutable config")
 		default:
 			err = row.field(&next).set(pair[1])
@@ -78,6 +68,22 @@ func (l *Live) Set(pairs ...string) (culprit string, err error) {
 			return pair[0], err
 		}
 	}
+	for i, apply := range l.appliers {
+		if err := apply(&next); err != nil {
+			for _, undo := range l.appliers[:i] {
+				_ = undo(l.Get())
+			}
+			return pairs[0], err
+		}
+	}
 	l.current.Store(&next)
 	return "", nil
+}
+
+// OnChange has apply called inside every Set, with the new settings, before Get returns
+// them. If it fails, nothing changes, and those before it are called with the old settings.
+func (l *Live) OnChange(apply func(*Settings) error) {
+	l.changing.Lock()
+	defer l.changing.Unlock()
+	l.appliers = append(l.appliers, apply)
 }

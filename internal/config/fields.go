@@ -7,17 +7,45 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bitloom/bitloom/internal/resp"
 )
 
-// A field converts one member of Settings to and from text.
+// A field converts one member of Settings to and from text. Its errors never repeat
+// the text, which may be a password in the wrong place.
 type field interface {
-	set(text string) error
+	set(value string) error
 	get() string
+	// takes describes the values for the docs.
+	takes() string
+}
+
+type text struct{ p *string }
+
+func (f text) get() string   { return *f.p }
+func (f text) takes() string { return "text" }
+
+func (f text) set(value string) error {
+	*f.p = value
+	return nil
+}
+
+type words struct{ p *[]string }
+
+func (f words) get() string   { return strings.Join(*f.p, " ") }
+func (f words) takes() string { return "words" }
+
+func (f words) set(value string) error {
+	*f.p = strings.Fields(value)
+	return nil
 }
 
 type boolean struct{ p *bool }
+
+func (f boolean) takes() string { return "yes, no" }
 
 func (f boolean) get() string {
 	if *f.p {
@@ -26,9 +54,26 @@ func (f boolean) get() string {
 	return "no"
 }
 
-func (f boolean) set(text string) error {
-	if *f.p = strings.EqualFold(text, "yes"); !*f.p && !strings.EqualFold(text, "no") {
+func (f boolean) set(value string) error {
+	if *f.p = strings.EqualFold(value, "yes"); !*f.p && !strings.EqualFold(value, "no") {
 		return errors.New("argument must be 'yes' or 'no'")
+	}
+	return nil
+}
+
+type choice struct {
+	p     *string
+	names []string
+}
+
+func oneOf(p *string, names string) choice { return choice{p, strings.Fields(names)} }
+
+func (f choice) get() string   { return *f.p }
+func (f choice) takes() string { return strings.Join(f.names, ", ") }
+
+func (f choice) set(value string) error {
+	if *f.p = strings.ToLower(value); !slices.Contains(f.names, *f.p) {
+		return errors.New("argument(s) must be one of the following: " + f.takes())
 	}
 	return nil
 }
@@ -40,100 +85,110 @@ type integer struct {
 
 func (f integer) get() string { return strconv.Itoa(*f.p) }
 
-func (f integer) set(text string) (err error) {
-	if *f.p, err = strconv.Atoi(text); err != nil {
+func (f integer) takes() string {
+	if f.max >= math.MaxInt32 {
+		return fmt.Sprintf("%d or more", f.min)
+	}
+	return fmt.Sprintf("%d to %d", f.min, f.max)
+}
+
+func (f integer) set(value string) error {
+	n, ok := resp.ParseInt([]byte(value))
+	if !ok {
 		return errors.New("argument couldn't be parsed into an integer")
 	}
-	if *f.p < f.min || *f.p > f.max {
+	return f.store(int(n))
+}
+
+func (f integer) store(n int) error {
+	if n < f.min || n > f.max {
 		return fmt.Errorf("argument must be between %d and %d inclusive", f.min, f.max)
 	}
+	*f.p = n
 	return nil
 }
 
 // A size is a number of bytes, with an optional unit.
-type size struct {
-	p   *int
-	min int
-}
+type size integer
 
 var units = map[string]int{"": 1, "b": 1, "k": 1e3, "kb": 1 << 10, "m": 1e6, "mb": 1 << 20, "g": 1e9, "gb": 1 << 30}
 
-func (f size) get() string { return strconv.Itoa(*f.p) }
+func (f size) get() string   { return integer(f).get() }
+func (f size) takes() string { return "bytes, " + integer(f).takes() }
 
-func (f size) set(text string) error {
-	suffix := strings.TrimLeft(text, "0123456789")
-	n, err := strconv.Atoi(strings.TrimSuffix(text, suffix))
+func (f size) set(value string) error {
+	suffix := strings.TrimLeft(value, "0123456789")
+	n, err := strconv.Atoi(strings.TrimSuffix(value, suffix))
 	unit := units[strings.ToLower(suffix)]
 	if err != nil || unit == 0 || n > math.MaxInt/unit {
 		return errors.New("argument must be a memory value")
 	}
-	return integer{f.p, f.min, math.MaxInt}.set(strconv.Itoa(n * unit))
+	return integer(f).store(n * unit)
 }
 
-type words struct{ p *[]string }
+type permissions struct{ p *int }
 
-func (f words) get() string { return strings.Join(*f.p, " ") }
+func (f permissions) get() string   { return strconv.FormatInt(int64(*f.p), 8) }
+func (f permissions) takes() string { return "octal, 0 to 777" }
 
-func (f words) set(text string) error {
-	*f.p = strings.Fields(text)
+func (f permissions) set(value string) error {
+	mode, err := strconv.ParseUint(value, 8, 9)
+	if err != nil {
+		return errors.New("argument must be an octal number from 0 to 777")
+	}
+	*f.p = int(mode)
 	return nil
 }
 
+// A directory is absolute. A relative one starts from the one before.
 type directory struct{ p *string }
 
-func (f directory) get() string { return *f.p }
+func (f directory) get() string   { return *f.p }
+func (f directory) takes() string { return "a directory" }
 
-func (f directory) set(text string) (err error) {
-	if _, err = os.Stat(text + "/."); err == nil {
-		*f.p, err = filepath.Abs(text)
+func (f directory) set(value string) (err error) {
+	path := within(*f.p, value)
+	if _, err = os.Stat(path + "/."); err == nil {
+		*f.p, err = filepath.Abs(path)
 	}
 	return err
 }
 
+// within returns where path leads from dir.
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
 type logLevel struct{ p *slog.Level }
 
-var logLevels = map[string]slog.Level{
-	"debug": slog.LevelDebug - 1, "verbose": slog.LevelDebug, "notice": slog.LevelInfo,
-	"warning": slog.LevelWarn, "nothing": slog.LevelError + 1,
-}
+var (
+	levelNames = []string{"debug", "verbose", "notice", "warning", "nothing"}
+	levels     = []slog.Level{slog.LevelDebug - 1, slog.LevelDebug, slog.LevelInfo, slog.LevelWarn, slog.LevelError + 1}
+)
 
-func (f logLevel) get() string {
-	for name, level := range logLevels {
-		if level == *f.p {
-			return name
-		}
-	}
-	return ""
-}
+func (f logLevel) get() string   { return levelNames[slices.Index(levels, *f.p)] }
+func (f logLevel) takes() string { return choice{names: levelNames}.takes() }
 
-func (f logLevel) set(text string) error {
-	var known bool
-	if *f.p, known = logLevels[strings.ToLower(text)]; !known {
-		return errors.New("argument(s) must be one of the following: debug, verbose, notice, warning, nothing")
+func (f logLevel) set(value string) error {
+	if err := (choice{&value, levelNames}).set(value); err != nil {
+		return err
 	}
+	*f.p = levels[slices.Index(levelNames, value)]
 	return nil
-}
-
-type outputLimit struct{ p *int }
-
-func (f outputLimit) get() string { return fmt.Sprintf("normal %d 0 0", *f.p) }
-
-func (f outputLimit) set(text string) error {
-	parts := strings.Fields(text)
-	if len(parts) != 4 || !strings.EqualFold(parts[0], "normal") || parts[2] != "0" {
-		return errors.New("argument must be 'normal <hard limit> 0 0'")
-	}
-	return size{f.p, 0}.set(parts[1])
 }
 
 // A fixed field takes only the value that describes what Bitloom does.
 type fixed struct{ value, reason string }
 
-func (f fixed) get() string { return f.value }
+func (f fixed) get() string   { return f.value }
+func (f fixed) takes() string { return strconv.Quote(f.value) }
 
-func (f fixed) set(text string) error {
-	if !strings.EqualFold(text, f.value) {
-		return fmt.Errorf("only %q is supported: %s", f.value, f.reason)
+func (f fixed) set(value string) error {
+	if !strings.EqualFold(value, f.value) {
+		return fmt.Errorf("only %s is supported: %s", f.takes(), f.reason)
 	}
 	return nil
 }

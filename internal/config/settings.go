@@ -1,55 +1,76 @@
-// Package config holds the one table of settings, from which the command line and
-// CONFIG GET and SET all work. Names and values are spelled as for redis-server.
+// Package config holds the one table of settings. The configuration file, the command
+// line, CONFIG and docs/settings.md all work from it. Names and values are spelled as
+// for redis-server.
 package config
 
-import (
-	"log/slog"
-	"math"
-)
+import "log/slog"
 
-// Settings is a complete set of values. One that is in use is never changed.
+// Settings is a complete set of values. One that is in use is never changed, and
+// neither are its maps and slices, which its successors may share.
 type Settings struct {
-	Bind              []string
-	Port              int
-	ProtectedMode     bool
-	Dir               string
-	LogLevel          slog.Level
-	Databases         int
-	OutputLimit       int
-	QueryLimit        int
-	HLLSparseMaxBytes int
+	// ConfigFile is the absolute path of the file that was read, if there was one.
+	ConfigFile string
+
+	Bind           []string
+	Port           int
+	UnixSocket     string
+	UnixSocketPerm int
+	TCPKeepAlive   int // seconds
+	Timeout        int // seconds
+	MaxClients     int
+
+	TLSPort int
+	tls     tlsOptions
+
+	ProtectedMode bool
+	// TrustPrivateNetworks makes protected mode serve private addresses as well as loopback.
+	TrustPrivateNetworks bool
+	RequirePass          string
+	// RenamedCommands maps a lower-case name to its new one, or to "" to remove it.
+	RenamedCommands  map[string]string
+	protectedConfigs string
+
+	NormalOutput, ReplicaOutput, PubSubOutput OutputLimit
+	QueryLimit                                int
+	ProtoMaxBulkLen                           int
+
+	Dir      string
+	LogLevel slog.Level
+	LogFile  string
+	PidFile  string
+
+	MaxMemory        int
+	MaxMemoryPolicy  string
+	MaxMemorySamples int
+	LFULogFactor     int
+	LFUDecayTime     int // minutes
+
+	Databases              int
+	HashMaxListpackEntries int
+	HashMaxListpackValue   int
+	SetMaxIntsetEntries    int
+	SetMaxListpackEntries  int
+	SetMaxListpackValue    int
+	HLLSparseMaxBytes      int
+
+	// NotifyKeyspaceEvents has the letters as CONFIG GET prints them, so "A" stands for its classes.
+	NotifyKeyspaceEvents    string
+	TrackingTableMaxKeys    int
+	SlowlogSlowerThan       int // microseconds
+	SlowlogMaxLen           int
+	LatencyMonitorThreshold int // milliseconds
 }
 
-// A setting is one row of the table.
-type setting struct {
-	name      string
-	initial   string
-	immutable bool
-	field     func(*Settings) field
-}
-
-var settings = []setting{
-	{"bind", "* -::*", true, func(s *Settings) field { return words{&s.Bind} }},
-	{"port", "6379", true, func(s *Settings) field { return integer{&s.Port, 0, math.MaxUint16} }},
-	{"protected-mode", "yes", false, func(s *Settings) field { return boolean{&s.ProtectedMode} }},
-	{"dir", ".", true, func(s *Settings) field { return directory{&s.Dir} }},
-	{"loglevel", "notice", true, func(s *Settings) field { return logLevel{&s.LogLevel} }},
-	{"databases", "16", true, func(s *Settings) field { return integer{&s.Databases, 1, 1024} }},
-	{"save", "", false, func(*Settings) field { return fixed{"", noPersistence} }},
-	{"appendonly", "no", false, func(*Settings) field { return fixed{"no", noPersistence} }},
-	{"client-output-buffer-limit", "normal 0 0 0", false, func(s *Settings) field { return outputLimit{&s.OutputLimit} }},
-	{"client-query-buffer-limit", "1gb", false, func(s *Settings) field { return size{&s.QueryLimit, 1 << 20} }},
-	{"hll-sparse-max-bytes", "3000", false, func(s *Settings) field { return size{&s.HLLSparseMaxBytes, 0} }},
-}
-
-const noPersistence = "Bitloom keeps its data in memory only"
+// An OutputLimit closes a client whose unread replies reach Hard bytes, or stay over
+// Soft bytes for SoftSeconds. Zero is no limit.
+type OutputLimit struct{ Hard, Soft, SoftSeconds int }
 
 // Default returns the settings of a server that was given none.
 func Default() *Settings {
 	s := new(Settings)
-	for _, row := range settings {
+	for _, row := range rows {
 		if err := row.field(s).set(row.initial); err != nil {
-			panic(err)
+			panic(row.name + ": " + err.Error())
 		}
 	}
 	return s
@@ -57,7 +78,7 @@ func Default() *Settings {
 
 // All yields the name and value of every setting.
 func (s *Settings) All(yield func(name, value string) bool) {
-	for _, row := range settings {
+	for _, row := range rows {
 		if !yield(row.name, row.field(s).get()) {
 			return
 		}

@@ -56,7 +56,7 @@ func (c *client) resizeInput(size int) error {
 
 // outputLimit keeps one client from taking the memory of all, even with no limit set.
 func (c *client) outputLimit() int {
-	if limit := c.server.settings.Get().OutputLimit; limit > 0 {
+	if limit := c.server.settings.Get().NormalOutput.Hard; limit > 0 {
 		return limit
 	}
 	return int(c.server.store.Budget.Machine() / 4)
