@@ -29,6 +29,14 @@ func ReadChunk(arrays iter.Seq[*Array], offset, limit int) []byte {
 	return chunk
 }
 
+// ChunkLen returns the length of the longest chunk at an offset, or zero.
+func ChunkLen(arrays iter.Seq[*Array], offset int) int {
+	if a, i := locate(arrays, offset); a != nil {
+		return a.len - i
+	}
+	return 0
+}
+
 // WriteChunk is the inverse of ReadChunk. It writes all of the chunk or nothing.
 func WriteChunk(owner *cow.Owner, arrays iter.Seq[*Array], offset int, chunk []byte) error {
 	a, i := locate(arrays, offset)

@@ -73,6 +73,8 @@ func TestChunksStayInsideOneArray(t *testing.T) {
 
 	require.Equal(t, "\x00xy", string(ReadChunk(both, 0, 100)))
 	require.Equal(t, "bc", string(ReadChunk(both, 4, 2)))
+	require.Equal(t, 3, ChunkLen(both, 4))
+	require.Zero(t, ChunkLen(both, 7))
 	require.Nil(t, ReadChunk(both, 7, 1))
 	require.Nil(t, ReadChunk(both, -1, 1))
 	require.Nil(t, ReadChunk(both, 0, -1))

@@ -3,6 +3,7 @@ package server
 import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/bitmaps"
+	"github.com/bitloom/bitloom/internal/command/filters"
 	"github.com/bitloom/bitloom/internal/command/hyperloglog"
 	"github.com/bitloom/bitloom/internal/command/keys"
 	"github.com/bitloom/bitloom/internal/command/strs"
@@ -13,6 +14,7 @@ func (s *Server) commandTable() *command.Table {
 		strs.Family,
 		bitmaps.Family,
 		hyperloglog.Family,
+		filters.Family,
 		keys.Family,
 		keys.Databases,
 		command.Transactions,

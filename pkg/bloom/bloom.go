@@ -7,6 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/cow"
 	"github.com/bitloom/bitloom/internal/murmur2"
+	"github.com/bitloom/bitloom/internal/paged"
 )
 
 var (
@@ -129,10 +130,13 @@ func (f *Filter) addLink(capacity int, errorRate float64, admit func(bytes int) 
 	return f.extend(admit, s)
 }
 
-// extend appends a link for each shape, or none if admit refuses.
+// extend appends a link for each shape, or none at all.
 func (f *Filter) extend(admit func(bytes int) error, shapes ...shape) error {
 	bytes := 0
 	for _, s := range shapes {
+		if s.bytes() > paged.MaxLen {
+			return ErrTooLarge
+		}
 		bytes += s.footprint()
 	}
 	if admit != nil {

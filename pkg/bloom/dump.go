@@ -112,6 +112,9 @@ func decodeShapes(data []byte, chain chainRecord) ([]shape, bool) {
 // links, oldest first. A chunk never spans links. Outside the filter it is nil.
 func (f *Filter) Chunk(offset, limit int) []byte { return paged.ReadChunk(f.arrays, offset, limit) }
 
+// ChunkLen returns the bytes from an offset to the end of its link, or zero.
+func (f *Filter) ChunkLen(offset int) int { return paged.ChunkLen(f.arrays, offset) }
+
 // LoadChunk writes back what [Filter.Chunk] returned for an offset. After an
 // error, [ErrOffset] or [ErrOverrun], the filter is unchanged.
 func (f *Filter) LoadChunk(offset int, chunk []byte) error {

@@ -36,7 +36,6 @@ var badHeaders = map[string]func(*chainRecord, *linkRecord){
 	"no bits":           func(_ *chainRecord, l *linkRecord) { l.Bytes, l.Bits = 0, 0 },
 	"bits beyond bytes": func(_ *chainRecord, l *linkRecord) { l.Bits++ },
 	"bytes that wrap":   func(_ *chainRecord, l *linkRecord) { l.Bytes += 1 << 61 },
-	"huge bits":         func(_ *chainRecord, l *linkRecord) { l.Bytes, l.Bits = 1<<60, 1<<63 },
 	"no hashes":         func(_ *chainRecord, l *linkRecord) { l.Hashes, l.BitsPerItem = 0, 0 },
 	"wrong hashes":      func(_ *chainRecord, l *linkRecord) { l.Hashes++ },
 	"endless hashes":    func(_ *chainRecord, l *linkRecord) { l.Hashes, l.BitsPerItem = uint32(hashesFor(1e9)), 1e9 },
@@ -52,7 +51,9 @@ func TestBadHeadersAreRefusedBeforeAnyMemoryIsAskedFor(t *testing.T) {
 		require.ErrorIs(t, err, ErrHeader, name)
 	}
 	_, err := LoadHeader(editedHeader(t, func(*chainRecord, *linkRecord) {}), pagedtest.AdmitUpTo(0))
-	assert.ErrorIs(t, err, pagedtest.ErrRefused)
+	require.ErrorIs(t, err, pagedtest.ErrRefused)
+	_, err = LoadHeader(editedHeader(t, func(_ *chainRecord, l *linkRecord) { l.Bytes, l.Bits = 1<<60, 1<<63 }), nil)
+	assert.ErrorIs(t, err, ErrTooLarge)
 }
 
 func TestLegacyHeadersAreRefusedByName(t *testing.T) {

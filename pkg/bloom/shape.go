@@ -50,9 +50,9 @@ func shapeFor(capacity int, errorRate float64) (shape, bool) {
 
 func hashesFor(bitsPerItem float64) float64 { return math.Ceil(ln2 * bitsPerItem) }
 
-// valid reports whether a link of this shape is safe to make and to use.
+// valid reports whether a link of this shape is safe to use.
 func (s shape) valid() bool {
-	return s.bits > 0 && s.bits%8 == 0 && s.bytes() <= paged.MaxLen &&
+	return s.bits > 0 && s.bits%8 == 0 &&
 		s.hashes > 0 && s.hashes <= maxHashes && float64(s.hashes) == hashesFor(s.bitsPerItem) &&
 		s.capacity > 0 && s.capacity <= maxCapacity &&
 		s.items >= 0 && s.items <= maxCapacity &&

@@ -1,0 +1,69 @@
+package filters
+
+import (
+	"fmt"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/pkg/cuckoo"
+)
+
+// cuckooPrefetch is bloomPrefetch for cuckoo filters.
+func cuckooPrefetch(object value.Object, args [][]byte) {
+	if f, ok := object.(value.Cuckoo); ok {
+		f.Prefetch(cuckoo.HashOf(args[len(args)-1]))
+	}
+}
+
+// In RedisBloom a key of another type holds no item, and that is not an error.
+func cuckooExists(c *command.Call) error {
+	f, found, _ := keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key())
+	c.Reply.Bool(found && f.Contains(c.Args.Bytes()))
+	return nil
+}
+
+func cuckooMExists(c *command.Call) error {
+	f, found, _ := keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key())
+	replyMembership(c, found, cuckoo.HashOf, f.Prefetch, f.ContainsHash)
+	return nil
+}
+
+func cuckooCount(c *command.Call) error {
+	copies := 0
+	if f, found, _ := keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key()); found {
+		copies = f.Count(c.Args.Bytes())
+	}
+	c.Reply.Int(copies)
+	return nil
+}
+
+func cuckooInfo(c *command.Call) error {
+	f, err := required(keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key()))
+	if err != nil {
+		return err
+	}
+	info := f.Info()
+	replyFields(c,
+		field{"Size", f.Size()},
+		field{"Number of buckets", info.Buckets},
+		field{"Number of filters", info.Tables},
+		field{"Number of items inserted", info.Items},
+		field{"Number of items deleted", info.Deletes},
+		field{"Bucket size", info.BucketSize},
+		field{"Expansion rate", info.Expansion},
+		field{"Max iterations", info.Kicks},
+	)
+	return nil
+}
+
+func cuckooDebug(c *command.Call) error {
+	f, err := required(keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key()))
+	if err != nil {
+		return err
+	}
+	info := f.Info()
+	c.Reply.BulkString(fmt.Sprintf("bktsize:%d buckets:%d items:%d deletes:%d filters:%d max_iterations:%d expansion:%d",
+		info.BucketSize, info.Buckets, info.Items, info.Deletes, info.Tables, info.Kicks, info.Expansion))
+	return nil
+}

@@ -1,0 +1,120 @@
+package filters
+
+import (
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/value"
+)
+
+const (
+	errNotFound command.Error = "ERR not found"
+	errExists   command.Error = "ERR item exists"
+
+	// maxCapacity is the most that a command may ask of a new filter.
+	maxCapacity = 1 << 30
+	// noEvent is the keyspace notification of every write: RedisBloom sends none.
+	noEvent = ""
+)
+
+// A filter is a value.Bloom or a value.Cuckoo.
+type filter interface {
+	value.Object
+	Header() []byte
+	Chunk(offset, limit int) []byte
+	ChunkLen(offset int) int
+}
+
+// required turns the result of a lookup into an error if the key is missing.
+func required[F filter](f F, found bool, err error) (F, error) {
+	if err == nil && !found {
+		err = errNotFound
+	}
+	return f, err
+}
+
+// create stores the filter that build makes, under a key that must be free.
+func create[F filter](c *command.Call, key keyspace.Key, build func() (F, error)) (F, error) {
+	f, found, err := keyspace.Read[F](c.Tx, key)
+	if found {
+		err = errExists
+	}
+	if err == nil {
+		f, err = build()
+	}
+	if err == nil {
+		c.Tx.Put(key, keyspace.Item{Object: f})
+		c.Tx.Changed(key, noEvent)
+	}
+	return f, err
+}
+
+// reserve is create as a whole command.
+func reserve[F filter](c *command.Call, key keyspace.Key, build func() (F, error)) error {
+	if _, err := create(c, key, build); err != nil {
+		return err
+	}
+	c.Reply.OK()
+	return nil
+}
+
+// lookahead is how many items have their memory on its way at once.
+const lookahead = 16
+
+// eachHash calls visit with the hash of each item in turn, some time after
+// calling prefetch with it, until visit returns false.
+func eachHash[H any](items [][]byte, hashOf func([]byte) H, prefetch func(H), visit func(H) bool) {
+	var window [lookahead]H
+	hashed := 0
+	for i := range items {
+		for ; hashed < min(i+lookahead, len(items)); hashed++ {
+			h := hashOf(items[hashed])
+			prefetch(h)
+			window[hashed%lookahead] = h
+		}
+		if !visit(window[i%lookahead]) {
+			return
+		}
+	}
+}
+
+// replyMembership tells whether a filter holds each of the remaining arguments.
+// One that was not found holds none.
+func replyMembership[H any](c *command.Call, found bool, hashOf func([]byte) H, prefetch func(H), contains func(H) bool) {
+	items := c.Args.Rest()
+	c.Reply.Array(len(items))
+	if !found {
+		for range items {
+			c.Reply.Bool(false)
+		}
+		return
+	}
+	eachHash(items, hashOf, prefetch, func(h H) bool {
+		c.Reply.Bool(contains(h))
+		return true
+	})
+}
+
+// A field is one figure of an INFO reply.
+type field struct {
+	name  string
+	value int
+}
+
+// null is the value of a field that has none.
+const null = -1
+
+func (f field) replyValue(c *command.Call) {
+	if f.value == null {
+		c.Reply.Null()
+	} else {
+		c.Reply.Int(f.value)
+	}
+}
+
+func replyFields(c *command.Call, fields ...field) {
+	c.Reply.Map(len(fields))
+	for _, f := range fields {
+		c.Reply.Status(f.name)
+		f.replyValue(c)
+	}
+}
