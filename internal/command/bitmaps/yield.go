@@ -1,5 +1,56 @@
 package bitmaps
 
-import "runtime"
+import (
+	"os"
+	"runtime"
+	"sync"
+)
 
-func yield() { runtime.Gosched() }
+// yield lets connections be served in the middle of a long computation.
+//
+// runtime.Gosched is not enough: the scheduler looks at the network only when it
+// has nothing to run, or else every 10 ms. So the goroutine waits for a pipe that
+// it has just made readable. To find that out, the scheduler must poll, which
+// wakes every connection with a request too.
+func yield() {
+	p, _ := pipes.Get().(*pipe)
+	if p == nil || !p.await() {
+		runtime.Gosched() // the process is out of file descriptors
+		return
+	}
+	pipes.Put(p)
+}
+
+type pipe struct{ reader, writer *os.File }
+
+// pipes that the pool drops are closed by the collector.
+var pipes = sync.Pool{New: func() any {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil
+	}
+	return &pipe{reader, writer}
+}}
+
+// await sends a byte through the pipe, and reports whether the poller delivered it.
+func (p *pipe) await() (ok bool) {
+	raw, err := p.reader.SyscallConn()
+	if err != nil {
+		return false
+	}
+	var token [1]byte
+	sent := false
+	err = raw.Read(func(uintptr) (done bool) {
+		if sent {
+			return true
+		}
+		_, err := p.writer.Write(token[:])
+		sent = err == nil
+		return !sent
+	})
+	if err != nil || !sent {
+		return false
+	}
+	_, err = p.reader.Read(token[:])
+	return err == nil
+}
