@@ -77,9 +77,9 @@ func (s *server) dump(name string) []byte {
 	return nil
 }
 
-func numbers(first, end int) string {
+func numbers(count int) string {
 	var list strings.Builder
-	for n := first; n < end; n++ {
+	for n := range count {
 		fmt.Fprint(&list, " ", n)
 	}
 	return list.String()
@@ -113,13 +113,13 @@ func TestTheJournalSpellsOutDefaultsAndOmitsWhatChangedNothing(t *testing.T) {
 
 func TestTheJournalReplaysToTheSameFilterOnALargerMachine(t *testing.T) {
 	for name, script := range map[string][]string{
-		"defaults":   {"CF.INSERTNX defaults ITEMS" + numbers(0, 5000)},
-		"limit":      {"CF.INSERT limit CAPACITY 8 ITEMS" + numbers(0, 1000)},
+		"defaults":   {"CF.INSERTNX defaults ITEMS" + numbers(5000)},
+		"limit":      {"CF.INSERT limit CAPACITY 8 ITEMS" + numbers(1000)},
 		"skewed":     {"CF.INSERT skewed ITEMS" + strings.Repeat(" x", 84) + " y"},
-		"oom":        {"BF.INSERT oom CAPACITY 100 EXPANSION 32768 ITEMS" + numbers(0, 120)},
+		"oom":        {"BF.INSERT oom CAPACITY 100 EXPANSION 32768 ITEMS" + numbers(120)},
 		"both":       {"BF.INSERT both NONSCALING EXPANSION 4 ERROR 0.123456789e-5 ITEMS a"},
-		"zero":       {"BF.INSERT zero EXPANSION 0 ERROR 0.9 ITEMS" + numbers(0, 200)},
-		"nonscaling": {"BF.MADD nonscaling" + numbers(0, 200)},
+		"zero":       {"BF.INSERT zero EXPANSION 0 ERROR 0.9 ITEMS" + numbers(200)},
+		"nonscaling": {"BF.MADD nonscaling" + numbers(200)},
 		"expansion":  {"CF.ADD expansion a", "CF.ADD expansion b", "CF.DELETE expansion a"},
 	} {
 		primary, replica := newServer(small), newServer(roomy)
@@ -165,8 +165,8 @@ func TestAFilterThatDoesNotFitIsNotMade(t *testing.T) {
 
 func TestAnItemThatNeedsTooMuchMemoryIsRefused(t *testing.T) {
 	for _, c := range []struct{ fill, add, insert string }{
-		{"BF.INSERT f ERROR 1e-9 EXPANSION 32768 ITEMS" + numbers(0, 100), "BF.ADD f x", "BF.MADD f x"},
-		{"CF.INSERT f NOCREATE ITEMS" + numbers(0, 5000), "CF.ADD f x", "CF.INSERT f ITEMS x"},
+		{"BF.INSERT f ERROR 1e-9 EXPANSION 32768 ITEMS" + numbers(100), "BF.ADD f x", "BF.MADD f x"},
+		{"CF.INSERT f NOCREATE ITEMS" + numbers(5000), "CF.ADD f x", "CF.INSERT f ITEMS x"},
 	} {
 		s := newServer(small)
 		if strings.HasPrefix(c.fill, "CF") {
@@ -183,7 +183,7 @@ func TestAnItemThatNeedsTooMuchMemoryIsRefused(t *testing.T) {
 
 func TestOneCommandCannotGrowPastTheBudgetInSteps(t *testing.T) {
 	s := newServer(small)
-	assert.Contains(t, s.do("BF.INSERT f CAPACITY 1000 ERROR 1e-200 EXPANSION 1 ITEMS"+numbers(0, 30_000)), oom)
+	assert.Contains(t, s.do("BF.INSERT f CAPACITY 1000 ERROR 1e-200 EXPANSION 1 ITEMS"+numbers(30_000)), oom)
 	assert.False(t, s.store.Budget.Full())
 	assert.Greater(t, s.store.Budget.Data(), int64(2<<20))
 }
@@ -193,7 +193,7 @@ func TestErrorRatesParseAsInC(t *testing.T) {
 	for _, rate := range []string{"nan", "1e400", "1e-400", "0x0.1_1p0", ".1e"} {
 		assert.Equal(t, "-ERR bad error rate\r\n", s.do("BF.RESERVE f "+rate+" 10"), rate)
 	}
-	for _, rate := range []string{"inf", "0e1", "-1e-9"} {
+	for _, rate := range []string{"inf", "0e1", "0x10", "-1e-9"} {
 		assert.Contains(t, s.do("BF.RESERVE f "+rate+" 10"), "must be in the range", rate)
 	}
 	assert.Equal(t, "-ERR could not create filter\r\n", s.do("BF.RESERVE f 4.9e-324 10"))
@@ -201,7 +201,7 @@ func TestErrorRatesParseAsInC(t *testing.T) {
 
 func TestALongChunkIsStreamedWhole(t *testing.T) {
 	s := newServer(roomy)
-	s.do("CF.INSERT f CAPACITY 200000 ITEMS" + numbers(0, 1000))
+	s.do("CF.INSERT f CAPACITY 200000 ITEMS" + numbers(1000))
 	const slots = 1 << 18
 	dump := s.dump("f")
 	assert.Equal(t, fmt.Sprintf("*2\r\n:%d\r\n$%d\r\n%s\r\n", slots+1, slots, dump[len(dump)-slots:]), s.do("CF.SCANDUMP f 1"))
@@ -209,10 +209,10 @@ func TestALongChunkIsStreamedWhole(t *testing.T) {
 
 func TestHotCommandsDoNotAllocate(t *testing.T) {
 	s := newServer(roomy)
-	s.do("BF.INSERT b CAPACITY 1000000 ITEMS" + numbers(0, 1000))
-	s.do("CF.INSERT c CAPACITY 1000000 ITEMS" + numbers(0, 1000))
+	s.do("BF.INSERT b CAPACITY 1000000 ITEMS" + numbers(1000))
+	s.do("CF.INSERT c CAPACITY 1000000 ITEMS" + numbers(1000))
 	s.store.Journal = nil
-	many := numbers(0, 999) + " 0000"
+	many := numbers(999) + " 0000"
 	for _, line := range []string{
 		"BF.ADD b 0000", "BF.EXISTS b 0000", "BF.MADD b" + many, "BF.MEXISTS b" + many, "BF.INSERT b ITEMS" + many,
 		"CF.ADD c 0000", "CF.EXISTS c 0000", "CF.COUNT c 0000", "CF.DEL c 0000", "CF.MEXISTS c" + many, "CF.INSERTNX c ITEMS" + many,
