@@ -109,7 +109,7 @@ func (e edges) span(d *duel) []string {
 }
 
 func bitop(d *duel, destination string) command {
-	op := d.option("AND", "OR", "XOR", "NOT", "DIFF", "DIFF1", "ANDOR", "ONE")
+	op := d.option("AND", "OR", "XOR", "NOT", "DIFF", "DIFF1", "ANDOR", "ONE", pick(d, "OR", "OR", "NAND"))
 	most := pick(d, 2, 3, 5, 20)
 	if strings.EqualFold(op, "NOT") && !d.oneIn(10) {
 		most = 1

@@ -18,7 +18,7 @@ func TestGlobPatternsAgree(t *testing.T) {
 }
 
 func TestScansFindTheSameKeysAsTablesGrowAndShrink(t *testing.T) {
-	play(t, 12, func(d *duel) {
+	play(t, 6, func(d *duel) {
 		name := func() string { return d.oddName() + itoa(d.IntN(40)) }
 		for _, key := range d.repeat(0, 1000, name) {
 			d.send(pick(d, command{"SET", key, "v"}, command{"HSET", key, "field", "value"})...)

@@ -2,7 +2,10 @@
 
 package differential
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestTransactionsAgreeWhileAnotherConnectionWrites(t *testing.T) {
 	play(t, 150, func(d *duel) {
@@ -41,7 +44,18 @@ func anyCommand(d *duel) command {
 	if d.oneIn(20) {
 		return command{pick(d, "PFADD", "PFCOUNT", "PFMERGE"), "visitors", pick(d, "visitors", "k0", "pages")}
 	}
-	return pick(d, stringCommand, stringCommand, keyCommand, databaseCommand, smallEdges.command, smallEdges.command)(d)
+	return pick(d, stringCommand, stringCommand, keyCommand, databaseCommand, watchableBitmapCommand, watchableBitmapCommand)(d)
+}
+
+// When every write of a BITFIELD fails, Redis still creates or lengthens the key but trips no watch.
+// Bitloom trips it, as for any other change.
+func watchableBitmapCommand(d *duel) command {
+	for {
+		args := smallEdges.command(d)
+		if !slices.Contains(args, "FAIL") && !slices.Contains(args, "fail") {
+			return args
+		}
+	}
 }
 
 func controlCommand(d *duel) command {

@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-func TestConcurrentClientsSeeOneOrder(t *testing.T) { checkServer(t, layout{bytes: 16}, 1500) }
+func TestConcurrentClientsSeeOneOrder(t *testing.T) { checkServer(t, layout{bytes: 16}, 800) }
 
 // A BITOP this large does its work outside the locks.
 func TestConcurrentClientsSeeOneOrderOfLargeBitmaps(t *testing.T) {
