@@ -35,31 +35,44 @@ var (
 // Parse returns the sketch that p is the serialized form of, or [ErrNotSketch] or
 // [ErrCorrupt]. It keeps no reference to p.
 func Parse(p []byte) (*Sketch, error) {
-	if len(p) < headerLen || string(p[:len(magic)]) != magic {
+	s, err := parseHeader(p)
+	if err != nil {
+		return nil, err
+	}
+	body := p[headerLen:]
+	switch {
+	case s.dense && len(body) != len(packed{}):
+		return nil, ErrNotSketch
+	case s.dense && !validRanks((*packed)(body)), !s.dense && !validRuns(body):
+		return nil, ErrCorrupt
+	case s.dense:
+		s.summary = new(summary)
+	}
+	s.body = slices.Clone(body)
+	return s, nil
+}
+
+// SparseCached returns the estimate that a serialized sparse sketch has cached, if
+// it is up to date, without checking the runs as [Parse] does.
+func SparseCached(p []byte) (n int64, ok bool) {
+	s, err := parseHeader(p)
+	if err != nil || s.dense {
+		return 0, false
+	}
+	return s.Cached()
+}
+
+// parseHeader returns a sketch that lacks only its body.
+func parseHeader(p []byte) (*Sketch, error) {
+	if len(p) < headerLen || string(p[:len(magic)]) != magic || p[4] > sparseEncoding {
 		return nil, ErrNotSketch
 	}
-	s := &Sketch{
+	return &Sketch{
 		dense:       p[4] == denseEncoding,
 		reserved:    [3]byte(p[5:]),
 		cached:      binary.LittleEndian.Uint64(p[8:]),
 		sparseLimit: DefaultSparseLimit,
-	}
-	body := p[headerLen:]
-	switch {
-	case s.dense && len(body) == len(packed{}):
-		if !validRanks((*packed)(body)) {
-			return nil, ErrCorrupt
-		}
-		s.summary = new(summary)
-	case p[4] == sparseEncoding:
-		if !validRuns(body) {
-			return nil, ErrCorrupt
-		}
-	default:
-		return nil, ErrNotSketch
-	}
-	s.body = slices.Clone(body)
-	return s, nil
+	}, nil
 }
 
 // AppendBytes appends the serialized form of s to dst. For a sketch fresh from

@@ -1,6 +1,7 @@
 package hyperloglog
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -53,6 +54,13 @@ func count(c *command.Call) error {
 func countOne(c *command.Call) (int64, error) {
 	key := c.Args.Key()
 	sketch, err := edit(c.Tx, key)
+	if errors.Is(err, errCorrupt) {
+		// Redis answers from the cache before it looks at the runs.
+		head, _ := headOf(c.Tx, key)
+		if n, ok := hll.SparseCached(head); ok {
+			return n, nil
+		}
+	}
 	if sketch == nil {
 		return 0, err
 	}
