@@ -62,8 +62,14 @@ func (d *duel) oddName() string {
 	}), "")
 }
 
+// pattern puts no byte above 127 at the end of a range. Redis compares those as C chars, whose sign
+// depends on the processor; Bitloom takes them as unsigned.
 func (d *duel) pattern() string {
-	return strings.Join(d.repeat(0, 4, func() string {
+	pattern := strings.Join(d.repeat(0, 4, func() string {
 		return pick(d, "*", "*", "?", "a", "b", "[ab]", "[^a]", "[a-c]", "[c-a]", "[", "[^", "]", "-", `\`, d.oddName())
 	}), "")
+	if strings.Contains(pattern, "-\xe9") || strings.Contains(pattern, "\xe9-") {
+		return d.pattern()
+	}
+	return pattern
 }
