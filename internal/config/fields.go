@@ -179,16 +179,3 @@ func (f logLevel) set(value string) error {
 	*f.p = levels[slices.Index(levelNames, value)]
 	return nil
 }
-
-// A fixed field takes only the value that describes what Bitloom does.
-type fixed struct{ value, reason string }
-
-func (f fixed) get() string   { return f.value }
-func (f fixed) takes() string { return strconv.Quote(f.value) }
-
-func (f fixed) set(value string) error {
-	if !strings.EqualFold(value, f.value) {
-		return fmt.Errorf("only %s is supported: %s", f.takes(), f.reason)
-	}
-	return nil
-}

@@ -59,6 +59,10 @@ type Settings struct {
 	SlowlogSlowerThan       int // microseconds
 	SlowlogMaxLen           int
 	LatencyMonitorThreshold int // milliseconds
+
+	kept     map[string]string // the settings that have no member, where they differ from the default
+	startDir string            // what the first relative path started from
+	level    *slog.LevelVar    // shared with all successors
 }
 
 // An OutputLimit closes a client whose unread replies reach Hard bytes, or stay over
@@ -67,20 +71,18 @@ type OutputLimit struct{ Hard, Soft, SoftSeconds int }
 
 // Default returns the settings of a server that was given none.
 func Default() *Settings {
-	s := new(Settings)
+	s := &Settings{level: new(slog.LevelVar)}
 	for _, row := range rows {
 		if err := row.field(s).set(row.initial); err != nil {
 			panic(row.name + ": " + err.Error())
 		}
 	}
+	s.startDir = s.Dir
 	return s
 }
 
-// All yields the name and value of every setting.
-func (s *Settings) All(yield func(name, value string) bool) {
-	for _, row := range rows {
-		if !yield(row.name, row.field(s).get()) {
-			return
-		}
-	}
-}
+// Leveler returns the log level, which goes on to follow the changes that Live makes.
+func (s *Settings) Leveler() slog.Leveler { return s.level }
+
+// Path returns where a file name in a setting leads. A relative one starts from Dir.
+func (s *Settings) Path(name string) string { return within(s.Dir, name) }

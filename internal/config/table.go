@@ -1,11 +1,6 @@
 package config
 
-import (
-	"errors"
-	"math"
-	"slices"
-	"strings"
-)
+import "math"
 
 // A row is one setting.
 type row struct {
@@ -23,7 +18,10 @@ const (
 	protected                    // by clients only under enable-protected-configs
 	secret                       // never shown in errors and logs
 	list                         // takes several words
+	ignored                      // has no effect
 )
+
+func (r *row) is(t traits) bool { return r.traits&t != 0 }
 
 // A section is a group of settings in the docs.
 type section struct {
@@ -142,31 +140,3 @@ var sections = []section{
 
 const policies = "volatile-lru volatile-lfu volatile-random volatile-ttl volatile-lrm " +
 	"allkeys-lru allkeys-lfu allkeys-random allkeys-lrm noeviction"
-
-var rows = func() (rows []row) {
-	for _, section := range sections {
-		rows = append(rows, section.rows...)
-	}
-	return append(rows,
-		row{"save", "", list, func(*Settings) field { return fixed{"", noPersistence} }, ""},
-		row{"appendonly", "no", 0, func(*Settings) field { return fixed{"no", noPersistence} }, ""})
-}()
-
-const noPersistence = "Bitloom keeps its data in memory only"
-
-// ErrUnknown reports a name that is not in the table.
-var ErrUnknown = errors.New("unknown setting")
-
-func lookup(name string) (*row, error) {
-	i := slices.IndexFunc(rows, func(r row) bool { return strings.EqualFold(r.name, name) })
-	if i < 0 {
-		return nil, ErrUnknown
-	}
-	return &rows[i], nil
-}
-
-// IsSecret reports whether the value of the named setting must not be shown.
-func IsSecret(name string) bool {
-	r, err := lookup(name)
-	return err == nil && r.traits&secret != 0
-}

@@ -46,9 +46,6 @@ func (s *Settings) TLSConfig() (*tls.Config, error) {
 	return config, nil
 }
 
-// Path returns where a file name in a setting leads. A relative one starts from Dir.
-func (s *Settings) Path(name string) string { return within(s.Dir, name) }
-
 func (s *Settings) authorities() (*x509.CertPool, error) {
 	var files []string
 	if s.tls.authorityFile != "" {

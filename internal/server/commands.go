@@ -3,9 +3,11 @@ package server
 import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/bitmaps"
+	"github.com/bitloom/bitloom/internal/command/catalog"
 	"github.com/bitloom/bitloom/internal/command/filters"
 	"github.com/bitloom/bitloom/internal/command/hyperloglog"
 	"github.com/bitloom/bitloom/internal/command/keys"
+	"github.com/bitloom/bitloom/internal/command/settings"
 	"github.com/bitloom/bitloom/internal/command/strs"
 )
 
@@ -20,5 +22,12 @@ func (s *Server) commandTable() *command.Table {
 		command.Transactions,
 		connectionCommands,
 		s.adminCommands(),
+		catalog.Family,
+		settings.Family(s.settings,
+			func(*command.Call) { s.commandsRun.Store(0) },
+			func(c *command.Call) bool { return isLocal(clientOf(c).conn.RemoteAddr()) }),
 	)
 }
+
+// Table returns the commands that s serves.
+func (s *Server) Table() *command.Table { return s.table }

@@ -1,0 +1,70 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	noPersistence = "Bitloom keeps its data in memory only"
+	noReplication = "Bitloom does not replicate"
+	noUsers       = "Bitloom has no ACL users; use requirepass"
+	goCiphers     = "Bitloom offers the cipher suites of Go's crypto/tls"
+	fixedFilters  = "the filters' defaults are fixed; use BF.RESERVE or CF.RESERVE"
+)
+
+// unsupportedRows are the settings whose other values promise what Bitloom does not do.
+var unsupportedRows = []row{
+	only("save", list, noPersistence, ""),
+	only("appendonly", 0, noPersistence, "no"),
+	only("shutdown-on-sigint", list, noPersistence, "default", "nosave", "now", "force"),
+	only("shutdown-on-sigterm", list, noPersistence, "default", "nosave", "now", "force"),
+	only("replicaof", list|immutable, noReplication, "", "no one"),
+	only("min-replicas-to-write", 0, noReplication, "0"),
+	only("import-mode", 0, "Bitloom always expires keys", "no"),
+	only("cluster-enabled", immutable, "Bitloom has no cluster mode", "no"),
+	only("aclfile", immutable, noUsers, ""),
+	only("tls-auth-clients-user", 0, noUsers, "off"),
+	only("tls-key-file-pass", secret, "Bitloom cannot read an encrypted key", ""),
+	only("tls-ciphers", 0, goCiphers, ""),
+	only("tls-ciphersuites", 0, goCiphers, ""),
+	only("unixsocketgroup", immutable, "the socket belongs to the process's group", ""),
+	only("rdma-port", immutable, "Bitloom has no RDMA transport", "0"),
+	only("daemonize", immutable, "Bitloom stays in the foreground; let a service manager run it", "no"),
+	only("supervised", immutable, "Bitloom does not signal readiness; use Type=exec under systemd", "no", "auto"),
+	only("syslog-enabled", immutable, "Bitloom logs to standard output or to logfile", "no"),
+	only("bf-error-rate", 0, fixedFilters, "0.01"),
+	only("bf-initial-size", 0, fixedFilters, "100"),
+	only("bf-expansion-factor", 0, fixedFilters, "2"),
+	only("cf-bucket-size", 0, fixedFilters, "2"),
+	only("cf-initial-size", 0, fixedFilters, "1024"),
+	only("cf-max-iterations", 0, fixedFilters, "20"),
+	only("cf-expansion-factor", 0, fixedFilters, "1"),
+	only("cf-max-expansions", 0, fixedFilters, "32"),
+}
+
+// only returns the row of a setting that takes just the given values, the default first.
+func only(name string, t traits, reason string, values ...string) row {
+	return row{name, values[0], t, func(s *Settings) field {
+		return kept{limited{text{new(string)}, values, reason}, s, name, values[0]}
+	}, reason}
+}
+
+var errUnsupported = errors.New("not supported")
+
+type limited struct {
+	text
+	values []string
+	reason string
+}
+
+func (f limited) takes() string { return `"` + strings.Join(f.values, `", "`) + `"` }
+
+func (f limited) set(value string) error {
+	if *f.p = strings.ToLower(value); !slices.Contains(f.values, *f.p) {
+		return fmt.Errorf("values other than %s are %w: %s", f.takes(), errUnsupported, f.reason)
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+// Package process turns a command line into a running server: its settings, working
+// directory, log, pid file and signals.
+package process
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/server"
+)
+
+const usage = `Usage: bitloom [redis.conf] [--name value...] [-]
+       bitloom --help | --version
+
+Bitloom is a Redis-compatible in-memory server for counting people. It reads the
+same settings as redis-server. Later sources win: the file, standard input (with -),
+the environment variable REDIS_ARGS, the options.
+
+Examples:
+  bitloom --port 6380 --maxmemory 2gb
+  bitloom /etc/redis/redis.conf --daemonize no
+  echo 'requirepass example' | bitloom -
+
+docs/settings.md lists every setting.
+`
+
+// Run does what the arguments ask. A server runs until SIGTERM or SIGINT.
+func Run(args []string) error {
+	if len(args) > 0 {
+		switch args[0] {
+		case "--help", "-h":
+			_, err := fmt.Print(usage)
+			return err
+		case "--version", "-v":
+			_, err := fmt.Printf("Bitloom server v=%s\n", server.Version)
+			return err
+		}
+	}
+	settings, ignored, err := config.Load(args, os.Getenv, os.Stdin)
+	if err != nil {
+		return err
+	}
+	if err := os.Chdir(settings.Dir); err != nil {
+		return err
+	}
+	log, err := openLog(settings)
+	if err != nil {
+		return err
+	}
+	if len(ignored) > 0 {
+		log.Info("Some settings have no effect in Bitloom", "names", strings.Join(ignored, " "))
+	}
+	return serve(settings, log)
+}
+
+func serve(settings *config.Settings, log *slog.Logger) error {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	defer stop()
+	run := func() error { return server.Run(ctx, settings, log) }
+	if settings.PidFile == "" {
+		return run()
+	}
+	return withPidFile(settings.Path(settings.PidFile), log, run)
+}
