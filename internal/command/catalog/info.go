@@ -68,7 +68,7 @@ func flags(c *command.Command) (l labels) {
 // subjects gives the ACL category of a group or of a name's prefix, where it is not the group's name.
 var subjects = map[string]string{
 	"generic": "keyspace", "transactions": "transaction", "sorted-set": "sortedset",
-	"bf": "bloom", "cf": "cuckoo", "command": "connection",
+	"bf": "bloom", "cf": "cuckoo", "command": "connection", "function": "scripting",
 }
 
 func categories(c *command.Command) (l labels) {
