@@ -3,12 +3,10 @@ package keyspace
 import (
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
 )
-
-// smallAllocation is what the budget's own slack covers without being asked.
-const smallAllocation = 16 << 10
 
 // An edit is an object that the running command may change in place.
 type edit struct {
@@ -19,15 +17,26 @@ type edit struct {
 
 // Reserve asks for n bytes that the command is about to allocate for data.
 func (tx *Tx) Reserve(n int) error {
-	if n < smallAllocation {
+	if n < memory.SmallAllocation {
 		return nil
 	}
 	tx.Settle()
-	if err := tx.store.Budget.Reserve(int64(n)); err != nil {
+	if err := tx.reserve(int64(n)); err != nil {
 		return err
 	}
 	tx.reserved = n
 	return nil
+}
+
+func (tx *Tx) reserve(n int64) error {
+	switch budget := tx.store.Budget; {
+	case tx.Mode == Replay:
+		return budget.Borrow(n)
+	case budget.Evictable() && budget.CouldHold(n):
+		return tx.borrow(n)
+	default:
+		return budget.Reserve(n)
+	}
 }
 
 // Settle brings the budget up to date. Unlock does so too.
@@ -36,6 +45,7 @@ func (tx *Tx) Settle() {
 	if tx.grown != tx.reserved {
 		tx.store.Budget.Add(int64(tx.grown - tx.reserved))
 	}
+	tx.added += tx.grown
 	tx.grown, tx.reserved = 0, 0
 }
 
@@ -56,6 +66,9 @@ func (tx *Tx) edit(t *table.Table, e table.Entry, key Key) (table.Entry, value.O
 	before := t.Size()
 	e = t.Edit(e, key.hash)
 	tx.grown += t.Size() - before
+	if p := tx.store.policy.Load(); p.tracksUsage {
+		e = tx.touch(p, t, e, key, true)
+	}
 	object := e.Object()
 	tx.track(t, object)
 	return e, object
@@ -64,6 +77,9 @@ func (tx *Tx) edit(t *table.Table, e table.Entry, key Key) (table.Entry, value.O
 func (tx *Tx) put(key Key, item Item) table.Entry {
 	t := tx.table(key)
 	tx.untrack(key, item.Object)
+	if p := tx.store.policy.Load(); p.rank != noEviction {
+		tx.admit(p, t, key, &item)
+	}
 	before := t.Size()
 	e := t.Put(key.Name, key.hash, item)
 	if parts, ok := item.Object.(value.Expiring); ok {

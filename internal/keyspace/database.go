@@ -1,6 +1,8 @@
 package keyspace
 
 import (
+	"math/rand/v2"
+
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
 )
@@ -9,6 +11,7 @@ import (
 type Stats struct {
 	Hits, Misses int64 // lookups by commands that only read
 	Expired      int64
+	Evicted      int64
 	Changes      int64
 }
 
@@ -19,9 +22,18 @@ func (tx *Tx) Stats() (sum Stats) {
 		sum.Hits += s.Hits
 		sum.Misses += s.Misses
 		sum.Expired += s.Expired
+		sum.Evicted += s.Evicted
 		sum.Changes += s.Changes
 	}
 	return sum
+}
+
+// ResetStats zeroes every count but Changes, which says whether a save is due.
+func (tx *Tx) ResetStats() {
+	for i := range tx.store.shards {
+		s := &tx.shard(i).stats
+		*s = Stats{Changes: s.Changes}
+	}
 }
 
 // Count returns how many keys a database has, and how many of them have an expiry.
@@ -32,6 +44,71 @@ func (tx *Tx) Count(db int) (keys, expiring int) {
 		keys, expiring = keys+t.Len(), expiring+t.Expiring()
 	}
 	return keys, expiring
+}
+
+// AverageTTL estimates the mean milliseconds that a database's expiring keys have
+// left, from one key of each shard.
+func (tx *Tx) AverageTTL(db int) int64 {
+	var sum, keys float64
+	for i := range tx.store.shards {
+		if t := &tx.shard(i).tables[db]; t.Expiring() > 0 {
+			if left := t.RandomExpiring().Expiry() - tx.Now(); left > 0 {
+				sum, keys = sum+float64(left)*float64(t.Expiring()), keys+float64(t.Expiring())
+			}
+		}
+	}
+	return int64(sum / max(keys, 1))
+}
+
+// RandomKey returns the name of a key in the database, or false if there is none.
+func (tx *Tx) RandomKey() (name []byte, found bool) {
+	// A replica cannot delete the expired keys that it draws, and they may be all.
+	const replicaDraws = 100
+	keys, _ := tx.Count(tx.DB)
+	for draws := 1; keys > 0; draws++ {
+		e := tx.tableOfNth(rand.IntN(keys)).Random()
+		switch {
+		case !tx.expired(e.Expiry()), tx.Mode == Replica && draws == replicaDraws:
+			return e.Key(), true
+		case tx.Mode == Primary:
+			tx.expire(tx.store.Key(e.Key()))
+			keys--
+		}
+	}
+	return nil, false
+}
+
+func (tx *Tx) tableOfNth(n int) *table.Table {
+	for i := 0; ; i++ {
+		t := &tx.shard(i).tables[tx.DB]
+		if n -= t.Len(); n < 0 {
+			return t
+		}
+	}
+}
+
+// Swap exchanges the keys of two databases.
+func (tx *Tx) Swap(a, b int) {
+	tx.changed = true
+	if a == b {
+		return
+	}
+	for i := range tx.store.shards {
+		s := tx.shard(i)
+		for key := range s.watchers {
+			if (key.db == a || key.db == b) && (tx.holds(&s.tables[a], key.name) || tx.holds(&s.tables[b], key.name)) {
+				s.touch(key)
+			}
+		}
+		s.tables[a], s.tables[b] = s.tables[b], s.tables[a]
+	}
+	tx.shard(0).stats.Changes++
+	tx.announceFlush()
+}
+
+func (tx *Tx) holds(t *table.Table, name string) bool {
+	e := t.Find([]byte(name), table.Hash([]byte(name)))
+	return e.Exists() && !tx.expired(e.Expiry())
 }
 
 // Flush deletes every key of the databases from first up to end.
@@ -48,7 +125,7 @@ func (tx *Tx) clear(db int) {
 		s := tx.shard(i)
 		t := &s.tables[db]
 		for key := range s.watchers {
-			if name := []byte(key.name); key.db == db && t.Find(name, table.Hash(name)).Exists() {
+			if key.db == db && tx.holds(t, key.name) {
 				s.touch(key)
 			}
 		}

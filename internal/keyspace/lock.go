@@ -41,19 +41,21 @@ func (tx *Tx) Lock(shards Shards) {
 	for i := range shards.each {
 		tx.store.shards[i].mu.Lock()
 	}
-	tx.held = shards
+	tx.held, tx.added = shards, 0
 }
 
 // TryLock adds the shard of key to those held, and reports whether the key can be
 // used without waiting.
 func (tx *Tx) TryLock(key Key) bool {
-	if !tx.held.has(key.shard) {
-		if !tx.store.shards[key.shard].mu.TryLock() {
-			return false
-		}
-		tx.held.add(key.shard)
+	return (tx.held.has(key.shard) || tx.tryLock(key.shard)) && tx.Unfinished(key) == nil
+}
+
+func (tx *Tx) tryLock(shard int) bool {
+	locked := tx.store.shards[shard].mu.TryLock()
+	if locked {
+		tx.held.add(shard)
 	}
-	return tx.Unfinished(key) == nil
+	return locked
 }
 
 // Computing reports whether any shard that the Tx holds may have an Unfinished key.

@@ -35,6 +35,8 @@ type Store struct {
 	Options
 	shards   []shard
 	observer atomic.Pointer[Observer]
+	policy   atomic.Pointer[policy]
+	policyMu sync.Mutex // keeps the budget in step with the policy
 }
 
 type shard struct {
@@ -43,7 +45,7 @@ type shard struct {
 	tables    []table.Table
 	watchers  map[watchedKey][]*Watch
 	stats     Stats
-	_         [48]byte // two cache lines, so that neighbours do not share one
+	_         [40]byte // two cache lines, so that neighbours do not share one
 }
 
 // New returns an empty Store.
@@ -58,6 +60,7 @@ func New(o Options) *Store {
 	for i := range s.shards {
 		s.shards[i].tables = make([]table.Table, o.Databases)
 	}
+	s.policy.Store(new(policy))
 	return s
 }
 

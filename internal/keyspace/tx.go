@@ -34,11 +34,14 @@ type Tx struct {
 	Mode Mode
 	// Origin tells an Observer whose Tx this is.
 	Origin any
+	// NoTouch keeps lookups from counting as uses of a key.
+	NoTouch bool
 
 	store *Store
 	held  Shards
 	now   int64
 
+	running bool // a command is, rather than upkeep
 	reading bool // the command only reads, so its lookups count as hits and misses
 	changed bool // the command has changed something
 	rewrote bool // the command has journalled itself in another form
@@ -48,7 +51,10 @@ type Tx struct {
 	edits    []edit
 	grown    int // bytes, not yet in the budget
 	reserved int
+	added    int    // bytes, since Lock
+	touched  uint64 // the hash of the key whose use the command has just counted
 	lazies   []storedLazy
+	evicting *Tx
 
 	view    bitmap.Bitmap // of the latest string that has no Bitmap of its own
 	scratch []byte
@@ -69,7 +75,7 @@ func (tx *Tx) Now() int64 {
 }
 
 // Begin starts a command.
-func (tx *Tx) Begin(readOnly bool) { tx.reading = readOnly }
+func (tx *Tx) Begin(readOnly bool) { tx.running, tx.reading, tx.touched = true, readOnly, 0 }
 
 // End finishes a command, and journals its arguments if it changed something and
 // did not call Journal.
@@ -83,7 +89,7 @@ func (tx *Tx) End(args [][]byte) {
 	if tx.changed && !tx.rewrote && tx.Journaling() {
 		tx.record(args...)
 	}
-	tx.reading, tx.changed, tx.rewrote = false, false, false
+	tx.running, tx.reading, tx.changed, tx.rewrote = false, false, false, false
 }
 
 func (tx *Tx) shard(index int) *shard {
@@ -96,7 +102,9 @@ func (tx *Tx) shard(index int) *shard {
 func (tx *Tx) table(key Key) *table.Table { return &tx.shard(key.shard).tables[tx.DB] }
 
 // find returns the entry of a key that has not expired. It never holds a Lazy.
-func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
+func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) { return tx.lookup(key, true) }
+
+func (tx *Tx) lookup(key Key, isUse bool) (*table.Table, table.Entry, value.Object) {
 	s := tx.shard(key.shard)
 	t := &s.tables[tx.DB]
 	e := t.Find(key.Name, key.hash)
@@ -114,6 +122,9 @@ func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	if tx.reading {
 		s.stats.Hits++
 	}
+	if p := tx.store.policy.Load(); p.tracksUsage && isUse {
+		e = tx.touch(p, t, e, key, false)
+	}
 	object := e.Object()
 	if lazy, ok := object.(*value.Lazy); ok {
 		object = lazy.Clone()
@@ -122,15 +133,20 @@ func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	return t, e, object
 }
 
-// Exists reports whether there is such a key.
+// Exists reports whether there is such a key. It is not a use of the key.
 func (tx *Tx) Exists(key Key) bool {
-	_, e, _ := tx.find(key)
+	_, e, _ := tx.lookup(key, false)
 	return e.Exists()
 }
 
 // Get returns what key holds, for reading.
-func (tx *Tx) Get(key Key) (item Item, found bool) {
-	if _, e, _ := tx.find(key); e.Exists() {
+func (tx *Tx) Get(key Key) (item Item, found bool) { return tx.item(key, true) }
+
+// Inspect is Get for a question about the key that is not a use of it.
+func (tx *Tx) Inspect(key Key) (item Item, found bool) { return tx.item(key, false) }
+
+func (tx *Tx) item(key Key, isUse bool) (Item, bool) {
+	if _, e, _ := tx.lookup(key, isUse); e.Exists() {
 		return e.Item(), true
 	}
 	return Item{}, false
@@ -138,7 +154,7 @@ func (tx *Tx) Get(key Key) (item Item, found bool) {
 
 // MemoryUsage returns the bytes that key and its value hold.
 func (tx *Tx) MemoryUsage(key Key) (size int, found bool) {
-	if _, e, _ := tx.find(key); e.Exists() {
+	if _, e, _ := tx.lookup(key, false); e.Exists() {
 		return e.Size(), true
 	}
 	return 0, false

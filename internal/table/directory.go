@@ -76,11 +76,15 @@ func (t *Table) roomFor(hash uint64, length int) *segment {
 		case !s.hasFreeSlot():
 			t.rebuild(hash, s.depth, length, s)
 		default:
-			t.size -= s.size()
-			s.compact(length)
-			t.size += s.size()
+			t.compact(s, length)
 		}
 	}
+}
+
+func (t *Table) compact(s *segment, extra int) {
+	t.size -= s.size()
+	s.compact(extra)
+	t.size += s.size()
 }
 
 // rebuild replaces one segment, or two buddies, by one that fits their keys and extra bytes.

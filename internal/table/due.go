@@ -8,7 +8,7 @@ func (t *Table) Schedule(e Entry, when int64) {
 }
 
 func (t *Table) wakeBy(s *segment, when int64) {
-	if when != 0 && when < s.due {
+	if when = min(when, never-1); when != 0 && when < s.due {
 		s.due, t.due = when, min(t.due, when)
 	}
 }
@@ -29,7 +29,7 @@ func (t *Table) Overdue(now int64, keys [][]byte) [][]byte {
 		}
 		due = min(due, s.due)
 		remaining -= 1 << (t.depth - s.depth)
-		t.sweep = (t.sweep | (1<<(64-s.depth) - 1)) + 1
+		t.sweep = s.nextHash(t.sweep)
 		if len(keys) > known {
 			return keys
 		}
@@ -42,7 +42,7 @@ func (s *segment) overdue(now int64, keys [][]byte) [][]byte {
 	s.due = never
 	passed := func(when int64) bool {
 		if when >= now {
-			s.due = min(s.due, when)
+			s.due = min(s.due, when, never-1)
 		}
 		return when != 0 && when < now
 	}

@@ -64,9 +64,12 @@ func (e Entry) Object() Object {
 // Expiry returns the time at which the key expires, or zero.
 func (e Entry) Expiry() int64 { return e.record().expiry() }
 
+// Usage returns the key's bits for an eviction policy, or zero.
+func (e Entry) Usage() uint32 { return e.record().usage() }
+
 // Item returns all that the key holds. Its Bytes alias the table.
 func (e Entry) Item() Item {
-	item := Item{Object: e.Object(), Expiry: e.Expiry(), Usage: e.record().usage()}
+	item := Item{Object: e.Object(), Expiry: e.Expiry(), Usage: e.Usage()}
 	if item.Object == nil {
 		item.Bytes = e.Bytes()
 	}

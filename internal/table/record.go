@@ -103,13 +103,18 @@ func layout(key []byte, item *Item) (header, length int) {
 func (r record) fill(header int, item *Item) {
 	le.PutUint16(r, uint16(header))
 	copy(r.payload(), item.Bytes) // first, because Bytes may lie in this very record
-	var field [8]byte
 	if item.Expiry != 0 {
+		var field [8]byte
 		le.PutUint64(field[:], uint64(item.Expiry))
 		copy(r[r.expiryAt():r.usageAt()], field[:])
 	}
 	if item.Usage != 0 {
-		le.PutUint32(field[:], item.Usage)
-		copy(r[r.usageAt():r.payloadAt()], field[:])
+		r.setUsage(item.Usage)
 	}
+}
+
+func (r record) setUsage(usage uint32) {
+	at := r.usageAt()
+	le.PutUint16(r[at:], uint16(usage))
+	r[at+2] = byte(usage >> 16)
 }

@@ -64,6 +64,9 @@ func (s *segment) home(hash uint64) int {
 	return int(home)
 }
 
+// nextHash returns the first hash of the segment after s, which holds hash.
+func (s *segment) nextHash(hash uint64) uint64 { return (hash | (1<<(64-s.depth) - 1)) + 1 }
+
 func (s *segment) after(group int) int {
 	if group+1 == len(s.groups) {
 		return 0
