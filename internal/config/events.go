@@ -24,7 +24,7 @@ func (f eventClasses) set(value string) error {
 		return errors.New("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.") //nolint:revive,staticcheck // Redis's reply
 	}
 	if strings.ContainsAny(value, subkeyKinds) {
-		return errors.New("S, T, I and V are not supported: Bitloom publishes no subkey notifications")
+		return errors.New("the letters S, T, I and V are not supported: Bitloom publishes no subkey notifications")
 	}
 	chosen := strings.Map(func(class rune) rune {
 		if strings.ContainsRune(value, class) {

@@ -148,7 +148,7 @@ func (f directory) takes() string { return "a directory" }
 
 func (f directory) set(value string) (err error) {
 	path := within(*f.p, value)
-	if _, err = os.Stat(path + "/."); err == nil {
+	if _, err = os.Stat(path + "/"); err == nil { // the slash refuses a file
 		*f.p, err = filepath.Abs(path)
 	}
 	return err

@@ -116,10 +116,10 @@ func TestABadLineIsReportedWithItsPlaceAndReason(t *testing.T) {
 		"daemonize yes":                     "daemonize: values other than",
 		"appendonly yes":                    "appendonly: values other than",
 		"save 60 1":                         "save: values other than",
-		"user alice on":                     "user: Bitloom has no ACL users",
+		"user alice on":                     "user: there are no ACL users",
 		"loadmodule /redisbloom/rejson.so":  "loadmodule: only RedisBloom",
 		"loadmodule redisbloom.so CAPACITY": "loadmodule: takes no arguments",
-		"notify-keyspace-events KS":         "notify-keyspace-events: S, T, I and V are not supported",
+		"notify-keyspace-events KS":         "notify-keyspace-events: the letters S, T, I and V are not supported",
 		`tls-protocols "TLSv1.1 TLSv1.3"`:   "tls-protocols: argument must be neighbours",
 	} {
 		assert.Contains(t, loadError(t, confFile(t, "# first\n"+line)), "redis.conf:2: "+reason)

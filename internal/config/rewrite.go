@@ -111,9 +111,8 @@ func (s *Settings) line(r *row) string {
 	if r.is(list) {
 		values = strings.Split(values[0], " ")
 	}
-	line := r.name
-	for _, value := range values {
-		line += " " + quote(value)
+	for i, value := range values {
+		values[i] = quote(value)
 	}
-	return line
+	return r.name + " " + strings.Join(values, " ")
 }

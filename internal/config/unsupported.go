@@ -10,7 +10,7 @@ import (
 const (
 	noPersistence = "Bitloom keeps its data in memory only"
 	noReplication = "Bitloom does not replicate"
-	noUsers       = "Bitloom has no ACL users; use requirepass"
+	noUsers       = "there are no ACL users; use requirepass"
 	goCiphers     = "Bitloom offers the cipher suites of Go's crypto/tls"
 	fixedFilters  = "the filters' defaults are fixed; use BF.RESERVE or CF.RESERVE"
 )

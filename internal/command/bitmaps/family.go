@@ -21,7 +21,7 @@ var Family = command.Family{Group: "bitmap", Commands: []command.Command{
 		Syntax: "key 0|1 [start [end [BYTE|BIT]]]", Summary: "Finds the first clear or set bit."},
 	{Name: "bitfield", Arity: -2, Flags: write, Keys: command.OneKey, Run: bitField, Prefetch: prefetchField,
 		Syntax: "key [GET type offset|SET type offset value|INCRBY type offset increment|" +
-			"OVERFLOW WRAP|SAT|FAIL ...]",
+			"OVERFLOW <WRAP|SAT|FAIL> ...]",
 		Summary: "Reads and changes integers of any width at any bit offset."},
 	{Name: "bitfield_ro", Arity: -2, Flags: read | fast, Keys: command.OneKey, Run: bitField, Prefetch: prefetchField,
 		Syntax: "key [GET type offset ...]", Summary: "Reads integers of any width at any bit offset."},

@@ -42,7 +42,7 @@ var Family = command.Family{Group: "generic", Commands: []command.Command{
 		Syntax: "key", Summary: "Removes a key's expiry."},
 	{Name: "scan", Arity: -2, Flags: read | command.Roams, Run: scan,
 		Syntax: "cursor [MATCH pattern] [COUNT count] [TYPE type]", Summary: "Lists keys a few at a time."},
-	{Name: "keys", Arity: 2, Flags: read | allShards, Run: matchingKeys,
+	{Name: "keys", Arity: 2, Flags: read | allShards | command.Dangerous, Run: matchingKeys,
 		Syntax: "pattern", Summary: "Lists all keys that match a pattern."},
 }}
 
@@ -50,8 +50,8 @@ var Family = command.Family{Group: "generic", Commands: []command.Command{
 var Databases = command.Family{Group: "server", Commands: []command.Command{
 	{Name: "dbsize", Arity: 1, Flags: read | fast | allShards, Run: dbSize,
 		Summary: "Counts the keys in the database."},
-	{Name: "flushdb", Arity: -1, Flags: write | allShards, Run: flushDB,
+	{Name: "flushdb", Arity: -1, Flags: write | allShards | command.Dangerous, Run: flushDB,
 		Syntax: "[ASYNC|SYNC]", Summary: "Deletes every key in the database."},
-	{Name: "flushall", Arity: -1, Flags: write | allShards, Run: flushAll,
+	{Name: "flushall", Arity: -1, Flags: write | allShards | command.Dangerous, Run: flushAll,
 		Syntax: "[ASYNC|SYNC]", Summary: "Deletes every key in every database."},
 }}
