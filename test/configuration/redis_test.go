@@ -24,7 +24,11 @@ func outlineOf(info harness.Reply) outline {
 		return !slices.Contains(strings.Fields("write readonly denyoom admin pubsub fast no_auth no_multi movablekeys"), flag)
 	})
 	slices.Sort(flags)
-	return outline{info.Elems[1].Text, strings.Join(info.Texts()[3:6], " "), flags, slices.Sorted(slices.Values(info.Elems[6].Texts()))}
+	keys := strings.Join(info.Texts()[3:6], " ")
+	if slices.Contains(flags, "pubsub") {
+		keys = "" // Redis gives the positions of shard channels, which only a cluster needs
+	}
+	return outline{info.Elems[1].Text, keys, flags, slices.Sorted(slices.Values(info.Elems[6].Texts()))}
 }
 
 func TestCommandsAreDescribedAsInRedis(t *testing.T) {
