@@ -1,6 +1,7 @@
 package linearizability
 
 import (
+	"errors"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -17,50 +18,58 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-func TestConcurrentClientsSeeOneOrder(t *testing.T) { checkServer(t, layout{bytes: 16}, 800) }
+func TestConcurrentClientsSeeOneOrder(t *testing.T) { checkServer(t, layout{bytes: 16}, 150) }
 
 // A BITOP this large does its work outside the locks.
 func TestConcurrentClientsSeeOneOrderOfLargeBitmaps(t *testing.T) {
-	checkServer(t, layout{bytes: 4 << 20}, 250)
+	checkServer(t, layout{bytes: 4 << 20}, 40)
 }
 
-func checkServer(t *testing.T, l layout, pipelines int) {
+// checkServer checks many short histories, because the search can be exponential in a long one.
+func checkServer(t *testing.T, l layout, histories uint64) {
 	t.Helper()
 	// With one thread the server would seldom be interrupted in the middle of a command.
 	t.Setenv("GOMAXPROCS", "4")
 	server := harness.Bitloom(t)
-	pattern := strings.Repeat(string(rune(patternByte)), l.bytes)
-	require.NoError(t, server.Connect(t, harness.RESP2).Do("SET", patternKey, pattern).Err())
+	var conns [clients]*harness.Client
+	for id := range conns {
+		conns[id] = server.Connect(t, harness.RESP2)
+	}
+	require.NoError(t, conns[0].Do("SET", patternKey, strings.Repeat(string(rune(patternByte)), l.bytes)).Err())
 
+	for seed := range histories {
+		for _, conn := range conns {
+			conn.Pipeline([]string{"UNWATCH"}, slices.Concat([]string{"DEL"}, bitmapKeys, hllKeys))
+		}
+		history, err := l.race(conns, seed)
+		require.NoError(t, err)
+		if result, info := porcupine.CheckOperationsVerbose(l.model(), history, harness.Patience); result != porcupine.Ok {
+			require.NoError(t, porcupine.VisualizePath(l.model(), info, filepath.Join(t.ArtifactDir(), "history.html")))
+			t.Fatalf("the check of history %d gave %q; run with -artifacts to keep a drawing of it", seed, result)
+		}
+	}
+}
+
+// race has all the clients send random pipelines at once, and returns what they saw.
+func (l layout) race(conns [clients]*harness.Client, seed uint64) ([]porcupine.Operation, error) {
+	const pipelines = 8
 	var (
-		actors [clients]actor
-		errs   [clients]error
-		group  sync.WaitGroup
+		histories [clients][]porcupine.Operation
+		errs      [clients]error
+		group     sync.WaitGroup
 	)
 	start := time.Now()
-	for id := range actors {
-		actors[id] = actor{
-			Rand: rand.New(rand.NewPCG(1, uint64(id))), layout: l, id: id, start: start,
-			conn: server.Connect(t, harness.RESP2).Conn,
-		}
+	for id, client := range conns {
 		group.Go(func() {
+			a := actor{Rand: rand.New(rand.NewPCG(seed, uint64(id))), layout: l, id: id, conn: client.Conn, start: start}
 			for i := 0; i < pipelines && errs[id] == nil; i++ {
-				errs[id] = actors[id].perform(actors[id].pipeline())
+				errs[id] = a.perform(a.pipeline())
 			}
+			histories[id] = a.history
 		})
 	}
 	group.Wait()
-
-	var history []porcupine.Operation
-	for id := range actors {
-		require.NoError(t, errs[id])
-		history = append(history, actors[id].history...)
-	}
-	result, info := porcupine.CheckOperationsVerbose(l.model(), history, harness.Patience)
-	if result != porcupine.Ok {
-		require.NoError(t, porcupine.VisualizePath(l.model(), info, filepath.Join(t.ArtifactDir(), "history.html")))
-		t.Fatalf("the history's check gave %q; run with -artifacts to keep a drawing of it", result)
-	}
+	return slices.Concat(histories[:]...), errors.Join(errs[:]...)
 }
 
 // An actor is one client, with the history of what it asked and saw.
