@@ -1,9 +1,19 @@
 package keyspace
 
-import "github.com/bitloom/bitloom/internal/value"
+import (
+	"github.com/bitloom/bitloom/internal/collection"
+	"github.com/bitloom/bitloom/internal/value"
+)
 
-// repackAfter is how many milliseconds after its last write a bitmap counts as quiet.
-const repackAfter = 10_000
+const (
+	// repackAfter is how many milliseconds after its last write a bitmap counts as quiet.
+	repackAfter = 10_000
+	// fieldsPerSweep is the number of expired fields after which a sweep lets go of its shard.
+	fieldsPerSweep = 1024
+	// replicaRecheck is how many milliseconds a replica, which may be promoted, waits
+	// before it looks again at fields that are not its to delete.
+	replicaRecheck = 1000
+)
 
 func (tx *Tx) expired(expiry int64) bool {
 	return expiry != 0 && tx.Mode != Replay && tx.Now() > expiry
@@ -29,8 +39,8 @@ func (tx *Tx) SetExpiry(key Key, expiry int64) {
 }
 
 // Sweep does a short step of the background work that is due in a shard: it deletes
-// expired keys and repacks quiet bitmaps. It reports whether there may be more.
-// The Tx must hold no shard.
+// expired keys and fields, and repacks quiet bitmaps. It reports whether there may
+// be more. The Tx must hold no shard.
 func (tx *Tx) Sweep(shard int) (more bool) {
 	tx.withShard(shard, func() {
 		for db := 0; db < tx.store.Databases && !more; db++ {
@@ -49,8 +59,9 @@ func (tx *Tx) sweepTable(shard int) bool {
 	before := t.Size()
 	names := t.Overdue(tx.Now(), nil)
 	tx.grown += t.Size() - before
+	quota := fieldsPerSweep
 	for _, name := range names {
-		tx.tend(tx.store.Key(name))
+		tx.tend(tx.store.Key(name), &quota)
 		tx.End(nil)
 	}
 	return len(names) > 0
@@ -58,7 +69,7 @@ func (tx *Tx) sweepTable(shard int) bool {
 
 // tend looks at a key whose time has come. The lookup alone deletes an expired key
 // and turns a Lazy into its result.
-func (tx *Tx) tend(key Key) {
+func (tx *Tx) tend(key Key, fieldQuota *int) {
 	if lazy := tx.Unfinished(key); lazy != nil {
 		t := tx.table(key)
 		if e := t.Find(key.Name, key.hash); !tx.expired(e.Expiry()) {
@@ -67,9 +78,26 @@ func (tx *Tx) tend(key Key) {
 		}
 	}
 	t, e, object := tx.find(key)
-	if _, ok := object.(value.String); ok {
+	switch object.(type) {
+	case value.String:
 		if e, object = tx.edit(t, e, key); object.(value.String).Repack() {
 			t.Schedule(e, tx.Now()-1)
 		}
+	case collection.Object:
+		tx.tendFields(key, fieldQuota)
+	}
+}
+
+func (tx *Tx) tendFields(key Key, quota *int) {
+	hash, _ := tx.Collection(key, collection.Hash)
+	if *quota > 0 {
+		*quota -= hash.ExpireSome()
+	}
+	if due := hash.NextExpiry(); due != 0 {
+		if tx.Mode != Primary {
+			due = max(due, tx.Now()+replicaRecheck)
+		}
+		t, e := hash.entry()
+		t.Schedule(e, due)
 	}
 }

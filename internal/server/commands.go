@@ -5,8 +5,10 @@ import (
 	"github.com/bitloom/bitloom/internal/command/bitmaps"
 	"github.com/bitloom/bitloom/internal/command/catalog"
 	"github.com/bitloom/bitloom/internal/command/filters"
+	"github.com/bitloom/bitloom/internal/command/hashes"
 	"github.com/bitloom/bitloom/internal/command/hyperloglog"
 	"github.com/bitloom/bitloom/internal/command/keys"
+	"github.com/bitloom/bitloom/internal/command/sets"
 	"github.com/bitloom/bitloom/internal/command/settings"
 	"github.com/bitloom/bitloom/internal/command/strs"
 )
@@ -17,6 +19,8 @@ func (s *Server) commandTable() *command.Table {
 		bitmaps.Family,
 		hyperloglog.Family,
 		filters.Family,
+		hashes.Family,
+		sets.Family,
 		keys.Family,
 		keys.Databases,
 		command.Transactions,

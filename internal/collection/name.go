@@ -1,0 +1,76 @@
+package collection
+
+import (
+	"math"
+	"strconv"
+)
+
+// A Name is the name of a field, or a member of a set. One that was stored as a
+// number stays one until somebody needs its digits.
+type Name struct {
+	text      []byte
+	magnitude uint64
+	sign      int8 // zero for text
+}
+
+// Digits is room to spell a number.
+type Digits [len("-18446744073709551615")]byte
+
+// Text returns the Name that aliases text.
+func Text(text []byte) Name { return Name{text: text} }
+
+func integerName(n int64) Name {
+	if n < 0 {
+		return Name{magnitude: uint64(-n), sign: -1}
+	}
+	return Name{magnitude: uint64(n), sign: 1}
+}
+
+// Bytes returns the name, which it may spell in room.
+func (n Name) Bytes(room *Digits) []byte {
+	if n.sign == 0 {
+		return n.text
+	}
+	return n.spell(room)
+}
+
+func (n Name) spell(room *Digits) []byte {
+	text := room[:0]
+	if n.sign < 0 {
+		text = append(text, '-')
+	}
+	return strconv.AppendUint(text, n.magnitude, 10)
+}
+
+func (n Name) len() int { return len(n.Bytes(new(Digits))) }
+
+// number returns a sign of zero unless spelling the number gives the name back.
+func (n Name) number() (magnitude uint64, sign int8) {
+	const greatest = "18446744073709551615"
+	if n.sign != 0 {
+		return n.magnitude, n.sign
+	}
+	digits, sign := n.text, 1
+	if len(digits) > 0 && digits[0] == '-' {
+		digits, sign = digits[1:], -1
+	}
+	if len(digits) == 0 || digits[0] == '0' && len(n.text) > 1 ||
+		len(digits) > len(greatest) || len(digits) == len(greatest) && string(digits) > greatest {
+		return 0, 0
+	}
+	for _, c := range digits {
+		if c-'0' > 9 {
+			return 0, 0
+		}
+		magnitude = magnitude*10 + uint64(c-'0')
+	}
+	return magnitude, sign
+}
+
+func (n Name) integer() (int64, bool) {
+	magnitude, sign := n.number()
+	if sign < 0 {
+		return -int64(magnitude), magnitude <= -math.MinInt64
+	}
+	return int64(magnitude), sign > 0 && magnitude <= math.MaxInt64
+}
