@@ -7,6 +7,8 @@
 package command
 
 import (
+	"strings"
+
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/resp"
@@ -43,6 +45,7 @@ type Command struct {
 	fullName    string // "client|id"
 	nameWords   int    // two for a subcommand
 	subcommands map[string]*Command
+	stats       *commandStats
 }
 
 // Flags describe a command.
@@ -73,6 +76,13 @@ const (
 	// Immediate runs a command at once inside MULTI.
 	Immediate
 
+	// WhileSubscribed allows a command on a RESP2 connection that has subscriptions.
+	WhileSubscribed
+	// MayReplicate makes a command that is not a Write wait under CLIENT PAUSE WRITE.
+	MayReplicate
+
+	runsQueue // EXEC
+
 	runsAlone = Alone | AllShards | Roams | Immediate
 )
 
@@ -94,7 +104,7 @@ func (k Keys) last(args [][]byte) int {
 	switch {
 	case k.Counted:
 		count, _ := resp.ParseInt(args[k.First-1])
-		return k.First + int(min(max(count, 0), int64(len(args)-k.First))) - 1
+		return min(k.First+int(min(max(count, 0), int64(len(args))))*k.Step, len(args)) - 1
 	case k.Last < 0:
 		return len(args) + k.Last
 	}
@@ -126,3 +136,10 @@ func (c *Call) Replaying() bool { return c.Tx.Mode == keyspace.Replay }
 
 // ArityError returns the error for a wrong number of arguments.
 func (c *Call) ArityError() error { return arityError(c.Command) }
+
+// SubcommandError returns the error for a subcommand with too many arguments.
+func (c *Call) SubcommandError() error {
+	parent, _, _ := strings.Cut(c.Command.fullName, "|")
+	return Errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.",
+		Excerpt(c.Args.All()[1]), strings.ToUpper(parent))
+}

@@ -1,10 +1,9 @@
 package command
 
 import (
-	"bytes"
+	"time"
 
 	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/value"
 )
 
 // RunLength is the most commands that share one round of locking, prefetching and
@@ -12,191 +11,161 @@ import (
 // nobody waits long for a shard.
 const RunLength = 16
 
-// maxLazyWaits bounds how often a command steps aside for a key that is recomputed
-// again and again, before it waits under the lock.
-const maxLazyWaits = 4
-
-// A request is a command that has been looked up, with its first key hashed.
-type request struct {
-	args    [][]byte
-	command *Command
-	err     error // why it cannot run
-	flags   Flags
-	keyAt   int // zero if there is no key
-	key     keyspace.Key
-	sameKey bool // as the request before
-}
+const errNoAuth Error = "NOAUTH Authentication required."
 
 // Run runs up to RunLength commands.
 func (s *Session) Run(commands [][][]byte) {
 	requests := s.resolve(s.requests[:], commands)
 	for rest := requests; len(rest) > 0 && !s.Closing; {
-		if r := &rest[0]; s.multi.open && r.flags&Immediate == 0 {
+		done := 1
+		switch r := &rest[0]; {
+		case s.multi.open && r.flags&Immediate == 0:
 			s.enqueue(r)
-			rest = rest[1:]
-			continue
+		case s.skipped > 0:
+			done = s.runSome(rest[:1])
+		default:
+			done = s.runSome(rest)
 		}
-		run := rest[:s.lock(rest)]
-		s.prefetch(run)
-		for i := range run {
-			s.dispatch(&run[i])
+		if rest = rest[done:]; s.skipped > 0 {
+			s.skipped -= done
+			s.Reply.Muted = s.skipped > 0
 		}
-		s.Tx.Unlock()
-		rest = rest[len(run):]
 	}
-	clear(requests) // they would keep a large read buffer alive
+	for i := range requests { // they would keep a large read buffer alive
+		requests[i].args, requests[i].key.Name = nil, nil
+	}
 }
 
-// resolve fills requests from commands. A pipeline tends to repeat its command and
-// its key, so each is first compared with the one before.
-func (s *Session) resolve(requests []request, commands [][][]byte) []request {
-	var last *request
-	for i, args := range commands {
-		r := &requests[i]
-		r.args, r.flags, r.keyAt = args, 0, 0
-		if last != nil && last.err == nil && last.command.nameWords == 1 && last.command.subcommands == nil &&
-			bytes.Equal(args[0], last.args[0]) {
-			r.command = last.command
-		} else {
-			r.command = s.table.find(args)
+// runSome runs as many of the requests as it can lock at once, and returns how many.
+func (s *Session) runSome(requests []request) int {
+	if first := &requests[0]; first.flags&runsQueue != 0 {
+		first.flags |= s.multi.flags & (Write | MayReplicate | DenyOOM)
+	}
+	s.makeRoom()
+	run := requests[:s.lock(requests)]
+	// Asked under the locks, so that no write slips past a CLIENT PAUSE that has returned.
+	var pause Pause
+	if pause, s.observed = s.Host.Conditions(); pause != NotPaused {
+		if run = run[:1]; pause.holds(run[0].flags) {
+			s.Tx.Unlock()
+			s.Host.AwaitResume()
+			return 0
 		}
-		if r.err = callError(r.command, args); r.err == nil {
-			r.flags = r.command.Flags
-			if keys := r.command.Keys; keys.First > 0 && keys.First <= keys.last(args) {
-				r.keyAt = keys.First
+		defer func(mode keyspace.Mode) { s.Tx.Mode = mode }(s.Tx.Mode)
+		s.Tx.Mode = keyspace.Replica // a paused server does not even expire keys
+	}
+	s.executeRun(run, false)
+	return len(run)
+}
+
+func (s *Session) makeRoom() {
+	if s.store.Budget.OverLimit() {
+		if pause, _ := s.Host.Conditions(); pause == NotPaused {
+			s.Tx.Evict()
+		}
+	}
+}
+
+// executeRun runs requests whose shards are held, and then unlocks them, unless the
+// requests are part of a transaction.
+func (s *Session) executeRun(run []request, queued bool) {
+	start := sinceStart()
+	s.prefetch(run)
+	for len(run) > 0 {
+		streak := run[:streakLength(run)]
+		run = run[len(streak):]
+		err := s.admit(&streak[0], queued)
+		for i := range streak {
+			if err != nil {
+				s.reject(&streak[i], err)
+			} else {
+				s.execute(&streak[i])
 			}
-		} else {
-			r.flags = Alone
 		}
-		r.sameKey = r.keyAt > 0 && last != nil && last.keyAt > 0 && bytes.Equal(args[r.keyAt], last.key.Name)
-		if r.sameKey {
-			r.key = last.key
-		} else if r.keyAt > 0 {
-			r.key = s.store.Key(args[r.keyAt])
+		if len(run) == 0 && !queued {
+			s.Tx.Unlock() // before the clock is read, because it computes lazy values
 		}
-		last = r
-	}
-	return requests[:len(commands)]
-}
-
-// eachKey calls visit with the keys of r until it returns false.
-func (s *Session) eachKey(r *request, visit func(keyspace.Key) bool) bool {
-	if r.keyAt == 0 {
-		return true
-	}
-	keys, ok := r.command.Keys, visit(r.key)
-	for i, last := r.keyAt+keys.Step, keys.last(r.args); ok && i <= last; i += keys.Step {
-		ok = visit(s.store.Key(r.args[i]))
-	}
-	return ok
-}
-
-// addShards adds the shards that r needs to shards.
-func (s *Session) addShards(shards *keyspace.Shards, r *request) {
-	if r.flags&AllShards != 0 {
-		*shards = s.store.AllShards()
-		return
-	}
-	s.eachKey(r, func(key keyspace.Key) bool {
-		shards.Add(key)
-		return true
-	})
-}
-
-// lock waits for the shards of the first request, takes those of the next ones for
-// as long as they are free, and returns how many requests can run.
-func (s *Session) lock(requests []request) int {
-	s.lockFirst(&requests[0])
-	if requests[0].flags&runsAlone != 0 {
-		return 1
-	}
-	for i := 1; i < len(requests); i++ {
-		r := &requests[i]
-		alreadyHeld := r.sameKey && r.command.Keys == OneKey
-		if r.flags&runsAlone != 0 || !alreadyHeld && !s.eachKey(r, s.Tx.TryLock) {
-			return i
+		end := sinceStart()
+		if err == nil {
+			s.account(streak, end-start)
 		}
-	}
-	return len(requests)
-}
-
-func (s *Session) lockFirst(r *request) {
-	var shards keyspace.Shards
-	s.addShards(&shards, r)
-	s.Tx.Lock(shards)
-	for range maxLazyWaits {
-		var lazy *value.Lazy
-		if !s.Tx.Computing() || s.eachKey(r, func(key keyspace.Key) bool {
-			lazy = s.Tx.Unfinished(key)
-			return lazy == nil
-		}) {
-			return
-		}
-		s.Tx.Unlock()
-		lazy.Force()
-		s.Tx.Lock(shards)
+		start = end
 	}
 }
 
-// prefetch starts the cache misses of a whole run, a level at a time, so that they
-// overlap instead of following one another.
-func (s *Session) prefetch(run []request) {
-	if len(run) == 1 {
-		return
-	}
-	for i := range run {
-		if r := &run[i]; r.keyAt > 0 && !r.sameKey {
-			s.Tx.PrefetchSlot(r.key)
+// streakLength counts the leading requests that are admitted and timed as one: a
+// quick command, repeated. Reading the clock would take as long as running it.
+func streakLength(run []request) int {
+	first, n := &run[0], 1
+	if first.err == nil && (first.flags&Fast != 0 || first.flags&Write != 0 && first.command.Keys == OneKey) {
+		for n < len(run) && run[n].command == first.command && run[n].err == nil {
+			n++
 		}
 	}
-	for i := range run {
-		if r := &run[i]; r.keyAt > 0 && !r.sameKey {
-			s.Tx.PrefetchRecord(r.key)
-		}
-	}
-	var object value.Object
-	peeked := false
-	for i := range run {
-		r := &run[i]
-		peeked = peeked && r.sameKey
-		if r.keyAt == 0 || r.command.Prefetch == nil {
-			continue
-		}
-		if !peeked {
-			object, peeked = s.Tx.Peek(r.key), true
-		}
-		if object != nil {
-			r.command.Prefetch(object, r.args)
-		}
-	}
+	return n
 }
 
-// admit returns the reason, if any, why r may be neither run nor queued.
-func (s *Session) admit(r *request) error {
+// admit returns the reason, if any, why r may be neither run nor queued. A
+// transaction that began with room runs on into the budget's slack, so that only one
+// that would endanger the process is left half done.
+func (s *Session) admit(r *request, queued bool) error {
 	switch {
 	case r.err != nil:
 		return r.err
-	case r.flags&DenyOOM != 0 && s.store.Budget.Full():
+	case queued:
+		if r.flags&DenyOOM != 0 && s.store.Budget.Exhausted() {
+			return ErrOOM
+		}
+	case r.flags&NoAuth == 0 && s.NeedsAuth():
+		return errNoAuth
+	case r.flags&DenyOOM != 0 && s.store.Budget.Full() && s.Tx.Mode != keyspace.Replay:
 		return ErrOOM
+	case s.Subscribed && !s.Reply.RESP3 && r.flags&WhileSubscribed == 0:
+		return Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET "+
+			"are allowed in this context", r.command.fullName)
 	}
 	return nil
-}
-
-func (s *Session) dispatch(r *request) {
-	if err := s.admit(r); err != nil {
-		s.reject(r, err)
-		return
-	}
-	s.execute(r)
 }
 
 // execute runs the handler. Every command comes through here, whatever its source.
 func (s *Session) execute(r *request) {
 	c := &s.call
-	c.Command, c.Args.request, c.Args.err, c.Args.next = r.command, r, nil, r.command.nameWords
+	c.begin(r)
 	s.Tx.Begin(r.flags&ReadOnly != 0)
 	if err := r.command.Run(c); err != nil {
-		s.Reply.Error(ErrorText(err))
+		r.command.stats.failed.Add(1)
+		s.replyError(ErrorText(err))
 	}
 	s.Tx.End(r.args)
+	if s.observed {
+		c.begin(r) // EXEC has used it for other commands
+		s.Host.Executed(c)
+	}
 }
+
+func (c *Call) begin(r *request) {
+	c.Command, c.Args.request, c.Args.err, c.Args.next = r.command, r, nil, r.command.nameWords
+}
+
+func (s *Session) replyError(text string) {
+	s.table.errors.count(text)
+	s.Reply.Error(text)
+}
+
+func (s *Session) account(streak []request, took time.Duration) {
+	c, each := streak[0].command, took/time.Duration(len(streak))
+	c.stats.add(len(streak), took, each)
+	s.Last, s.Count = c, s.Count+int64(len(streak))
+	settings := s.settings.Get()
+	if settings.SlowlogSlowerThan >= 0 && each.Microseconds() >= int64(settings.SlowlogSlowerThan) ||
+		settings.LatencyMonitorThreshold > 0 && each.Milliseconds() >= int64(settings.LatencyMonitorThreshold) {
+		for i := range streak {
+			s.Host.Slow(c, streak[i].args, each)
+		}
+	}
+}
+
+var processStart = time.Now()
+
+// sinceStart reads only the monotonic clock, which is half the work of time.Now.
+func sinceStart() time.Duration { return time.Since(processStart) }

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"time"
+
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/resp"
@@ -10,10 +12,16 @@ import (
 type Session struct {
 	Reply resp.Writer
 	Tx    *keyspace.Tx
-	// Owner is the connection, for the commands that the server registers.
-	Owner any
+	Host  Host
+	// Anonymous refuses nearly all commands for as long as a password is set.
+	Anonymous bool
+	// Subscribed refuses most commands in RESP2, where replies and messages look alike.
+	Subscribed bool
 	// Closing stops the session: no further command runs.
 	Closing bool
+	// Last is the latest command, and Count how many there have been.
+	Last  *Command
+	Count int64
 
 	table    *Table
 	settings *config.Live
@@ -21,14 +29,74 @@ type Session struct {
 	call     Call
 	requests [RunLength]request
 	multi    transaction
+	observed bool
+	skipped  int // commands until replies resume
 }
 
-// NewSession returns a session in database 0 that speaks RESP2.
+// A Pause says which commands must wait.
+type Pause int32
+
+// The pauses, from the weakest.
+const (
+	NotPaused Pause = iota
+	PauseWrites
+	PauseAll
+)
+
+func (p Pause) holds(flags Flags) bool {
+	return p == PauseAll || p == PauseWrites && flags&(Write|MayReplicate) != 0
+}
+
+// A Host is the connection behind a session.
+type Host interface {
+	// Conditions is asked before each run of commands. While observed, the Host
+	// hears of every command through Executed.
+	Conditions() (pause Pause, observed bool)
+	// AwaitResume returns when the pause may have ended. No shard is held.
+	AwaitResume()
+	// Executed follows a command's handler, while its shards are still held.
+	Executed(*Call)
+	// Slow reports a command that took long enough for SLOWLOG or LATENCY.
+	Slow(c *Command, args [][]byte, took time.Duration)
+}
+
+// noHost is the Host of commands that come from no client.
+type noHost struct{}
+
+func (noHost) Conditions() (Pause, bool)              { return NotPaused, false }
+func (noHost) AwaitResume()                           {}
+func (noHost) Executed(*Call)                         {}
+func (noHost) Slow(*Command, [][]byte, time.Duration) {}
+
+// NewSession returns a session in database 0 that speaks RESP2 and has no Host.
 func NewSession(table *Table, store *keyspace.Store, settings *config.Live) *Session {
-	s := &Session{Tx: store.NewTx(), table: table, settings: settings, store: store}
+	s := &Session{Tx: store.NewTx(), Host: noHost{}, table: table, settings: settings, store: store}
 	s.call = Call{Args: Args{store: store}, Tx: s.Tx, Reply: &s.Reply, Session: s}
 	s.multi.memory = store.Budget.NewBuffer()
 	return s
+}
+
+// NeedsAuth reports whether the client must give the password before it is served.
+func (s *Session) NeedsAuth() bool { return s.Anonymous && s.settings.Get().RequirePass != "" }
+
+// Observe makes the Host hear of commands at once, rather than from the next run.
+func (s *Session) Observe() { s.observed = true }
+
+// SetMuted turns replies off or on.
+func (s *Session) SetMuted(muted bool) { s.Reply.Muted, s.skipped = muted, 0 }
+
+// SkipReply drops the replies of the running command and of the next.
+func (s *Session) SkipReply() {
+	if !s.Reply.Muted || s.skipped > 0 {
+		s.Reply.Muted, s.skipped = true, 2
+	}
+}
+
+// Reset ends any transaction, and goes back to database 0, RESP2 and replying.
+func (s *Session) Reset() {
+	s.endTransaction()
+	s.SetMuted(false)
+	s.Tx.DB, s.Tx.NoTouch, s.Reply.RESP3 = 0, false, false
 }
 
 // Close lets go of everything that the session holds, even after a panic.

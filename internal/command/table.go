@@ -1,17 +1,18 @@
 package command
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
 
 // maxNameLen is longer than any command's name.
-const maxNameLen = 64
+const maxNameLen = 128
 
 // A Table finds commands by name.
 type Table struct {
-	commands []*Command
-	byName   map[string]*Command
+	errors errorStats
+	byName map[string]*Command
 }
 
 // NewTable returns the table of the given families.
@@ -19,17 +20,17 @@ func NewTable(families ...Family) *Table {
 	t := &Table{byName: map[string]*Command{}}
 	for _, family := range families {
 		for _, c := range family.Commands {
-			t.commands = append(t.commands, register(t.byName, c, family.Group, ""))
+			register(t.byName, c, family.Group, "")
 		}
 	}
 	return t
 }
 
-func register(byName map[string]*Command, c Command, group, prefix string) *Command {
+func register(byName map[string]*Command, c Command, group, prefix string) {
 	if byName[c.Name] != nil {
 		panic("command: two entries for " + prefix + c.Name)
 	}
-	byName[c.Name] = &c
+	byName[c.Name], c.stats = &c, new(commandStats)
 	c.group, c.fullName, c.nameWords = group, prefix+c.Name, 1+strings.Count(prefix, "|")
 	if len(c.Subcommands) > 0 {
 		c.subcommands = map[string]*Command{}
@@ -38,7 +39,26 @@ func register(byName map[string]*Command, c Command, group, prefix string) *Comm
 			register(c.subcommands, sub, group, c.Name+"|")
 		}
 	}
-	return &c
+}
+
+// Rename makes commands answer to other names only. An empty name removes one.
+func (t *Table) Rename(names map[string]string) error {
+	moved := map[string]*Command{}
+	for old := range names {
+		moved[old] = t.byName[old]
+		delete(t.byName, old)
+	}
+	for old, name := range names {
+		name = strings.ToLower(name)
+		switch {
+		case name == "" || moved[old] == nil: // a command that Bitloom lacks is hidden already
+		case t.byName[name] != nil || len(name) > maxNameLen:
+			return fmt.Errorf("rename-command %s: the new name is taken, or longer than %d bytes", old, maxNameLen)
+		default:
+			t.byName[name] = moved[old]
+		}
+	}
+	return nil
 }
 
 func helpFor(parent *Command) Command {

@@ -14,7 +14,7 @@ import (
 var Transactions = Family{Group: "transactions", Commands: []Command{
 	{Name: "multi", Arity: 1, Flags: Fast | Immediate, Run: multi,
 		Summary: "Starts queueing commands."},
-	{Name: "exec", Arity: 1, Flags: Immediate, Run: exec,
+	{Name: "exec", Arity: 1, Flags: Immediate | runsQueue, Run: exec,
 		Summary: "Runs the queued commands as one, unless a watched key changed."},
 	{Name: "discard", Arity: 1, Flags: Fast | Immediate, Run: discard,
 		Summary: "Drops the queued commands."},
@@ -37,11 +37,31 @@ type transaction struct {
 	aborted bool
 	queue   []byte // the commands in RESP, which leaves the collector nothing to scan
 	count   int
+	watched int
 	flags   Flags // of all the commands
 	shards  keyspace.Shards
 	watch   keyspace.Watch
 	memory  memory.Buffer
 	window  *window
+}
+
+// InTransaction reports whether the session is between MULTI and the end of EXEC.
+func (s *Session) InTransaction() bool { return s.multi.open }
+
+// A TransactionInfo is what CLIENT LIST shows of a transaction.
+type TransactionInfo struct {
+	Queued  int // -1 outside MULTI
+	Watched int
+	Memory  int
+}
+
+// Transaction describes the session's transaction.
+func (s *Session) Transaction() TransactionInfo {
+	info := TransactionInfo{-1, s.multi.watched, s.multi.memory.Size()}
+	if s.multi.open {
+		info.Queued = s.multi.count
+	}
+	return info
 }
 
 func multi(c *Call) error {
@@ -76,7 +96,9 @@ func watch(c *Call) error {
 		return err
 	}
 	for c.Args.More() {
-		if key := c.Args.Key(); !c.Tx.Watch(&t.watch, key) {
+		if key := c.Args.Key(); c.Tx.Watch(&t.watch, key) {
+			t.watched++
+		} else {
 			t.memory.Release(cost(key.Name))
 		}
 	}
@@ -98,13 +120,15 @@ func (s *Session) endTransaction() {
 	if cap(t.queue) > resp.PieceSize {
 		t.queue, t.window = nil, nil
 	}
-	t.open, t.aborted, t.queue, t.count, t.flags, t.shards = false, false, t.queue[:0], 0, 0, keyspace.Shards{}
+	t.open, t.aborted, t.queue = false, false, t.queue[:0]
+	t.count, t.watched, t.flags, t.shards = 0, 0, 0, keyspace.Shards{}
 	t.memory.Release(t.memory.Size() - cap(t.queue))
 }
 
 func (s *Session) enqueue(r *request) {
 	t := &s.multi
-	err := s.admit(r)
+	s.makeRoom()
+	err := s.admit(r, false)
 	if err == nil && r.flags&NoMulti != 0 {
 		err = Error("ERR Command not allowed inside a transaction")
 	}
@@ -144,14 +168,17 @@ func (t *transaction) push(args [][]byte, limit int) error {
 func (s *Session) reject(r *request, err error) {
 	text := ErrorText(err)
 	s.multi.aborted = s.multi.open
-	if r.command != nil && r.command.fullName == "exec" {
-		s.Tx.Unlock()
+	if r.command != nil {
+		r.command.stats.rejected.Add(1)
+	}
+	if r.flags&runsQueue != 0 {
 		s.endTransaction()
 		text = "EXECABORT Transaction discarded because of: " + strings.TrimPrefix(text, "ERR ")
 	}
-	s.Reply.Error(text)
+	s.replyError(text)
 }
 
+// exec finds the shards of its queue and of its watched keys locked.
 func exec(c *Call) error {
 	s, t := c.Session, &c.Session.multi
 	if !t.open {
@@ -161,19 +188,12 @@ func exec(c *Call) error {
 	switch {
 	case t.aborted:
 		return Error("EXECABORT Transaction discarded because of previous errors.")
-	case t.flags&DenyOOM != 0 && s.store.Budget.Full():
-		return "EXECABORT Transaction discarded because of: " + ErrOOM
-	case t.flags&Roams != 0:
-		t.shards = s.store.AllShards()
-	}
-	t.watch.AddShards(&t.shards)
-	s.Tx.Lock(t.shards)
-	if !s.Tx.Unwatch(&t.watch) {
+	case !s.Tx.Unwatch(&t.watch):
 		s.Reply.NullArray()
-		return nil
+	default:
+		s.Reply.Array(t.count)
+		s.Tx.Atomically(s.runQueue)
 	}
-	s.Reply.Array(t.count)
-	s.Tx.Atomically(s.runQueue)
 	return nil
 }
 
@@ -187,23 +207,9 @@ func (s *Session) runQueue() {
 		for ; n < RunLength && len(queue) > 0; n++ {
 			_, w.commands[n], _, queue, _ = redcon.ReadNextCommand(queue, w.commands[n])
 		}
-		run := s.resolve(w.requests[:], w.commands[:n])
-		s.prefetch(run)
-		for i := range run {
-			s.executeQueued(&run[i])
-		}
+		s.executeRun(s.resolve(w.requests[:], w.commands[:n]), true)
 		s.Tx.Settle()
 	}
-}
-
-// executeQueued lets a transaction that began with room run on into the budget's
-// slack, so that only one that would endanger the process is left half done.
-func (s *Session) executeQueued(r *request) {
-	if r.flags&DenyOOM != 0 && s.store.Budget.Exhausted() {
-		s.Reply.Error(string(ErrOOM))
-		return
-	}
-	s.execute(r)
 }
 
 // A window is the next few commands of the queue.

@@ -59,18 +59,11 @@ func splitWords(text string) ([]string, error) {
 
 // quote returns the word that splitWords reads as value.
 func quote(value string) string {
-	var escaped strings.Builder
-	for _, c := range []byte(value) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			fmt.Fprintf(&escaped, `\x%02x`, c)
-		} else {
-			escaped.WriteByte(c)
-		}
-	}
-	if value != "" && escaped.Len() == len(value) && !strings.ContainsAny(value, " '") {
+	quoted := string(resp.AppendQuoted(nil, []byte(value)))
+	if value != "" && len(quoted) == len(value)+len(`""`) && !strings.ContainsAny(value, " '") {
 		return value
 	}
-	return `"` + escaped.String() + `"`
+	return quoted
 }
 
 // parseOptions reads --name value… --name value…. As for redis-server, the argument

@@ -55,5 +55,6 @@ func render(name string, data any) ([]byte, error) {
 }
 
 func commandTable() *command.Table {
-	return server.New(config.Default(), memory.NewBudget(1<<30), slog.New(slog.DiscardHandler)).Table()
+	s, _ := server.New(config.Default(), memory.NewBudget(1<<30), slog.New(slog.DiscardHandler)) // the defaults are valid
+	return s.Table()
 }

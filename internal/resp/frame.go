@@ -7,11 +7,20 @@ import (
 )
 
 const (
-	// MaxBulkLen is the length of the longest argument.
-	MaxBulkLen = 512 << 20
 	// maxLineLen bounds an inline command and the line that holds a length.
 	maxLineLen = 64 << 10
+
+	// Enough for HELLO and AUTH.
+	maxAnonymousArgs    = 10
+	maxAnonymousBulkLen = 16 << 10
 )
+
+// Limits bound what a Reader accepts.
+type Limits struct {
+	BulkLen int
+	// Anonymous is for a client that has yet to give the password.
+	Anonymous bool
+}
 
 // A ProtocolError is input that cannot be framed. The connection must close.
 type ProtocolError string
@@ -27,7 +36,7 @@ type frame struct {
 }
 
 // scan reports whether input, which starts with '*', holds the whole frame.
-func (f *frame) scan(input []byte) (whole bool, err error) {
+func (f *frame) scan(input []byte, limits Limits) (whole bool, err error) {
 	end, missing := f.end, f.missing
 	if end == 0 {
 		count, next, valid := readLength(input, 1)
@@ -36,6 +45,9 @@ func (f *frame) scan(input []byte) (whole bool, err error) {
 		}
 		if !valid || count > math.MaxInt32 {
 			return false, ProtocolError("invalid multibulk length")
+		}
+		if limits.Anonymous && count > maxAnonymousArgs {
+			return false, ProtocolError("unauthenticated multibulk length")
 		}
 		f.count = int(max(count, 0))
 		end, missing = next, f.count
@@ -49,8 +61,11 @@ func (f *frame) scan(input []byte) (whole bool, err error) {
 			err = unfinishedLine(input[end:], "too big bulk count string")
 			break
 		}
-		if !valid || uint64(length) > MaxBulkLen {
+		if !valid || uint64(length) > uint64(limits.BulkLen) {
 			return false, ProtocolError("invalid bulk length")
+		}
+		if limits.Anonymous && length > maxAnonymousBulkLen {
+			return false, ProtocolError("unauthenticated bulk length")
 		}
 		end = next + int(length) + len("\r\n")
 	}

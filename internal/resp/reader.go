@@ -23,6 +23,9 @@ const (
 
 // A Reader splits a stream into commands.
 type Reader struct {
+	// Limits must be set before Next is called.
+	Limits Limits
+
 	source io.Reader
 	resize func(held int) error
 	buffer []byte
@@ -82,6 +85,9 @@ func (r *Reader) nextBufferSize(unread int) int {
 	return size
 }
 
+// Buffered returns the number of bytes that have arrived and not been returned by Next.
+func (r *Reader) Buffered() int { return len(r.buffer) - r.start }
+
 // Next returns up to limit of the commands that have arrived whole, and any error
 // that follows them. They are valid until the next call of Next or Fill.
 func (r *Reader) Next(limit int) (commands [][][]byte, err error) {
@@ -106,7 +112,7 @@ func (r *Reader) Next(limit int) (commands [][][]byte, err error) {
 }
 
 func (r *Reader) nextFrame(input []byte) ([][]byte, error) {
-	if whole, err := r.frame.scan(input); !whole {
+	if whole, err := r.frame.scan(input, r.Limits); !whole {
 		return nil, err
 	}
 	input, count := input[:r.frame.end], r.frame.count

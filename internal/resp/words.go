@@ -3,13 +3,20 @@ package resp
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strconv"
+	"strings"
 )
 
 // ErrUnbalancedQuotes reports a quote that is not closed, or not followed by a space.
 var ErrUnbalancedQuotes = errors.New("unbalanced quotes")
 
-const spaces = " \t\r\n\v\f"
+const (
+	spaces = " \t\r\n\v\f"
+	// A backslash before one of escapes stands for the byte at its place in escaped.
+	escapes = `nrtba"\`
+	escaped = "\n\r\t\b\a\"\\"
+)
 
 // SplitWords splits a line as redis-cli, inline commands and redis.conf do.
 // Double quotes understand \n, \r, \t, \b, \a and \xHH; single quotes only \'.
@@ -28,7 +35,7 @@ func SplitWords(line []byte) ([][]byte, error) {
 		text, line = append(text, line[:plain]...), line[plain:]
 		if len(line) > 0 && (line[0] == '"' || line[0] == '\'') {
 			var closed bool
-			if text, line, closed = appendQuoted(text, line); !closed {
+			if text, line, closed = appendUnquoted(text, line); !closed {
 				return nil, ErrUnbalancedQuotes
 			}
 		}
@@ -36,8 +43,8 @@ func SplitWords(line []byte) ([][]byte, error) {
 	}
 }
 
-// appendQuoted decodes the quoted text that line starts with.
-func appendQuoted(text, line []byte) (decoded, rest []byte, closed bool) {
+// appendUnquoted decodes the quoted text that line starts with.
+func appendUnquoted(text, line []byte) (decoded, rest []byte, closed bool) {
 	quote, line := line[0], line[1:]
 	for len(line) > 0 {
 		c, width := line[0], 1
@@ -62,8 +69,24 @@ func unescape(escape []byte) (c byte, width int) {
 			return byte(n), 4
 		}
 	}
-	if i := bytes.IndexByte([]byte("nrtba"), escape[1]); i >= 0 {
-		return "\n\r\t\b\a"[i], 2
+	if i := strings.IndexByte(escapes, escape[1]); i >= 0 {
+		return escaped[i], 2
 	}
 	return escape[1], 2
+}
+
+// AppendQuoted appends word in double quotes, as printable ASCII that SplitWords reads back.
+func AppendQuoted(dst, word []byte) []byte {
+	dst = append(dst, '"')
+	for _, c := range word {
+		switch i := strings.IndexByte(escaped, c); {
+		case i >= 0:
+			dst = append(dst, '\\', escapes[i])
+		case c < ' ' || c > '~':
+			dst = fmt.Appendf(dst, `\x%02x`, c)
+		default:
+			dst = append(dst, c)
+		}
+	}
+	return append(dst, '"')
 }

@@ -39,6 +39,8 @@ type Sink interface {
 type Writer struct {
 	// RESP3 selects the protocol version.
 	RESP3 bool
+	// Muted drops whatever is written.
+	Muted bool
 	// Sink, if set, takes whatever precedes the bytes that Take returns.
 	Sink   Sink
 	buffer []byte
@@ -56,6 +58,9 @@ func (w *Writer) Take() []byte {
 
 // put makes extended, the buffer with one more element, the buffer.
 func (w *Writer) put(extended []byte) {
+	if w.Muted {
+		return
+	}
 	w.buffer = extended
 	if len(extended) >= PieceSize {
 		w.seal()
@@ -128,7 +133,7 @@ func (w *Writer) NullArray() { w.either("*-1\r\n", "_\r\n") }
 
 // Bulk writes a binary string.
 func (w *Writer) Bulk(p []byte) {
-	if len(p) < PieceSize || w.Sink == nil {
+	if len(p) < PieceSize || w.Sink == nil || w.Muted {
 		w.put(redcon.AppendBulk(w.buffer, p))
 		return
 	}
@@ -150,10 +155,13 @@ func (w *Writer) BulkFunc(length int, fill func(dst []byte) []byte) {
 // BulkStream writes the binary string of the given length that s produces.
 func (w *Writer) BulkStream(length int, s Stream) {
 	w.header('$', length)
-	if w.Sink != nil {
+	switch {
+	case w.Muted:
+		s.Release()
+	case w.Sink != nil:
 		w.seal()
 		w.Sink.StageStream(s)
-	} else {
+	default:
 		whole := bytes.NewBuffer(w.buffer)
 		_, _ = s.WriteTo(whole) // a bytes.Buffer never fails
 		s.Release()
@@ -198,8 +206,8 @@ func (w *Writer) aggregate(resp3Kind byte, n int) {
 	}
 }
 
-// Broken reports whether the Sink has given up, so that a long reply can stop early.
-func (w *Writer) Broken() bool { return w.Sink != nil && w.Sink.Broken() }
+// Broken reports whether bytes are being thrown away, so that a long reply can stop early.
+func (w *Writer) Broken() bool { return w.Muted || w.Sink != nil && w.Sink.Broken() }
 
 // Bulks writes an array of binary strings.
 func (w *Writer) Bulks(elements [][]byte) {

@@ -1,17 +1,34 @@
 package server
 
 import (
+	"strconv"
+	"time"
+
 	"github.com/bitloom/bitloom/internal/command"
 )
 
 func (s *Server) adminCommands() command.Family {
 	return command.Family{Group: "server", Commands: []command.Command{
-		{Name: "info", Arity: -1, Flags: command.AllShards, Run: s.info,
+		{Name: "info", Arity: -1, Flags: command.AllShards | command.Dangerous, Run: s.info,
 			Syntax: "[section [section ...]]", Summary: "Reports the server's state."},
+		{Name: "time", Arity: 1, Flags: command.Fast, Run: serverTime,
+			Summary: "Returns the Unix time in seconds and microseconds."},
+		{Name: "monitor", Arity: 1, Flags: command.Admin | command.Alone, Run: monitor,
+			Summary: "Shows every command that the server runs."},
+		{Name: "shutdown", Arity: -1, Flags: command.Admin | command.NoMulti | command.Alone, Run: s.shutdown,
+			Syntax: "[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]", Summary: "Stops the server."},
+		s.slowLog.Command(),
+		s.latency.Command(),
 		{Name: "memory", Arity: -2, Summary: "Reports on memory.", Subcommands: []command.Command{
 			{Name: "usage", Arity: -3, Flags: command.ReadOnly, Keys: command.Keys{First: 2, Last: 2, Step: 1}, Run: memoryUsage,
 				Syntax: "key [SAMPLES count]", Summary: "Returns the bytes that a key and its value take."},
+			{Name: "stats", Arity: 2, Flags: command.AllShards, Run: s.memoryStats, Summary: "Returns what memory is used for."},
+			{Name: "doctor", Arity: 2, Run: s.memoryDoctor, Summary: "Says in words how memory is used."},
+			{Name: "malloc-stats", Arity: 2, Run: allocatorStats, Summary: "Returns the Go runtime's figures."},
+			{Name: "purge", Arity: 2, Flags: command.Alone, Run: memoryPurge, Summary: "Returns unused memory to the system."},
 		}},
+		{Name: "cluster", Arity: -2, Run: cluster,
+			Syntax: "subcommand", Summary: "Tells clients that this is not a cluster."},
 		{Name: "function", Arity: -2, Summary: "Serves tools that reset a server.", Subcommands: []command.Command{
 			{Name: "flush", Arity: -2, Flags: command.Write, Run: functionFlush,
 				Syntax: "[ASYNC|SYNC]", Summary: "Succeeds, because Bitloom has no functions to delete."},
@@ -19,22 +36,57 @@ func (s *Server) adminCommands() command.Family {
 	}}
 }
 
-func memoryUsage(c *command.Call) error {
-	key := c.Args.Key()
-	for c.Args.Word("SAMPLES") { // every value knows its size, so nothing is sampled
-		if c.Args.Int() < 0 {
+func serverTime(c *command.Call) error {
+	now := time.Now()
+	c.Reply.Array(2)
+	c.Reply.BulkString(strconv.FormatInt(now.Unix(), 10))
+	c.Reply.BulkString(strconv.Itoa(now.Nanosecond() / 1000))
+	return nil
+}
+
+func monitor(c *command.Call) error {
+	if c.Session.InTransaction() {
+		return command.Error("ERR MONITOR isn't allowed for DENY BLOCKING client")
+	}
+	client := clientOf(c)
+	if !client.state.monitor {
+		client.state.monitor = true
+		client.server.monitors.Set(client, true)
+		c.Reply.OK()
+	}
+	return nil
+}
+
+func (s *Server) shutdown(c *command.Call) error {
+	var save, noSave, abort bool
+	for given := c.Args.Len(); c.Args.More(); {
+		switch {
+		case c.Args.Word("SAVE"):
+			save = true
+		case c.Args.Word("NOSAVE"):
+			noSave = true
+		case given == 1 && c.Args.Word("ABORT"):
+			abort = true
+		case !c.Args.Word("NOW") && !c.Args.Word("FORCE"):
 			c.Args.Fail(command.ErrSyntax)
 		}
 	}
-	if err := c.Args.Done(); err != nil {
-		return err
+	switch {
+	case c.Args.Err() != nil || save && noSave:
+		return command.ErrSyntax
+	case abort:
+		return command.Error("ERR No shutdown in progress.")
+	case save:
+		return command.Error("ERR Bitloom keeps its data in memory only, so it cannot save")
 	}
-	if size, found := c.Tx.MemoryUsage(key); found {
-		c.Reply.Int(size)
-	} else {
-		c.Reply.Null()
-	}
+	s.log.Info("Shutting down at a client's request", "id", clientOf(c).id)
+	c.Session.Closing = true
+	s.stop()
 	return nil
+}
+
+func cluster(*command.Call) error {
+	return command.Error("ERR This instance has cluster support disabled")
 }
 
 func functionFlush(c *command.Call) error {

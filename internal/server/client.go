@@ -1,14 +1,21 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"net"
 	"runtime/debug"
 	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/pubsub"
 	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/tracking"
 )
 
 var (
@@ -19,33 +26,44 @@ var (
 // A client is one connection. One goroutine reads what has arrived, runs every whole
 // command in it, and writes the replies with one system call.
 type client struct {
-	server  *Server
-	id      int64
-	conn    net.Conn
-	session *command.Session
-	reader  *resp.Reader
-	input   memory.Buffer
-	outbox  *outbox
+	server *Server
+	id     int64
+	conn   net.Conn
+	opened time.Time
+	ctx    context.Context // ends when the client must stop
+	cancel context.CancelFunc
+	outbox *outbox
 
-	name, libName, libVersion string
+	// Only the client's goroutine uses these.
+	session    *command.Session
+	reader     *resp.Reader
+	input      memory.Buffer
+	subscriber *pubsub.Subscriber
+	tracking   *tracking.Client
+	state      clientState
+
+	// These are for other goroutines.
+	resp3, subscribed, anonymous atomic.Bool
+	mu                           sync.Mutex
+	shown                        clientState
 }
 
-func (s *Server) newClient(conn net.Conn) *client {
-	c := &client{server: s, conn: conn, input: s.store.Budget.NewBuffer()}
+func (s *Server) newClient(ctx context.Context, id int64, conn net.Conn) *client {
+	budget := s.store.Budget
+	c := &client{server: s, id: id, conn: conn, opened: time.Now(), input: budget.NewBuffer()}
+	c.ctx, c.cancel = context.WithCancel(ctx)
 	c.reader = resp.NewReader(conn, c.resizeInput)
-	c.outbox = newOutbox(conn, s.store.Budget.NewBuffer(), c.outputLimit)
+	c.outbox = newOutbox(conn, budget.NewBuffer(), c.outputLimit)
+	c.subscriber, c.tracking = pubsub.NewSubscriber(c, budget.NewBuffer()), tracking.NewClient(c)
 	c.session = command.NewSession(s.table, s.store, s.settings)
-	c.session.Owner, c.session.Reply.Sink = c, c.outbox
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lastID++
-	c.id, s.clients[s.lastID] = s.lastID, c
+	c.session.Host, c.session.Reply.Sink, c.session.Tx.Origin = c, c.outbox, c.tracking
+	c.session.Anonymous = s.settings.Get().RequirePass != ""
+	c.publish()
 	return c
 }
 
 // clientOf returns the connection that a command came from.
-func clientOf(c *command.Call) *client { return c.Session.Owner.(*client) }
+func clientOf(c *command.Call) *client { return c.Session.Host.(*client) }
 
 func (c *client) resizeInput(size int) error {
 	if size > c.server.settings.Get().QueryLimit {
@@ -55,49 +73,94 @@ func (c *client) resizeInput(size int) error {
 }
 
 // outputLimit keeps one client from taking the memory of all, even with no limit set.
-func (c *client) outputLimit() int {
-	if limit := c.server.settings.Get().NormalOutput.Hard; limit > 0 {
-		return limit
+func (c *client) outputLimit() config.OutputLimit {
+	limit := c.server.settings.Get().NormalOutput
+	switch {
+	case c.anonymous.Load():
+		limit.Hard = resp.PieceSize
+	case c.Subscribed():
+		limit = c.server.settings.Get().PubSubOutput
 	}
-	return int(c.server.store.Budget.Machine() / 4)
+	if limit.Hard == 0 {
+		limit.Hard = int(c.server.store.Budget.Machine() / 4)
+	}
+	return limit
 }
 
 func (c *client) serve() {
-	defer func() {
-		if fault := recover(); fault != nil { // a bug costs one connection, not everyone's data
-			c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
-		}
-		c.session.Close()
-		c.input.Release(c.input.Size())
-		c.report(c.outbox.close())
-	}()
+	keepAlive(c.conn, c.server.settings.Get().TCPKeepAlive)
+	context.AfterFunc(c.ctx, func() {
+		_ = c.conn.SetReadDeadline(time.Now())
+		_ = c.conn.SetWriteDeadline(time.Now().Add(shutdownGrace))
+	})
+	defer c.close()
 	var err error
 	for err == nil && !c.session.Closing {
-		if err = c.reader.Fill(); err == nil {
+		if err = c.fill(); err == nil {
 			err = c.runArrived()
 		}
 		c.replyToFailure(err)
-		c.flush()
+		c.flush(false)
 	}
 	c.report(err)
 }
 
+func (c *client) close() {
+	if fault := recover(); fault != nil { // a bug costs one connection, not everyone's data
+		c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
+	}
+	c.session.Close()
+	c.stopListening()
+	c.input.Release(c.input.Size())
+	c.report(c.outbox.close())
+	c.server.forget(c)
+	c.cancel()
+}
+
+// kill ends the connection from another goroutine.
+func (c *client) kill(reason error) {
+	c.server.forget(c)
+	c.outbox.abort(reason)
+	c.cancel()
+}
+
+// stopListening ends everything that sends the client messages.
+func (c *client) stopListening() {
+	c.server.hub.Drop(c.subscriber)
+	c.server.tracker.Disable(c.tracking)
+	if c.state.monitor {
+		c.server.monitors.Set(c, false)
+	}
+	c.session.Subscribed, c.state.monitor = false, false
+}
+
+func (c *client) fill() error {
+	before := c.reader.Buffered()
+	err := c.reader.Fill()
+	c.state.bytesIn += int64(c.reader.Buffered() - before)
+	c.outbox.busy.Store(true)
+	return err
+}
+
 func (c *client) runArrived() error {
 	for !c.session.Closing {
-		commands, err := c.reader.Next(command.RunLength)
+		limits, most := resp.Limits{BulkLen: c.server.settings.Get().ProtoMaxBulkLen}, command.RunLength
+		if c.session.NeedsAuth() { // one at a time, because AUTH lifts the limits
+			limits.Anonymous, most = true, 1
+		}
+		c.reader.Limits = limits
+		commands, err := c.reader.Next(most)
 		if i := slices.IndexFunc(commands, looksLikeHTTP); i >= 0 {
 			commands, err = commands[:i], errHTTP
 		}
-		c.session.Run(commands)
-		c.server.commandsRun.Add(int64(len(commands)))
-		if c.session.Closing {
+		if c.session.Run(commands); c.session.Closing {
 			break
 		}
-		if err != nil || len(commands) < command.RunLength {
+		if err != nil || len(commands) < most || c.reader.Buffered() == 0 {
 			return err
 		}
-		if c.session.Reply.Len() >= resp.PieceSize/2 || c.outbox.hasStaged() {
-			c.flush()
+		if c.session.Reply.Len() >= resp.PieceSize/2 || c.outbox.hasStaged() || limits.Anonymous {
+			c.flush(true)
 		}
 	}
 	return nil
@@ -120,17 +183,23 @@ func (c *client) replyToFailure(err error) {
 	}
 }
 
-func (c *client) flush() {
-	if !c.outbox.flush(c.session.Reply.Take()) {
+func (c *client) flush(stayBusy bool) {
+	c.publish()
+	c.server.tracker.Broadcast()
+	if !c.outbox.flush(c.session.Reply.Take(), stayBusy) {
 		c.session.Closing = true
 	}
 }
 
-// report logs the reasons for closing that an operator should hear of.
+// report logs and counts the reasons for closing that an operator should hear of.
 func (c *client) report(err error) {
-	for _, notable := range []error{errHTTP, errQueryLimit, errOutputLimit, memory.ErrFull} {
-		if errors.Is(err, notable) {
-			c.server.log.Warn("Closing a client", "id", c.id, "address", c.conn.RemoteAddr(), "reason", err)
-		}
+	switch {
+	case errors.Is(err, errQueryLimit):
+		c.server.counters.add(totals{queryLimitHits: 1}, 1)
+	case errors.Is(err, errOutputLimit):
+		c.server.counters.add(totals{outputLimitHits: 1}, 1)
+	case !errors.Is(err, errHTTP) && !errors.Is(err, memory.ErrFull):
+		return
 	}
+	c.server.log.Warn("Closing a client", "id", c.id, "address", c.address(), "reason", err)
 }

@@ -24,11 +24,12 @@ func (s *Server) commandTable() *command.Table {
 		keys.Family,
 		keys.Databases,
 		command.Transactions,
-		connectionCommands,
+		s.hub.Family(),
+		s.connectionCommands(),
 		s.adminCommands(),
 		catalog.Family,
 		settings.Family(s.settings,
-			func(*command.Call) { s.commandsRun.Store(0) },
+			s.resetStats,
 			func(c *command.Call) bool { return isLocal(clientOf(c).conn.RemoteAddr()) }),
 	)
 }

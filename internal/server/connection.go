@@ -1,32 +1,72 @@
 package server
 
 import (
-	"bytes"
+	"crypto/sha256"
+	"crypto/subtle"
+	"math"
+	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
 )
 
-var connectionCommands = command.Family{Group: "connection", Commands: []command.Command{
-	{Name: "hello", Arity: -1, Flags: command.Fast, Run: hello,
-		Syntax: "[protover [AUTH username password] [SETNAME name]]", Summary: "Picks the protocol version and describes the server."},
-	{Name: "ping", Arity: -1, Flags: command.Fast, Run: ping,
-		Syntax: "[message]", Summary: "Checks that the server answers."},
-	{Name: "echo", Arity: 2, Flags: command.Fast, Run: echo,
-		Syntax: "message", Summary: "Returns its argument."},
-	{Name: "quit", Arity: -1, Flags: command.Fast | command.Immediate, Run: quit,
-		Summary: "Closes the connection."},
-	{Name: "select", Arity: 2, Flags: command.Fast | command.Alone, Run: selectDB,
-		Syntax: "index", Summary: "Switches to another database."},
-	{Name: "client", Arity: -2, Summary: "Works on connections.", Subcommands: []command.Command{
-		{Name: "id", Arity: 2, Run: clientID, Summary: "Returns the connection's number."},
-		{Name: "getname", Arity: 2, Run: clientGetName, Summary: "Returns the connection's name."},
-		{Name: "setname", Arity: 3, Run: clientSetName, Syntax: "name", Summary: "Names the connection."},
-		{Name: "setinfo", Arity: 4, Run: clientSetInfo,
-			Syntax: "<LIB-NAME name|LIB-VER version>", Summary: "Records which client library is in use."},
-	}},
-}}
+func (s *Server) connectionCommands() command.Family {
+	const (
+		fast   = command.Fast
+		opens  = fast | command.NoAuth | command.Alone
+		closes = opens | command.Immediate | command.WhileSubscribed
+	)
+	return command.Family{Group: "connection", Commands: []command.Command{
+		{Name: "hello", Arity: -1, Flags: opens, Run: hello,
+			Syntax: "[protover [AUTH username password] [SETNAME name]]", Summary: "Picks the protocol version and describes the server."},
+		{Name: "auth", Arity: -2, Flags: opens, Run: auth,
+			Syntax: "[username] password", Summary: "Gives the password."},
+		{Name: "ping", Arity: -1, Flags: fast | command.WhileSubscribed, Run: ping,
+			Syntax: "[message]", Summary: "Checks that the server answers."},
+		{Name: "echo", Arity: 2, Flags: fast, Run: echo,
+			Syntax: "message", Summary: "Returns its argument."},
+		{Name: "quit", Arity: -1, Flags: closes, Run: quit,
+			Summary: "Closes the connection."},
+		{Name: "reset", Arity: 1, Flags: closes, Run: reset,
+			Summary: "Makes the connection as it was when it opened."},
+		{Name: "select", Arity: 2, Flags: fast | command.Alone, Run: selectDB,
+			Syntax: "index", Summary: "Switches to another database."},
+		{Name: "client", Arity: -2, Summary: "Works on connections.", Subcommands: slices.Concat(
+			ownClientCommands, s.otherClientCommands(), s.tracker.Subcommands(s.observeKeyspace))},
+	}}
+}
 
-const errClientName command.Error = "ERR Client names cannot contain spaces, newlines or special characters."
+const errHelloNeedsAuth command.Error = "NOAUTH HELLO must be called with the client already authenticated, " +
+	"otherwise the HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client " +
+	"and select the RESP protocol version at the same time"
+
+func auth(c *command.Call) error {
+	user, password := []byte("default"), c.Args.Bytes()
+	if c.Args.More() {
+		user, password = password, c.Args.Bytes()
+	} else if c.Settings().RequirePass == "" {
+		return command.Error("ERR AUTH <password> called without any password configured for the default user. " +
+			"Are you sure your configuration is correct?")
+	}
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	if err := logIn(c, user, password); err != nil {
+		return err
+	}
+	c.Reply.OK()
+	return nil
+}
+
+// logIn compares digests, so that its time tells nothing of the password, not even its length.
+func logIn(c *command.Call, user, password []byte) error {
+	required := c.Settings().RequirePass
+	given, wanted := sha256.Sum256(password), sha256.Sum256([]byte(required))
+	if string(user) != "default" || required != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) == 0 {
+		return command.Error("WRONGPASS invalid username-password pair or user is disabled.")
+	}
+	c.Session.Anonymous = false
+	return nil
+}
 
 func hello(c *command.Call) error {
 	version, name := int64(2), []byte(nil)
@@ -34,16 +74,16 @@ func hello(c *command.Call) error {
 		version = 3
 	}
 	if c.Args.More() {
-		version = c.Args.IntIn(-1<<63, 1<<63-1, command.Error("ERR Protocol version is not an integer or out of range"))
+		version = c.Args.IntIn(math.MinInt64, math.MaxInt64, command.Error("ERR Protocol version is not an integer or out of range"))
 	}
 	if version != 2 && version != 3 {
 		c.Args.Fail(command.Error("NOPROTO unsupported protocol version"))
 	}
-	user := []byte("default")
+	var user, password []byte
 	for c.Args.More() {
 		switch {
 		case c.Args.Len() >= 3 && c.Args.Word("AUTH"):
-			user, _ = c.Args.Bytes(), c.Args.Bytes() // with no password set, any will do
+			user, password = c.Args.Bytes(), c.Args.Bytes()
 		case c.Args.Len() >= 2 && c.Args.Word("SETNAME"):
 			if name = c.Args.Bytes(); !isPlainWord(name) {
 				c.Args.Fail(errClientName)
@@ -52,16 +92,21 @@ func hello(c *command.Call) error {
 			c.Args.Fail(command.Errorf("ERR Syntax error in HELLO option '%s'", command.Excerpt(c.Args.Bytes())))
 		}
 	}
-	if string(user) != "default" {
-		c.Args.Fail(command.Error("WRONGPASS invalid username-password pair or user is disabled."))
+	if c.Args.Err() == nil && user != nil {
+		c.Args.Fail(logIn(c, user, password))
+	}
+	if c.Session.NeedsAuth() {
+		c.Args.Fail(errHelloNeedsAuth)
 	}
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
 	if name != nil {
-		clientOf(c).name = string(name)
+		clientOf(c).state.name = string(name)
 	}
+	clientOf(c).ReleasePushes() // they are encoded in the old protocol
 	c.Reply.RESP3 = version == 3
+	clientOf(c).resp3.Store(c.Reply.RESP3)
 	describeServer(c, version)
 	return nil
 }
@@ -81,14 +126,17 @@ func describeServer(c *command.Call, protocol int64) {
 }
 
 func ping(c *command.Call) error {
-	switch c.Args.Len() {
-	case 0:
-		c.Reply.Status("PONG")
-		return nil
-	case 1:
+	switch {
+	case c.Args.Len() > 1:
+		return c.ArityError()
+	case c.Session.Subscribed && !c.Reply.RESP3:
+		c.Reply.Bulks([][]byte{[]byte("pong"), slices.Concat(c.Args.Rest()...)})
+	case c.Args.More():
 		return echo(c)
+	default:
+		c.Reply.Status("PONG")
 	}
-	return c.ArityError()
+	return nil
 }
 
 func echo(c *command.Call) error {
@@ -112,50 +160,14 @@ func selectDB(c *command.Call) error {
 	return nil
 }
 
-func clientID(c *command.Call) error {
-	c.Reply.Int64(clientOf(c).id)
+func reset(c *command.Call) error {
+	client := clientOf(c)
+	client.stopListening()
+	client.ReleasePushes()
+	c.Session.Reset()
+	c.Session.Anonymous = c.Settings().RequirePass != ""
+	client.resp3.Store(false)
+	client.state.name, client.state.noEvict = "", false
+	c.Reply.Status("RESET")
 	return nil
-}
-
-func clientGetName(c *command.Call) error {
-	if name := clientOf(c).name; name != "" {
-		c.Reply.BulkString(name)
-	} else {
-		c.Reply.Null()
-	}
-	return nil
-}
-
-func clientSetName(c *command.Call) error {
-	name := c.Args.Bytes()
-	if !isPlainWord(name) {
-		return errClientName
-	}
-	clientOf(c).name = string(name)
-	c.Reply.OK()
-	return nil
-}
-
-func clientSetInfo(c *command.Call) error {
-	attribute, text := c.Args.Bytes(), c.Args.Bytes()
-	var field *string
-	switch {
-	case command.IsWord(attribute, "LIB-NAME"):
-		field = &clientOf(c).libName
-	case command.IsWord(attribute, "LIB-VER"):
-		field = &clientOf(c).libVersion
-	default:
-		return command.Errorf("ERR Unrecognized option '%s'", command.Excerpt(attribute))
-	}
-	if !isPlainWord(text) {
-		return command.Errorf("ERR %s cannot contain spaces, newlines or special characters.", attribute)
-	}
-	*field = string(text)
-	c.Reply.OK()
-	return nil
-}
-
-// isPlainWord reports whether text can stand in a space-separated list of clients.
-func isPlainWord(text []byte) bool {
-	return !bytes.ContainsFunc(text, func(r rune) bool { return r < '!' || r > '~' })
 }

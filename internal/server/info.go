@@ -2,16 +2,20 @@ package server
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/pubsub"
 	"github.com/bitloom/bitloom/internal/simd"
 )
 
@@ -19,22 +23,44 @@ import (
 type report struct {
 	strings.Builder
 	*Server
-	tx *keyspace.Tx
+	tx     *keyspace.Tx
+	config *config.Settings
 }
 
-func (r *report) add(field string, value any) { fmt.Fprintf(r, "%s:%v\r\n", field, value) }
+// oneLine keeps a file name from breaking the format.
+var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
+
+func (r *report) add(field string, value any) {
+	r.WriteString(field + ":" + oneLine.Replace(fmt.Sprint(value)) + "\r\n")
+}
+
+func (r *report) addf(field, format string, values ...any) {
+	r.add(field, fmt.Sprintf(format, values...))
+}
+
+func (r *report) addSize(field string, size int64) {
+	r.add(field, size)
+	r.add(field+"_human", humanBytes(size))
+}
 
 var infoSections = []struct {
-	name  string
-	write func(*report)
+	name      string
+	byDefault bool
+	write     func(*report)
 }{
-	{"Server", (*report).server},
-	{"Clients", (*report).clientCounts},
-	{"Memory", (*report).memory},
-	{"Persistence", (*report).persistence},
-	{"Stats", (*report).stats},
-	{"Replication", (*report).replication},
-	{"Keyspace", (*report).keyspace},
+	{"Server", true, (*report).server},
+	{"Clients", true, (*report).clientCounts},
+	{"Memory", true, (*report).memory},
+	{"Persistence", true, (*report).persistence},
+	{"Stats", true, (*report).stats},
+	{"Replication", true, (*report).replication},
+	{"CPU", true, (*report).cpu},
+	{"Modules", true, func(*report) {}},
+	{"Commandstats", false, (*report).commandStats},
+	{"Errorstats", true, (*report).errorStats},
+	{"Latencystats", false, (*report).latencyStats},
+	{"Cluster", true, func(r *report) { r.add("cluster_enabled", 0) }},
+	{"Keyspace", true, (*report).keyspace},
 }
 
 func (s *Server) info(c *command.Call) error {
@@ -42,10 +68,11 @@ func (s *Server) info(c *command.Call) error {
 	wants := func(name string) bool {
 		return slices.ContainsFunc(asked, func(arg []byte) bool { return command.IsWord(arg, name) })
 	}
-	all := len(asked) == 0 || wants("default") || wants("all") || wants("everything")
-	r := &report{Server: s, tx: c.Tx}
+	all, defaults := wants("all") || wants("everything"), len(asked) == 0 || wants("default")
+	publishCaller(c)
+	r := &report{Server: s, tx: c.Tx, config: c.Settings()}
 	for _, section := range infoSections {
-		if all || wants(section.name) {
+		if all || defaults && section.byDefault || wants(section.name) {
 			if r.Len() > 0 {
 				r.WriteString("\r\n")
 			}
@@ -58,29 +85,56 @@ func (s *Server) info(c *command.Call) error {
 }
 
 func (r *report) server() {
+	uptime := int64(time.Since(r.started).Seconds())
+	executable, _ := os.Executable()
 	r.add("redis_version", redisVersion)
 	r.add("bitloom_version", Version)
 	r.add("redis_mode", "standalone")
 	r.add("os", runtime.GOOS+" "+runtime.GOARCH)
 	r.add("arch_bits", strconv.IntSize)
+	r.add("go_version", runtime.Version())
 	r.add("vector_level", simd.Active())
 	r.add("process_id", os.Getpid())
 	r.add("run_id", r.runID)
-	r.add("tcp_port", r.settings.Get().Port)
-	r.add("uptime_in_seconds", int64(time.Since(r.started).Seconds()))
+	r.add("tcp_port", r.config.Port)
+	r.add("server_time_usec", time.Now().UnixMicro())
+	r.add("uptime_in_seconds", uptime)
+	r.add("uptime_in_days", uptime/(24*60*60))
+	r.add("executable", executable)
+	r.add("config_file", r.config.ConfigFile)
 }
 
 func (r *report) clientCounts() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.add("connected_clients", len(r.clients))
+	clients, subscribed, watching := r.allClients(), 0, 0
+	for _, c := range clients {
+		if c.Subscribed() {
+			subscribed++
+		}
+		watching += min(c.published().transaction.Watched, 1)
+	}
+	tracked, _, _, _ := r.tracker.Counts()
+	r.add("connected_clients", len(clients))
+	r.add("maxclients", r.config.MaxClients)
+	r.add("blocked_clients", r.pause.waiting.Load())
+	r.add("tracking_clients", tracked)
+	r.add("pubsub_clients", subscribed)
+	r.add("watching_clients", watching)
 }
 
 func (r *report) memory() {
-	r.add("used_memory", r.store.Budget.Used())
-	r.add("used_memory_rss", memory.Resident())
-	r.add("used_memory_dataset", r.store.Budget.Data())
-	r.add("total_system_memory", r.store.Budget.Machine())
+	used, data, resident := r.store.Budget.Used(), r.store.Budget.Data(), memory.Resident()
+	r.addSize("used_memory", used)
+	r.addSize("used_memory_rss", resident)
+	r.addSize("used_memory_peak", r.counters.notePeak(used))
+	r.add("used_memory_overhead", used-data)
+	r.add("used_memory_dataset", data)
+	r.addSize("total_system_memory", r.store.Budget.Machine())
+	r.addSize("maxmemory", int64(r.config.MaxMemory))
+	r.add("maxmemory_policy", r.config.MaxMemoryPolicy)
+	r.addf("mem_fragmentation_ratio", "%.2f", float64(resident)/float64(max(used, 1)))
+	r.add("mem_fragmentation_bytes", resident-used)
+	r.add("mem_clients_normal", used-data)
+	r.add("mem_allocator", "go")
 }
 
 func (r *report) persistence() {
@@ -90,14 +144,33 @@ func (r *report) persistence() {
 }
 
 func (r *report) stats() {
-	r.mu.Lock()
-	r.add("total_connections_received", r.lastID)
-	r.mu.Unlock()
-	stats := r.tx.Stats()
-	r.add("total_commands_processed", r.commandsRun.Load())
-	r.add("expired_keys", stats.Expired)
-	r.add("keyspace_hits", stats.Hits)
-	r.add("keyspace_misses", stats.Misses)
+	sums, rates, keys := r.totals(), r.counters.rates(), r.tx.Stats()
+	_, trackedKeys, trackedItems, prefixes := r.tracker.Counts()
+	var errorReplies int64
+	for _, count := range r.table.Errors() {
+		errorReplies += count
+	}
+	r.add("total_connections_received", sums[connections])
+	r.add("total_commands_processed", sums[commandsRun])
+	r.add("instantaneous_ops_per_sec", rates[commandsRun])
+	r.add("total_net_input_bytes", sums[bytesIn])
+	r.add("total_net_output_bytes", sums[bytesOut])
+	r.addf("instantaneous_input_kbps", "%.2f", float64(rates[bytesIn])/1024)
+	r.addf("instantaneous_output_kbps", "%.2f", float64(rates[bytesOut])/1024)
+	r.add("rejected_connections", sums[rejectedConnections])
+	r.add("expired_keys", keys.Expired)
+	r.add("evicted_keys", keys.Evicted)
+	r.add("keyspace_hits", keys.Hits)
+	r.add("keyspace_misses", keys.Misses)
+	r.add("pubsub_channels", r.hub.Count(pubsub.Channel))
+	r.add("pubsub_patterns", r.hub.Count(pubsub.Pattern))
+	r.add("pubsubshard_channels", r.hub.Count(pubsub.ShardChannel))
+	r.add("tracking_total_keys", trackedKeys)
+	r.add("tracking_total_items", trackedItems)
+	r.add("tracking_total_prefixes", prefixes)
+	r.add("total_error_replies", errorReplies)
+	r.add("client_query_buffer_limit_disconnections", sums[queryLimitHits])
+	r.add("client_output_buffer_limit_disconnections", sums[outputLimitHits])
 }
 
 func (r *report) replication() {
@@ -105,10 +178,44 @@ func (r *report) replication() {
 	r.add("connected_slaves", 0)
 }
 
+func (r *report) cpu() {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on bad arguments
+	r.addf("used_cpu_sys", "%.6f", time.Duration(usage.Stime.Nano()).Seconds())
+	r.addf("used_cpu_user", "%.6f", time.Duration(usage.Utime.Nano()).Seconds())
+}
+
+func micros(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }
+
+func (r *report) commandStats() {
+	for _, c := range r.table.Entries() {
+		if s := c.Stats(); s.Calls+s.Rejected > 0 {
+			r.addf("cmdstat_"+c.FullName(), "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+				s.Calls, s.Time.Microseconds(), micros(s.Time)/float64(max(s.Calls, 1)), s.Rejected, s.Failed)
+		}
+	}
+}
+
+func (r *report) errorStats() {
+	counts := r.table.Errors()
+	for _, code := range slices.Sorted(maps.Keys(counts)) {
+		r.addf("errorstat_"+strings.ReplaceAll(code, ":", "_"), "count=%d", counts[code])
+	}
+}
+
+func (r *report) latencyStats() {
+	for _, c := range r.table.Entries() {
+		if s := c.Stats(); s.Calls > 0 {
+			r.addf("latency_percentiles_usec_"+c.FullName(), "p50=%.3f,p99=%.3f,p99.9=%.3f",
+				micros(s.Percentile(50)), micros(s.Percentile(99)), micros(s.Percentile(99.9)))
+		}
+	}
+}
+
 func (r *report) keyspace() {
 	for db := range r.store.Databases {
 		if keys, expiring := r.tx.Count(db); keys > 0 {
-			r.add(fmt.Sprint("db", db), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", keys, expiring))
+			r.addf(fmt.Sprint("db", db), "keys=%d,expires=%d,avg_ttl=%d", keys, expiring, r.tx.AverageTTL(db))
 		}
 	}
 }

@@ -2,9 +2,13 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -14,40 +18,99 @@ import (
 )
 
 const protectedModeError = "DENIED Bitloom is running in protected mode: it has no password, so it serves only " +
-	"clients on the loopback interface. If this network can be trusted, restart it with '--protected-mode no', " +
-	"or send 'CONFIG SET protected-mode no' from the machine that it runs on."
+	"clients on the loopback interface%s. Set one with '--requirepass' or, if this network can be trusted, " +
+	"restart it with '--protected-mode no'."
 
-// listen opens every address of bind. One that starts with "-" may be unavailable.
-func listen(ctx context.Context, settings *config.Settings) (listeners []net.Listener, err error) {
-	if settings.Port == 0 {
-		return nil, errors.New("port 0 leaves nothing to listen on")
+// listen opens the TCP port, the TLS port and the Unix socket, where they are set.
+func (s *Server) listen(ctx context.Context) (listeners []net.Listener, err error) {
+	settings := s.settings.Get()
+	plain, plainErr := listenTCP(ctx, settings, settings.Port)
+	secure, secureErr := listenTCP(ctx, settings, settings.TLSPort)
+	local, localErr := listenUnix(ctx, settings)
+	for i := range secure {
+		secure[i] = tls.NewListener(secure[i], &tls.Config{
+			GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) { return s.tls.Load(), nil },
+		})
 	}
+	listeners = slices.Concat(plain, secure, local)
+	if err = errors.Join(plainErr, secureErr, localErr); err == nil && len(listeners) == 0 {
+		err = errors.New("nothing to listen on: check port, tls-port, bind and unixsocket")
+	}
+	if err != nil {
+		for _, open := range listeners {
+			_ = open.Close()
+		}
+		return nil, err
+	}
+	return listeners, nil
+}
+
+// listenTCP opens every address of bind. One that starts with "-" may be unavailable.
+func listenTCP(ctx context.Context, settings *config.Settings, port int) (listeners []net.Listener, err error) {
+	if port == 0 {
+		return nil, nil
+	}
+	options := net.ListenConfig{KeepAlive: -1} // serveConn sets it, because it can change
 	for _, address := range settings.Bind {
 		host, optional := strings.CutPrefix(address, "-")
 		network := "tcp4"
 		if strings.Contains(host, ":") {
 			network = "tcp6"
 		}
-		host = strings.TrimSuffix(host, "*")
-		listener, err := new(net.ListenConfig).Listen(ctx, network, net.JoinHostPort(host, strconv.Itoa(settings.Port)))
+		listener, err := options.Listen(ctx, network, net.JoinHostPort(strings.TrimSuffix(host, "*"), strconv.Itoa(port)))
 		if err == nil {
 			listeners = append(listeners, listener)
 		} else if !optional || errors.Is(err, syscall.EADDRINUSE) {
-			for _, open := range listeners {
-				_ = open.Close()
-			}
-			return nil, err
+			return listeners, err
 		}
 	}
-	if len(listeners) == 0 {
-		return nil, errors.New("no address in bind is available")
-	}
 	return listeners, nil
+}
+
+func listenUnix(ctx context.Context, settings *config.Settings) ([]net.Listener, error) {
+	if settings.UnixSocket == "" {
+		return nil, nil
+	}
+	path := settings.Path(settings.UnixSocket)
+	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSocket != 0 {
+		_ = os.Remove(path) // left by a crash; if it stays, Listen says so
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", path)
+	if err != nil {
+		return nil, err
+	}
+	if settings.UnixSocketPerm != 0 {
+		err = os.Chmod(path, os.FileMode(settings.UnixSocketPerm))
+	}
+	return []net.Listener{listener}, err
+}
+
+func keepAlive(conn net.Conn, seconds int) {
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
+	if tcp, ok := conn.(*net.TCPConn); ok && seconds > 0 {
+		idle := time.Duration(seconds) * time.Second
+		_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: idle, Interval: idle / 3, Count: 3})
+	}
 }
 
 func isLocal(address net.Addr) bool {
 	tcp, ok := address.(*net.TCPAddr)
 	return !ok || tcp.IP.IsLoopback()
+}
+
+// denial returns why protected mode does not serve an address, or "" if it does.
+func denial(settings *config.Settings, address net.Addr) string {
+	switch {
+	case !settings.ProtectedMode || settings.RequirePass != "" || isLocal(address):
+		return ""
+	case !settings.TrustPrivateNetworks:
+		return fmt.Sprintf(protectedModeError, "")
+	case address.(*net.TCPAddr).IP.IsPrivate():
+		return ""
+	}
+	return fmt.Sprintf(protectedModeError, " and on private networks")
 }
 
 // refuse tells a client why it is not served. Closing with its request unread would

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"net"
 	"sync"
+	"sync/atomic"
 	"syscall"
+	"time"
 
+	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/resp"
 )
@@ -25,7 +28,7 @@ var drainBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 2
 // goroutine exists only while that drains.
 type outbox struct {
 	conn  net.Conn
-	limit func() int
+	limit func() config.OutputLimit
 
 	raw      syscall.RawConn // nil if conn cannot be written without blocking
 	unsent   []byte
@@ -33,12 +36,17 @@ type outbox struct {
 
 	staged []piece // parts of replies that flush has not released yet
 
-	mu       sync.Mutex
-	queue    []piece
-	memory   memory.Buffer // of staged and queue
-	draining bool
-	err      error
-	drained  sync.WaitGroup
+	busy atomic.Bool // commands are running, whose replies must not be overtaken
+	sent atomic.Int64
+
+	mu            sync.Mutex
+	queue         []piece
+	held          []piece // pushes that came while busy
+	overSoftSince time.Time
+	memory        memory.Buffer // of staged, queue and held
+	draining      bool
+	err           error
+	drained       sync.WaitGroup
 }
 
 // A piece is bytes or a stream.
@@ -48,7 +56,9 @@ type piece struct {
 	size   int
 }
 
-func newOutbox(conn net.Conn, share memory.Buffer, limit func() int) *outbox {
+func bytesPiece(p []byte) piece { return piece{bytes: p, size: len(p) + pieceOverhead} }
+
+func newOutbox(conn net.Conn, share memory.Buffer, limit func() config.OutputLimit) *outbox {
 	o := &outbox{conn: conn, memory: share, limit: limit}
 	if socket, ok := conn.(syscall.Conn); ok {
 		o.raw, _ = socket.SyscallConn()
@@ -56,6 +66,7 @@ func newOutbox(conn net.Conn, share memory.Buffer, limit func() int) *outbox {
 	o.writeRaw = func(fd uintptr) bool {
 		if n, err := syscall.Write(int(fd), o.unsent); err == nil {
 			o.unsent = o.unsent[n:]
+			o.sent.Add(int64(n))
 		}
 		return true // the drain goroutine does the waiting, and meets any error again
 	}
@@ -63,7 +74,7 @@ func newOutbox(conn net.Conn, share memory.Buffer, limit func() int) *outbox {
 }
 
 // Stage implements resp.Sink.
-func (o *outbox) Stage(p []byte) { o.stage(piece{bytes: p, size: len(p) + pieceOverhead}) }
+func (o *outbox) Stage(p []byte) { o.stage(bytesPiece(p)) }
 
 // StageStream implements resp.Sink.
 func (o *outbox) StageStream(s resp.Stream) {
@@ -90,7 +101,7 @@ func (o *outbox) admit(pieces []piece, p piece) []piece {
 	size := o.memory.Size() + p.size
 	switch {
 	case o.err != nil:
-	case size > o.limit():
+	case size > o.limit().Hard:
 		o.fail(errOutputLimit)
 	default:
 		if err := o.memory.Resize(size); err != nil {
@@ -120,11 +131,12 @@ func (o *outbox) fail(err error) {
 	}
 }
 
-// flush sends what was staged and then tail, which it does not keep. It reports
-// whether the connection is still good.
-func (o *outbox) flush(tail []byte) bool {
+// flush sends what was staged, then tail, which it does not keep, then the pushes that
+// were held. It reports whether the connection is still good.
+func (o *outbox) flush(tail []byte, stayBusy bool) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.busy.Store(stayBusy)
 	staged := o.staged
 	o.staged = nil
 	if !o.draining && o.err == nil {
@@ -141,13 +153,69 @@ func (o *outbox) flush(tail []byte) bool {
 	}
 	o.queue = append(o.queue, staged...)
 	if len(tail) > 0 {
-		o.queue = o.admit(o.queue, piece{bytes: bytes.Clone(tail), size: len(tail) + pieceOverhead})
+		o.queue = o.admit(o.queue, bytesPiece(bytes.Clone(tail)))
 	}
+	o.queue, o.held = append(o.queue, o.held...), nil
+	o.startDraining()
+	return o.err == nil
+}
+
+// push sends a message from any goroutine. One that comes while commands are running
+// waits for their replies: an invalidation must not overtake the value that it is about.
+func (o *outbox) push(message []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if p := bytesPiece(message); o.busy.Load() {
+		o.held = o.admit(o.held, p)
+	} else {
+		o.queue = o.admit(o.queue, p)
+		o.startDraining()
+	}
+}
+
+// releaseHeld stages the pushes that were held, after the replies that take returns.
+func (o *outbox) releaseHeld(take func() []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.held) > 0 {
+		o.staged = o.admit(o.staged, bytesPiece(bytes.Clone(take())))
+		o.staged, o.held = append(o.staged, o.held...), nil
+	}
+}
+
+func (o *outbox) startDraining() {
 	if len(o.queue) > 0 && !o.draining {
 		o.draining = true
 		o.drained.Go(o.drain)
 	}
-	return o.err == nil
+}
+
+// abort ends the connection without sending what is left.
+func (o *outbox) abort(reason error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.fail(reason)
+}
+
+// backlog returns how much waits to be sent.
+func (o *outbox) backlog() (pieces, size int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return len(o.queue) + len(o.held), o.memory.Size()
+}
+
+// checkSoftLimit ends a connection that has stayed over its soft limit for too long.
+func (o *outbox) checkSoftLimit(now time.Time) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	switch limit := o.limit(); {
+	case limit.Soft == 0 || o.memory.Size() < limit.Soft:
+		o.overSoftSince = time.Time{}
+	case o.overSoftSince.IsZero():
+		o.overSoftSince = now
+	case now.Sub(o.overSoftSince).Seconds() > float64(limit.SoftSeconds):
+		o.fail(errOutputLimit)
+	}
 }
 
 // tryWrite writes what the socket takes at once, and returns the rest.
@@ -171,7 +239,8 @@ func (o *outbox) drain() {
 		p, last := o.queue[0], len(o.queue) == 1
 		o.queue[0], o.queue = piece{}, o.queue[1:]
 		o.mu.Unlock()
-		err := p.writeTo(w)
+		n, err := p.writeTo(w)
+		o.sent.Add(n)
 		if err == nil && last {
 			err = w.Flush()
 		}
@@ -184,21 +253,25 @@ func (o *outbox) drain() {
 	o.queue, o.draining = nil, false
 }
 
-func (p piece) writeTo(w *bufio.Writer) (err error) {
+func (p piece) writeTo(w *bufio.Writer) (int64, error) {
 	if p.stream != nil {
-		_, err = p.stream.WriteTo(w)
-	} else {
-		_, err = w.Write(p.bytes)
+		return p.stream.WriteTo(w)
 	}
-	return err
+	n, err := w.Write(p.bytes)
+	return int64(n), err
 }
 
 // close waits until everything flushed has left, or returns why it cannot.
 func (o *outbox) close() error {
+	o.mu.Lock()
+	o.busy.Store(true) // so that no push starts another drain
+	o.mu.Unlock()
 	o.drained.Wait()
+
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.discard(o.staged...)
-	o.staged = nil
-	return o.err
+	o.discard(append(o.staged, o.held...)...)
+	err := o.err
+	o.staged, o.held, o.err = nil, nil, net.ErrClosed
+	return err
 }

@@ -2,21 +2,28 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"encoding/hex"
 	"errors"
 	"log/slog"
+	"maps"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/diagnostics"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/pubsub"
 	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/tracking"
 )
 
 const (
@@ -32,22 +39,31 @@ const (
 
 // A Server is one keyspace and its clients.
 type Server struct {
-	log      *slog.Logger
-	settings *config.Live
-	store    *keyspace.Store
-	table    *command.Table
-	started  time.Time
-	runID    string
+	log       *slog.Logger
+	settings  *config.Live
+	store     *keyspace.Store
+	table     *command.Table
+	tls       atomic.Pointer[tls.Config]
+	started   time.Time
+	coarseNow atomic.Int64 // Unix seconds
+	runID     string
+	stop      context.CancelFunc
+
+	hub      pubsub.Hub
+	tracker  tracking.Tracker
+	monitors diagnostics.Monitors
+	slowLog  diagnostics.SlowLog
+	latency  diagnostics.Latency
+	pause    pause
+	counters counters
 
 	mu      sync.Mutex
 	clients map[int64]*client
 	lastID  int64
-
-	commandsRun atomic.Int64
 }
 
 // New returns a server with an empty keyspace.
-func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) *Server {
+func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*Server, error) {
 	id := make([]byte, 20)
 	_, _ = rand.Read(id) // it never fails
 	s := &Server{
@@ -58,24 +74,48 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) *Se
 		runID:    hex.EncodeToString(id),
 		clients:  map[int64]*client{},
 	}
+	s.coarseNow.Store(s.started.Unix())
 	s.table = s.commandTable()
-	return s
+	s.settings.OnChange(s.apply)
+	return s, errors.Join(s.table.Rename(settings.RenamedCommands), s.apply(settings))
 }
 
-// Run serves the configured addresses until ctx ends.
+// apply passes settings on to the parts that do not read them as they go.
+func (s *Server) apply(settings *config.Settings) error {
+	if settings.TLSPort != 0 {
+		certificates, err := settings.TLSConfig()
+		if err != nil {
+			return err
+		}
+		s.tls.Store(certificates)
+	}
+	s.store.SetEviction(int64(settings.MaxMemory), settings.MaxMemoryPolicy,
+		settings.MaxMemorySamples, settings.LFULogFactor, settings.LFUDecayTime)
+	s.tracker.Trim(settings.TrackingTableMaxKeys)
+	if settings.NotifyKeyspaceEvents != "" {
+		s.observeKeyspace()
+	}
+	return nil
+}
+
+// Run serves the configured addresses until ctx ends or a client sends SHUTDOWN.
 func Run(ctx context.Context, settings *config.Settings, log *slog.Logger) error {
 	machine, err := memory.Machine()
 	if err != nil {
 		return err
 	}
-	listeners, err := listen(ctx, settings)
+	budget := memory.NewBudget(machine)
+	s, err := New(settings, budget, log)
 	if err != nil {
 		return err
 	}
-	budget := memory.NewBudget(machine)
+	listeners, err := s.listen(ctx)
+	if err != nil {
+		return err
+	}
 	go budget.Govern(ctx)
 	log.Info("Ready to accept connections", "version", Version, "port", settings.Port, "vectors", simd.Active())
-	New(settings, budget, log).Serve(ctx, listeners...)
+	s.Serve(ctx, listeners...)
 	log.Info("Stopped")
 	return nil
 }
@@ -83,8 +123,11 @@ func Run(ctx context.Context, settings *config.Settings, log *slog.Logger) error
 // Serve accepts clients until ctx ends. Then it lets running commands finish and
 // their replies leave, and returns once every connection has closed.
 func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) {
+	ctx, s.stop = context.WithCancel(ctx)
+	defer s.stop()
 	var running sync.WaitGroup
-	running.Go(func() { s.sweep(ctx) })
+	running.Go(func() { every(ctx, tick, (&sweeper{Server: s, tx: s.store.NewTx()}).sweep) })
+	running.Go(func() { every(ctx, 2*tick, s.checkClients) })
 	for _, listener := range listeners {
 		context.AfterFunc(ctx, func() { _ = listener.Close() })
 		running.Go(func() { s.accept(ctx, listener, &running) })
@@ -95,35 +138,55 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) {
 func (s *Server) accept(ctx context.Context, listener net.Listener, running *sync.WaitGroup) {
 	for {
 		conn, err := listener.Accept()
-		switch {
-		case errors.Is(err, net.ErrClosed):
+		if errors.Is(err, net.ErrClosed) {
 			return
-		case err != nil: // such as too many open files, which passes
+		}
+		if err != nil { // such as too many open files, which passes
 			s.log.Warn("Cannot accept a connection", "error", err)
 			time.Sleep(acceptRetry)
-		default:
-			running.Go(func() { s.serveConn(ctx, conn) })
+			continue
 		}
+		c, refusal := s.admit(ctx, conn) // here, so that ids follow the order of connecting
+		running.Go(func() {
+			defer conn.Close()
+			if c == nil {
+				refuse(conn, refusal)
+			} else {
+				c.serve()
+			}
+		})
 	}
 }
 
-func (s *Server) serveConn(ctx context.Context, conn net.Conn) {
-	defer conn.Close()
-	if s.settings.Get().ProtectedMode && !isLocal(conn.RemoteAddr()) {
-		refuse(conn, protectedModeError)
-		return
+// admit registers a new client, or returns the error that it is to be sent instead.
+func (s *Server) admit(ctx context.Context, conn net.Conn) (c *client, refusal string) {
+	settings := s.settings.Get()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if refusal = denial(settings, conn.RemoteAddr()); len(s.clients) >= settings.MaxClients {
+		refusal = "ERR max number of clients reached"
 	}
-	defer context.AfterFunc(ctx, func() {
-		_ = conn.SetReadDeadline(time.Now())
-		_ = conn.SetWriteDeadline(time.Now().Add(shutdownGrace))
-	})()
-	c := s.newClient(conn)
-	defer s.forget(c)
-	c.serve()
+	if refusal != "" {
+		s.counters.add(totals{rejectedConnections: 1}, 1)
+		return nil, refusal
+	}
+	s.lastID++
+	s.clients[s.lastID] = s.newClient(ctx, s.lastID, conn)
+	return s.clients[s.lastID], ""
 }
 
 func (s *Server) forget(c *client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.clients, c.id)
+	if s.clients[c.id] != nil {
+		delete(s.clients, c.id)
+		s.counters.add(c.totals(), 1)
+	}
+}
+
+// allClients returns the open connections, oldest first.
+func (s *Server) allClients() []*client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.SortedFunc(maps.Values(s.clients), func(a, b *client) int { return cmp.Compare(a.id, b.id) })
 }

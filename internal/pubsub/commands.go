@@ -1,0 +1,166 @@
+package pubsub
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/glob"
+)
+
+// prefixes start the names of each kind's commands and messages.
+var prefixes = [kinds]string{Channel: "", Pattern: "p", ShardChannel: "s"}
+
+// A Host is the connection of a session that may subscribe.
+type Host interface {
+	Subscriber() *Subscriber
+	// ReleasePushes puts the messages that have arrived ahead of the next reply.
+	ReleasePushes()
+}
+
+// Family returns the commands that use h.
+func (h *Hub) Family() command.Family {
+	const (
+		subscribes = command.PubSub | command.WhileSubscribed | command.Alone
+		publishes  = command.PubSub | command.Fast | command.MayReplicate
+	)
+	return command.Family{Group: "pubsub", Commands: []command.Command{
+		{Name: "subscribe", Arity: -2, Flags: subscribes, Run: h.subscribeTo(Channel),
+			Syntax: "channel [channel ...]", Summary: "Listens to channels."},
+		{Name: "psubscribe", Arity: -2, Flags: subscribes, Run: h.subscribeTo(Pattern),
+			Syntax: "pattern [pattern ...]", Summary: "Listens to the channels that match patterns."},
+		{Name: "ssubscribe", Arity: -2, Flags: subscribes, Keys: command.AllKeys, Run: h.subscribeTo(ShardChannel),
+			Syntax: "shardchannel [shardchannel ...]", Summary: "Listens to shard channels."},
+		{Name: "unsubscribe", Arity: -1, Flags: subscribes, Run: h.unsubscribeFrom(Channel),
+			Syntax: "[channel [channel ...]]", Summary: "Stops listening to some or all channels."},
+		{Name: "punsubscribe", Arity: -1, Flags: subscribes, Run: h.unsubscribeFrom(Pattern),
+			Syntax: "[pattern [pattern ...]]", Summary: "Stops listening to some or all patterns."},
+		{Name: "sunsubscribe", Arity: -1, Flags: subscribes, Keys: command.AllKeys, Run: h.unsubscribeFrom(ShardChannel),
+			Syntax: "[shardchannel [shardchannel ...]]", Summary: "Stops listening to some or all shard channels."},
+		{Name: "publish", Arity: 3, Flags: publishes, Run: h.publishTo(Channel),
+			Syntax: "channel message", Summary: "Sends a message to a channel's listeners."},
+		{Name: "spublish", Arity: 3, Flags: publishes, Keys: command.OneKey, Run: h.publishTo(ShardChannel),
+			Syntax: "shardchannel message", Summary: "Sends a message to a shard channel's listeners."},
+		{Name: "pubsub", Arity: -2, Summary: "Reports on subscriptions.", Subcommands: []command.Command{
+			{Name: "channels", Arity: -2, Flags: command.PubSub, Run: h.list(Channel),
+				Syntax: "[pattern]", Summary: "Lists the channels that have listeners."},
+			{Name: "shardchannels", Arity: -2, Flags: command.PubSub, Run: h.list(ShardChannel),
+				Syntax: "[pattern]", Summary: "Lists the shard channels that have listeners."},
+			{Name: "numsub", Arity: -2, Flags: command.PubSub, Run: h.countListeners(Channel),
+				Syntax: "[channel [channel ...]]", Summary: "Counts each channel's listeners."},
+			{Name: "shardnumsub", Arity: -2, Flags: command.PubSub, Run: h.countListeners(ShardChannel),
+				Syntax: "[shardchannel [shardchannel ...]]", Summary: "Counts each shard channel's listeners."},
+			{Name: "numpat", Arity: 2, Flags: command.PubSub, Run: h.countPatterns,
+				Summary: "Counts the patterns that have listeners."},
+		}},
+	}}
+}
+
+type handler = func(*command.Call) error
+
+func (h *Hub) subscribeTo(kind Kind) handler {
+	return func(c *command.Call) error {
+		s, names := c.Session.Host.(Host).Subscriber(), c.Args.Rest()
+		size := s.memory.Size()
+		for _, name := range names {
+			size += subscriptionCost + len(name)
+		}
+		if err := s.memory.Resize(size); err != nil {
+			return err
+		}
+		for _, name := range names {
+			if !h.subscribe(s, kind, string(name)) {
+				s.memory.Release(subscriptionCost + len(name))
+			}
+			confirm(c, s, kind, name)
+		}
+		return nil
+	}
+}
+
+func (h *Hub) unsubscribeFrom(kind Kind) handler {
+	return func(c *command.Call) error {
+		host := c.Session.Host.(Host)
+		s, names := host.Subscriber(), c.Args.Rest()
+		if len(names) == 0 {
+			names = nil
+			for _, name := range slices.Sorted(maps.Keys(s.names[kind])) {
+				names = append(names, append([]byte{}, name...))
+			}
+		}
+		if len(names) == 0 {
+			confirm(c, s, kind, nil)
+		}
+		for _, name := range names {
+			h.unsubscribe(s, kind, string(name))
+			host.ReleasePushes() // no message may follow the confirmation
+			confirm(c, s, kind, name)
+		}
+		return nil
+	}
+}
+
+// confirm reports one change of subscription, even under CLIENT REPLY OFF.
+func confirm(c *command.Call, s *Subscriber, kind Kind, name []byte) {
+	defer func(muted bool) { c.Reply.Muted = muted }(c.Reply.Muted)
+	c.Reply.Muted, c.Session.Subscribed = false, s.Active()
+	c.Reply.Push(3)
+	c.Reply.BulkString(c.Command.FullName())
+	if name == nil {
+		c.Reply.Null()
+	} else {
+		c.Reply.Bulk(name)
+	}
+	if kind == ShardChannel {
+		c.Reply.Int(s.Count(ShardChannel))
+	} else {
+		c.Reply.Int(s.Count(Channel) + s.Count(Pattern))
+	}
+}
+
+func (h *Hub) publishTo(kind Kind) handler {
+	return func(c *command.Call) error {
+		c.Reply.Int(h.publish(kind, c.Args.Bytes(), c.Args.Bytes()))
+		return nil
+	}
+}
+
+func (h *Hub) list(kind Kind) handler {
+	return func(c *command.Call) error {
+		pattern := []byte("*")
+		if c.Args.More() {
+			pattern = c.Args.Bytes()
+		}
+		if c.Args.More() {
+			return c.SubcommandError()
+		}
+		var names [][]byte
+		h.mu.Lock()
+		for name := range h.subscribers[kind] {
+			if glob.Match(pattern, []byte(name)) {
+				names = append(names, []byte(name))
+			}
+		}
+		h.mu.Unlock()
+		c.Reply.Bulks(names)
+		return nil
+	}
+}
+
+func (h *Hub) countListeners(kind Kind) handler {
+	return func(c *command.Call) error {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		c.Reply.Array(2 * c.Args.Len())
+		for _, name := range c.Args.Rest() {
+			c.Reply.Bulk(name)
+			c.Reply.Int(len(h.subscribers[kind][string(name)]))
+		}
+		return nil
+	}
+}
+
+func (h *Hub) countPatterns(c *command.Call) error {
+	c.Reply.Int(h.Count(Pattern))
+	return nil
+}

@@ -1,0 +1,69 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
+)
+
+// Background expiry and eviction take at most a quarter of one core.
+const (
+	tick        = 100 * time.Millisecond
+	sweepBudget = tick / 4
+)
+
+var errIdle = errors.New("idle for longer than timeout")
+
+// every calls do at each interval until ctx ends.
+func every(ctx context.Context, interval time.Duration, do func()) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			do()
+		}
+	}
+}
+
+// A sweeper deletes expired keys that nobody asks for, repacks quiet bitmaps, and
+// finishes evictions that commands have left.
+type sweeper struct {
+	*Server
+	tx    *keyspace.Tx
+	shard int
+}
+
+func (s *sweeper) sweep() {
+	var spent time.Duration
+	for idle := 0; idle < s.store.Shards && spent < sweepBudget && s.pause.current() == command.NotPaused; {
+		start := time.Now()
+		s.shard = (s.shard + 1) % s.store.Shards
+		if idle++; s.tx.Sweep(s.shard) || s.store.Budget.OverLimit() && s.tx.Evict() {
+			took := time.Since(start)
+			idle, spent = 0, spent+took
+			s.latency.Add("expire-cycle", took, s.settings.Get().LatencyMonitorThreshold)
+			runtime.Gosched()
+		}
+	}
+	s.tracker.Broadcast()
+}
+
+// checkClients enforces the limits that depend on time, and samples the rates of INFO.
+func (s *Server) checkClients() {
+	now, timeout := time.Now(), time.Duration(s.settings.Get().Timeout)*time.Second
+	s.coarseNow.Store(now.Unix())
+	for _, c := range s.allClients() {
+		c.outbox.checkSoftLimit(now)
+		if state := c.published(); timeout > 0 && c.idle() > timeout && !state.monitor && !c.Subscribed() && !c.outbox.busy.Load() {
+			c.kill(errIdle)
+		}
+	}
+	s.counters.sample(s.totals(), s.store.Budget.Used())
+}

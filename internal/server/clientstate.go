@@ -1,0 +1,122 @@
+package server
+
+import (
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/pubsub"
+)
+
+// clientState is what others may learn of a connection. Its goroutine publishes a
+// copy after each batch of commands, so that running them takes no lock.
+type clientState struct {
+	name, libName, libVersion string
+	monitor, noEvict          bool
+	bytesIn                   int64
+
+	db                         int
+	noTouch, broadcast         bool
+	redirect                   int64
+	channels, patterns, shards int
+	transaction                command.TransactionInfo
+	unread, inputSize          int
+	last                       *command.Command
+	commands                   int64
+	active                     int64 // Unix seconds
+}
+
+func (c *client) publish() {
+	s, session := &c.state, c.session
+	s.db, s.noTouch, s.transaction = session.Tx.DB, session.Tx.NoTouch, session.Transaction()
+	s.redirect, s.broadcast = c.tracking.Redirect(), c.tracking.Broadcasts()
+	s.channels, s.patterns, s.shards =
+		c.subscriber.Count(pubsub.Channel), c.subscriber.Count(pubsub.Pattern), c.subscriber.Count(pubsub.ShardChannel)
+	s.unread, s.inputSize = c.reader.Buffered(), c.input.Size()
+	s.last, s.commands, s.active = session.Last, session.Count, c.server.coarseNow.Load()
+
+	c.mu.Lock()
+	c.shown = *s
+	c.mu.Unlock()
+	if c.subscribed.Load() != session.Subscribed || c.anonymous.Load() != session.NeedsAuth() {
+		c.subscribed.Store(session.Subscribed)
+		c.anonymous.Store(session.NeedsAuth())
+	}
+}
+
+func (c *client) published() clientState {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.shown
+}
+
+func (c *client) idle() time.Duration {
+	return time.Duration(c.server.coarseNow.Load()-c.published().active) * time.Second
+}
+
+func (c *client) age() int64 { return int64(time.Since(c.opened).Seconds()) }
+
+func (c *client) onUnixSocket() bool {
+	_, unix := c.conn.LocalAddr().(*net.UnixAddr)
+	return unix
+}
+
+func (c *client) address() string {
+	if c.onUnixSocket() {
+		return c.localAddress()
+	}
+	return c.conn.RemoteAddr().String()
+}
+
+func (c *client) localAddress() string {
+	if c.onUnixSocket() {
+		return c.conn.LocalAddr().String() + ":0"
+	}
+	return c.conn.LocalAddr().String()
+}
+
+// describe appends the client's line of CLIENT LIST.
+func (c *client) describe(dst []byte) []byte {
+	s, last, protocol := c.published(), "NULL", 2
+	if s.last != nil {
+		last = s.last.FullName()
+	}
+	if c.RESP3() {
+		protocol = 3
+	}
+	pieces, backlog := c.outbox.backlog()
+	return fmt.Appendf(dst, "id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d "+
+		"multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d rbs=0 rbp=0 obl=0 oll=%d omem=%d tot-mem=%d "+
+		"events=r cmd=%s user=default redir=%d resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
+		c.id, c.address(), c.localAddress(), c.descriptor(), s.name, c.age(), int(c.idle().Seconds()), c.flags(&s), s.db,
+		s.channels, s.patterns, s.shards, s.transaction.Queued, s.transaction.Watched, s.unread, s.inputSize-s.unread,
+		s.transaction.Memory, pieces, backlog, s.inputSize+s.transaction.Memory+backlog,
+		last, s.redirect, protocol, s.libName, s.libVersion, s.bytesIn, c.outbox.sent.Load(), s.commands)
+}
+
+func (c *client) descriptor() int {
+	descriptor := -1
+	if c.outbox.raw != nil {
+		_ = c.outbox.raw.Control(func(fd uintptr) { descriptor = int(fd) })
+	}
+	return descriptor
+}
+
+func (c *client) flags(s *clientState) (letters string) {
+	for _, flag := range []struct {
+		letter string
+		set    bool
+	}{
+		{"O", s.monitor}, {"P", c.Subscribed()}, {"x", s.transaction.Queued >= 0}, {"t", s.redirect >= 0},
+		{"B", s.broadcast}, {"U", c.onUnixSocket()}, {"e", s.noEvict}, {"T", s.noTouch},
+	} {
+		if flag.set {
+			letters += flag.letter
+		}
+	}
+	if letters == "" {
+		return "N"
+	}
+	return letters
+}

@@ -1,0 +1,68 @@
+package server
+
+import (
+	"time"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/pubsub"
+	"github.com/bitloom/bitloom/internal/tracking"
+)
+
+// A client is what the dispatcher, pub/sub and tracking each know as a connection.
+var (
+	_ command.Host  = (*client)(nil)
+	_ pubsub.Host   = (*client)(nil)
+	_ tracking.Host = (*client)(nil)
+	_ tracking.Conn = (*client)(nil)
+)
+
+func (c *client) Conditions() (command.Pause, bool) {
+	return c.server.pause.current(), c.tracking.On() || c.server.monitors.Any()
+}
+
+func (c *client) AwaitResume() {
+	c.flush(true)
+	if c.server.pause.await(c.ctx); c.ctx.Err() != nil {
+		c.session.Closing = true
+	}
+}
+
+func (c *client) Executed(call *command.Call) {
+	c.server.tracker.Executed(call)
+	if c.server.monitors.Any() {
+		c.server.monitors.Feed(call, c.address())
+	}
+}
+
+func (c *client) Slow(cmd *command.Command, args [][]byte, took time.Duration) {
+	settings, event := c.server.settings.Get(), "command"
+	if cmd.Flags&command.Fast != 0 {
+		event = "fast-command"
+	}
+	c.server.latency.Add(event, took, settings.LatencyMonitorThreshold)
+	if settings.SlowlogSlowerThan >= 0 && took.Microseconds() >= int64(settings.SlowlogSlowerThan) {
+		c.server.slowLog.Add(cmd, args, took, c.address(), c.state.name, settings.SlowlogMaxLen)
+	}
+}
+
+func (c *client) Subscriber() *pubsub.Subscriber { return c.subscriber }
+func (c *client) Tracking() *tracking.Client     { return c.tracking }
+func (c *client) Push(message []byte)            { c.outbox.push(message) }
+func (c *client) RESP3() bool                    { return c.resp3.Load() }
+func (c *client) Subscribed() bool               { return c.subscribed.Load() }
+func (c *client) Closed() bool                   { return c.ctx.Err() != nil }
+
+func (c *client) ReleasePushes() {
+	if !c.session.InTransaction() { // they would land inside EXEC's array
+		c.outbox.releaseHeld(c.session.Reply.Take)
+	}
+}
+
+func (c *client) Peer(id int64) tracking.Conn {
+	c.server.mu.Lock()
+	defer c.server.mu.Unlock()
+	if peer := c.server.clients[id]; peer != nil {
+		return peer
+	}
+	return nil
+}

@@ -1,0 +1,24 @@
+package server
+
+import (
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/tracking"
+)
+
+// observeKeyspace is put off until something needs events, so that most servers
+// never pay for them.
+func (s *Server) observeKeyspace() { s.store.Observe(observer{s}) }
+
+// An observer passes the keyspace's events to caches and to subscribers.
+type observer struct{ *Server }
+
+func (o observer) Changed(tx *keyspace.Tx, name []byte) {
+	origin, _ := tx.Origin.(*tracking.Client)
+	o.tracker.Changed(name, origin)
+}
+
+func (o observer) Notify(tx *keyspace.Tx, name []byte, event string) {
+	o.hub.Notify(o.settings.Get().NotifyKeyspaceEvents, tx.DB, name, event)
+}
+
+func (o observer) Flushed(*keyspace.Tx) { o.tracker.Flushed() }
