@@ -3,6 +3,7 @@ package command
 import (
 	"bytes"
 	"errors"
+	"math"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -79,7 +80,7 @@ func ParseFloat(text []byte) (f Float, ok bool) {
 func scaled(digits string, base int, radix int64, exponent string, shift int) (Float, bool) {
 	mantissa, ok := new(big.Int).SetString(digits, base)
 	if !ok || mantissa.Sign() == 0 {
-		return Float{newFloat()}, ok
+		return ZeroFloat(), ok
 	}
 	power, _ := strconv.ParseInt(exponent, 10, 32) // zero if absent, and clamped if huge
 	power -= int64(shift)
@@ -100,6 +101,17 @@ func scaled(digits string, base int, radix int64, exponent string, shift int) (F
 }
 
 func newFloat() *big.Float { return new(big.Float).SetPrec(floatPrecision) }
+
+// ZeroFloat returns zero.
+func ZeroFloat() Float { return Float{newFloat()} }
+
+// MaxFloat returns the greatest finite Float.
+func MaxFloat() Float {
+	return Float{newFloat().SetMantExp(newFloat().SetUint64(math.MaxUint64), maxFloatExp-floatPrecision)}
+}
+
+// Neg returns f with the other sign.
+func (f Float) Neg() Float { return Float{newFloat().Neg(f.n)} }
 
 // IsInf reports whether f is infinite.
 func (f Float) IsInf() bool { return f.n.IsInf() }
@@ -126,4 +138,13 @@ func (f Float) Text() []byte {
 		return text[1:]
 	}
 	return text
+}
+
+// ReplyFloat writes a finite f as a double, which RESP2 spells as a string.
+func (c *Call) ReplyFloat(f Float) {
+	if c.Reply.RESP3 {
+		c.Reply.Raw("," + string(f.Text()) + "\r\n")
+	} else {
+		c.Reply.Bulk(f.Text())
+	}
 }

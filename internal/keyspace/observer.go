@@ -60,8 +60,12 @@ func (tx *Tx) makeWay(key Key, next value.Object) {
 		tx.Notify(key, "new")
 		return
 	}
+	tx.notifyOverwritten(key, value.TypeName(old), next)
+}
+
+func (tx *Tx) notifyOverwritten(key Key, oldType string, next value.Object) {
 	tx.Notify(key, "overwritten")
-	if value.TypeName(old) != value.TypeName(next) {
+	if oldType != value.TypeName(next) {
 		tx.Notify(key, "type_changed")
 	}
 }

@@ -83,12 +83,25 @@ func (tx *Tx) padded(e table.Entry, view *bitmap.Bitmap, length int) (item Item)
 }
 
 // PutString is Put for a copy of p. Reserve its length first.
-func (tx *Tx) PutString(key Key, p []byte, expiry int64) {
-	if len(p) > table.MaxInline {
-		tx.Put(key, Item{Object: value.String{Bitmap: bitmap.FromBytes(p)}, Expiry: expiry})
+func (tx *Tx) PutString(key Key, p []byte, expiry int64) { tx.Put(key, stringItem(p, expiry)) }
+
+// UpdateString is PutString for a change to the string that key may hold, rather
+// than a new value: the key keeps its expiry, which is returned.
+func (tx *Tx) UpdateString(key Key, p []byte) (expiry int64) {
+	if _, e, _ := tx.find(key); e.Exists() {
+		expiry = e.Expiry()
 	} else {
-		tx.Put(key, Item{Bytes: p, Expiry: expiry})
+		tx.Notify(key, "new")
 	}
+	tx.put(key, stringItem(p, expiry))
+	return expiry
+}
+
+func stringItem(p []byte, expiry int64) Item {
+	if len(p) > table.MaxInline {
+		return Item{Object: value.String{Bitmap: bitmap.FromBytes(p)}, Expiry: expiry}
+	}
+	return Item{Bytes: p, Expiry: expiry}
 }
 
 // PutBitmap is Put for s, which now belongs to the keyspace.

@@ -139,6 +139,22 @@ func (tx *Tx) Exists(key Key) bool {
 	return e.Exists()
 }
 
+// CountRead is Exists for a command that writes but also reads key, as GETDEL
+// does, so that the lookup counts as a hit or a miss.
+func (tx *Tx) CountRead(key Key) bool {
+	_, found := tx.inspectAs(true, key)
+	return found
+}
+
+// Examine is Inspect that counts as neither a hit nor a miss.
+func (tx *Tx) Examine(key Key) (item Item, found bool) { return tx.inspectAs(false, key) }
+
+func (tx *Tx) inspectAs(reading bool, key Key) (Item, bool) {
+	defer func(was bool) { tx.reading = was }(tx.reading)
+	tx.reading = reading
+	return tx.Inspect(key)
+}
+
 // Get returns what key holds, for reading.
 func (tx *Tx) Get(key Key) (item Item, found bool) { return tx.item(key, true) }
 
@@ -207,10 +223,12 @@ func (tx *Tx) Delete(key Key) bool {
 }
 
 // DeleteAsDel is Delete for a command that must be journalled as DEL.
-func (tx *Tx) DeleteAsDel(key Key) {
-	if tx.Delete(key) {
+func (tx *Tx) DeleteAsDel(key Key) bool {
+	existed := tx.Delete(key)
+	if existed {
 		tx.Journal([]byte("DEL"), key.Name)
 	}
+	return existed
 }
 
 // PrefetchSlot starts loading what a lookup of key reads first.

@@ -1,6 +1,10 @@
 package keys
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"math"
+
+	"github.com/bitloom/bitloom/internal/command"
+)
 
 func dbSize(c *command.Call) error {
 	keys, _ := c.Tx.Count(c.Tx.DB)
@@ -18,6 +22,20 @@ func flush(c *command.Call, from, to int) error {
 		return err
 	}
 	c.Tx.Flush(from, to)
+	c.Reply.OK()
+	return nil
+}
+
+func swapDB(c *command.Call) error {
+	a := c.Args.IntIn(math.MinInt32, math.MaxInt32, command.Error("ERR invalid first DB index"))
+	b := c.Args.IntIn(math.MinInt32, math.MaxInt32, command.Error("ERR invalid second DB index"))
+	if min(a, b) < 0 || max(a, b) >= int64(c.Tx.Store().Databases) {
+		c.Args.Fail(command.Error("ERR DB index is out of range"))
+	}
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	c.Tx.Swap(int(a), int(b))
 	c.Reply.OK()
 	return nil
 }

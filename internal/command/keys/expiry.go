@@ -1,10 +1,6 @@
 package keys
 
-import (
-	"strconv"
-
-	"github.com/bitloom/bitloom/internal/command"
-)
+import "github.com/bitloom/bitloom/internal/command"
 
 func parseExpireCondition(args *command.Args) (cond command.ExpireCondition) {
 	for args.More() {
@@ -33,17 +29,8 @@ func expire(unit command.TimeUnit) func(*command.Call) error {
 		}
 		item, found := c.Tx.Get(key)
 		allowed := found && cond.Allows(item.Expiry, deadline)
-		switch {
-		case !allowed:
-		case c.Tx.Passed(deadline):
-			c.Tx.DeleteAsDel(key)
-		default:
-			deadline = max(deadline, 1) // a replayed one may be long past, and zero means none
-			c.Tx.SetExpiry(key, deadline)
-			c.Tx.Changed(key, "expire")
-			if c.Tx.Journaling() {
-				c.Tx.Journal([]byte("PEXPIREAT"), key.Name, strconv.AppendInt(nil, deadline, 10))
-			}
+		if allowed {
+			c.Tx.ExpireAt(key, deadline)
 		}
 		c.Reply.Bit(allowed)
 		return nil
@@ -52,7 +39,7 @@ func expire(unit command.TimeUnit) func(*command.Call) error {
 
 func ttl(unit command.TimeUnit) func(*command.Call) error {
 	return func(c *command.Call) error {
-		item, found := c.Tx.Get(c.Args.Key())
+		item, found := c.Tx.Inspect(c.Args.Key())
 		switch millis := item.Expiry; {
 		case !found:
 			c.Reply.Int(-2)
@@ -69,12 +56,6 @@ func ttl(unit command.TimeUnit) func(*command.Call) error {
 }
 
 func persist(c *command.Call) error {
-	key := c.Args.Key()
-	item, _ := c.Tx.Get(key)
-	if item.Expiry != 0 {
-		c.Tx.SetExpiry(key, 0)
-		c.Tx.Changed(key, "persist")
-	}
-	c.Reply.Bit(item.Expiry != 0)
+	c.Reply.Bit(c.Tx.Persist(c.Args.Key()))
 	return nil
 }

@@ -12,6 +12,11 @@ const (
 	expireConditions = " [NX|XX|GT|LT]"
 )
 
+var (
+	twoKeys   = command.Keys{First: 1, Last: 2, Step: 1}
+	objectKey = command.Keys{First: 2, Last: 2, Step: 1}
+)
+
 // Family is the commands for keys of any type.
 var Family = command.Family{Group: "generic", Commands: []command.Command{
 	{Name: "del", Arity: -2, Flags: write, Keys: command.AllKeys, Run: del,
@@ -22,6 +27,28 @@ var Family = command.Family{Group: "generic", Commands: []command.Command{
 		Syntax: "key [key ...]", Summary: "Counts the given keys that exist."},
 	{Name: "type", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: typeOf,
 		Syntax: "key", Summary: "Returns the type of a key's value."},
+	{Name: "touch", Arity: -2, Flags: read | fast, Keys: command.AllKeys, Run: touch,
+		Syntax: "key [key ...]", Summary: "Marks keys as used, and counts those that exist."},
+	{Name: "rename", Arity: 3, Flags: write, Keys: twoKeys, Run: rename,
+		Syntax: "key newkey", Summary: "Renames a key, in place of any key with the new name."},
+	{Name: "renamenx", Arity: 3, Flags: write | fast, Keys: twoKeys, Run: renameNX,
+		Syntax: "key newkey", Summary: "Renames a key if the new name is free."},
+	{Name: "copy", Arity: -3, Flags: write | command.DenyOOM, Keys: twoKeys, Run: copyKey,
+		Syntax: "source destination [DB destination-db] [REPLACE]", Summary: "Copies a key's value and expiry."},
+	{Name: "move", Arity: 3, Flags: write | fast, Keys: command.OneKey, Run: move,
+		Syntax: "key db", Summary: "Moves a key to another database if its name is free there."},
+	{Name: "randomkey", Arity: 1, Flags: read | allShards, Run: randomKey,
+		Summary: "Returns the name of a random key."},
+	{Name: "object", Arity: -2, Summary: "Describes how a key is held.", Subcommands: []command.Command{
+		{Name: "encoding", Arity: 3, Flags: read, Keys: objectKey, Run: object(encoding),
+			Syntax: "key", Summary: "Returns Redis's name for the form of a value."},
+		{Name: "freq", Arity: 3, Flags: read, Keys: objectKey, Run: object(frequency),
+			Syntax: "key", Summary: "Returns a key's logarithmic count of uses, under an LFU policy."},
+		{Name: "idletime", Arity: 3, Flags: read, Keys: objectKey, Run: object(idleTime),
+			Syntax: "key", Summary: "Returns the seconds since a key was used, under an LRU or LRM policy."},
+		{Name: "refcount", Arity: 3, Flags: read, Keys: objectKey, Run: object(referenceCount),
+			Syntax: "key", Summary: "Returns 1, as every value belongs to one key."},
+	}},
 	{Name: "expire", Arity: -3, Flags: write | fast, Keys: command.OneKey, Run: expire(command.Seconds),
 		Syntax: "key seconds" + expireConditions, Summary: "Makes a key expire after some seconds."},
 	{Name: "pexpire", Arity: -3, Flags: write | fast, Keys: command.OneKey, Run: expire(command.Millis),
@@ -50,6 +77,8 @@ var Family = command.Family{Group: "generic", Commands: []command.Command{
 var Databases = command.Family{Group: "server", Commands: []command.Command{
 	{Name: "dbsize", Arity: 1, Flags: read | fast | allShards, Run: dbSize,
 		Summary: "Counts the keys in the database."},
+	{Name: "swapdb", Arity: 3, Flags: write | fast | command.Dangerous | allShards, Run: swapDB,
+		Syntax: "index1 index2", Summary: "Exchanges the keys of two databases."},
 	{Name: "flushdb", Arity: -1, Flags: write | allShards | command.Dangerous, Run: flushDB,
 		Syntax: "[ASYNC|SYNC]", Summary: "Deletes every key in the database."},
 	{Name: "flushall", Arity: -1, Flags: write | allShards | command.Dangerous, Run: flushAll,

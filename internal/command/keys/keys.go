@@ -8,6 +8,7 @@ import (
 
 func del(c *command.Call) error    { return countKeys(c, c.Tx.Delete) }
 func exists(c *command.Call) error { return countKeys(c, c.Tx.Exists) }
+func touch(c *command.Call) error  { return countKeys(c, c.Tx.Touch) }
 
 func countKeys(c *command.Call, counts func(keyspace.Key) bool) error {
 	count := 0
@@ -21,10 +22,19 @@ func countKeys(c *command.Call, counts func(keyspace.Key) bool) error {
 }
 
 func typeOf(c *command.Call) error {
-	if item, found := c.Tx.Get(c.Args.Key()); found {
+	if item, found := c.Tx.Inspect(c.Args.Key()); found {
 		c.Reply.Status(value.TypeName(item.Object))
 	} else {
 		c.Reply.Status("none")
+	}
+	return nil
+}
+
+func randomKey(c *command.Call) error {
+	if name, found := c.Tx.RandomKey(); found {
+		c.Reply.Bulk(name)
+	} else {
+		c.Reply.Null()
 	}
 	return nil
 }

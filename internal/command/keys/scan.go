@@ -9,9 +9,12 @@ func scan(c *command.Call) error {
 	o := command.NewScan(c.Args.Cursor())
 	var wantedType []byte
 	for c.Args.More() {
-		if c.Args.Word("TYPE") {
+		switch {
+		case c.Args.Word("TYPE"):
 			wantedType = c.Args.Bytes()
-		} else {
+		case c.Args.Word("NOVALUES"):
+			return command.Error("ERR NOVALUES option can only be used in HSCAN")
+		default:
 			o.ParseOption(&c.Args)
 		}
 	}

@@ -13,13 +13,34 @@ import (
 
 const digestLen = 16
 
-// A condition is what must hold of the old value. The zero value always holds.
-type condition struct {
+// An existence is the option NX or XX. The zero value is neither.
+type existence struct{ absent, present bool }
+
+// parse reads an option, if one is next that does not contradict the last.
+func (e *existence) parse(args *command.Args) bool {
+	switch {
+	case !e.present && args.Word("NX"):
+		e.absent = true
+	case !e.absent && args.Word("XX"):
+		e.present = true
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *existence) given() bool { return e.absent || e.present }
+
+func (e *existence) holds(tx *keyspace.Tx, key keyspace.Key) bool {
+	return !e.given() || tx.Exists(key) == e.present
+}
+
+// A comparison is what must hold of the old string. The zero value always holds.
+type comparison struct {
 	test    *test
 	operand []byte
 }
 
-// A test compares the key's existence or, if it has equal, its string.
 type test struct {
 	word    string
 	negated bool
@@ -27,29 +48,24 @@ type test struct {
 }
 
 var tests = []test{
-	{"XX", false, nil}, {"NX", true, nil},
 	{"IFEQ", false, hasBytes}, {"IFNE", true, hasBytes},
 	{"IFDEQ", false, hasDigest}, {"IFDNE", true, hasDigest},
 }
 
-func (c *condition) parse(args *command.Args) {
+// parse reads an option, if one is next that does not contradict the last.
+func (c *comparison) parse(args *command.Args) bool {
 	for i := range tests {
 		if t := &tests[i]; (c.test == nil || c.test == t) && args.Word(t.word) {
-			if c.test = t; t.equal != nil {
-				c.operand = args.Bytes()
-			}
-			return
+			c.test, c.operand = t, args.Bytes()
+			return true
 		}
 	}
-	args.Fail(command.ErrSyntax)
+	return false
 }
 
-func (c *condition) holds(tx *keyspace.Tx, key keyspace.Key) (bool, error) {
-	switch {
-	case c.test == nil:
+func (c *comparison) holds(tx *keyspace.Tx, key keyspace.Key) (bool, error) {
+	if c.test == nil {
 		return true, nil
-	case c.test.equal == nil:
-		return tx.Exists(key) != c.test.negated, nil
 	}
 	s, equal, err := tx.String(key)
 	if err == nil && equal {
@@ -73,4 +89,44 @@ func digestOf(s *bitmap.Bitmap) string {
 	hash := xxh3.New()
 	_ = s.WriteRange(hash, 0, s.Len()) // a hash never fails
 	return fmt.Sprintf("%0*x", digestLen, hash.Sum64())
+}
+
+func digest(c *command.Call) error {
+	s, found, err := c.Tx.String(c.Args.Key())
+	switch {
+	case err != nil:
+		return err
+	case found:
+		c.Reply.BulkString(digestOf(s))
+	default:
+		c.Reply.Null()
+	}
+	return nil
+}
+
+func delEx(c *command.Call) error {
+	key := c.Args.Key()
+	if c.Args.Len() != 0 && c.Args.Len() != 2 {
+		return c.ArityError()
+	}
+	met, err := passesTest(c, key)
+	if err != nil {
+		return err
+	}
+	c.Reply.Bit(met && c.Tx.DeleteAsDel(key))
+	return nil
+}
+
+func passesTest(c *command.Call, key keyspace.Key) (bool, error) {
+	if !c.Args.More() || !c.Tx.CountRead(key) {
+		return true, nil
+	}
+	if _, err := c.Tx.Bitmap(key); err != nil {
+		return false, command.Error("ERR Key should be of string type if conditions are specified")
+	}
+	var wanted comparison
+	if !wanted.parse(&c.Args) {
+		return false, command.Error("ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE")
+	}
+	return wanted.holds(c.Tx, key)
 }

@@ -6,15 +6,6 @@ import (
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-func get(c *command.Call) error {
-	s, found, err := c.Tx.String(c.Args.Key())
-	if err != nil {
-		return err
-	}
-	c.ReplyString(s, found)
-	return nil
-}
-
 func strlen(c *command.Call) error {
 	s, err := c.Tx.Bitmap(c.Args.Key())
 	if err != nil {

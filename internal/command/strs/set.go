@@ -7,94 +7,88 @@ import (
 	"github.com/bitloom/bitloom/internal/keyspace"
 )
 
-type setOptions struct {
-	condition condition
-	get       bool
-	keepTTL   bool
-	unit      command.TimeUnit // zero if no expiry was given
-	time      []byte
-}
-
-// parseSetOptions allows an option to be repeated, but not contradicted.
-func parseSetOptions(args *command.Args) (o setOptions) {
-	for args.More() {
-		if unit, ok := args.TimeUnit(); ok && (o.time == nil || unit == o.unit) {
-			o.unit, o.time = unit, args.Bytes()
-			continue
-		} else if ok {
-			args.Fail(command.ErrSyntax)
-		}
-		switch {
-		case args.Word("GET"):
-			o.get = true
-		case args.Word("KEEPTTL"):
-			o.keepTTL = true
-		default:
-			o.condition.parse(args)
-		}
-	}
-	if o.keepTTL && o.time != nil {
-		args.Fail(command.ErrSyntax)
-	}
-	return o
-}
-
 func set(c *command.Call) error {
-	key, content, o := c.Args.Key(), c.Args.Bytes(), parseSetOptions(&c.Args)
-	err := c.Args.Done()
-	var expiry int64
-	if err == nil && o.time != nil {
-		expiry, err = c.PositiveDeadline(o.time, o.unit)
-	}
-	if err != nil {
-		return err
-	}
-	met, err := o.condition.holds(c.Tx, key)
-	if err == nil && met {
-		err = c.Tx.Reserve(len(content))
-	}
-	if err == nil && o.get {
-		err = replyOld(c, key)
-	}
-	if err != nil {
-		return err
-	}
-	if met {
-		if o.keepTTL {
-			old, _ := c.Tx.Get(key)
-			expiry = old.Expiry
-		}
-		store(c, key, content, expiry, o.keepTTL)
-	}
+	key, content, o := c.Args.Key(), c.Args.Bytes(), parseSetOptions(&c.Args, false)
+	stored, err := setWith(c, key, content, &o)
 	switch {
-	case o.get:
-	case met:
+	case err != nil, o.get:
+	case stored:
 		c.Reply.OK()
 	default:
 		c.Reply.Null()
 	}
-	return nil
+	return err
 }
 
-func replyOld(c *command.Call, key keyspace.Key) error {
-	old, found, err := c.Tx.String(key)
+func setNX(c *command.Call) error {
+	stored, err := setWith(c, c.Args.Key(), c.Args.Bytes(), &setOptions{existence: existence{absent: true}})
 	if err == nil {
-		c.ReplyString(old, found)
+		c.Reply.Bit(stored)
 	}
 	return err
 }
 
-// store sets a string, and journals that with no condition and an absolute expiry.
-func store(c *command.Call, key keyspace.Key, content []byte, expiry int64, kept bool) {
-	if expiry != 0 && !kept && c.Tx.Passed(expiry) {
-		c.Tx.DeleteAsDel(key)
-		return
+func setExpiring(unit command.TimeUnit) func(*command.Call) error {
+	return func(c *command.Call) error {
+		key, o := c.Args.Key(), setOptions{lifetime: lifetime{unit: unit, time: c.Args.Bytes(), timed: true}}
+		_, err := setWith(c, key, c.Args.Bytes(), &o)
+		if err == nil {
+			c.Reply.OK()
+		}
+		return err
 	}
-	c.Tx.PutString(key, content, expiry)
+}
+
+func getSet(c *command.Call) error {
+	_, err := setWith(c, c.Args.Key(), c.Args.Bytes(), &setOptions{get: true})
+	return err
+}
+
+// setWith does the work of SET. It replies only for the option GET.
+func setWith(c *command.Call, key keyspace.Key, content []byte, o *setOptions) (stored bool, err error) {
+	expiry, err := o.lifetime.deadline(c)
+	if err != nil {
+		return false, err
+	}
+	met := o.existence.holds(c.Tx, key)
+	if met {
+		met, err = o.comparison.holds(c.Tx, key)
+	}
+	if err == nil && met {
+		err = c.Tx.Reserve(len(content))
+	}
+	if err == nil && o.get {
+		c.Tx.CountRead(key)
+		err = replyString(c, key)
+	}
+	if err != nil || !met {
+		return false, err
+	}
+	if o.lifetime.timed && c.Tx.Passed(expiry) {
+		c.Tx.DeleteAsDel(key)
+		return true, nil
+	}
+	expiry = put(c, key, content, expiry, o.keepTTL())
 	c.Tx.Changed(key, "set")
-	if expiry != 0 && !kept {
+	if o.lifetime.timed {
 		c.Tx.Notify(key, "expire")
 	}
+	journalSet(c, key, content, expiry)
+	return true, nil
+}
+
+// put stores a string, and returns the expiry that it then has.
+func put(c *command.Call, key keyspace.Key, content []byte, expiry int64, keepTTL bool) int64 {
+	if keepTTL {
+		old, _ := c.Tx.Get(key)
+		expiry = old.Expiry
+	}
+	c.Tx.PutString(key, content, expiry)
+	return expiry
+}
+
+// journalSet records the outcome of a command, with no condition and an absolute expiry.
+func journalSet(c *command.Call, key keyspace.Key, content []byte, expiry int64) {
 	switch {
 	case !c.Tx.Journaling():
 	case expiry == 0:
