@@ -53,7 +53,11 @@ func (t *Table) Trim(hash uint64) {
 		return
 	}
 	s := t.segmentOf(hash)
-	if live := s.recordBytes(); s.garbage > 0 && live+live/16 <= cap(s.arena)-cap(s.arena)/8 {
+	switch live := s.recordBytes(); {
+	case s.garbage == 0 || live+live/16 > cap(s.arena)-cap(s.arena)/8:
+	case int(s.count) < len(s.groups)*freshLoad:
+		t.rebuild(hash, s.depth, 0, s)
+	default:
 		t.compact(t.own(hash), 0)
 	}
 }
