@@ -133,7 +133,7 @@ func (l Limits) entries(f form) int {
 	return min(l.Entries, maxPackedEntries)
 }
 
-// Put copies e into c, and reports whether its name is new. e must not alias c.
+// Put copies e into c, and reports whether its name is new.
 func (c *Collection) Put(e Entry, limits Limits) (added bool) {
 	if c.large == nil {
 		if added, fits := c.putPacked(e, limits); fits {
@@ -146,6 +146,7 @@ func (c *Collection) Put(e Entry, limits Limits) (added bool) {
 
 func (c *Collection) putPacked(e Entry, limits Limits) (added, fits bool) {
 	p := &c.packed
+	p.allow(e.Expiry)
 	at, found := p.find(e.Name)
 	if found && c.Kind() == Set {
 		return false, true
@@ -166,14 +167,15 @@ func (c *Collection) putPacked(e Entry, limits Limits) (added, fits bool) {
 	if length > limits.Length || len(*p)+2*length > maxPackedBytes || !found && p.count() >= limits.entries(p.form()) {
 		return !found, false
 	}
+	old, end := Entry{}, len(*p)
 	if found {
-		if old, next := p.entry(at); old.Expiry == e.Expiry {
-			p.write(at, next, e)
-			return false, true
-		}
-		p.remove(at)
+		old, end = p.entry(at)
+	} else {
+		at = end
 	}
-	p.insert(e, e.Expiry)
+	if p.write(at, end, e); e.Expiry != old.Expiry {
+		p.place(at, e.Expiry)
+	}
 	return !found, true
 }
 

@@ -44,11 +44,13 @@ func (c *Collection) SetExpiry(name Name, expiry int64) {
 		}
 		return
 	}
-	at, _ := c.packed.find(name)
-	old, _ := c.packed.entry(at)
-	value := append(make([]byte, 0, 64), old.Value...)
-	c.packed.remove(at)
-	c.packed.insert(Entry{name, value, expiry}, expiry-1) // Redis puts it ahead of its equals
+	p := &c.packed
+	p.allow(expiry)
+	at, _ := p.find(name)
+	e, end := p.entry(at)
+	e.Expiry = expiry
+	p.write(at, end, e)
+	p.place(at, expiry-1) // Redis puts it ahead of its equals
 }
 
 // Live counts the entries that have not expired at the given time.

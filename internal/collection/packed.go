@@ -15,6 +15,7 @@ type packed []byte
 
 const (
 	headerLen        = 6
+	usualEntry       = 160 // the bytes of the longest, under Redis's default limits
 	maxPackedEntries = math.MaxUint16
 	// maxPackedBytes leaves the length's 24 bits room for an expiry on every entry.
 	maxPackedBytes = 1 << 23
@@ -139,7 +140,7 @@ func (p packed) in(f form) packed {
 
 // write replaces the entry from at up to end by e, or adds e if those are equal.
 func (p *packed) write(at, end int, e Entry) {
-	encoded := p.form().append(make([]byte, 0, 160), e)
+	encoded := p.form().append(make([]byte, 0, usualEntry), e)
 	copy(p.splice(at, end, len(encoded)), encoded)
 	if at == end {
 		p.addToCount(1)

@@ -48,21 +48,32 @@ func (p packed) findText(name []byte) (at int, found bool) {
 	return at, false
 }
 
-// insert adds an entry with a new name: at the end if it has no expiry, and otherwise
-// after those that expire by the given time.
-func (p *packed) insert(e Entry, after int64) {
-	at := len(*p)
+// place moves the field at an offset to the end if it has no expiry, and otherwise
+// behind those that expire by the given time.
+func (p packed) place(at int, behind int64) {
+	e, next := p.entry(at)
+	to := len(p)
 	if e.Expiry != 0 {
-		if p.form() != timedFields {
-			*p = p.in(timedFields)
-		}
-		for at = headerLen; at < len(*p); {
-			other, next := p.entry(at)
-			if other.Expiry == 0 || other.Expiry > after {
+		for to = headerLen; to < len(p); {
+			other, end := p.entry(to)
+			if to != at && (other.Expiry == 0 || other.Expiry > behind) {
 				break
 			}
-			at = next
+			to = end
 		}
 	}
-	p.write(at, at, e)
+	moved := append(make([]byte, 0, usualEntry), p[at:next]...)
+	if to > at {
+		to = at + copy(p[at:], p[next:to])
+	} else {
+		copy(p[to+len(moved):], p[to:at])
+	}
+	copy(p[to:], moved)
+}
+
+// allow makes sure that the form can hold an expiry.
+func (p *packed) allow(expiry int64) {
+	if expiry != 0 && p.form() == fields {
+		*p = p.in(timedFields)
+	}
 }
