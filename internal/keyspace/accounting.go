@@ -25,7 +25,7 @@ func (tx *Tx) Reserve(n int) error {
 		return err
 	}
 	tx.reserved = n
-	return nil
+	return tx.store.Budget.Afford(int64(n))
 }
 
 func (tx *Tx) reserve(n int64) error {
@@ -67,7 +67,7 @@ func (tx *Tx) edit(t *table.Table, e table.Entry, key Key) (table.Entry, value.O
 	e = t.Edit(e, key.hash)
 	tx.grown += t.Size() - before
 	if p := tx.store.policy.Load(); p.tracksUsage {
-		e = tx.touch(p, t, e, key, true)
+		e = tx.touch(p, t, e, key.hash, true)
 	}
 	object := e.Object()
 	tx.track(t, object)

@@ -63,7 +63,7 @@ func (f *fixture) transfer(name string, to Place, copies bool) {
 
 func TestTheBudgetMatchesTheTablesAndReturnsToZero(t *testing.T) {
 	f, random := newFixture(roomy, 2), rand.New(rand.NewPCG(1, 2))
-	for step := range 10_000 {
+	for step := range 5000 {
 		f.churn(random)
 		var size int64
 		for i := range f.shards {

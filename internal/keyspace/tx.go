@@ -41,7 +41,7 @@ type Tx struct {
 	held  Shards
 	now   int64
 
-	running bool // a command is, rather than upkeep
+	using   bool // lookups are uses of keys, as those of upkeep are not
 	reading bool // the command only reads, so its lookups count as hits and misses
 	changed bool // the command has changed something
 	rewrote bool // the command has journalled itself in another form
@@ -75,7 +75,7 @@ func (tx *Tx) Now() int64 {
 }
 
 // Begin starts a command.
-func (tx *Tx) Begin(readOnly bool) { tx.running, tx.reading, tx.touched = true, readOnly, 0 }
+func (tx *Tx) Begin(readOnly bool) { tx.using, tx.reading, tx.touched = true, readOnly, 0 }
 
 // End finishes a command, and journals its arguments if it changed something and
 // did not call Journal.
@@ -89,7 +89,7 @@ func (tx *Tx) End(args [][]byte) {
 	if tx.changed && !tx.rewrote && tx.Journaling() {
 		tx.record(args...)
 	}
-	tx.running, tx.reading, tx.changed, tx.rewrote = false, false, false, false
+	tx.using, tx.reading, tx.changed, tx.rewrote = false, false, false, false
 }
 
 func (tx *Tx) shard(index int) *shard {
@@ -102,9 +102,7 @@ func (tx *Tx) shard(index int) *shard {
 func (tx *Tx) table(key Key) *table.Table { return &tx.shard(key.shard).tables[tx.DB] }
 
 // find returns the entry of a key that has not expired. It never holds a Lazy.
-func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) { return tx.lookup(key, true) }
-
-func (tx *Tx) lookup(key Key, isUse bool) (*table.Table, table.Entry, value.Object) {
+func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	s := tx.shard(key.shard)
 	t := &s.tables[tx.DB]
 	e := t.Find(key.Name, key.hash)
@@ -122,8 +120,8 @@ func (tx *Tx) lookup(key Key, isUse bool) (*table.Table, table.Entry, value.Obje
 	if tx.reading {
 		s.stats.Hits++
 	}
-	if p := tx.store.policy.Load(); p.tracksUsage && isUse {
-		e = tx.touch(p, t, e, key, false)
+	if p := tx.store.policy.Load(); p.tracksUsage {
+		e = tx.touch(p, t, e, key.hash, false)
 	}
 	object := e.Object()
 	if lazy, ok := object.(*value.Lazy); ok {
@@ -133,11 +131,17 @@ func (tx *Tx) lookup(key Key, isUse bool) (*table.Table, table.Entry, value.Obje
 	return t, e, object
 }
 
-// Exists reports whether there is such a key. It is not a use of the key.
-func (tx *Tx) Exists(key Key) bool {
-	_, e, _ := tx.lookup(key, false)
-	return e.Exists()
+// inspect is find for a question about the key that is not a use of it.
+func (tx *Tx) inspect(key Key) table.Entry {
+	was := tx.using
+	tx.using = false
+	_, e, _ := tx.find(key)
+	tx.using = was
+	return e
 }
+
+// Exists reports whether there is such a key. It is not a use of the key.
+func (tx *Tx) Exists(key Key) bool { return tx.inspect(key).Exists() }
 
 // CountRead is Exists for a command that writes but also reads key, as GETDEL
 // does, so that the lookup counts as a hit or a miss.
@@ -156,13 +160,16 @@ func (tx *Tx) inspectAs(reading bool, key Key) (Item, bool) {
 }
 
 // Get returns what key holds, for reading.
-func (tx *Tx) Get(key Key) (item Item, found bool) { return tx.item(key, true) }
+func (tx *Tx) Get(key Key) (item Item, found bool) {
+	_, e, _ := tx.find(key)
+	return itemOf(e)
+}
 
 // Inspect is Get for a question about the key that is not a use of it.
-func (tx *Tx) Inspect(key Key) (item Item, found bool) { return tx.item(key, false) }
+func (tx *Tx) Inspect(key Key) (item Item, found bool) { return itemOf(tx.inspect(key)) }
 
-func (tx *Tx) item(key Key, isUse bool) (Item, bool) {
-	if _, e, _ := tx.lookup(key, isUse); e.Exists() {
+func itemOf(e table.Entry) (Item, bool) {
+	if e.Exists() {
 		return e.Item(), true
 	}
 	return Item{}, false
@@ -170,7 +177,7 @@ func (tx *Tx) item(key Key, isUse bool) (Item, bool) {
 
 // MemoryUsage returns the bytes that key and its value hold.
 func (tx *Tx) MemoryUsage(key Key) (size int, found bool) {
-	if _, e, _ := tx.lookup(key, false); e.Exists() {
+	if e := tx.inspect(key); e.Exists() {
 		return e.Size(), true
 	}
 	return 0, false

@@ -63,22 +63,22 @@ func (p *policy) afterUse(usage uint32, now int64) uint32 {
 	return minutes(now)&minuteMask<<countBits | uint32(count)
 }
 
-// isUse reports whether the policy should count a lookup or a change of key. A
+// isUse reports whether the policy should count a lookup or a change of a key. A
 // command that comes back to its key uses it once.
-func (tx *Tx) isUse(p *policy, key Key, change bool) bool {
+func (tx *Tx) isUse(p *policy, hash uint64, change bool) bool {
 	if p.rank == byLastChange {
-		return tx.running && change && !tx.reading
+		return tx.using && change && !tx.reading
 	}
-	return tx.running && !tx.NoTouch && tx.touched != key.hash
+	return tx.using && !tx.NoTouch && tx.touched != hash
 }
 
-func (tx *Tx) touch(p *policy, t *table.Table, e table.Entry, key Key, change bool) table.Entry {
-	if !tx.isUse(p, key, change) {
+func (tx *Tx) touch(p *policy, t *table.Table, e table.Entry, hash uint64, change bool) table.Entry {
+	if !tx.isUse(p, hash, change) {
 		return e
 	}
 	before, usage := t.Size(), p.afterUse(e.Usage(), tx.Now())
-	if e = t.SetUsage(e, key.hash, usage); e.Usage() == usage {
-		tx.touched = key.hash
+	if e = t.SetUsage(e, hash, usage); e.Usage() == usage {
+		tx.touched = hash
 	}
 	tx.grown += t.Size() - before
 	return e
@@ -96,7 +96,7 @@ func (tx *Tx) admit(p *policy, t *table.Table, key Key, item *Item) {
 	if old.Exists() && item.Usage == 0 {
 		item.Usage = old.Usage()
 	}
-	if !old.Exists() && item.Usage == 0 || tx.isUse(p, key, true) {
+	if !old.Exists() && item.Usage == 0 || tx.isUse(p, key.hash, true) {
 		item.Usage, tx.touched = p.afterUse(item.Usage, tx.Now()), key.hash
 	}
 }

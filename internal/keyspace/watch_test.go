@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestAWatchTripsOnlyWhenItsKeyChanges(t *testing.T) {
@@ -50,7 +51,7 @@ func TestTransfersSendRedisEventsInOrder(t *testing.T) {
 	a, b, heard := f.Key([]byte("a")), f.Key([]byte("b")), f.observe()
 	f.runAll(func() {
 		f.tx.Move(a, Place{0, b}, "rename")
-		assert.NoError(t, f.tx.Copy(b, Place{1, a}))
+		require.NoError(t, f.tx.Copy(b, Place{1, a}))
 		f.tx.Move(b, Place{1, b}, "move")
 	})
 	assert.Equal(t, events{

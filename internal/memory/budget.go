@@ -35,6 +35,7 @@ type Budget struct {
 	evictable atomic.Bool
 	data      atomic.Int64
 	buffers   atomic.Int64
+	guard     guard
 }
 
 // NewBudget returns the budget of a process that may use the given number of bytes.
@@ -130,9 +131,15 @@ func (b *Buffer) Size() int { return b.size }
 
 // Resize changes the share, unless there is no room for it to grow.
 func (b *Buffer) Resize(size int) error {
-	err := b.budget.take(&b.budget.buffers, int64(size-b.size), b.budget.limit)
-	if err == nil {
-		b.size = size
+	growth := size - b.size
+	if err := b.budget.take(&b.budget.buffers, int64(growth), b.budget.limit); err != nil {
+		return err
+	}
+	b.size = size
+	// A buffer that grows by half or more is copied, so both exist for a moment.
+	err := b.budget.Afford(int64(min(size, 3*growth)))
+	if err != nil {
+		b.Release(growth)
 	}
 	return err
 }

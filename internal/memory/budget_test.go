@@ -2,6 +2,7 @@ package memory
 
 import (
 	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -77,6 +78,18 @@ func TestConcurrentCallersAreNeverGivenTheSameBytes(t *testing.T) {
 	callers.Wait()
 	assert.Equal(t, granted.Load(), b.Data())
 	assert.LessOrEqual(t, granted.Load(), int64(dataPercent*unit))
+}
+
+func TestALargeAllocationWaitsForGarbageAndIsRefusedByWhatIsLive(t *testing.T) {
+	runtime.GC()
+	b := NewBudget(readHeap().occupied + 100*unit)
+	b.guard.on.Store(true)
+	uncounted := make([]byte, 60*unit)
+	buffer := b.NewBuffer()
+	require.ErrorIs(t, buffer.Resize(50*unit), ErrFull)
+	assert.Zero(t, b.Used())
+	runtime.KeepAlive(uncounted)
+	require.NoError(t, buffer.Resize(50*unit))
 }
 
 func TestTheCollectorsHeadroomShrinksToAFewPercentOfALargeHeap(t *testing.T) {

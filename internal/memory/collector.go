@@ -35,7 +35,8 @@ const (
 // Govern steers the garbage collector until ctx ends, so that resident memory
 // follows the data. It returns spare memory to the system once the server is quiet.
 func (b *Budget) Govern(ctx context.Context) {
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), b.machine/100*heapPercent))
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), b.heapLimit()))
+	b.guard.on.Store(true)
 	ticker := time.NewTicker(tuneInterval)
 	defer ticker.Stop()
 	var (
@@ -74,7 +75,10 @@ func gcPercent(live int64) int {
 // Resident returns the memory that the process has taken from the system.
 func Resident() int64 { return readHeap().resident }
 
-type heap struct{ live, allocated, resident int64 }
+type heap struct {
+	live, allocated, resident int64
+	occupied                  int64 // resident and not free for reuse
+}
 
 func readHeap() heap {
 	samples := []metrics.Sample{
@@ -82,8 +86,10 @@ func readHeap() heap {
 		{Name: "/gc/heap/allocs:bytes"},
 		{Name: "/memory/classes/total:bytes"},
 		{Name: "/memory/classes/heap/released:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
 	}
 	metrics.Read(samples)
 	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
-	return heap{live: value(0), allocated: value(1), resident: value(2) - value(3)}
+	resident := value(2) - value(3)
+	return heap{live: value(0), allocated: value(1), resident: resident, occupied: resident - value(4)}
 }

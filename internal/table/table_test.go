@@ -80,7 +80,7 @@ func mutate(t *testing.T, r *rand.Rand, table *Table, want model, deletePercent 
 			item.Bytes[0]++
 		}
 		want[key] = describe(item)
-	case existed && r.IntN(3) == 0:
+	case existed && r.IntN(3) == 1:
 		item := e.Item()
 		item.Expiry, item.Bytes = randomItem(r).Expiry, item.Bytes[:r.IntN(len(item.Bytes)+1)]
 		want[key] = describe(item)

@@ -1,0 +1,2 @@
+// Package eviction fills real servers past maxmemory.
+package eviction
