@@ -67,3 +67,22 @@ func locate(arrays iter.Seq[*Array], offset int) (*Array, int) {
 	}
 	return nil, 0
 }
+
+// ViewChunk is ReadChunk without the copy: the bytes are for reading only, and end
+// with their page at the latest.
+func ViewChunk(arrays iter.Seq[*Array], offset, limit int) []byte {
+	if a, i := locate(arrays, offset); a != nil {
+		return a.Span(i, max(limit, 0))
+	}
+	return nil
+}
+
+// AdoptChunk is WriteChunk for a chunk that the caller gives up. If it is exactly a
+// page, it becomes that page.
+func AdoptChunk(owner *cow.Owner, arrays iter.Seq[*Array], offset int, chunk []byte) error {
+	if a, i := locate(arrays, offset); a != nil && i%PageSize == 0 && len(chunk) == len(a.Span(i, PageSize)) {
+		a.pages[i>>pageShift] = page{data: chunk, stamp: owner.Stamp()}
+		return nil
+	}
+	return WriteChunk(owner, arrays, offset, chunk)
+}

@@ -19,21 +19,27 @@ var (
 	ErrOverrun = paged.ErrOverrun
 )
 
-// A header is a chainRecord and then a linkRecord for each link, little-endian
-// and without padding.
-type (
-	chainRecord struct {
-		Items                   uint64
-		Links, Flags, Expansion uint32
-	}
-	linkRecord struct {
-		Bytes, Bits, Items     uint64
-		ErrorRate, BitsPerItem float64
-		Hashes                 uint32
-		Capacity               uint64
-		Log2Bits               uint8 // zero unless the size was rounded
-	}
-)
+// A Layout is all of a filter but its bits. A header is its records in order,
+// little-endian and without padding.
+type Layout struct {
+	Chain ChainRecord
+	Links []LinkRecord
+}
+
+// A ChainRecord describes a filter as a whole.
+type ChainRecord struct {
+	Items                   uint64
+	Links, Flags, Expansion uint32
+}
+
+// A LinkRecord describes one link.
+type LinkRecord struct {
+	Bytes, Bits, Items     uint64
+	ErrorRate, BitsPerItem float64
+	Hashes                 uint32
+	Capacity               uint64
+	Log2Bits               uint8 // zero unless the size was rounded
+}
 
 const (
 	flagUnrounded  = 1
@@ -43,23 +49,29 @@ const (
 	requiredFlags = flagUnrounded | flagHash64
 )
 
-// Header returns all of f but its bits, which [Filter.Chunk] returns.
-func (f *Filter) Header() []byte {
-	chain := chainRecord{Items: uint64(f.Len()), Links: uint32(len(f.links)), Flags: requiredFlags, Expansion: f.expansion}
+// Layout returns what [Filter.Header] encodes.
+func (f *Filter) Layout() Layout {
+	chain := ChainRecord{Items: uint64(f.Len()), Links: uint32(len(f.links)), Flags: requiredFlags, Expansion: f.expansion}
 	if f.nonScaling {
 		chain.Flags |= flagNonScaling
 	}
-	records := make([]linkRecord, len(f.links))
+	records := make([]LinkRecord, len(f.links))
 	for i, l := range f.links {
-		records[i] = linkRecord{
+		records[i] = LinkRecord{
 			Bytes: l.bits / 8, Bits: l.bits, Items: uint64(l.items),
 			ErrorRate: l.errorRate, BitsPerItem: l.bitsPerItem,
 			Hashes: uint32(l.hashes), Capacity: uint64(l.capacity),
 		}
 	}
+	return Layout{chain, records}
+}
+
+// Header returns all of f but its bits, which [Filter.Chunk] returns.
+func (f *Filter) Header() []byte {
+	layout := f.Layout()
 	// Append fails only for types without a fixed size.
-	header, _ := binary.Append(nil, binary.LittleEndian, chain)
-	header, _ = binary.Append(header, binary.LittleEndian, records)
+	header, _ := binary.Append(nil, binary.LittleEndian, layout.Chain)
+	header, _ = binary.Append(header, binary.LittleEndian, layout.Links)
 	return header
 }
 
@@ -67,17 +79,29 @@ func (f *Filter) Header() []byte {
 // until [Filter.LoadChunk] fills it in. If admit is not nil, LoadHeader first
 // asks it for the memory, and gives up with its error.
 func LoadHeader(header []byte, admit func(bytes int) error) (*Filter, error) {
-	var chain chainRecord
+	var chain ChainRecord
 	n, err := binary.Decode(header, binary.LittleEndian, &chain)
-	if err != nil || chain.Links == 0 || chain.Links > maxLinks ||
-		len(header)-n != int(chain.Links)*binary.Size(linkRecord{}) ||
+	if err != nil || chain.Links > maxLinks || len(header)-n != int(chain.Links)*binary.Size(LinkRecord{}) {
+		return nil, ErrHeader
+	}
+	records := make([]LinkRecord, chain.Links)
+	if _, err := binary.Decode(header[n:], binary.LittleEndian, records); err != nil {
+		return nil, ErrHeader
+	}
+	return LoadLayout(Layout{chain, records}, admit)
+}
+
+// LoadLayout is [LoadHeader] for a header that has been decoded.
+func LoadLayout(layout Layout, admit func(bytes int) error) (*Filter, error) {
+	chain := layout.Chain
+	if chain.Links == 0 || chain.Links > maxLinks || int(chain.Links) != len(layout.Links) ||
 		chain.Flags&^(requiredFlags|flagNonScaling) != 0 {
 		return nil, ErrHeader
 	}
 	if chain.Flags&requiredFlags != requiredFlags {
 		return nil, ErrLegacy
 	}
-	shapes, ok := decodeShapes(header[n:], chain)
+	shapes, ok := shapesOf(layout.Links, chain)
 	if !ok {
 		return nil, ErrHeader
 	}
@@ -88,11 +112,7 @@ func LoadHeader(header []byte, admit func(bytes int) error) (*Filter, error) {
 	return f, nil
 }
 
-func decodeShapes(data []byte, chain chainRecord) ([]shape, bool) {
-	records := make([]linkRecord, chain.Links)
-	if _, err := binary.Decode(data, binary.LittleEndian, records); err != nil {
-		return nil, false
-	}
+func shapesOf(records []LinkRecord, chain ChainRecord) ([]shape, bool) {
 	shapes := make([]shape, len(records))
 	var items uint64
 	for i, r := range records {
@@ -119,6 +139,15 @@ func (f *Filter) ChunkLen(offset int) int { return paged.ChunkLen(f.arrays, offs
 // error, [ErrOffset] or [ErrOverrun], the filter is unchanged.
 func (f *Filter) LoadChunk(offset int, chunk []byte) error {
 	return paged.WriteChunk(&f.owner, f.arrays, offset, chunk)
+}
+
+// ViewChunk is [Filter.Chunk] without the copy. It may return fewer bytes, and they
+// are for reading only, until f changes.
+func (f *Filter) ViewChunk(offset, limit int) []byte { return paged.ViewChunk(f.arrays, offset, limit) }
+
+// AdoptChunk is [Filter.LoadChunk] for a chunk that f may keep instead of copying.
+func (f *Filter) AdoptChunk(offset int, chunk []byte) error {
+	return paged.AdoptChunk(&f.owner, f.arrays, offset, chunk)
 }
 
 func (f *Filter) arrays(yield func(*paged.Array) bool) {

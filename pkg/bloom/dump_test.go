@@ -13,11 +13,11 @@ import (
 )
 
 // editedHeader returns the header of a small filter after an edit.
-func editedHeader(tb testing.TB, edit func(*chainRecord, *linkRecord)) []byte {
+func editedHeader(tb testing.TB, edit func(*ChainRecord, *LinkRecord)) []byte {
 	tb.Helper()
 	var records struct {
-		Chain chainRecord
-		Link  linkRecord
+		Chain ChainRecord
+		Link  LinkRecord
 	}
 	_, err := binary.Decode(mustNew(tb, 100, 0.01).Header(), binary.LittleEndian, &records)
 	require.NoError(tb, err)
@@ -27,22 +27,22 @@ func editedHeader(tb testing.TB, edit func(*chainRecord, *linkRecord)) []byte {
 	return header
 }
 
-var badHeaders = map[string]func(*chainRecord, *linkRecord){
-	"no links":          func(c *chainRecord, _ *linkRecord) { c.Links = 0 },
-	"missing links":     func(c *chainRecord, _ *linkRecord) { c.Links = 2 },
-	"unknown flag":      func(c *chainRecord, _ *linkRecord) { c.Flags |= 16 },
-	"wrong total":       func(c *chainRecord, _ *linkRecord) { c.Items = 1 },
-	"huge total":        func(c *chainRecord, l *linkRecord) { c.Items, l.Items = 1<<63, 1<<63 },
-	"no bits":           func(_ *chainRecord, l *linkRecord) { l.Bytes, l.Bits = 0, 0 },
-	"bits beyond bytes": func(_ *chainRecord, l *linkRecord) { l.Bits++ },
-	"bytes that wrap":   func(_ *chainRecord, l *linkRecord) { l.Bytes += 1 << 61 },
-	"no hashes":         func(_ *chainRecord, l *linkRecord) { l.Hashes, l.BitsPerItem = 0, 0 },
-	"wrong hashes":      func(_ *chainRecord, l *linkRecord) { l.Hashes++ },
-	"endless hashes":    func(_ *chainRecord, l *linkRecord) { l.Hashes, l.BitsPerItem = uint32(hashesFor(1e9)), 1e9 },
-	"no capacity":       func(_ *chainRecord, l *linkRecord) { l.Capacity = 0 },
-	"huge capacity":     func(_ *chainRecord, l *linkRecord) { l.Capacity = 1 << 62 },
-	"rate not a number": func(_ *chainRecord, l *linkRecord) { l.ErrorRate = math.NaN() },
-	"rounded size":      func(_ *chainRecord, l *linkRecord) { l.Log2Bits = 10 },
+var badHeaders = map[string]func(*ChainRecord, *LinkRecord){
+	"no links":          func(c *ChainRecord, _ *LinkRecord) { c.Links = 0 },
+	"missing links":     func(c *ChainRecord, _ *LinkRecord) { c.Links = 2 },
+	"unknown flag":      func(c *ChainRecord, _ *LinkRecord) { c.Flags |= 16 },
+	"wrong total":       func(c *ChainRecord, _ *LinkRecord) { c.Items = 1 },
+	"huge total":        func(c *ChainRecord, l *LinkRecord) { c.Items, l.Items = 1<<63, 1<<63 },
+	"no bits":           func(_ *ChainRecord, l *LinkRecord) { l.Bytes, l.Bits = 0, 0 },
+	"bits beyond bytes": func(_ *ChainRecord, l *LinkRecord) { l.Bits++ },
+	"bytes that wrap":   func(_ *ChainRecord, l *LinkRecord) { l.Bytes += 1 << 61 },
+	"no hashes":         func(_ *ChainRecord, l *LinkRecord) { l.Hashes, l.BitsPerItem = 0, 0 },
+	"wrong hashes":      func(_ *ChainRecord, l *LinkRecord) { l.Hashes++ },
+	"endless hashes":    func(_ *ChainRecord, l *LinkRecord) { l.Hashes, l.BitsPerItem = uint32(hashesFor(1e9)), 1e9 },
+	"no capacity":       func(_ *ChainRecord, l *LinkRecord) { l.Capacity = 0 },
+	"huge capacity":     func(_ *ChainRecord, l *LinkRecord) { l.Capacity = 1 << 62 },
+	"rate not a number": func(_ *ChainRecord, l *LinkRecord) { l.ErrorRate = math.NaN() },
+	"rounded size":      func(_ *ChainRecord, l *LinkRecord) { l.Log2Bits = 10 },
 }
 
 func TestBadHeadersAreRefusedBeforeAnyMemoryIsAskedFor(t *testing.T) {
@@ -50,26 +50,26 @@ func TestBadHeadersAreRefusedBeforeAnyMemoryIsAskedFor(t *testing.T) {
 		_, err := LoadHeader(editedHeader(t, edit), pagedtest.AdmitUpTo(0))
 		require.ErrorIs(t, err, ErrHeader, name)
 	}
-	_, err := LoadHeader(editedHeader(t, func(*chainRecord, *linkRecord) {}), pagedtest.AdmitUpTo(0))
+	_, err := LoadHeader(editedHeader(t, func(*ChainRecord, *LinkRecord) {}), pagedtest.AdmitUpTo(0))
 	require.ErrorIs(t, err, pagedtest.ErrRefused)
-	_, err = LoadHeader(editedHeader(t, func(_ *chainRecord, l *linkRecord) { l.Bytes, l.Bits = 1<<60, 1<<63 }), nil)
+	_, err = LoadHeader(editedHeader(t, func(_ *ChainRecord, l *LinkRecord) { l.Bytes, l.Bits = 1<<60, 1<<63 }), nil)
 	assert.ErrorIs(t, err, ErrTooLarge)
 }
 
 func TestLegacyHeadersAreRefusedByName(t *testing.T) {
 	for _, flags := range []uint32{0, flagUnrounded, flagHash64} {
-		_, err := LoadHeader(editedHeader(t, func(c *chainRecord, _ *linkRecord) { c.Flags = flags }), nil)
+		_, err := LoadHeader(editedHeader(t, func(c *ChainRecord, _ *LinkRecord) { c.Flags = flags }), nil)
 		assert.ErrorIs(t, err, ErrLegacy)
 	}
 }
 
 func TestALoadedFilterCannotGrowPastTheLimits(t *testing.T) {
 	header := func(links, expansion uint32, capacity uint64) []byte {
-		h := editedHeader(t, func(c *chainRecord, l *linkRecord) {
+		h := editedHeader(t, func(c *ChainRecord, l *LinkRecord) {
 			c.Links, c.Expansion, c.Items = links, expansion, uint64(links)*capacity
 			l.Items, l.Capacity = capacity, capacity
 		})
-		return append(h, slices.Repeat(h[binary.Size(chainRecord{}):], int(links-1))...)
+		return append(h, slices.Repeat(h[binary.Size(ChainRecord{}):], int(links-1))...)
 	}
 	for _, h := range [][]byte{header(1, 0, 1), header(1, 1<<31, 1<<33+1), header(maxLinks, 1, 1)} {
 		f, err := LoadHeader(h, nil)

@@ -20,8 +20,9 @@ var (
 	ErrOverrun = paged.ErrOverrun
 )
 
-// A record is the layout of a header, little-endian and without padding.
-type record struct {
+// A Layout is all of a filter but its fingerprints. A header is its fields in order,
+// little-endian and without padding.
+type Layout struct {
 	Items, Buckets, Deletes, Tables uint64
 	BucketSize, Kicks, Expansion    uint16
 }
@@ -34,20 +35,25 @@ const (
 	maxLoadedCount = 1 << 62
 )
 
-func (r record) valid() bool {
+func (r Layout) valid() bool {
 	return r.Items <= maxLoadedCount && r.Deletes <= maxLoadedCount &&
 		bits.OnesCount64(r.Buckets) == 1 && bits.OnesCount16(r.Expansion) <= 1 &&
 		r.Tables >= 1 && r.Tables <= maxLoadedTables && (r.Tables == 1 || r.Expansion > 0)
 }
 
-// Header returns all of f but its fingerprints, which [Filter.Chunk] returns.
-func (f *Filter) Header() []byte {
+// Layout returns what [Filter.Header] encodes.
+func (f *Filter) Layout() Layout {
 	info := f.Info()
-	// Append fails only for types without a fixed size.
-	header, _ := binary.Append(nil, binary.LittleEndian, record{
+	return Layout{
 		Items: uint64(info.Items), Buckets: uint64(info.Buckets), Deletes: uint64(info.Deletes), Tables: uint64(info.Tables),
 		BucketSize: uint16(info.BucketSize), Kicks: f.kicks, Expansion: f.expansion,
-	})
+	}
+}
+
+// Header returns all of f but its fingerprints, which [Filter.Chunk] returns.
+func (f *Filter) Header() []byte {
+	// Append fails only for types without a fixed size.
+	header, _ := binary.Append(nil, binary.LittleEndian, f.Layout())
 	return header
 }
 
@@ -55,10 +61,15 @@ func (f *Filter) Header() []byte {
 // until [Filter.LoadChunk] fills it in. If admit is not nil, LoadHeader first
 // asks it for the memory, and gives up with its error.
 func LoadHeader(header []byte, admit func(bytes int) error) (*Filter, error) {
-	var r record
+	var r Layout
 	if n, err := binary.Decode(header, binary.LittleEndian, &r); err != nil || n != len(header) {
 		return nil, ErrHeader
 	}
+	return LoadLayout(r, admit)
+}
+
+// LoadLayout is [LoadHeader] for a header that has been decoded.
+func LoadLayout(r Layout, admit func(bytes int) error) (*Filter, error) {
 	s := settings{bucketSize: int(r.BucketSize), kicks: int(r.Kicks), expansion: int(r.Expansion), admit: admit}
 	if !r.valid() || !s.valid() {
 		return nil, ErrHeader
@@ -82,6 +93,15 @@ func (f *Filter) ChunkLen(offset int) int { return paged.ChunkLen(f.arrays, offs
 // error, [ErrOffset] or [ErrOverrun], the filter is unchanged.
 func (f *Filter) LoadChunk(offset int, chunk []byte) error {
 	return paged.WriteChunk(&f.owner, f.arrays, offset, chunk)
+}
+
+// ViewChunk is [Filter.Chunk] without the copy. It may return fewer bytes, and they
+// are for reading only, until f changes.
+func (f *Filter) ViewChunk(offset, limit int) []byte { return paged.ViewChunk(f.arrays, offset, limit) }
+
+// AdoptChunk is [Filter.LoadChunk] for a chunk that f may keep instead of copying.
+func (f *Filter) AdoptChunk(offset int, chunk []byte) error {
+	return paged.AdoptChunk(&f.owner, f.arrays, offset, chunk)
 }
 
 func (f *Filter) arrays(yield func(*paged.Array) bool) {

@@ -12,9 +12,9 @@ import (
 )
 
 // editedHeader returns the header of a small filter after an edit.
-func editedHeader(tb testing.TB, edit func(*record)) []byte {
+func editedHeader(tb testing.TB, edit func(*Layout)) []byte {
 	tb.Helper()
-	r := record{Buckets: 4, Tables: 2, BucketSize: 2, Kicks: 20, Expansion: 2}
+	r := Layout{Buckets: 4, Tables: 2, BucketSize: 2, Kicks: 20, Expansion: 2}
 	edit(&r)
 	header, err := binary.Append(nil, binary.LittleEndian, r)
 	require.NoError(tb, err)
@@ -23,23 +23,23 @@ func editedHeader(tb testing.TB, edit func(*record)) []byte {
 }
 
 var badHeaders = map[string]struct {
-	edit func(*record)
+	edit func(*Layout)
 	want error
 }{
-	"no buckets":           {func(r *record) { r.Buckets = 0 }, ErrHeader},
-	"odd buckets":          {func(r *record) { r.Buckets = 6 }, ErrHeader},
-	"no tables":            {func(r *record) { r.Tables = 0 }, ErrHeader},
-	"too many tables":      {func(r *record) { r.Tables, r.Expansion = maxLoadedTables+1, 1 }, ErrHeader},
-	"no slots":             {func(r *record) { r.BucketSize = 0 }, ErrHeader},
-	"too many slots":       {func(r *record) { r.BucketSize = 256 }, ErrHeader},
-	"no kicks":             {func(r *record) { r.Kicks = 0 }, ErrHeader},
-	"odd expansion":        {func(r *record) { r.Expansion = 3 }, ErrHeader},
-	"fixed but grown":      {func(r *record) { r.Expansion = 0 }, ErrHeader},
-	"huge count":           {func(r *record) { r.Items = math.MaxUint64 }, ErrHeader},
-	"huge deletes":         {func(r *record) { r.Deletes = math.MaxUint64 }, ErrHeader},
-	"slots that wrap":      {func(r *record) { r.Buckets = 1 << 63 }, ErrTooLarge},
-	"growth that wraps":    {func(r *record) { r.Tables = 100 }, ErrTooLarge},
-	"more than is allowed": {func(r *record) { r.Tables = 30 }, pagedtest.ErrRefused},
+	"no buckets":           {func(r *Layout) { r.Buckets = 0 }, ErrHeader},
+	"odd buckets":          {func(r *Layout) { r.Buckets = 6 }, ErrHeader},
+	"no tables":            {func(r *Layout) { r.Tables = 0 }, ErrHeader},
+	"too many tables":      {func(r *Layout) { r.Tables, r.Expansion = maxLoadedTables+1, 1 }, ErrHeader},
+	"no slots":             {func(r *Layout) { r.BucketSize = 0 }, ErrHeader},
+	"too many slots":       {func(r *Layout) { r.BucketSize = 256 }, ErrHeader},
+	"no kicks":             {func(r *Layout) { r.Kicks = 0 }, ErrHeader},
+	"odd expansion":        {func(r *Layout) { r.Expansion = 3 }, ErrHeader},
+	"fixed but grown":      {func(r *Layout) { r.Expansion = 0 }, ErrHeader},
+	"huge count":           {func(r *Layout) { r.Items = math.MaxUint64 }, ErrHeader},
+	"huge deletes":         {func(r *Layout) { r.Deletes = math.MaxUint64 }, ErrHeader},
+	"slots that wrap":      {func(r *Layout) { r.Buckets = 1 << 63 }, ErrTooLarge},
+	"growth that wraps":    {func(r *Layout) { r.Tables = 100 }, ErrTooLarge},
+	"more than is allowed": {func(r *Layout) { r.Tables = 30 }, pagedtest.ErrRefused},
 }
 
 func TestBadHeadersAreRefused(t *testing.T) {
@@ -47,7 +47,7 @@ func TestBadHeadersAreRefused(t *testing.T) {
 		_, err := LoadHeader(editedHeader(t, c.edit), pagedtest.AdmitUpTo(1<<20))
 		require.ErrorIs(t, err, c.want, name)
 	}
-	good := editedHeader(t, func(*record) {})
+	good := editedHeader(t, func(*Layout) {})
 	for _, header := range [][]byte{nil, good[1:], append(good, 0)} {
 		_, err := LoadHeader(header, nil)
 		assert.ErrorIs(t, err, ErrHeader)
@@ -63,7 +63,7 @@ func TestDeletesNeverMakeTheCountNegative(t *testing.T) {
 }
 
 func FuzzLoadHeader(f *testing.F) {
-	f.Add(editedHeader(f, func(*record) {}))
+	f.Add(editedHeader(f, func(*Layout) {}))
 	for _, c := range badHeaders {
 		f.Add(editedHeader(f, c.edit))
 	}

@@ -1,0 +1,103 @@
+// Package rdb reads and writes Redis's snapshot format, and the payloads of DUMP.
+// It knows values but not the keyspace, and never looks at a clock.
+//
+//	file     "REDIS0009", records, 0xff, CRC-64 of all before it
+//	record   an opcode and its operands, or a type, a key and a value
+//	payload  a type, a value, the version in two bytes, CRC-64 of all before it
+//
+// It reads every encoding of strings, hashes and sets that Redis and Valkey have
+// written. It writes only the plain ones, which every version reads.
+package rdb
+
+import (
+	"fmt"
+
+	"github.com/bitloom/bitloom/internal/table"
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+// An Entry is a key and what it holds.
+type Entry struct {
+	DB   int
+	Key  []byte
+	Item table.Item
+}
+
+const (
+	redisMagic  = "REDIS"
+	valkeyMagic = "VALKEY"
+	headerLen   = 9 // the magic, and the version in decimal
+
+	checksumVersion    = 5
+	baseVersion        = 9  // Redis 5
+	fieldExpiryVersion = 12 // Redis 7.4
+	newestVersion      = 14 // Redis 8.8
+	valkeyVersion      = 80 // Valkey 9; earlier ones write Redis's version 11
+
+	maxString = bitmap.MaxLen + 8
+)
+
+func knownVersion(version int) bool { return version <= newestVersion || version == valkeyVersion }
+
+// The opcodes.
+const (
+	opKeyMetadata = 243 + iota // in Valkey, an unfinished import of slots
+	opSlotInfo
+	opFunction
+	opDraftFunction
+	opModuleAux
+	opIdle
+	opFrequency
+	opAux
+	opResize
+	opExpiryMillis
+	opExpirySeconds
+	opSelect
+	opEnd
+)
+
+// The types that Bitloom reads. The drafts come from release candidates of Redis 7.4.
+const (
+	typeString             = 0
+	typeSet                = 2
+	typeHash               = 4
+	typeModule             = 7
+	typeHashZipmap         = 9
+	typeSetIntset          = 11
+	typeHashZiplist        = 13
+	typeHashListpack       = 16
+	typeSetListpack        = 20
+	typeDraftTimedHash     = 22 // in Valkey, its own hash with expiries
+	typeDraftTimedListpack = 23
+	typeTimedHash          = 24
+	typeTimedListpack      = 25
+)
+
+// lackedTypes names the other types of Redis.
+var lackedTypes = map[byte]string{
+	1: "list", 10: "list", 14: "list", 18: "list",
+	3: "sorted set", 5: "sorted set", 12: "sorted set", 17: "sorted set",
+	15: "stream", 19: "stream", 21: "stream", 26: "stream", 27: "stream",
+	6: "module value of a Redis 4.0 release candidate", 28: "array",
+}
+
+// An UnsupportedError reports sound data of a kind that Bitloom cannot hold.
+type UnsupportedError struct{ Type string }
+
+func (e *UnsupportedError) Error() string { return "unsupported type: " + e.Type }
+
+func unsupported(format string, args ...any) error {
+	return &UnsupportedError{fmt.Sprintf(format, args...)}
+}
+
+// The first byte of a length, or of a string in a special encoding.
+const (
+	length14 = 0x40 // and the six high bits; below it, the byte is the length
+	length32 = 0x80
+	length64 = 0x81
+
+	stringInt8  = 0xc0
+	stringInt16 = 0xc1
+	stringInt32 = 0xc2
+	stringLZF   = 0xc3
+)
