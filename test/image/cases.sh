@@ -18,6 +18,8 @@ container=$(buildah from "$1")
 image_config() { buildah inspect "$container" | jq --raw-output ".OCIv1.config.$1[]"; }
 mapfile -t entrypoint < <(image_config Entrypoint)
 mapfile -t default_command < <(image_config Cmd)
+# Unlike an engine, buildah lets the image's anonymous volume hide a folder mounted in its place.
+buildah config --volume /data- "$container"
 
 # run is "docker run": its arguments are the command, and "options" holds those that precede the image.
 # It records the id of the first process, which is the one that an engine signals.
@@ -144,6 +146,7 @@ case_a_mounted_configuration_file_is_read() {
 case_a_read_only_file_in_the_volume_does_not_stop_the_server() {
 	options=(--volume "$WORK/redis.conf:/data/redis.conf:ro")
 	start redis.conf
+	expect "*Not everything in /data*" cat "$WORK/log"
 	expect allkeys-lru setting maxmemory-policy
 	stop
 }
