@@ -45,6 +45,7 @@ type Command struct {
 	fullName    string // "client|id"
 	nameWords   int    // two for a subcommand
 	subcommands map[string]*Command
+	renamed     bool
 	stats       *commandStats
 }
 
@@ -80,6 +81,9 @@ const (
 	WhileSubscribed
 	// MayReplicate makes a command that is not a Write wait under CLIENT PAUSE WRITE.
 	MayReplicate
+
+	// NeedsData makes a command that neither reads nor writes keys wait for the end of loading.
+	NeedsData
 
 	runsQueue // EXEC
 

@@ -11,7 +11,10 @@ import (
 // nobody waits long for a shard.
 const RunLength = 16
 
-const errNoAuth Error = "NOAUTH Authentication required."
+const (
+	errNoAuth  Error = "NOAUTH Authentication required."
+	errLoading Error = "LOADING Redis is loading the dataset in memory"
+)
 
 // Run runs up to RunLength commands.
 func (s *Session) Run(commands [][][]byte) {
@@ -20,6 +23,7 @@ func (s *Session) Run(commands [][][]byte) {
 		done := 1
 		switch r := &rest[0]; {
 		case s.multi.open && r.flags&Immediate == 0:
+			s.conditions = s.Host.Conditions()
 			s.enqueue(r)
 		case s.skipped > 0:
 			done = s.runSome(rest[:1])
@@ -44,9 +48,8 @@ func (s *Session) runSome(requests []request) int {
 	s.makeRoom()
 	run := requests[:s.lock(requests)]
 	// Asked under the locks, so that no write slips past a CLIENT PAUSE that has returned.
-	var pause Pause
-	if pause, s.observed = s.Host.Conditions(); pause != NotPaused {
-		if run = run[:1]; pause.holds(run[0].flags) {
+	if s.conditions = s.Host.Conditions(); s.conditions.Pause != NotPaused {
+		if run = run[:1]; s.conditions.Pause.holds(run[0].flags) {
 			s.Tx.Unlock()
 			s.Host.AwaitResume()
 			return 0
@@ -60,7 +63,7 @@ func (s *Session) runSome(requests []request) int {
 
 func (s *Session) makeRoom() {
 	if s.store.Budget.OverLimit() {
-		if pause, _ := s.Host.Conditions(); pause == NotPaused {
+		if now := s.Host.Conditions(); now.Pause == NotPaused && !now.Loading {
 			s.Tx.Evict()
 		}
 	}
@@ -120,6 +123,10 @@ func (s *Session) admit(r *request, queued bool) error {
 		return errNoAuth
 	case r.flags&DenyOOM != 0 && s.store.Budget.Full() && s.Tx.Mode != keyspace.Replay:
 		return ErrOOM
+	case r.flags&(Write|ReadOnly|NeedsData) != 0 && s.conditions.Loading:
+		return errLoading
+	case r.flags&Write != 0 && s.conditions.WriteError != nil:
+		return s.conditions.WriteError
 	case s.Subscribed && !s.Reply.RESP3 && r.flags&WhileSubscribed == 0:
 		return Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET "+
 			"are allowed in this context", r.command.fullName)
@@ -134,10 +141,13 @@ func (s *Session) execute(r *request) {
 	s.Tx.Begin(r.flags&ReadOnly != 0)
 	if err := r.command.Run(c); err != nil {
 		r.command.stats.failed.Add(1)
-		s.replyError(ErrorText(err))
+		s.replyError(r, ErrorText(err))
+	}
+	if r.command.renamed { // the journal must replay under any later names
+		r.args[0] = []byte(r.command.Name)
 	}
 	s.Tx.End(r.args)
-	if s.observed {
+	if s.conditions.Observed {
 		c.begin(r) // EXEC has used it for other commands
 		s.Host.Executed(c)
 	}
@@ -147,7 +157,10 @@ func (c *Call) begin(r *request) {
 	c.Command, c.Args.request, c.Args.err, c.Args.next = r.command, r, nil, r.command.nameWords
 }
 
-func (s *Session) replyError(text string) {
+func (s *Session) replyError(r *request, text string) {
+	if s.Tx.Mode == keyspace.Replay {
+		s.noteFailure(r, text)
+	}
 	s.table.errors.count(text)
 	s.Reply.Error(text)
 }
@@ -155,7 +168,7 @@ func (s *Session) replyError(text string) {
 func (s *Session) account(streak []request, took time.Duration) {
 	c, each := streak[0].command, took/time.Duration(len(streak))
 	c.stats.add(len(streak), took, each)
-	s.Last, s.Count = c, s.Count+int64(len(streak))
+	s.Last, s.Count, s.Wrote = c, s.Count+int64(len(streak)), s.Wrote || c.Flags&Write != 0
 	settings := s.settings.Get()
 	if settings.SlowlogSlowerThan >= 0 && each.Microseconds() >= int64(settings.SlowlogSlowerThan) ||
 		settings.LatencyMonitorThreshold > 0 && each.Milliseconds() >= int64(settings.LatencyMonitorThreshold) {

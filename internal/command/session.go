@@ -19,18 +19,21 @@ type Session struct {
 	Subscribed bool
 	// Closing stops the session: no further command runs.
 	Closing bool
+	// Wrote is set by every command that may have changed data. The Host clears it.
+	Wrote bool
 	// Last is the latest command, and Count how many there have been.
 	Last  *Command
 	Count int64
 
-	table    *Table
-	settings *config.Live
-	store    *keyspace.Store
-	call     Call
-	requests [RunLength]request
-	multi    transaction
-	observed bool
-	skipped  int // commands until replies resume
+	table      *Table
+	settings   *config.Live
+	store      *keyspace.Store
+	call       Call
+	requests   [RunLength]request
+	multi      transaction
+	conditions Conditions
+	failure    failure
+	skipped    int // commands until replies resume
 }
 
 // A Pause says which commands must wait.
@@ -47,11 +50,20 @@ func (p Pause) holds(flags Flags) bool {
 	return p == PauseAll || p == PauseWrites && flags&(Write|MayReplicate) != 0
 }
 
+// Conditions are the states of a server that concern every command.
+type Conditions struct {
+	// WriteError, if set, is the reply to every write.
+	WriteError error
+	Pause      Pause
+	Loading    bool
+	// Observed makes the Host hear of every command through Executed.
+	Observed bool
+}
+
 // A Host is the connection behind a session.
 type Host interface {
-	// Conditions is asked before each run of commands. While observed, the Host
-	// hears of every command through Executed.
-	Conditions() (pause Pause, observed bool)
+	// Conditions is asked before each run of commands.
+	Conditions() Conditions
 	// AwaitResume returns when the pause may have ended. No shard is held.
 	AwaitResume()
 	// Executed follows a command's handler, while its shards are still held.
@@ -63,7 +75,7 @@ type Host interface {
 // noHost is the Host of commands that come from no client.
 type noHost struct{}
 
-func (noHost) Conditions() (Pause, bool)              { return NotPaused, false }
+func (noHost) Conditions() Conditions                 { return Conditions{} }
 func (noHost) AwaitResume()                           {}
 func (noHost) Executed(*Call)                         {}
 func (noHost) Slow(*Command, [][]byte, time.Duration) {}
@@ -80,7 +92,7 @@ func NewSession(table *Table, store *keyspace.Store, settings *config.Live) *Ses
 func (s *Session) NeedsAuth() bool { return s.Anonymous && s.settings.Get().RequirePass != "" }
 
 // Observe makes the Host hear of commands at once, rather than from the next run.
-func (s *Session) Observe() { s.observed = true }
+func (s *Session) Observe() { s.conditions.Observed = true }
 
 // SetMuted turns replies off or on.
 func (s *Session) SetMuted(muted bool) { s.Reply.Muted, s.skipped = muted, 0 }

@@ -55,7 +55,7 @@ func (t *Table) Rename(names map[string]string) error {
 		case t.byName[name] != nil || len(name) > maxNameLen:
 			return fmt.Errorf("rename-command %s: the new name is taken, or longer than %d bytes", old, maxNameLen)
 		default:
-			t.byName[name] = moved[old]
+			t.byName[name], moved[old].renamed = moved[old], true
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"math"
 	"strings"
 
 	"github.com/tidwall/redcon"
@@ -18,7 +19,7 @@ var Transactions = Family{Group: "transactions", Commands: []Command{
 		Summary: "Runs the queued commands as one, unless a watched key changed."},
 	{Name: "discard", Arity: 1, Flags: Fast | Immediate, Run: discard,
 		Summary: "Drops the queued commands."},
-	{Name: "watch", Arity: -2, Flags: Fast | Immediate, Keys: AllKeys, Run: watch,
+	{Name: "watch", Arity: -2, Flags: Fast | Immediate | NeedsData, Keys: AllKeys, Run: watch,
 		Syntax: "key [key ...]", Summary: "Makes the next EXEC depend on keys staying as they are."},
 	{Name: "unwatch", Arity: 1, Flags: Fast | Alone, Run: unwatch,
 		Summary: "Forgets the watched keys."},
@@ -27,6 +28,9 @@ var Transactions = Family{Group: "transactions", Commands: []Command{
 const (
 	// watchCost is about what a watched key holds, besides its name twice.
 	watchCost = 256
+	// The queue grows by pieces, so it is never copied.
+	minPiece = 4 << 10
+	maxPiece = 256 << 10
 	// frameOverhead is the most that RESP adds to an argument.
 	frameOverhead = len("$536870912\r\n\r\n")
 )
@@ -35,7 +39,8 @@ const (
 type transaction struct {
 	open    bool
 	aborted bool
-	queue   []byte // the commands in RESP, which leaves the collector nothing to scan
+	queue   [][]byte // the commands in RESP, which leaves the collector nothing to scan
+	size    int      // of the queue
 	count   int
 	watched int
 	flags   Flags // of all the commands
@@ -117,12 +122,15 @@ func unwatch(c *Call) error {
 func (s *Session) endTransaction() {
 	t := &s.multi
 	s.Tx.Unwatch(&t.watch)
-	if cap(t.queue) > resp.PieceSize {
+	kept := 0 // the first piece serves the next transaction, if it is small
+	if len(t.queue) == 1 && cap(t.queue[0]) <= minPiece {
+		t.queue[0], kept = t.queue[0][:0], cap(t.queue[0])
+	} else {
 		t.queue, t.window = nil, nil
 	}
-	t.open, t.aborted, t.queue = false, false, t.queue[:0]
+	t.memory.Release(t.memory.Size() - kept)
+	t.open, t.aborted, t.size = false, false, 0
 	t.count, t.watched, t.flags, t.shards = 0, 0, 0, keyspace.Shards{}
-	t.memory.Release(t.memory.Size() - cap(t.queue))
 }
 
 func (s *Session) enqueue(r *request) {
@@ -133,7 +141,11 @@ func (s *Session) enqueue(r *request) {
 		err = Error("ERR Command not allowed inside a transaction")
 	}
 	if err == nil && !t.aborted {
-		err = t.push(r.args, s.settings.Get().QueryLimit)
+		limit := s.settings.Get().QueryLimit
+		if s.Tx.Mode == keyspace.Replay {
+			limit = math.MaxInt
+		}
+		err = t.push(r.args, limit)
 	}
 	if err != nil {
 		s.reject(r, err)
@@ -145,22 +157,24 @@ func (s *Session) enqueue(r *request) {
 }
 
 func (t *transaction) push(args [][]byte, limit int) error {
-	need := len(t.queue) + frameOverhead
+	need := frameOverhead
 	for _, arg := range args {
 		need += len(arg) + frameOverhead
 	}
-	if need > cap(t.queue) {
-		if need > limit {
-			return Error("ERR transaction exceeds client-query-buffer-limit")
-		}
-		size := min(max(need, 2*cap(t.queue)), limit)
-		if err := t.memory.Resize(t.memory.Size() + size - cap(t.queue)); err != nil {
+	if t.size+need > limit {
+		return Error("ERR transaction exceeds client-query-buffer-limit")
+	}
+	last := len(t.queue) - 1
+	if last < 0 || need > cap(t.queue[last])-len(t.queue[last]) {
+		size := max(need, min(max(t.size, minPiece), maxPiece))
+		if err := t.memory.Resize(t.memory.Size() + size); err != nil {
 			return err
 		}
-		t.queue = append(make([]byte, 0, size), t.queue...)
+		t.queue, last = append(t.queue, make([]byte, 0, size)), last+1
 	}
-	t.queue = resp.AppendCommand(t.queue, args...)
-	t.count++
+	before := len(t.queue[last])
+	t.queue[last] = resp.AppendCommand(t.queue[last], args...)
+	t.size, t.count = t.size+len(t.queue[last])-before, t.count+1
 	return nil
 }
 
@@ -175,7 +189,7 @@ func (s *Session) reject(r *request, err error) {
 		s.endTransaction()
 		text = "EXECABORT Transaction discarded because of: " + strings.TrimPrefix(text, "ERR ")
 	}
-	s.replyError(text)
+	s.replyError(r, text)
 }
 
 // exec finds the shards of its queue and of its watched keys locked.
@@ -188,6 +202,8 @@ func exec(c *Call) error {
 	switch {
 	case t.aborted:
 		return Error("EXECABORT Transaction discarded because of previous errors.")
+	case t.flags&DenyOOM != 0 && !s.store.Budget.CanBorrow(int64(t.size)): // about what it will store
+		return "EXECABORT Transaction discarded because of: " + ErrOOM
 	case !s.Tx.Unwatch(&t.watch):
 		s.Reply.NullArray()
 	default:
@@ -202,13 +218,15 @@ func (s *Session) runQueue() {
 		s.multi.window = new(window)
 	}
 	w := s.multi.window
-	for queue := s.multi.queue; len(queue) > 0; {
-		n := 0
-		for ; n < RunLength && len(queue) > 0; n++ {
-			_, w.commands[n], _, queue, _ = redcon.ReadNextCommand(queue, w.commands[n])
+	for _, piece := range s.multi.queue {
+		for len(piece) > 0 {
+			n := 0
+			for ; n < RunLength && len(piece) > 0; n++ {
+				_, w.commands[n], _, piece, _ = redcon.ReadNextCommand(piece, w.commands[n])
+			}
+			s.executeRun(s.resolve(w.requests[:], w.commands[:n]), true)
+			s.Tx.Settle()
 		}
-		s.executeRun(s.resolve(w.requests[:], w.commands[:n]), true)
-		s.Tx.Settle()
 	}
 }
 

@@ -14,14 +14,10 @@ func ignoredRows() []row {
 		ignoredRow("masteruser", "", secret, anyText),
 		ignoredRow("tls-client-key-file-pass", "", secret, anyText),
 		ignoredRow("hash-seed", "", secret, anyText),
-		ignoredRow("dbfilename", "dump.rdb", protected, anyText),
-		ignoredRow("appendfilename", "appendonly.aof", protected, anyText),
-		ignoredRow("appenddirname", "appendonlydir", protected, anyText),
 		ignoredRow("cluster-config-file", "nodes.conf", protected, anyText),
 		ignoredRow("tls-client-cert-file", "", protected, anyText),
 		ignoredRow("tls-client-key-file", "", protected, anyText),
 		ignoredRow("tls-dh-params-file", "", protected, anyText),
-		ignoredRow("appendfsync", "everysec", 0, func() field { return oneOf(new(string), "everysec always no") }),
 		ignoredRow("oom-score-adj-values", "0 200 800", list, anyText),
 		ignoredRow("latency-tracking-info-percentiles", "50 99 99.9", list, anyText),
 		ignoredRow("rdma-bind", "", list, anyText),
@@ -41,7 +37,7 @@ func ignoredRows() []row {
 
 const (
 	ignoredSwitches = `
-		activedefrag=no activerehashing=yes always-show-logo=no aof-disable-auto-gc=no aof-load-truncated=yes
+		activedefrag=no activerehashing=yes always-show-logo=no aof-disable-auto-gc=no
 		aof-rewrite-incremental-fsync=yes aof-timestamp-enabled=no aof-use-rdb-preamble=yes
 		cluster-allow-pubsubshard-when-down=yes cluster-allow-reads-when-down=no cluster-allow-replica-migration=yes
 		cluster-replica-no-failover=no cluster-require-full-coverage=yes crash-log-enabled=yes
@@ -50,18 +46,18 @@ const (
 		key-memory-histograms=no latency-tracking=yes lazyfree-lazy-eviction=no lazyfree-lazy-expire=no
 		lazyfree-lazy-server-del=no lazyfree-lazy-user-del=no lazyfree-lazy-user-flush=no
 		lua-enable-deprecated-api=no mptcp=no no-appendfsync-on-rewrite=no rdb-del-sync-files=no
-		rdb-save-incremental-fsync=yes rdbchecksum=yes rdbcompression=yes repl-disable-tcp-nodelay=no
+		rdb-save-incremental-fsync=yes rdbchecksum=yes repl-disable-tcp-nodelay=no
 		repl-diskless-sync=yes repl-mptcp=no repl-rdb-channel=yes replica-announced=yes
 		replica-ignore-disk-write-errors=no replica-ignore-maxmemory=yes replica-lazy-flush=no replica-read-only=yes
-		replica-serve-stale-data=yes set-proc-title=yes stop-writes-on-bgsave-error=yes tls-cluster=no
+		replica-serve-stale-data=yes set-proc-title=yes tls-cluster=no
 		tls-prefer-server-ciphers=no tls-replication=no tls-session-caching=yes use-exit-on-panic=no
 		vset-force-single-threaded-execution=no`
 	ignoredNumbers = `
 		acllog-max-len=128 active-defrag-cycle-max=25 active-defrag-cycle-min=1 active-defrag-cycle-us=500
 		active-defrag-ignore-bytes=104857600 active-defrag-max-scan-fields=1000 active-defrag-threshold-lower=10
 		active-defrag-threshold-upper=100 active-expire-effort=1 aof-load-corrupt-tail-max-size=0
-		array-slice-size=4096 array-sparse-kmax=10 array-sparse-kmin=5 auto-aof-rewrite-min-size=67108864
-		auto-aof-rewrite-percentage=100 busy-reply-threshold=5000 cluster-announce-bus-port=0
+		array-slice-size=4096 array-sparse-kmax=10 array-sparse-kmin=5
+		busy-reply-threshold=5000 cluster-announce-bus-port=0
 		cluster-announce-client-port=0 cluster-announce-client-tls-port=0 cluster-announce-port=0
 		cluster-announce-tls-port=0 cluster-blacklist-ttl=60 cluster-compatibility-sample-ratio=0
 		cluster-databases=1 cluster-link-sendbuf-limit=0 cluster-manual-failover-timeout=5000

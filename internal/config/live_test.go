@@ -32,9 +32,9 @@ func TestAFailedSetChangesNothing(t *testing.T) {
 	l := NewLive(Default())
 	mustSet(t, l, "hz", "20")
 	before := maps.Collect(l.Get().All)
-	culprit, err := l.Set("hz", "30", "timeout", "5", "appendonly", "yes")
+	culprit, err := l.Set("hz", "30", "timeout", "5", "min-replicas-to-write", "1")
 	require.ErrorIs(t, err, errUnsupported)
-	assert.Equal(t, "appendonly", culprit)
+	assert.Equal(t, "min-replicas-to-write", culprit)
 	assert.Equal(t, before, maps.Collect(l.Get().All))
 }
 
@@ -62,9 +62,9 @@ func TestTheLogLevelFollowsChanges(t *testing.T) {
 
 func TestClientsChangeFileNamesOnlyWhereAllowed(t *testing.T) {
 	for allowed, want := range map[string][2]bool{"no": {false, false}, "local": {true, false}, "yes": {true, true}} {
-		for _, name := range []string{"dir", "dbfilename", "tls-key-file"} {
+		for name, value := range map[string]string{"dir": t.TempDir(), "dbfilename": "other.rdb", "tls-key-file": "other.key"} {
 			for i, local := range []bool{true, false} {
-				_, err := NewLive(mustLoad(t, "--enable-protected-configs", allowed)).SetForClient(local, name, t.TempDir())
+				_, err := NewLive(mustLoad(t, "--enable-protected-configs", allowed)).SetForClient(local, name, value)
 				assert.Equal(t, want[i], err == nil, "%s, %s, local %v", allowed, name, local)
 			}
 		}
@@ -92,7 +92,7 @@ func TestRewriteChangesOnlyWhatDiffers(t *testing.T) {
 	l := NewLive(mustLoad(t, path, "--daemonize", "no"))
 	mustSet(t, l, "timeout", "3", "requirepass", "a\"\nport 1", "hz", "20")
 	want := "# one\r\nMaxMemory 1gb\r\n\r\n# two\r\ntimeout 3\r\nrename-command KEYS ''\r\ndaemonize no\r\n" +
-		rewriteHeading + "\r\n" + `requirepass "a\x22\x0aport 1"` + "\r\nhz 20\r\n"
+		rewriteHeading + "\r\n" + `requirepass "a\"\nport 1"` + "\r\nhz 20\r\n"
 	assert.Equal(t, want, rewritten(t, l))
 	assert.Equal(t, want, rewritten(t, l))
 }

@@ -34,13 +34,15 @@ func Load(args []string, getenv func(string) string, stdin io.Reader) (s *Settin
 		return nil, nil, err
 	}
 	l.s.level.Set(l.s.LogLevel)
+	l.s.settle()
 	return l.s, slices.Sorted(maps.Keys(l.ignored)), nil
 }
 
 // A loader applies directives in order.
 type loader struct {
-	s       *Settings
-	ignored map[string]bool
+	s         *Settings
+	ignored   map[string]bool
+	saveGiven bool
 	// refusals wait for the end, because "--daemonize no" takes back a file's "daemonize yes".
 	refusals map[string]error
 	reading  []os.FileInfo // the chain of includes
@@ -176,6 +178,11 @@ func (l *loader) set(r *row, args []string) error {
 		return errors.New("a comment needs its own line")
 	case r.is(ignored):
 		l.ignored[r.name] = true
+	case r.name == "save": // the first replaces the defaults, later ones add, and "" clears
+		if l.saveGiven && strings.Join(args, "") != "" {
+			args = append([]string{r.field(l.s).get()}, args...)
+		}
+		l.saveGiven = true
 	}
 	return r.field(l.s).set(strings.Join(args, " "))
 }

@@ -39,6 +39,8 @@ type Settings struct {
 	LogFile  string
 	PidFile  string
 
+	Persistence
+
 	MaxMemory        int
 	MaxMemoryPolicy  string
 	MaxMemorySamples int
@@ -77,7 +79,7 @@ func Default() *Settings {
 			panic(row.name + ": " + err.Error())
 		}
 	}
-	s.startDir = s.Dir
+	s.startDir, s.appendOnly = s.Dir, ""
 	return s
 }
 

@@ -8,19 +8,17 @@ import (
 )
 
 const (
-	noPersistence = "Bitloom keeps its data in memory only"
-	noReplication = "Bitloom does not replicate"
-	noUsers       = "there are no ACL users; use requirepass"
-	goCiphers     = "Bitloom offers the cipher suites of Go's crypto/tls"
-	fixedFilters  = "the filters' defaults are fixed; use BF.RESERVE or CF.RESERVE"
+	savePointsRule = "the save points decide whether a signal saves; use SHUTDOWN for anything else"
+	noReplication  = "Bitloom does not replicate"
+	noUsers        = "there are no ACL users; use requirepass"
+	goCiphers      = "Bitloom offers the cipher suites of Go's crypto/tls"
+	fixedFilters   = "the filters' defaults are fixed; use BF.RESERVE or CF.RESERVE"
 )
 
 // unsupportedRows are the settings whose other values promise what Bitloom does not do.
 var unsupportedRows = []row{
-	only("save", list, noPersistence, ""),
-	only("appendonly", 0, noPersistence, "no"),
-	only("shutdown-on-sigint", list, noPersistence, "default", "nosave", "now", "force"),
-	only("shutdown-on-sigterm", list, noPersistence, "default", "nosave", "now", "force"),
+	only("shutdown-on-sigint", list, savePointsRule, "default", "now"),
+	only("shutdown-on-sigterm", list, savePointsRule, "default", "now"),
 	only("replicaof", list|immutable, noReplication, "", "no one"),
 	only("min-replicas-to-write", 0, noReplication, "0"),
 	only("import-mode", 0, "Bitloom always expires keys", "no"),

@@ -8,26 +8,38 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 )
 
-// redact returns args with every password hidden, however malformed the command was.
+// redact returns args with every password hidden. In a malformed command any word
+// could be one, or part of one, so all are hidden from the first that might be.
 func redact(c *command.Command, args [][]byte) [][]byte {
-	var secret func(i int) bool
+	safe := len(args)
 	switch c.FullName() {
 	case "auth":
-		secret = func(int) bool { return true }
+		safe = 1
 	case "hello":
-		secret = func(i int) bool {
-			return command.IsWord(args[i-1], "AUTH") || i > 2 && command.IsWord(args[i-2], "AUTH")
-		}
+		safe = safeInHello(args)
 	case "config|set":
-		secret = func(i int) bool { return config.IsSecret(string(args[i-1])) }
-	default:
+		if at := slices.IndexFunc(args, func(arg []byte) bool { return config.IsSecret(string(arg)) }); at >= 0 {
+			safe = at + 1
+		}
+	}
+	if safe >= len(args) {
 		return args
 	}
-	shown := slices.Clone(args)
-	for i := 1; i < len(args); i++ {
-		if secret(i) {
-			shown[i] = []byte("(redacted)")
-		}
+	return slices.Concat(args[:safe], slices.Repeat([][]byte{[]byte("(redacted)")}, len(args)-safe))
+}
+
+// safeInHello counts the leading words that fit HELLO [2|3] [SETNAME name] [AUTH].
+func safeInHello(args [][]byte) int {
+	at := 1
+	is := func(word string) bool { return at < len(args) && command.IsWord(args[at], word) }
+	if is("2") || is("3") {
+		at++
 	}
-	return shown
+	if is("SETNAME") {
+		at += 2
+	}
+	if is("AUTH") {
+		at++
+	}
+	return at
 }

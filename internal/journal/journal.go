@@ -23,9 +23,12 @@ type Batch struct {
 	firstDB, lastDB int
 }
 
+// Empty reports whether there is nothing to append.
+func (b *Batch) Empty() bool { return len(b.commands) == 0 }
+
 // Add records a command that ran in the given database.
 func (b *Batch) Add(db int, args ...[]byte) {
-	if len(b.commands) == 0 {
+	if b.Empty() {
 		b.firstDB = db
 	} else if db != b.lastDB {
 		b.commands = appendSelect(b.commands, db)
@@ -55,7 +58,7 @@ func New(out io.Writer) *Journal { return &Journal{out: out, db: noDatabase} }
 
 // Append moves the batch's commands to the end of the journal.
 func (j *Journal) Append(b *Batch) {
-	if len(b.commands) == 0 {
+	if b.Empty() {
 		return
 	}
 	j.mu.Lock()

@@ -90,7 +90,7 @@ func (tx *Tx) unfinished(key Key) *value.Lazy {
 // lazy values that were stored.
 func (tx *Tx) Unlock() {
 	tx.Settle()
-	if tx.store.Journal != nil {
+	if !tx.batch.Empty() {
 		tx.store.Journal.Append(&tx.batch)
 	}
 	for i := range tx.held.each {

@@ -1,6 +1,9 @@
 package keyspace
 
-import "github.com/bitloom/bitloom/internal/table"
+import (
+	"github.com/bitloom/bitloom/internal/table"
+	"github.com/bitloom/bitloom/internal/value"
+)
 
 // A Snapshot is the whole keyspace at one instant. Reading it takes no lock.
 type Snapshot struct {
@@ -25,6 +28,19 @@ func (tx *Tx) Snapshot() *Snapshot {
 		snapshot.JournalOffset = tx.store.Journal.Mark()
 	}
 	return snapshot
+}
+
+// Objects yields every value that is not packed. It comes before Drain.
+func (s *Snapshot) Objects(yield func(value.Object) bool) {
+	for _, tables := range s.tables {
+		for i := range tables {
+			for object := range tables[i].Objects {
+				if !yield(object) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Drain yields the keys of a database, once, letting go of memory as it proceeds.

@@ -27,7 +27,7 @@ type Options struct {
 	Budget    *memory.Budget
 	Shards    int              // a power of two
 	Clock     func() time.Time // time.Now by default
-	Journal   *journal.Journal // nil if nothing reads it
+	Journal   *journal.Journal // nil if nothing reads it; changed only under every shard
 }
 
 // A Store is the whole keyspace.

@@ -105,6 +105,9 @@ func (b *Budget) Reserve(n int64) error {
 // Borrow is Reserve up to what the machine can bear, whatever maxmemory is.
 func (b *Budget) Borrow(n int64) error { return b.take(&b.data, n, b.loanLimit) }
 
+// CanBorrow reports whether Borrow would succeed.
+func (b *Budget) CanBorrow(n int64) bool { return b.Used()+n <= b.loanLimit }
+
 func (b *Budget) take(counter *atomic.Int64, n, limit int64) error {
 	if n > limit {
 		return ErrFull

@@ -3,7 +3,6 @@
 package process
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -60,9 +59,9 @@ func Run(args []string) error {
 }
 
 func serve(settings *config.Settings, log *slog.Logger) error {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
-	defer stop()
-	run := func() error { return server.Run(ctx, settings, log) }
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, os.Interrupt)
+	run := func() error { return server.Run(signals, settings, log) }
 	if settings.PidFile == "" {
 		return run()
 	}

@@ -37,7 +37,7 @@ type Reader struct {
 }
 
 // NewReader returns a Reader of source. Before the memory that it holds changes,
-// it calls resize with the new amount; an error from that ends the stream.
+// it calls resize with the new amount. If that refuses the least that will do, the stream ends.
 func NewReader(source io.Reader, resize func(held int) error) *Reader {
 	return &Reader{source: source, resize: resize}
 }
@@ -48,7 +48,8 @@ func (r *Reader) Fill() error {
 	size := r.nextBufferSize(len(unread))
 	if cap(r.args) > maxIdleArgs || size != cap(r.buffer) {
 		r.commands, r.args = nil, nil // they would keep the old buffer alive
-		if err := r.resize(size); err != nil {
+		var err error
+		if size, err = r.reserve(size, len(unread)); err != nil {
 			return err
 		}
 	}
@@ -65,6 +66,18 @@ func (r *Reader) Fill() error {
 		return nil
 	}
 	return err
+}
+
+// reserve asks for a buffer of the given size and room for its first arguments. It
+// settles for less, so that a request within a limit is not refused for the slack.
+func (r *Reader) reserve(size, unread int) (granted int, err error) {
+	least := unread + minReadBuffer
+	for {
+		if err = r.resize(size + minArgs*argSize); err == nil || size <= least {
+			return size, err
+		}
+		size = (size + least) / 2
+	}
 }
 
 // nextBufferSize follows the bytes that have arrived, never a length's promise.

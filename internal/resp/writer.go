@@ -11,6 +11,9 @@ import (
 // PieceSize is the size at which a Writer hands its bytes on and starts afresh.
 const PieceSize = 64 << 10
 
+// maxKeptBuffer keeps one long reply from costing its size for as long as the connection lasts.
+const maxKeptBuffer = 4 * PieceSize
+
 // An Error is a reply's text, starting with its code: "ERR syntax error".
 type Error string
 
@@ -68,9 +71,15 @@ func (w *Writer) put(extended []byte) {
 }
 
 func (w *Writer) seal() {
-	if w.Sink != nil {
-		w.Sink.Stage(bytes.Clone(w.Take()))
+	if w.Sink == nil {
+		return
 	}
+	if cap(w.buffer) <= maxKeptBuffer {
+		w.Sink.Stage(bytes.Clone(w.Take()))
+		return
+	}
+	w.Sink.Stage(w.buffer)
+	w.buffer = nil
 }
 
 // Raw writes bytes that are already encoded.
@@ -155,6 +164,12 @@ func (w *Writer) BulkFunc(length int, fill func(dst []byte) []byte) {
 // BulkStream writes the binary string of the given length that s produces.
 func (w *Writer) BulkStream(length int, s Stream) {
 	w.header('$', length)
+	w.Stream(s)
+	w.Raw("\r\n")
+}
+
+// Stream writes the bytes that s produces, which are already encoded.
+func (w *Writer) Stream(s Stream) {
 	switch {
 	case w.Muted:
 		s.Release()
@@ -167,7 +182,6 @@ func (w *Writer) BulkStream(length int, s Stream) {
 		s.Release()
 		w.buffer = whole.Bytes()
 	}
-	w.Raw("\r\n")
 }
 
 // Text writes a string that is meant for people, such as INFO's.

@@ -29,10 +29,6 @@ func (s *Server) adminCommands() command.Family {
 		}},
 		{Name: "cluster", Arity: -2, Run: cluster,
 			Syntax: "subcommand", Summary: "Tells clients that this is not a cluster."},
-		{Name: "function", Arity: -2, Summary: "Serves tools that reset a server.", Subcommands: []command.Command{
-			{Name: "flush", Arity: -2, Flags: command.Write, Run: functionFlush,
-				Syntax: "[ASYNC|SYNC]", Summary: "Succeeds, because Bitloom has no functions to delete."},
-		}},
 	}}
 }
 
@@ -57,37 +53,14 @@ func monitor(c *command.Call) error {
 	return nil
 }
 
-func (s *Server) shutdown(c *command.Call) error {
-	var save, noSave, abort bool
-	for given := c.Args.Len(); c.Args.More(); {
-		switch {
-		case c.Args.Word("SAVE"):
-			save = true
-		case c.Args.Word("NOSAVE"):
-			noSave = true
-		case given == 1 && c.Args.Word("ABORT"):
-			abort = true
-		case !c.Args.Word("NOW") && !c.Args.Word("FORCE"):
-			c.Args.Fail(command.ErrSyntax)
-		}
-	}
-	switch {
-	case c.Args.Err() != nil || save && noSave:
-		return command.ErrSyntax
-	case abort:
-		return command.Error("ERR No shutdown in progress.")
-	case save:
-		return command.Error("ERR Bitloom keeps its data in memory only, so it cannot save")
-	}
-	s.log.Info("Shutting down at a client's request", "id", clientOf(c).id)
-	c.Session.Closing = true
-	s.stop()
-	return nil
-}
-
 func cluster(*command.Call) error {
 	return command.Error("ERR This instance has cluster support disabled")
 }
+
+var functionCommand = command.Command{Name: "function", Arity: -2, Summary: "Serves tools that reset a server.", Subcommands: []command.Command{
+	{Name: "flush", Arity: -2, Flags: command.Write, Run: functionFlush,
+		Syntax: "[ASYNC|SYNC]", Summary: "Succeeds, because Bitloom has no functions to delete."},
+}}
 
 func functionFlush(c *command.Call) error {
 	if _ = c.Args.Word("ASYNC") || c.Args.Word("SYNC"); c.Args.More() {

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"runtime"
 	"time"
@@ -17,20 +16,6 @@ const (
 )
 
 var errIdle = errors.New("idle for longer than timeout")
-
-// every calls do at each interval until ctx ends.
-func every(ctx context.Context, interval time.Duration, do func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			do()
-		}
-	}
-}
 
 // A sweeper deletes expired keys that nobody asks for, repacks quiet bitmaps, and
 // finishes evictions that commands have left.

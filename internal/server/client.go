@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/persistence"
 	"github.com/bitloom/bitloom/internal/pubsub"
 	"github.com/bitloom/bitloom/internal/resp"
 	"github.com/bitloom/bitloom/internal/tracking"
@@ -20,6 +21,7 @@ import (
 
 var (
 	errQueryLimit = errors.New("request exceeds client-query-buffer-limit")
+	errStalled    = errors.New("stopped reading its snapshot")
 	errHTTP       = errors.New("sent POST or Host:, so it may be a web page trying to drive the server")
 )
 
@@ -35,12 +37,14 @@ type client struct {
 	outbox *outbox
 
 	// Only the client's goroutine uses these.
-	session    *command.Session
-	reader     *resp.Reader
-	input      memory.Buffer
-	subscriber *pubsub.Subscriber
-	tracking   *tracking.Client
-	state      clientState
+	session      *command.Session
+	reader       *resp.Reader
+	input        memory.Buffer
+	subscriber   *pubsub.Subscriber
+	tracking     *tracking.Client
+	state        clientState
+	snapshotOnly bool
+	unanswered   int // commands since the last flush
 
 	// These are for other goroutines.
 	resp3, subscribed, anonymous atomic.Bool
@@ -153,6 +157,7 @@ func (c *client) runArrived() error {
 		if i := slices.IndexFunc(commands, looksLikeHTTP); i >= 0 {
 			commands, err = commands[:i], errHTTP
 		}
+		c.unanswered += len(commands)
 		if c.session.Run(commands); c.session.Closing {
 			break
 		}
@@ -183,12 +188,26 @@ func (c *client) replyToFailure(err error) {
 	}
 }
 
+// flush sends the replies so far, once the log holds everything that they could show.
 func (c *client) flush(stayBusy bool) {
+	if err := c.server.files.Flush(c.session.Wrote); err != nil && c.session.Wrote {
+		c.withholdReplies(err)
+	}
+	c.session.Wrote, c.unanswered = false, 0
 	c.publish()
 	c.server.tracker.Broadcast()
 	if !c.outbox.flush(c.session.Reply.Take(), stayBusy) {
 		c.session.Closing = true
 	}
+}
+
+// withholdReplies answers with one error, because the replies would acknowledge writes that
+// a crash could lose. With several outstanding, the client could not match that up.
+func (c *client) withholdReplies(err error) {
+	c.outbox.dropStaged()
+	c.session.Reply.Take()
+	c.session.Reply.Error(persistence.LogError(err).Error() + ". The command has run, but a crash could undo it")
+	c.session.Closing = c.session.Closing || c.unanswered != 1
 }
 
 // report logs and counts the reasons for closing that an operator should hear of.

@@ -52,7 +52,8 @@ func (c *client) published() clientState {
 }
 
 func (c *client) idle() time.Duration {
-	return time.Duration(c.server.coarseNow.Load()-c.published().active) * time.Second
+	active := max(c.published().active, c.outbox.drainedAt.Load())
+	return time.Duration(max(c.server.coarseNow.Load()-active, 0)) * time.Second
 }
 
 func (c *client) age() int64 { return int64(time.Since(c.opened).Seconds()) }
@@ -76,7 +77,8 @@ func (c *client) localAddress() string {
 	return c.conn.LocalAddr().String()
 }
 
-// describe appends the client's line of CLIENT LIST.
+// describe appends the client's line of CLIENT LIST. argv-mem and obl, which clients
+// parse, are zero: arguments lie in the query buffer, and waiting replies in the list.
 func (c *client) describe(dst []byte) []byte {
 	s, last, protocol := c.published(), "NULL", 2
 	if s.last != nil {
@@ -85,14 +87,18 @@ func (c *client) describe(dst []byte) []byte {
 	if c.RESP3() {
 		protocol = 3
 	}
-	pieces, backlog := c.outbox.backlog()
+	pieces, backlog, draining := c.outbox.backlog()
+	events := "r"
+	if draining {
+		events = "rw"
+	}
 	return fmt.Appendf(dst, "id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d "+
-		"multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d rbs=0 rbp=0 obl=0 oll=%d omem=%d tot-mem=%d "+
-		"events=r cmd=%s user=default redir=%d resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
+		"multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d obl=0 oll=%d omem=%d tot-mem=%d "+
+		"events=%s cmd=%s user=default redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
 		c.id, c.address(), c.localAddress(), c.descriptor(), s.name, c.age(), int(c.idle().Seconds()), c.flags(&s), s.db,
 		s.channels, s.patterns, s.shards, s.transaction.Queued, s.transaction.Watched, s.unread, s.inputSize-s.unread,
 		s.transaction.Memory, pieces, backlog, s.inputSize+s.transaction.Memory+backlog,
-		last, s.redirect, protocol, s.libName, s.libVersion, s.bytesIn, c.outbox.sent.Load(), s.commands)
+		events, last, s.redirect, protocol, s.libName, s.libVersion, s.bytesIn, c.outbox.sent.Load(), s.commands)
 }
 
 func (c *client) descriptor() int {

@@ -1,9 +1,12 @@
 package server
 
 import (
+	"slices"
+
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/bitmaps"
 	"github.com/bitloom/bitloom/internal/command/catalog"
+	"github.com/bitloom/bitloom/internal/command/dump"
 	"github.com/bitloom/bitloom/internal/command/filters"
 	"github.com/bitloom/bitloom/internal/command/hashes"
 	"github.com/bitloom/bitloom/internal/command/hyperloglog"
@@ -13,25 +16,37 @@ import (
 	"github.com/bitloom/bitloom/internal/command/strs"
 )
 
+// dataFamilies are the commands that need nothing but the keyspace.
+var dataFamilies = []command.Family{
+	strs.Family,
+	bitmaps.Family,
+	hyperloglog.Family,
+	filters.Family,
+	hashes.Family,
+	sets.Family,
+	keys.Family,
+	keys.Databases,
+	dump.Family,
+	command.Transactions,
+	{Group: "scripting", Commands: []command.Command{functionCommand}},
+}
+
+// ReplayTable returns the commands that an append-only log may hold.
+func ReplayTable() *command.Table {
+	selecting := command.Family{Commands: []command.Command{{Name: "select", Arity: 2, Flags: command.Alone, Run: selectDB}}}
+	return command.NewTable(append(slices.Clone(dataFamilies), selecting)...)
+}
+
 func (s *Server) commandTable() *command.Table {
-	return command.NewTable(
-		strs.Family,
-		bitmaps.Family,
-		hyperloglog.Family,
-		filters.Family,
-		hashes.Family,
-		sets.Family,
-		keys.Family,
-		keys.Databases,
-		command.Transactions,
+	return command.NewTable(append(slices.Clone(dataFamilies),
 		s.hub.Family(),
 		s.connectionCommands(),
 		s.adminCommands(),
+		s.files.Family(),
 		catalog.Family,
-		settings.Family(s.settings,
-			s.resetStats,
+		settings.Family(s.settings, s.resetStats,
 			func(c *command.Call) bool { return isLocal(clientOf(c).conn.RemoteAddr()) }),
-	)
+	)...)
 }
 
 // Table returns the commands that s serves.

@@ -20,7 +20,7 @@ func (s *Server) connectionCommands() command.Family {
 			Syntax: "[protover [AUTH username password] [SETNAME name]]", Summary: "Picks the protocol version and describes the server."},
 		{Name: "auth", Arity: -2, Flags: opens, Run: auth,
 			Syntax: "[username] password", Summary: "Gives the password."},
-		{Name: "ping", Arity: -1, Flags: fast | command.WhileSubscribed, Run: ping,
+		{Name: "ping", Arity: -1, Flags: fast | command.WhileSubscribed | command.NeedsData, Run: ping,
 			Syntax: "[message]", Summary: "Checks that the server answers."},
 		{Name: "echo", Arity: 2, Flags: fast, Run: echo,
 			Syntax: "message", Summary: "Returns its argument."},

@@ -4,28 +4,44 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/persistence"
 	"github.com/bitloom/bitloom/internal/pubsub"
 	"github.com/bitloom/bitloom/internal/tracking"
 )
 
 // A client is what the dispatcher, pub/sub and tracking each know as a connection.
 var (
-	_ command.Host  = (*client)(nil)
-	_ pubsub.Host   = (*client)(nil)
-	_ tracking.Host = (*client)(nil)
-	_ tracking.Conn = (*client)(nil)
+	_ command.Host         = (*client)(nil)
+	_ pubsub.Host          = (*client)(nil)
+	_ tracking.Host        = (*client)(nil)
+	_ tracking.Conn        = (*client)(nil)
+	_ persistence.Exporter = (*client)(nil)
 )
 
-func (c *client) Conditions() (command.Pause, bool) {
-	return c.server.pause.current(), c.tracking.On() || c.server.monitors.Any()
+func (c *client) Conditions() command.Conditions {
+	s := c.server
+	return command.Conditions{
+		WriteError: s.files.Refusal(),
+		Pause:      max(s.pause.current(), s.stopping.current()),
+		Loading:    s.files.Loading(),
+		Observed:   c.tracking.On() || s.monitors.Any(),
+	}
 }
 
 func (c *client) AwaitResume() {
 	c.flush(true)
-	if c.server.pause.await(c.ctx); c.ctx.Err() != nil {
+	if c.server.stopping.current() != command.NotPaused {
+		c.server.stopping.await(c.ctx)
+	} else if c.server.pause.current() != command.NotPaused {
+		c.server.pause.await(c.ctx)
+	}
+	if c.ctx.Err() != nil {
 		c.session.Closing = true
 	}
 }
+
+func (c *client) SnapshotOnly() *bool { return &c.snapshotOnly }
+func (c *client) Abort()              { c.kill(errStalled) }
 
 func (c *client) Executed(call *command.Call) {
 	c.server.tracker.Executed(call)

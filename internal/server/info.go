@@ -15,6 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/persistence"
 	"github.com/bitloom/bitloom/internal/pubsub"
 	"github.com/bitloom/bitloom/internal/simd"
 )
@@ -135,12 +136,65 @@ func (r *report) memory() {
 	r.add("mem_fragmentation_bytes", resident-used)
 	r.add("mem_clients_normal", used-data)
 	r.add("mem_allocator", "go")
+	r.add("lazyfree_pending_objects", 0) // the collector frees everything, so nothing is queued
 }
 
 func (r *report) persistence() {
-	r.add("loading", 0)
-	r.add("rdb_changes_since_last_save", r.tx.Stats().Changes)
-	r.add("aof_enabled", 0)
+	s := r.files.Status()
+	r.add("loading", bit(r.files.Loading()))
+	if r.files.Loading() {
+		r.add("loading_start_time", s.LoadStarted.Unix())
+		r.add("loading_total_bytes", s.LoadBytes)
+		r.add("loading_loaded_bytes", s.LoadedBytes)
+		r.addf("loading_loaded_perc", "%.2f", 100*float64(s.LoadedBytes)/float64(max(s.LoadBytes, 1)))
+	}
+	// A job that waits only for the scheduler's next look counts as started.
+	rewriting := s.Rewrite.Running || s.Rewrite.Scheduled && !s.Save.Running
+	r.add("rdb_changes_since_last_save", r.tx.Stats().Changes-s.SavedChanges)
+	r.add("rdb_bgsave_in_progress", bit(s.Save.Running || s.Save.Scheduled && !rewriting))
+	r.add("rdb_last_save_time", s.Save.LastSuccess.Unix())
+	r.add("rdb_last_bgsave_status", outcome(s.Save.Failures == 0))
+	r.addDurations("rdb_%s_bgsave_time_sec", &s.Save)
+	r.add("rdb_saves", s.Save.Successes)
+	r.add("rdb_last_load_keys_loaded", s.LoadedKeys)
+	r.add("rdb_compact_bitmaps", bit(s.Compact))
+	r.add("aof_enabled", bit(s.LogOn))
+	r.add("aof_rewrite_in_progress", bit(rewriting))
+	r.add("aof_rewrite_scheduled", bit(s.Rewrite.Scheduled && !rewriting))
+	r.addDurations("aof_%s_rewrite_time_sec", &s.Rewrite)
+	r.add("aof_last_bgrewrite_status", outcome(s.Rewrite.Failures == 0))
+	r.add("aof_rewrites", s.Rewrite.Successes)
+	r.add("aof_last_write_status", outcome(s.LogTrouble == nil))
+	if s.LogOn {
+		r.add("aof_current_size", s.LogSize)
+		r.add("aof_base_size", s.LogBaseSize)
+	}
+}
+
+func (r *report) addDurations(field string, job *persistence.Job) {
+	last, current := -1, -1
+	if job.LastDuration > 0 {
+		last = int(job.LastDuration.Seconds())
+	}
+	if job.Running {
+		current = int(time.Since(job.Started).Seconds())
+	}
+	r.add(fmt.Sprintf(field, "last"), last)
+	r.add(fmt.Sprintf(field, "current"), current)
+}
+
+func bit(on bool) int {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+func outcome(ok bool) string {
+	if ok {
+		return "ok"
+	}
+	return "err"
 }
 
 func (r *report) stats() {

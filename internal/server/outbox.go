@@ -20,7 +20,10 @@ var errOutputLimit = errors.New("unread replies exceed client-output-buffer-limi
 // pieceOverhead is what a piece costs besides its contents.
 const pieceOverhead = 64
 
-var drainBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
+// drainSize is the most that one blocking write sends.
+const drainSize = 256 << 10
+
+var drainBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, drainSize) }}
 
 // An outbox sends a client's replies without ever blocking its goroutine: some
 // clients send a whole pipeline before they read a byte, so reading must go on.
@@ -36,8 +39,9 @@ type outbox struct {
 
 	staged []piece // parts of replies that flush has not released yet
 
-	busy atomic.Bool // commands are running, whose replies must not be overtaken
-	sent atomic.Int64
+	busy      atomic.Bool // commands are running, whose replies must not be overtaken
+	sent      atomic.Int64
+	drainedAt atomic.Int64 // when the socket last took queued bytes, in Unix seconds
 
 	mu            sync.Mutex
 	queue         []piece
@@ -45,6 +49,7 @@ type outbox struct {
 	overSoftSince time.Time
 	memory        memory.Buffer // of staged, queue and held
 	draining      bool
+	closing       bool
 	err           error
 	drained       sync.WaitGroup
 }
@@ -94,6 +99,13 @@ func (o *outbox) Broken() bool {
 	return o.err != nil
 }
 
+func (o *outbox) dropStaged() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.discard(o.staged...)
+	o.staged = nil
+}
+
 func (o *outbox) hasStaged() bool { return len(o.staged) > 0 }
 
 // admit appends p to pieces, unless that would pass a limit, which ends the connection.
@@ -139,7 +151,9 @@ func (o *outbox) flush(tail []byte, stayBusy bool) bool {
 	o.busy.Store(stayBusy)
 	staged := o.staged
 	o.staged = nil
-	if !o.draining && o.err == nil {
+	// Held pushes leave in one write with the replies, so that a client which sees its
+	// write acknowledged already has the invalidation.
+	if !o.draining && o.err == nil && len(o.held) == 0 {
 		for len(staged) > 0 && staged[0].stream == nil {
 			if staged[0].bytes = o.tryWrite(staged[0].bytes); len(staged[0].bytes) > 0 {
 				break
@@ -165,9 +179,11 @@ func (o *outbox) flush(tail []byte, stayBusy bool) bool {
 func (o *outbox) push(message []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if p := bytesPiece(message); o.busy.Load() {
+	switch p := bytesPiece(message); {
+	case o.closing:
+	case o.busy.Load():
 		o.held = o.admit(o.held, p)
-	} else {
+	default:
 		o.queue = o.admit(o.queue, p)
 		o.startDraining()
 	}
@@ -197,11 +213,11 @@ func (o *outbox) abort(reason error) {
 	o.fail(reason)
 }
 
-// backlog returns how much waits to be sent.
-func (o *outbox) backlog() (pieces, size int) {
+// backlog returns how much waits to be sent, and whether it waits for the socket.
+func (o *outbox) backlog() (pieces, size int, draining bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return len(o.queue) + len(o.held), o.memory.Size()
+	return len(o.queue) + len(o.held), o.memory.Size(), o.draining
 }
 
 // checkSoftLimit ends a connection that has stayed over its soft limit for too long.
@@ -230,7 +246,7 @@ func (o *outbox) tryWrite(p []byte) []byte {
 
 func (o *outbox) drain() {
 	w := drainBuffers.Get().(*bufio.Writer)
-	w.Reset(o.conn)
+	w.Reset(o)
 	defer drainBuffers.Put(w)
 
 	o.mu.Lock()
@@ -239,8 +255,7 @@ func (o *outbox) drain() {
 		p, last := o.queue[0], len(o.queue) == 1
 		o.queue[0], o.queue = piece{}, o.queue[1:]
 		o.mu.Unlock()
-		n, err := p.writeTo(w)
-		o.sent.Add(n)
+		err := p.writeTo(w)
 		if err == nil && last {
 			err = w.Flush()
 		}
@@ -253,18 +268,30 @@ func (o *outbox) drain() {
 	o.queue, o.draining = nil, false
 }
 
-func (p piece) writeTo(w *bufio.Writer) (int64, error) {
+func (p piece) writeTo(w *bufio.Writer) (err error) {
 	if p.stream != nil {
-		return p.stream.WriteTo(w)
+		_, err = p.stream.WriteTo(w)
+	} else {
+		_, err = w.Write(p.bytes)
 	}
-	n, err := w.Write(p.bytes)
-	return int64(n), err
+	return err
+}
+
+// Write is the drain's way to the socket. It goes in steps, so that a client that is
+// slowly taking one long reply does not look idle.
+func (o *outbox) Write(p []byte) (written int, err error) {
+	for n := 0; written < len(p) && err == nil; written += n {
+		n, err = o.conn.Write(p[written:min(len(p), written+drainSize)])
+		o.sent.Add(int64(n))
+		o.drainedAt.Store(time.Now().Unix())
+	}
+	return written, err
 }
 
 // close waits until everything flushed has left, or returns why it cannot.
 func (o *outbox) close() error {
 	o.mu.Lock()
-	o.busy.Store(true) // so that no push starts another drain
+	o.closing = true // so that no push starts another drain
 	o.mu.Unlock()
 	o.drained.Wait()
 

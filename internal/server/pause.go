@@ -76,6 +76,8 @@ func (s *Server) pauseClients(c *command.Call) error {
 	}
 	if millis < 0 {
 		c.Args.Fail(command.Error("ERR timeout is negative"))
+	} else if millis > math.MaxInt64-time.Now().UnixMilli() {
+		c.Args.Fail(command.Error("ERR timeout is out of range"))
 	}
 	if err := c.Args.Done(); err != nil {
 		return err

@@ -19,10 +19,11 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/diagnostics"
+	"github.com/bitloom/bitloom/internal/disk"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/persistence"
 	"github.com/bitloom/bitloom/internal/pubsub"
-	"github.com/bitloom/bitloom/internal/simd"
 	"github.com/bitloom/bitloom/internal/tracking"
 )
 
@@ -47,7 +48,11 @@ type Server struct {
 	started   time.Time
 	coarseNow atomic.Int64 // Unix seconds
 	runID     string
+	files     *persistence.Manager
+
 	stop      context.CancelFunc
+	finishing sync.Mutex
+	stopping  pause // unlike pause, no client can lift it
 
 	hub      pubsub.Hub
 	tracker  tracking.Tracker
@@ -75,6 +80,9 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 		clients:  map[int64]*client{},
 	}
 	s.coarseNow.Store(s.started.Unix())
+	s.files = persistence.New(persistence.Options{
+		FS: disk.OS{}, Store: s.store, Settings: s.settings, Replayed: ReplayTable(), Log: log,
+	})
 	s.table = s.commandTable()
 	s.settings.OnChange(s.apply)
 	return s, errors.Join(s.table.Rename(settings.RenamedCommands), s.apply(settings))
@@ -96,43 +104,6 @@ func (s *Server) apply(settings *config.Settings) error {
 		s.observeKeyspace()
 	}
 	return nil
-}
-
-// Run serves the configured addresses until ctx ends or a client sends SHUTDOWN.
-func Run(ctx context.Context, settings *config.Settings, log *slog.Logger) error {
-	machine, err := memory.Machine()
-	if err != nil {
-		return err
-	}
-	budget := memory.NewBudget(machine)
-	s, err := New(settings, budget, log)
-	if err != nil {
-		return err
-	}
-	listeners, err := s.listen(ctx)
-	if err != nil {
-		return err
-	}
-	go budget.Govern(ctx)
-	log.Info("Ready to accept connections", "version", Version, "port", settings.Port, "vectors", simd.Active())
-	s.Serve(ctx, listeners...)
-	log.Info("Stopped")
-	return nil
-}
-
-// Serve accepts clients until ctx ends. Then it lets running commands finish and
-// their replies leave, and returns once every connection has closed.
-func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) {
-	ctx, s.stop = context.WithCancel(ctx)
-	defer s.stop()
-	var running sync.WaitGroup
-	running.Go(func() { every(ctx, tick, (&sweeper{Server: s, tx: s.store.NewTx()}).sweep) })
-	running.Go(func() { every(ctx, 2*tick, s.checkClients) })
-	for _, listener := range listeners {
-		context.AfterFunc(ctx, func() { _ = listener.Close() })
-		running.Go(func() { s.accept(ctx, listener, &running) })
-	}
-	running.Wait()
 }
 
 func (s *Server) accept(ctx context.Context, listener net.Listener, running *sync.WaitGroup) {

@@ -13,6 +13,17 @@ func (t *Table) All(yield func(Entry) bool) {
 	}
 }
 
+// Objects yields every Object, without visiting the packed values.
+func (t *Table) Objects(yield func(Object) bool) {
+	for s := range t.segments {
+		for i := range s.boxes {
+			if _, isKey := s.boxes[i].object.(longKey); !isKey && s.boxes[i].object != nil && !yield(s.boxes[i].object) {
+				return
+			}
+		}
+	}
+}
+
 // Drain yields every entry of a clone and lets go of each segment after its last
 // entry, so that copies made by writers do not pile up. It leaves t empty.
 func (t *Table) Drain(yield func(Entry) bool) {

@@ -89,7 +89,7 @@ func (t *Tracker) configure(c *command.Call) error {
 		if err := client.conflict(o); err != nil {
 			return err
 		}
-		t.enable(client, o)
+		t.enable(client, o, c.Tx.Store().Budget)
 		c.Session.Observe()
 	}
 	c.Reply.OK()

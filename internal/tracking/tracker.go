@@ -8,8 +8,17 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/pubsub"
 	"github.com/bitloom/bitloom/internal/resp"
+)
+
+const (
+	// About what a remembered key holds besides its name, and what each of its readers adds.
+	keyCost    = 256
+	readerCost = 32
+	// The table may take one part in so many of the machine's memory.
+	machineShare = 8
 )
 
 // A Conn is a connection that invalidations can be sent to.
@@ -30,6 +39,7 @@ type options struct {
 // that under the Tracker's mutex.
 type Client struct {
 	conn Conn
+	id   int64 // given when tracking is first turned on
 	on   bool
 	options
 	caching        bool // CLIENT CACHING applies to the next command
@@ -61,9 +71,12 @@ type Tracker struct {
 	waiting atomic.Bool // there is something pending
 
 	mu       sync.Mutex
-	clients  map[*Client]struct{}
-	readers  map[string]map[*Client]struct{}
+	clients  map[int64]*Client
+	lastID   int64
+	readers  map[string]map[int64]struct{} // ids, so that a closed connection is not kept alive
 	items    int
+	memory   memory.Buffer // of readers
+	maxSize  int
 	prefixes map[string]map[*Client]struct{}
 	pending  map[audience]map[string]struct{}
 }
@@ -88,9 +101,16 @@ func join[K, V comparable](sets *map[K]map[V]struct{}, key K, member V) (added b
 	return len(set) > before
 }
 
-func (t *Tracker) enable(c *Client, o options) {
+func (t *Tracker) enable(c *Client, o options, budget *memory.Budget) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.clients == nil {
+		t.clients, t.memory, t.maxSize = map[int64]*Client{}, budget.NewBuffer(), int(budget.Machine()/machineShare)
+	}
+	if c.id == 0 {
+		t.lastID++
+		c.id = t.lastID
+	}
 	if o.broadcast && len(o.prefixes) == 0 {
 		o.prefixes = []string{""}
 	}
@@ -103,10 +123,7 @@ func (t *Tracker) enable(c *Client, o options) {
 	}
 	c.on, c.options = true, o
 	c.brokenRedirect.Store(false)
-	if t.clients == nil {
-		t.clients = map[*Client]struct{}{}
-	}
-	t.clients[c] = struct{}{}
+	t.clients[c.id] = c
 	t.active.Store(true)
 }
 
@@ -123,22 +140,40 @@ func (t *Tracker) Disable(c *Client) {
 		}
 	}
 	c.on, c.caching, c.options = false, false, options{}
-	if delete(t.clients, c); len(t.clients) == 0 {
-		t.readers, t.items = nil, 0
+	if delete(t.clients, c.id); len(t.clients) == 0 {
+		t.forgetAll()
 		t.active.Store(false)
 	}
 }
 
-// remember notes that c has read the keys, whose shards are still held.
+func (t *Tracker) forgetAll() {
+	if t.readers != nil {
+		t.memory.Release(t.memory.Size())
+		t.readers, t.items = nil, 0
+	}
+}
+
+// remember notes that c has read the keys, whose shards are still held. A key that
+// there is no memory for is invalidated at once.
 func (t *Tracker) remember(c *Client, keys [][]byte, maxKeys int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, key := range keys {
-		if join(&t.readers, string(key), c) {
-			t.items++
+		readers, cost := t.readers[string(key)], readerCost
+		if _, known := readers[c.id]; known {
+			continue
 		}
+		if readers == nil {
+			cost += keyCost + len(key)
+		}
+		if t.memory.Resize(t.memory.Size()+cost) != nil {
+			c.send([]string{string(key)})
+			continue
+		}
+		join(&t.readers, string(key), c.id)
+		t.items++
+		t.trim(maxKeys)
 	}
-	t.trim(maxKeys)
 }
 
 // Trim invalidates keys until at most maxKeys are remembered. Zero means no limit.
@@ -149,11 +184,14 @@ func (t *Tracker) Trim(maxKeys int) {
 }
 
 func (t *Tracker) trim(maxKeys int) {
+	fits := func() bool { return (maxKeys == 0 || len(t.readers) <= maxKeys) && t.memory.Size() <= t.maxSize }
+	if fits() {
+		return
+	}
 	for key := range t.readers {
-		if maxKeys == 0 || len(t.readers) <= maxKeys {
+		if t.invalidate(key, nil); fits() {
 			return
 		}
-		t.invalidate(key, nil)
 	}
 }
 
@@ -181,12 +219,14 @@ func (t *Tracker) Changed(key []byte, origin *Client) {
 }
 
 func (t *Tracker) invalidate(key string, origin *Client) {
-	for c := range t.readers[key] {
-		if !c.broadcast && (c != origin || !c.noLoop) {
+	readers := t.readers[key]
+	for id := range readers {
+		if c := t.clients[id]; c != nil && !c.broadcast && (c != origin || !c.noLoop) {
 			c.send([]string{key})
 		}
 	}
-	t.items -= len(t.readers[key])
+	t.items -= len(readers)
+	t.memory.Release(keyCost + len(key) + len(readers)*readerCost)
 	delete(t.readers, key)
 }
 
@@ -209,10 +249,10 @@ func (t *Tracker) Broadcast() {
 func (t *Tracker) Flushed() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for c := range t.clients {
+	for _, c := range t.clients {
 		c.send(nil)
 	}
-	t.readers, t.items = nil, 0
+	t.forgetAll()
 }
 
 // Counts returns the figures of INFO.

@@ -2,6 +2,7 @@ package bitmaps
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/sched"
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -96,7 +97,7 @@ func cloneSources(c *command.Call) (sources, error) {
 // combine applies op and releases the sources.
 func (s sources) combine(op bitmap.Op) *bitmap.Bitmap {
 	defer s.release()
-	return bitmap.CombineYielding(yield, op, s.clones...)
+	return bitmap.CombineYielding(sched.Yield, op, s.clones...)
 }
 
 func (s sources) release() {

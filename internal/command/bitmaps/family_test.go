@@ -156,12 +156,3 @@ func TestCommandsOnExistingBitsDoNotAllocate(t *testing.T) {
 		}))
 	}
 }
-
-func TestThePollerDeliversEveryYield(t *testing.T) {
-	p := pipes.New().(*pipe)
-	for range 100 {
-		require.True(t, p.await())
-	}
-	require.NoError(t, p.writer.Close())
-	assert.False(t, p.await())
-}

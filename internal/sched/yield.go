@@ -1,4 +1,5 @@
-package bitmaps
+// Package sched helps long computations share the processor with connections.
+package sched
 
 import (
 	"os"
@@ -6,13 +7,13 @@ import (
 	"sync"
 )
 
-// yield lets connections be served in the middle of a long computation.
+// Yield lets connections be served in the middle of a long computation.
 //
 // runtime.Gosched is not enough: the scheduler looks at the network only when it
 // has nothing to run, or else every 10 ms. So the goroutine waits for a pipe that
 // it has just made readable. To find that out, the scheduler must poll, which
 // wakes every connection with a request too.
-func yield() {
+func Yield() {
 	p, _ := pipes.Get().(*pipe)
 	if p == nil || !p.await() {
 		runtime.Gosched() // the process is out of file descriptors

@@ -1,0 +1,314 @@
+package aof
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bitloom/bitloom/internal/disk"
+)
+
+// The log keeps disk space reserved ahead of its end. So a disk that fills up is
+// noticed while the writes that have been accepted still fit.
+const (
+	minReserve = 256 << 10
+	maxReserve = 16 << 20
+)
+
+const noCut = -1
+
+// A Log appends the journal to the last incremental file. One goroutine at a time
+// may write to it, while others sync it and one rewrites it.
+type Log struct {
+	// SyncAlways makes Write return only when its bytes are durable.
+	SyncAlways atomic.Bool
+
+	dir      Dir
+	cutAt    atomic.Int64 // the journal offset at which the next file starts
+	size     atomic.Int64 // of all parts
+	baseSize atomic.Int64 // the same, after the last rewrite
+	shortage atomic.Pointer[error]
+	broken   atomic.Pointer[error]
+
+	mu          sync.Mutex
+	manifest    Manifest // nil until the first base has been written
+	tail        Part
+	file        disk.File
+	written     int64 // journal bytes
+	reserved    int64
+	cutErr      error
+	mayBeListed bool
+	syncing     sync.RWMutex // keeps file open during a Sync that does not hold mu
+	synced      atomic.Int64
+}
+
+// Resume continues a log whose last part is incremental. It cuts each file to its size
+// in the manifest, which must be that of its whole records.
+func Resume(dir Dir, manifest Manifest) (*Log, error) {
+	for _, part := range manifest {
+		if err := dir.trim(part); err != nil {
+			return nil, err
+		}
+	}
+	l := &Log{dir: dir, manifest: manifest, tail: manifest[len(manifest)-1]}
+	l.cutAt.Store(noCut)
+	l.size.Store(manifest.Size())
+	l.baseSize.Store(manifest[0].Size)
+	var err error
+	if l.file, err = dir.FS.Append(l.tail.Path); err != nil {
+		return nil, err
+	}
+	l.removeUnlisted()
+	return l, nil
+}
+
+func (d Dir) trim(part Part) error {
+	if info, err := d.FS.Stat(part.Path); err != nil || info.Size() == part.Size {
+		return err
+	}
+	file, err := d.FS.Append(part.Path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Truncate(part.Size), file.Sync(), file.Close())
+}
+
+// Create starts a new log. It takes the place of any that is on disk only when
+// Rebase has given it its base.
+func Create(dir Dir) (*Log, error) {
+	l := &Log{dir: dir}
+	l.cutAt.Store(noCut)
+	err := dir.FS.Mkdir(dir.Path)
+	if err == nil { // an unfinished manifest marks the parts that follow as unfinished too
+		err = disk.Write(dir.FS, disk.TempPath(dir.manifestPath()), func(disk.File) error { return nil })
+	}
+	if err == nil {
+		err = errors.Join(dir.FS.SyncDir(dir.Path), dir.FS.SyncDir(filepath.Dir(dir.Path)))
+	}
+	if err == nil {
+		l.tail, l.file, err = l.nextIncrement()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// nextPart names a file that has never been used.
+func (l *Log) nextPart(kind string) (Part, error) {
+	names, err := l.dir.parts()
+	seq := l.tail.Seq
+	for _, name := range names {
+		seq = max(seq, l.dir.seqOf(name))
+	}
+	return Part{Path: filepath.Join(l.dir.Path, fmt.Sprintf("%s.%d.%s", l.dir.Prefix, seq+1, kind)), Seq: seq + 1}, err
+}
+
+func (l *Log) nextIncrement() (part Part, file disk.File, err error) {
+	if part, err = l.nextPart("incr.aof"); err == nil {
+		file, err = l.dir.FS.Append(part.Path)
+	}
+	return part, file, err
+}
+
+// Write appends journal bytes. After an error, it may be called again with the rest.
+func (l *Log) Write(p []byte) (n int, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if cut := l.cutAt.Load(); cut != noCut && cut < l.written+int64(len(p)) {
+		if n, err = l.append(p[:cut-l.written]); err != nil {
+			return n, err
+		}
+		l.cut()
+	}
+	more, err := l.append(p[n:])
+	if err == nil && l.SyncAlways.Load() {
+		err = l.sync(l.file, l.written)
+	}
+	return n + more, err
+}
+
+func (l *Log) append(p []byte) (int, error) {
+	n, err := l.file.Write(p)
+	l.written, l.tail.Size = l.written+int64(n), l.tail.Size+int64(n)
+	l.size.Add(int64(n))
+	if err != nil {
+		l.shortage.Store(&err)
+		return n, err
+	}
+	l.reserve()
+	return n, nil
+}
+
+func (l *Log) reserve() {
+	var err error
+	if l.reserved-l.tail.Size < minReserve/2 {
+		for _, length := range []int64{min(max(l.tail.Size/8, minReserve), maxReserve), minReserve} {
+			if err = l.file.Reserve(l.tail.Size, length); err == nil {
+				l.reserved = l.tail.Size + length
+				break
+			}
+		}
+	}
+	if err != nil {
+		failure := err
+		l.shortage.Store(&failure)
+	} else if l.shortage.Load() != nil {
+		l.shortage.Store(nil)
+	}
+}
+
+// Recheck looks whether a disk that was short of space has some again. Call it when
+// the journal has been written to its end.
+func (l *Log) Recheck() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.reserve()
+}
+
+// Trouble returns why the log can take no further writes for now, or nil.
+func (l *Log) Trouble() error {
+	if err := l.shortage.Load(); err != nil {
+		return *err
+	}
+	return l.Broken()
+}
+
+// Broken returns the error of a failed sync. The system may then have dropped any of
+// the bytes, whatever later syncs say, so only a new log is to be trusted.
+func (l *Log) Broken() error {
+	if err := l.broken.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Sync makes what has been written durable. Writes go on meanwhile.
+func (l *Log) Sync() error {
+	l.mu.Lock()
+	file, written := l.file, l.written
+	l.syncing.RLock()
+	defer l.syncing.RUnlock()
+	l.mu.Unlock()
+	return l.sync(file, written)
+}
+
+func (l *Log) sync(file disk.File, written int64) error {
+	if l.synced.Load() < written && l.Broken() == nil {
+		if err := file.Sync(); err != nil {
+			l.broken.Store(&err)
+		} else {
+			l.synced.Store(written)
+		}
+	}
+	return l.Broken()
+}
+
+// Sizes returns the log's size now and after its last rewrite.
+func (l *Log) Sizes() (current, base int64) { return l.size.Load(), l.baseSize.Load() }
+
+// Position returns where a journal offset lies, or will lie, if no cut comes between.
+func (l *Log) Position(offset int64) Position {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return Position{l.tail.Seq, l.tail.Size + offset - l.written}
+}
+
+// CutAt makes a new file start at a journal offset that has not been passed. It does
+// no I/O, so it may be called while a snapshot's shards are held.
+func (l *Log) CutAt(offset int64) { l.cutAt.Store(offset) }
+
+// cut starts the new file. If that fails, the log goes on in the old one.
+func (l *Log) cut() {
+	l.cutAt.Store(noCut)
+	if l.cutErr = l.sync(l.file, l.written); l.cutErr != nil || l.tail.Size == 0 {
+		return
+	}
+	next, file, err := l.nextIncrement()
+	if l.cutErr = err; err != nil {
+		return
+	}
+	manifest := append(slices.Clone(l.manifest), next)
+	if l.cutErr = l.dir.commit(manifest); l.cutErr != nil {
+		_ = file.Close()
+		return
+	}
+	_ = l.closeFile() // its contents are durable
+	l.manifest, l.tail, l.file, l.reserved = manifest, next, file, 0
+}
+
+// Rebase replaces all that precedes the cut, which the journal must have been written
+// up to, by the base file that write produces.
+func (l *Log) Rebase(write func(disk.File) error) error {
+	l.mu.Lock()
+	if l.cutAt.Load() != noCut {
+		l.cut()
+	}
+	cutErr := l.cutErr
+	base, err := l.nextPart("base.rdb")
+	l.mu.Unlock()
+	if err = errors.Join(cutErr, err); err != nil {
+		return err
+	}
+	base.Base = true
+	if err = disk.Write(l.dir.FS, base.Path, write); err == nil {
+		err = l.dir.stat(&base)
+	}
+	if err != nil {
+		_ = l.dir.FS.Remove(base.Path)
+		return err
+	}
+	return l.adopt(base)
+}
+
+// adopt needs no lock while it commits, because only a cut changes the tail's name.
+func (l *Log) adopt(base Part) error {
+	l.mu.Lock()
+	manifest := Manifest{base, l.tail}
+	l.mayBeListed = true // even if the commit reports a failure
+	l.mu.Unlock()
+	if err := l.Sync(); err != nil {
+		return err
+	}
+	if err := l.dir.commit(manifest); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	l.manifest = manifest
+	l.size.Store(base.Size + l.tail.Size)
+	l.baseSize.Store(base.Size + l.tail.Size)
+	l.mu.Unlock()
+	l.removeUnlisted()
+	return nil
+}
+
+// removeUnlisted deletes what rewrites have left. What it cannot delete does no harm.
+func (l *Log) removeUnlisted() {
+	names, _ := l.dir.parts()
+	for _, name := range names {
+		path := filepath.Join(l.dir.Path, name)
+		if !slices.ContainsFunc(l.manifest, func(part Part) bool { return part.Path == path }) {
+			_ = l.dir.FS.Remove(path)
+		}
+	}
+}
+
+// Close syncs the log and closes it. A log that never got its base is deleted.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	err := errors.Join(l.sync(l.file, l.written), l.closeFile())
+	if l.manifest == nil && !l.mayBeListed {
+		_ = l.dir.FS.Remove(l.tail.Path)
+	}
+	return err
+}
+
+func (l *Log) closeFile() error {
+	l.syncing.Lock()
+	defer l.syncing.Unlock()
+	return l.file.Close()
+}

@@ -1,0 +1,67 @@
+package dump
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/rdb"
+	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/value"
+)
+
+func dump(c *command.Call) error {
+	item, found := c.Tx.Get(c.Args.Key())
+	switch reply := c.Reply; {
+	case !found:
+		reply.Null()
+	case reply.Muted:
+	case isLarge(item.Object) && reply.Sink != nil:
+		// BulkStream would need the length now, and finding it is half the work.
+		reply.Sink.Stage(bytes.Clone(reply.Take()))
+		reply.Sink.StageStream(payloadStream{item.Object.Clone()})
+	default:
+		var payload bytes.Buffer
+		if err := rdb.WritePayload(&payload, item); err != nil {
+			return err
+		}
+		reply.Bulk(payload.Bytes())
+	}
+	return nil
+}
+
+func isLarge(o value.Object) bool {
+	if s, ok := o.(value.String); ok {
+		return s.Len() > resp.PieceSize
+	}
+	return o != nil && o.Size() > resp.PieceSize
+}
+
+// A payloadStream is a whole reply, made from a clone after the locks are gone. It
+// encodes the value twice, first only for its length, so that it is never whole in memory.
+type payloadStream struct{ value.Object }
+
+func (s payloadStream) WriteTo(w io.Writer) (int64, error) {
+	item, length := keyspace.Item{Object: s.Object}, counter(0)
+	if err := rdb.WritePayload(&length, item); err != nil {
+		return 0, err
+	}
+	head, err := fmt.Fprintf(w, "$%d\r\n", length)
+	if err == nil {
+		err = rdb.WritePayload(w, item)
+	}
+	if err != nil {
+		return int64(head), err
+	}
+	tail, err := io.WriteString(w, "\r\n")
+	return int64(head + int(length) + tail), err
+}
+
+type counter int
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
+}

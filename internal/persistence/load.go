@@ -1,0 +1,155 @@
+package persistence
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/aof"
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/rdb"
+)
+
+const (
+	// keysPerLock lets INFO in during a load.
+	keysPerLock      = 4096
+	progressInterval = 2 * time.Second
+)
+
+var errTooLarge = errors.New("the data does not fit in this machine's or container's memory")
+
+func (m *Manager) loadDump(ctx context.Context, d *dump) (source, error) {
+	m.beginLoad(d.size)
+	err := m.withFile(ctx, d.path, func(file io.ReaderAt) error {
+		_, err := m.loadRDB(file, d.size, m.Store.Clock().UnixMilli())
+		return err
+	})
+	return source{path: d.path}, err
+}
+
+func (m *Manager) loadLog(ctx context.Context, log aof.Manifest) (source, error) {
+	m.beginLoad(log.Size())
+	found := source{path: m.logDir().Path, log: slices.Clone(log)}
+	if log[0].Seq == 0 {
+		found.path = log[0].Path
+	}
+	for i, part := range log {
+		err := m.withFile(ctx, part.Path, func(file io.ReaderAt) (err error) {
+			whole, err := m.loadPart(file, part)
+			switch found.log[i].Size = whole; {
+			case err != nil || whole == part.Size:
+				return err
+			case log[i+1:].Size() > 0:
+				return fmt.Errorf("at offset %d: the file ends inside a record, but later files go on", whole)
+			case !m.Settings.Get().LoadTruncated:
+				return fmt.Errorf("at offset %d: the last record is torn, and aof-load-truncated is no", whole)
+			}
+			m.Log.Warn("Cutting a torn record or an unfinished MULTI off the append-only log",
+				"file", part.Path, "offset", whole, "bytes", part.Size-whole)
+			return nil
+		})
+		if err != nil {
+			return source{}, err
+		}
+	}
+	return found, nil
+}
+
+// loadPart returns the size of the part's whole records.
+func (m *Manager) loadPart(file io.ReaderAt, part aof.Part) (whole int64, err error) {
+	var first [1]byte
+	if n, _ := file.ReadAt(first[:], 0); n == 1 && part.Base && first[0] != '*' && first[0] != '#' {
+		// Later commands saw even the keys that have expired by now.
+		if whole, err = m.loadRDB(file, part.Size, 0); err != nil {
+			return 0, err
+		}
+	}
+	session := command.NewSession(m.Replayed, m.Store, m.Settings)
+	defer session.Close()
+	buffer := m.Store.Budget.NewBuffer()
+	defer func() { buffer.Release(buffer.Size()) }()
+	return aof.Replay(file, whole, part.Size, buffer.Resize, func(commands [][][]byte) (int, error) {
+		if m.Store.Budget.Exhausted() {
+			return 0, errTooLarge
+		}
+		return session.Replay(commands)
+	})
+}
+
+// loadRDB leaves out keys that expired before now.
+func (m *Manager) loadRDB(file io.ReaderAt, size, now int64) (consumed int64, err error) {
+	tx, all := m.Store.NewTx(), m.Store.AllShards()
+	tx.Mode = keyspace.Replay
+	tx.Lock(all)
+	defer tx.Unlock()
+	loaded := 0
+	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.Reserve}
+	consumed, err = rdb.Read(io.NewSectionReader(file, 0, size), options, func(e rdb.Entry) error {
+		switch {
+		case e.DB >= m.Store.Databases:
+			return fmt.Errorf("key %.100q is in database %d, but databases is %d", e.Key, e.DB, m.Store.Databases)
+		case e.Item.Expiry != 0 && e.Item.Expiry < now:
+			return nil
+		}
+		if tx.DB = e.DB; !tx.Load(m.Store.Key(e.Key), e.Item) {
+			return fmt.Errorf("key %.100q is there twice", e.Key)
+		}
+		if loaded++; loaded%keysPerLock == 0 || e.Item.Object != nil && e.Item.Object.Size() > memory.SmallAllocation {
+			tx.Unlock()
+			tx.Lock(all)
+		}
+		if m.Store.Budget.Exhausted() {
+			return errTooLarge
+		}
+		return nil
+	})
+	return consumed, err
+}
+
+func (m *Manager) beginLoad(size int64) {
+	m.update(func(status *Status) { status.LoadStarted, status.LoadBytes, status.LoadedBytes = time.Now(), size, 0 })
+}
+
+// withFile opens a file for loading, and puts its path before any error.
+func (m *Manager) withFile(ctx context.Context, path string, load func(io.ReaderAt) error) error {
+	file, err := m.FS.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := load(&watchedFile{ctx: ctx, manager: m, path: path, file: file, reported: time.Now()}); err != nil {
+		return fmt.Errorf("cannot load %s: %w", path, err)
+	}
+	return nil
+}
+
+// A watchedFile reports the progress of a load, and lets it be cancelled.
+type watchedFile struct {
+	ctx      context.Context
+	manager  *Manager
+	path     string
+	file     io.ReaderAt
+	reported time.Time
+}
+
+func (f *watchedFile) ReadAt(p []byte, offset int64) (int, error) {
+	if err := f.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := f.file.ReadAt(p, offset)
+	var percent int64
+	f.manager.update(func(status *Status) {
+		status.LoadedBytes = min(status.LoadedBytes+int64(n), status.LoadBytes)
+		percent = 100 * status.LoadedBytes / max(status.LoadBytes, 1)
+	})
+	if time.Since(f.reported) >= progressInterval {
+		f.reported = time.Now()
+		f.manager.Log.Info("Loading", "file", f.path, "percent", percent)
+	}
+	return n, err
+}

@@ -1,0 +1,79 @@
+package persistence
+
+import (
+	"crypto/rand"
+	"errors"
+
+	"github.com/bitloom/bitloom/internal/aof"
+	"github.com/bitloom/bitloom/internal/journal"
+	"github.com/bitloom/bitloom/internal/keyspace"
+)
+
+// attach makes every later write go to log. It needs every shard.
+func (m *Manager) attach(log *aof.Log, id string) *runningLog {
+	running := &runningLog{Log: log, journal: journal.New(log), id: id}
+	m.Store.Journal = running.journal
+	m.running.Store(running)
+	log.SyncAlways.Store(m.Settings.Get().AppendFsync == "always")
+	return running
+}
+
+// startLog begins a new log from the keyspace as it is.
+func (m *Manager) startLog() (err error) {
+	m.update(func(status *Status) { status.Rewrite.begin() })
+	var log *aof.Log
+	if err = m.lockDir(); err == nil {
+		log, err = aof.Create(m.logDir())
+	}
+	if err != nil {
+		m.Log.Warn("Cannot start the append-only log", "error", err)
+	} else {
+		var running *runningLog
+		var s *snapshot
+		m.withAllShards(func(tx *keyspace.Tx) { running, s = m.attach(log, rand.Text()), m.capture(tx) })
+		err = m.rebase(running, s)
+	}
+	if setFailure(&m.logFailure, err); err != nil {
+		m.stopLog()
+	}
+	m.update(func(status *Status) { status.Rewrite.end(err) })
+	return err
+}
+
+// rewrite replaces the running log's past by a snapshot.
+func (m *Manager) rewrite(running *runningLog) error {
+	m.update(func(status *Status) { status.Rewrite.begin() })
+	_ = running.Sync() // so that the sync at the cut, which writers wait for, is short
+	var s *snapshot
+	m.withAllShards(func(tx *keyspace.Tx) {
+		s = m.capture(tx)
+		running.CutAt(s.JournalOffset)
+	})
+	err := m.rebase(running, s)
+	m.update(func(status *Status) { status.Rewrite.end(err) })
+	return err
+}
+
+func (m *Manager) rebase(running *runningLog, s *snapshot) error {
+	defer s.Close()
+	err := running.journal.Flush()
+	if err == nil {
+		aux := map[string]string{"aof-base": "1", auxLog: running.id, auxCovers: m.dumpFingerprint()}
+		err = running.Rebase(m.writerOf(s, aux))
+	}
+	m.logOutcome("Rewrote the append-only log", "Cannot rewrite the append-only log", s, err)
+	return err
+}
+
+func (m *Manager) stopLog() {
+	running := m.running.Load()
+	if running == nil {
+		return
+	}
+	m.withAllShards(func(*keyspace.Tx) { m.Store.Journal = nil })
+	err := errors.Join(running.journal.Flush(), running.Close())
+	m.running.Store(nil)
+	if err != nil {
+		m.Log.Warn("The append-only log ended with an error", "error", err)
+	}
+}

@@ -1,0 +1,17 @@
+package sched
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestThePollerDeliversEveryYield(t *testing.T) {
+	p := pipes.New().(*pipe)
+	for range 100 {
+		require.True(t, p.await())
+	}
+	require.NoError(t, p.writer.Close())
+	assert.False(t, p.await())
+}
