@@ -1,0 +1,26 @@
+.PHONY: build test race lint check docs bench
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/bitloom ./cmd/bitloom
+
+test:
+	go test ./...
+
+race:
+	go test -race -short ./...
+
+lint:
+	go vet -tags redis,redisbloom,clients ./...
+	golangci-lint run --build-tags redis,redisbloom,clients ./...
+
+# Everything, with real Redis and real clients. It installs them first.
+check:
+	.ci/run
+
+docs:
+	go generate ./internal/docs
+
+# Needs Linux, two cores and redis-server 8.8. For example:
+#   make bench ARGS='-run BITOP -valkey /path/to/valkey-server -redisbloom /path/to/redisbloom.so'
+bench:
+	go run ./test/bench $(ARGS)
