@@ -9,7 +9,7 @@ import (
 // A compact bitmap is a value of the module type "BLbitmap-", version 1. It leaves out
 // every chunk of 8,192 bytes that is all zeros. Its fields are
 //
-//	unsigned   the length of the string, over 512 bytes
+//	unsigned   the length of the string, over 512
 //	           then for each other chunk, in order:
 //	unsigned     1 + 2 × the number of chunks left out before it, + 1 if it is dense
 //	string       dense: its bytes, which are fewer at the end of the string
@@ -38,11 +38,13 @@ func (e *encoder) compactBitmap(b *bitmap.Bitmap) {
 		}
 		index := bit / compactChunkBits
 		head, from := uint64(1+2*(index-next)), index*compactChunkLen
-		if 2*b.CountRange(8*from, 8*from+compactChunkBits) >= compactChunkLen {
+		if ones := b.CountRange(8*from, 8*from+compactChunkBits); 2*ones >= compactChunkLen {
 			e.scratch = b.AppendRange(e.scratch[:0], from, min(from+compactChunkLen, b.Len()))
 			e.unsigned(head + 1)
 			e.byte(fieldString)
-			e.string(e.scratch)
+			if !isSkewed(ones) || !e.packedString(e.scratch) {
+				e.plainString(e.scratch)
+			}
 		} else {
 			e.offsets = b.AppendOffsets(e.offsets[:0], index)
 			e.unsigned(head)

@@ -12,14 +12,15 @@ const (
 	maxZeros = 1 << 20
 	// maxSkip is the most chunks that go untried after some that would not compress.
 	maxSkip = 256
-	// A chunk is sparse, and sure to compress, if so few of its bits differ from the rest.
-	sparseBits = chunkLen / 4
 )
+
+// isSkewed reports whether a chunk with so many set bits is sure to compress.
+func isSkewed(ones int) bool { return min(ones, 8*chunkLen-ones) <= chunkLen/4 }
 
 // A packer plans the compression of one long string at a time. It reads no chunk that
 // is all zeros, and few of a string that looks random.
 type packer struct {
-	sparseOnly bool
+	skewedOnly bool
 	steps      []step
 	kept       []byte
 
@@ -59,7 +60,7 @@ func (p *packer) plan(s source) (packed int) {
 			}
 			p.tokens = lzf.AppendZeros(p.tokens[:0], next.to-at)
 			next.method, size = asZeros, len(p.tokens)
-		case min(ones, 8*chunkLen-ones) > sparseBits && (p.sparseOnly || skip > 0):
+		case !isSkewed(ones) && (p.skewedOnly || skip > 0):
 			skip--
 		default:
 			if tokens := p.compress(p.read(s, next)); len(tokens) < size-size/4 {

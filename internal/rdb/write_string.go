@@ -29,17 +29,18 @@ func (e *encoder) string(p []byte) {
 		e.packer.view.Wrap(p)
 		e.longString(&e.packer.view)
 		e.packer.view.Wrap(nil)
-	case len(p) > minPackable && e.packedString(p), e.integerString(p):
+	case len(p) > minPackable && !e.packer.skewedOnly && e.packedString(p), e.integerString(p):
 	default:
-		e.length(len(p))
-		e.buffer = append(e.buffer, p...)
+		e.plainString(p)
 	}
 }
 
+func (e *encoder) plainString(p []byte) {
+	e.length(len(p))
+	e.buffer = append(e.buffer, p...)
+}
+
 func (e *encoder) packedString(p []byte) bool {
-	if e.packer.sparseOnly && len(p) < chunkLen {
-		return false
-	}
 	tokens := e.packer.compress(p)
 	if len(tokens)+packedHeaderLen >= len(p) {
 		return false

@@ -29,7 +29,7 @@ func NewWriter(w io.Writer, f Format, aux map[string]string) *Writer {
 
 // SetCompression is the setting rdbcompression, which is on at first. Long strings of
 // nearly all zeros or ones are compressed regardless.
-func (w *Writer) SetCompression(on bool) { w.e.packer.sparseOnly = !on }
+func (w *Writer) SetCompression(on bool) { w.e.packer.skewedOnly = !on }
 
 // SelectDB starts a database with about so many keys, of which so many expire.
 func (w *Writer) SelectDB(db, keys, expiring int) {

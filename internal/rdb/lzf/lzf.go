@@ -49,7 +49,7 @@ func (c *Compressor) Append(dst, piece []byte) []byte {
 		from := int(*slot) - int(start)
 		*slot = start + uint32(at)
 		if from < 0 || binary.LittleEndian.Uint32(piece[from:])<<8 != head {
-			at++
+			at += 1 + (at-done)/maxLiteral // the longer nothing repeats, the faster it goes
 			continue
 		}
 		n := commonPrefix(piece[at:min(at+maxCopy, len(piece))], piece[from:])
