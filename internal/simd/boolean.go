@@ -21,6 +21,18 @@ const (
 // memory busy, and few enough for the processor's prefetcher to follow.
 const sourcesPerPass = 8
 
+// stripBytes is the unit of length that the bit kernels work in. They take one
+// whole strip or more.
+const stripBytes = 256
+
+// wholeStrips returns how many of n bytes the vector code will take.
+func wholeStrips(n int) int {
+	if level == Portable {
+		return 0
+	}
+	return n &^ (stripBytes - 1)
+}
+
 // Boolean fills dst with op applied to first and rest, and returns the number of
 // set bits in it. Every source must be at least as long as dst. Only first may
 // overlap dst, and then exactly.
@@ -43,12 +55,15 @@ func Boolean(op BoolOp, dst, first []byte, rest ...[]byte) int {
 	return booleanPass(op, dst, first, rest)
 }
 
-func booleanPass(op BoolOp, dst, first []byte, rest [][]byte) int {
-	count, done := booleanVector(op, dst, first, rest)
+func booleanPass(op BoolOp, dst, first []byte, rest [][]byte) (count int) {
+	done := wholeStrips(len(dst))
+	if done > 0 {
+		count = booleanStrips(op, dst[:done], first, rest)
+	}
 	return count + booleanPortable(op, dst, first, rest, done)
 }
 
-// booleanPortable is the twin of booleanVector, for the bytes of dst from at on.
+// booleanPortable is the twin of booleanStrips, for the bytes of dst from at on.
 func booleanPortable(op BoolOp, dst, first []byte, rest [][]byte, at int) (count int) {
 	for ; at < len(dst); at += 8 {
 		end := min(at+8, len(dst))

@@ -1,38 +1,17 @@
 package simd
 
-// stripBytes is the unit of length that the bit kernels work in.
-const stripBytes = 256
-
-// wholeStrips returns how many of n bytes the vector code will take.
-func wholeStrips(n int) int {
-	if level == Portable {
-		return 0
+func popCountStrips(p []byte) int {
+	if level == AVX512 {
+		return popCountAVX512(p)
 	}
-	return n &^ (stripBytes - 1)
+	return popCountAVX2(p)
 }
 
-// popCountVector counts the set bits of p[:done].
-func popCountVector(p []byte) (count, done int) {
-	switch done = wholeStrips(len(p)); {
-	case done == 0:
-		return 0, 0
-	case level == AVX512:
-		return popCountAVX512(p[:done]), done
-	default:
-		return popCountAVX2(p[:done]), done
+func booleanStrips(op BoolOp, dst, first []byte, rest [][]byte) int {
+	if level == AVX512 {
+		return booleanAVX512(op, dst, first, rest)
 	}
-}
-
-// booleanVector fills dst[:done] and counts its set bits.
-func booleanVector(op BoolOp, dst, first []byte, rest [][]byte) (count, done int) {
-	switch done = wholeStrips(len(dst)); {
-	case done == 0:
-		return 0, 0
-	case level == AVX512:
-		return booleanAVX512(op, dst[:done], first, rest), done
-	default:
-		return booleanAVX2(op, dst[:done], first, rest), done
-	}
+	return booleanAVX2(op, dst, first, rest)
 }
 
 //go:noescape

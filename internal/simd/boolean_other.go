@@ -1,7 +1,9 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package simd
 
-func popCountVector([]byte) (count, done int) { return 0, 0 }
+func popCountStrips(p []byte) int { return popCountPortable(p) }
 
-func booleanVector(BoolOp, []byte, []byte, [][]byte) (count, done int) { return 0, 0 }
+func booleanStrips(op BoolOp, dst, first []byte, rest [][]byte) int {
+	return booleanPortable(op, dst, first, rest, 0)
+}

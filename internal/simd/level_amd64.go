@@ -2,15 +2,15 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
-func detectLevel() Level {
+func detectLevels() []Level {
 	x := &cpu.X86
 	switch {
 	case !x.HasAVX2 || !x.HasPOPCNT || !x.HasBMI2:
-		return Portable
+		return []Level{Portable}
 	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL &&
 		x.HasAVX512VBMI && x.HasAVX512VBMI2 && x.HasAVX512VPOPCNTDQ:
-		return AVX512
+		return []Level{Portable, AVX2, AVX512}
 	default:
-		return AVX2
+		return []Level{Portable, AVX2}
 	}
 }

@@ -1,5 +1,5 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package simd
 
-func detectLevel() Level { return Portable }
+func detectLevels() []Level { return []Level{Portable} }

@@ -7,7 +7,7 @@ func atEachLevel(t *testing.T, test func(t *testing.T)) {
 	t.Helper()
 	best := level
 	defer func() { level = best }()
-	for level = Portable; level <= best; level++ {
+	for _, level = range levels {
 		t.Run(level.String(), test)
 	}
 }

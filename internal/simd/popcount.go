@@ -6,8 +6,11 @@ import (
 )
 
 // PopCount returns the number of set bits in p.
-func PopCount(p []byte) int {
-	count, done := popCountVector(p)
+func PopCount(p []byte) (count int) {
+	done := wholeStrips(len(p))
+	if done > 0 {
+		count = popCountStrips(p[:done])
+	}
 	return count + popCountPortable(p[done:])
 }
 
