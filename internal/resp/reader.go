@@ -31,6 +31,7 @@ type Reader struct {
 	buffer []byte
 	start  int // of the first unread command
 	frame  frame
+	ahead  bool // ReadAhead has read what Next may not have seen
 
 	commands [][][]byte
 	args     [][]byte // of all the commands
@@ -44,6 +45,10 @@ func NewReader(source io.Reader, resize func(held int) error) *Reader {
 
 // Fill waits for more input.
 func (r *Reader) Fill() error {
+	if r.ahead {
+		r.ahead = false
+		return nil
+	}
 	unread := r.buffer[r.start:]
 	size := r.nextBufferSize(len(unread))
 	if cap(r.args) > maxIdleArgs || size != cap(r.buffer) {
@@ -59,8 +64,26 @@ func (r *Reader) Fill() error {
 		r.buffer = append(r.buffer[:0], unread...)
 	}
 	r.start = 0
+	return r.read()
+}
 
-	n, err := r.source.Read(r.buffer[len(r.buffer):size])
+// ReadAhead waits for more input while a command is blocked, so that a disconnect is
+// noticed. Unlike Fill, it leaves the commands that Next returned valid.
+func (r *Reader) ReadAhead() error {
+	if unread := r.buffer[r.start:]; len(r.buffer) == cap(r.buffer) {
+		size, err := r.reserve(2*len(unread)+minReadBuffer, len(unread))
+		if err != nil {
+			return err
+		}
+		r.commands, r.args = nil, nil
+		r.buffer, r.start = append(make([]byte, 0, size), unread...), 0
+	}
+	r.ahead = true
+	return r.read()
+}
+
+func (r *Reader) read() error {
+	n, err := r.source.Read(r.buffer[len(r.buffer):cap(r.buffer)])
 	r.buffer = r.buffer[:len(r.buffer)+n]
 	if n > 0 {
 		return nil

@@ -1,0 +1,63 @@
+package resp
+
+import (
+	"math"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestWordsAreSplitAsRedisSplitsThem(t *testing.T) {
+	for line, want := range map[string][]string{
+		" \t\v\f\r\n":          nil,
+		"a  b\tc\r":            {"a", "b", "c"},
+		"a\vb \xff":            {"a\vb", "\xff"},
+		`"" ''`:                {"", ""},
+		`a"b c" d'e f'`:        {"ab c", "de f"},
+		`"\n\r\t\b\a\"\\\q"`:   {"\n\r\t\b\a\"\\q"},
+		`"\x41\xfF\x4g\x+1\x"`: {"A\xffx4gx+1x"},
+		`'\n\'"' \n`:           {`\n'"`, `\n`},
+	} {
+		words, err := SplitWords([]byte(line))
+		require.NoError(t, err, line)
+		assert.Equal(t, want, texts(words), line)
+	}
+	for _, line := range []string{`"`, `'a`, `"a\"`, `"a\`, `'a\'`, `"a"b`, `'a''b'`} {
+		_, err := SplitWords([]byte(line))
+		assert.ErrorIs(t, err, ErrUnbalancedQuotes, line)
+	}
+}
+
+func FuzzQuotedWordsAreReadBack(f *testing.F) {
+	for c := range 256 {
+		f.Add([]byte{byte(c)}, []byte{'\\', byte(c), '4', '1'})
+	}
+	f.Add([]byte{}, []byte(`a "b" 'c'`))
+	f.Fuzz(func(t *testing.T, first, second []byte) {
+		line := AppendQuoted(append(AppendQuoted(nil, first), ' '), second)
+		require.Regexp(t, `^[ -~]*$`, string(line))
+		words, err := SplitWords(line)
+		require.NoError(t, err)
+		require.Equal(t, []string{string(first), string(second)}, texts(words))
+	})
+}
+
+func FuzzOnlyTheCanonicalSpellingIsAnInteger(f *testing.F) {
+	for _, text := range []string{
+		"", "-", "0", "-0", "00", "01", "-01", "+1", " 1", "1 ", "1.0", "1_0", "/", ":", "7", "-7",
+		strconv.Itoa(math.MaxInt64), strconv.Itoa(math.MinInt64), "9223372036854775808", "-9223372036854775809",
+		"9999999999999999999", "18446744073709551617",
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		want, err := strconv.ParseInt(text, 10, 64)
+		n, ok := ParseInt([]byte(text))
+		require.Equal(t, err == nil && strconv.FormatInt(want, 10) == text, ok)
+		if ok {
+			require.Equal(t, want, n)
+		}
+	})
+}
