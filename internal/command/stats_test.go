@@ -1,0 +1,35 @@
+package command
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestABucketEndsWithinAQuarterAboveItsDurations(t *testing.T) {
+	for took := time.Duration(0); took < 5*time.Minute; took += 1 + took/37 {
+		c := Command{stats: new(commandStats)}
+		c.stats.add(3, 3*took, took)
+		s := c.Stats()
+		require.Equal(t, Stats{Calls: 3, Time: 3 * took, Buckets: []Bucket{{s.Percentile(50), 3}}}, s)
+		require.Greater(t, s.Buckets[0].Under, took)
+		require.LessOrEqual(t, s.Buckets[0].Under, took+took/4+1)
+	}
+}
+
+func TestPercentilesFollowTheCalls(t *testing.T) {
+	c := Command{stats: new(commandStats)}
+	assert.Zero(t, c.Stats().Percentile(50))
+	c.stats.add(90, 0, 1000)
+	c.stats.add(9, 0, 1<<20)
+	c.stats.add(1, 0, math.MaxInt64)
+	s := c.Stats()
+	assert.EqualValues(t, 100, s.Calls)
+	assert.EqualValues(t, 1024, s.Percentile(90))
+	assert.EqualValues(t, 1<<20+1<<18, s.Percentile(90.1))
+	assert.EqualValues(t, 1<<20+1<<18, s.Percentile(99))
+	assert.Greater(t, s.Percentile(99.9), 5*time.Minute)
+}
