@@ -121,6 +121,7 @@ func (t *Tracker) enable(c *Client, o options, budget *memory.Budget) {
 			o.prefixes = append(o.prefixes, prefix)
 		}
 	}
+	slices.Sort(o.prefixes)
 	c.on, c.options = true, o
 	c.brokenRedirect.Store(false)
 	t.clients[c.id] = c

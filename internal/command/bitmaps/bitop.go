@@ -75,6 +75,7 @@ func cloneSources(c *command.Call) (sources, error) {
 	byName, copied := map[string]*bitmap.Bitmap{}, 0
 	for c.Args.More() {
 		key := c.Args.Key()
+		c.Tx.CountRead(key)
 		clone := byName[string(key.Name)]
 		if clone == nil {
 			bits, err := c.Tx.Bitmap(key)

@@ -90,6 +90,7 @@ func countUnion(c *command.Call) (int64, error) {
 
 func merge(c *command.Call) error {
 	key := c.Args.Key()
+	c.Tx.CountRead(key)
 	if _, err := read(c.Tx, key); err != nil {
 		return err
 	}
@@ -112,7 +113,11 @@ func merge(c *command.Call) error {
 func gather(c *command.Call, union *hll.Union) error {
 	*union = hll.Union{}
 	for c.Args.More() {
-		sketch, err := read(c.Tx, c.Args.Key())
+		key := c.Args.Key()
+		if c.Command.Flags&command.Write != 0 {
+			c.Tx.CountRead(key)
+		}
+		sketch, err := read(c.Tx, key)
 		if err != nil {
 			return err
 		}

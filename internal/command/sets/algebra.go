@@ -48,7 +48,11 @@ func namesSize(sets []collection.Collection) int {
 func operands(c *command.Call, count int) ([]collection.Collection, error) {
 	sets := make([]collection.Collection, count)
 	for i := range sets {
-		set, err := c.Tx.Collection(c.Args.Key(), collection.Set)
+		key := c.Args.Key()
+		if c.Command.Flags&command.Write != 0 {
+			c.Tx.CountRead(key)
+		}
+		set, err := c.Tx.Collection(key, collection.Set)
 		if err != nil {
 			return nil, err
 		}
@@ -67,6 +71,7 @@ func (o operation) reply(c *command.Call) error {
 	}
 	result := o.compute(sets, limitsOf(c))
 	replySet(c, &result)
+	result.Object().Release()
 	return nil
 }
 
