@@ -86,7 +86,7 @@ func TestClientsThatVanishLeaveNothingBehind(t *testing.T) {
 			for _, c := range clients {
 				end(admin, c)
 			}
-			for _, field := range strings.FieldsSeq("pubsub_channels pubsub_patterns pubsubshard_channels watching_clients " +
+			for field := range strings.FieldsSeq("pubsub_channels pubsub_patterns pubsubshard_channels watching_clients " +
 				"tracking_clients tracking_total_keys tracking_total_prefixes") {
 				admin.awaitInfo(field, "0")
 			}
