@@ -18,10 +18,7 @@ import (
 //
 // An offset counts from the highest bit of the chunk's first byte. As with any module
 // value, Redis can check a file that has one but will not load it.
-const (
-	compactChunkLen  = 8192
-	compactChunkBits = 8 * compactChunkLen
-)
+const compactChunkLen = 8192
 
 // The codec works on the chunks of package bitmap, so this fails if they ever differ.
 var _ = [1]int{}[compactChunkLen-bitmap.ChunkLen]
@@ -31,14 +28,13 @@ func isSparse(b *bitmap.Bitmap) bool { return b.Len() > compactChunkLen && b.Siz
 func (e *encoder) compactBitmap(b *bitmap.Bitmap) {
 	e.number(compactID)
 	e.unsigned(uint64(b.Len()))
-	for next := 0; e.spill(); {
-		bit := b.Find(true, next*compactChunkBits, 8*b.Len())
-		if bit < 0 {
-			break
+	next := 0
+	for index, ones := range b.Chunks {
+		if !e.spill() {
+			return
 		}
-		index := bit / compactChunkBits
 		head, from := uint64(1+2*(index-next)), index*compactChunkLen
-		if ones := b.CountRange(8*from, 8*from+compactChunkBits); 2*ones >= compactChunkLen {
+		if 2*ones >= compactChunkLen {
 			e.scratch = b.AppendRange(e.scratch[:0], from, min(from+compactChunkLen, b.Len()))
 			e.unsigned(head + 1)
 			e.byte(fieldString)

@@ -34,7 +34,8 @@ const ModuleAux = "module-aux"
 func Read(r io.Reader, o Options, visit func(Entry) error) (consumed int64, err error) {
 	f := fileReader{decoder: decoder{in: r, buffer: make([]byte, 0, bufferLen), Options: o}, visit: visit}
 	f.header()
-	for f.ok() && f.record() {
+	for op := f.byte(); op != opEnd && f.ok(); op = f.byte() {
+		f.record(op)
 	}
 	if f.version >= checksumVersion {
 		// With rdbchecksum off, Redis writes zero.
@@ -72,11 +73,8 @@ func (f *fileReader) header() {
 	}
 }
 
-// record reads one record, and reports whether another follows.
-func (f *fileReader) record() bool {
-	switch op := f.byte(); op {
-	case opEnd:
-		return false
+func (f *fileReader) record(op byte) {
+	switch op {
 	case opSelect:
 		f.db = f.atMost(f.number(), math.MaxInt32, "database")
 	case opExpirySeconds:
@@ -105,7 +103,6 @@ func (f *fileReader) record() bool {
 	default:
 		f.entry(op)
 	}
-	return true
 }
 
 // expiryOf converts a stored time, where -1 is none, to one where zero is.

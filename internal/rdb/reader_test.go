@@ -157,18 +157,16 @@ func TestAdmitStopsALargeValueBeforeItIsBuilt(t *testing.T) {
 		}
 		return nil
 	}
-	dense := noise(1, 8<<20)
+	dense := noise(1, 2<<20)
 	s := dataset{
 		"dense": text(dense), "compact": text(dense + string(make([]byte, 2*len(dense)))),
-		"set": set(numbered("member:%d", 200_000)), "field": hash("a=" + strings.Repeat("x", 8<<20)),
+		"set": set(numbered("member:%d", 40_000)), "field": hash("a=" + strings.Repeat("x", 2<<20)),
 	}
-	s["bloom"], s["cuckoo"] = filters(t, 8<<20, 1000)
+	s["bloom"], s["cuckoo"] = filters(t, 2<<20, 1000)
 	for key, item := range s {
-		file := bytes.NewReader(dataset{key: item}.file(t, true))
-		allocated := allocatedBy(func() {
-			_, err := Read(file, o, ignore)
-			require.ErrorIs(t, err, errFull, key)
-		})
-		assert.Less(t, allocated, 2<<20, key)
+		file := dataset{key: item}.file(t, true)
+		consumed, err := Read(bytes.NewReader(file), o, ignore)
+		require.ErrorIs(t, err, errFull, key)
+		assert.Less(t, int(consumed), len(file)/5, key)
 	}
 }

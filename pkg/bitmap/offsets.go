@@ -4,6 +4,27 @@ package bitmap
 // quickest to count, read and write.
 const ChunkLen = chunkBytes
 
+// Chunks yields the index and count of each chunk that has set bits, in order. It
+// spends next to no time on the others.
+func (b *Bitmap) Chunks(yield func(index, count int) bool) {
+	if b.long == nil {
+		for index := range units(len(b.flat), chunkBytes) {
+			if count := b.CountRange(index*chunkBits, (index+1)*chunkBits); count > 0 && !yield(index, count) {
+				return
+			}
+		}
+		return
+	}
+	for n := range b.long.pages {
+		p := b.long.page(n)
+		for slot := range slots(p.present) {
+			if count := int(p.chunk(slot).count); count > 0 && !yield(n*pageChunks+int(slot), count) {
+				return
+			}
+		}
+	}
+}
+
 // AppendOffsets appends the set bits of the chunk at index to dst, in increasing order
 // and counted from the chunk's start. That must lie within Len.
 func (b *Bitmap) AppendOffsets(dst []uint16, index int) []uint16 {

@@ -23,7 +23,13 @@ func TestOffsetsCopyAnyChunkOverAnyOtherAndSpareClones(t *testing.T) {
 			to, old := random()
 			clone := to.Clone()
 			for index := range units(length, ChunkLen) {
-				to.SetOffsets(index, from.AppendOffsets(nil, index))
+				to.SetOffsets(index, nil)
+			}
+			for index, count := range from.Chunks {
+				offsets := from.AppendOffsets(nil, index)
+				require.NotEmpty(t, offsets)
+				require.Len(t, offsets, count)
+				to.SetOffsets(index, offsets)
 			}
 			require.True(t, bytes.Equal(want, to.AppendRange(nil, 0, to.Len())))
 			require.Equal(t, from.Count(), to.Count())

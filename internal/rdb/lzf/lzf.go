@@ -44,21 +44,29 @@ func (c *Compressor) Append(dst, piece []byte) []byte {
 	c.end = start + uint32(len(piece))
 	done := 0
 	for at := 0; at+4 <= len(piece); {
-		head := binary.LittleEndian.Uint32(piece[at:]) << 8
-		slot := &c.seen[head*0x9e3779b1>>(32-hashBits)]
+		head := headOf(piece[at:])
+		slot := c.slot(head)
 		from := int(*slot) - int(start)
 		*slot = start + uint32(at)
-		if from < 0 || binary.LittleEndian.Uint32(piece[from:])<<8 != head {
+		if from < 0 || headOf(piece[from:]) != head {
 			at += 1 + (at-done)/maxLiteral // the longer nothing repeats, the faster it goes
 			continue
 		}
 		n := commonPrefix(piece[at:min(at+maxCopy, len(piece))], piece[from:])
 		dst = appendCopy(AppendLiteral(dst, piece[done:at]), n, at-from)
 		at += n
-		done = at
+		if done = at; at+4 <= len(piece) { // the end of a repeat often starts the next
+			*c.slot(headOf(piece[at-2:])) = start + uint32(at-2)
+			*c.slot(headOf(piece[at-1:])) = start + uint32(at-1)
+		}
 	}
 	return AppendLiteral(dst, piece[done:])
 }
+
+// headOf returns the first three of at least four bytes.
+func headOf(p []byte) uint32 { return binary.LittleEndian.Uint32(p) << 8 }
+
+func (c *Compressor) slot(head uint32) *uint32 { return &c.seen[head*0x9e3779b1>>(32-hashBits)] }
 
 // commonPrefix requires b to be at least as long as a.
 func commonPrefix(a, b []byte) (n int) {
