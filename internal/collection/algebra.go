@@ -3,45 +3,67 @@ package collection
 import (
 	"cmp"
 	"iter"
+	"math/rand/v2"
 	"slices"
+	"unsafe"
 )
 
 // distinct drops, in place, the sets that are empty or occur earlier.
 func distinct(sets []Collection) []Collection {
-	seen := map[Object]bool{}
+	seen := map[unsafe.Pointer]bool{}
 	return slices.DeleteFunc(sets, func(s Collection) bool {
-		again := seen[s.Object()]
-		seen[s.Object()] = true
+		again := seen[s.address()]
+		seen[s.address()] = true
 		return again || s.Len() == 0
 	})
 }
 
+func (c *Collection) address() unsafe.Pointer {
+	if c.large != nil {
+		return unsafe.Pointer(c.large)
+	}
+	return unsafe.Pointer(&c.packed[0])
+}
+
 func byLen(a, b Collection) int { return cmp.Compare(a.Len(), b.Len()) }
 
-// sift yields the members of set that are in all of the others, or in none of them.
-func sift(set *Collection, others []Collection, inAll bool, yield func(Name) bool) {
-members:
-	for e := range set.All {
-		for i := range others {
-			if others[i].Has(e.Name) != inAll {
-				continue members
+// mergeable reports whether walking two sets side by side beats looking up the first's members.
+func mergeable(a, b *Collection) bool {
+	const lookupCost = 8
+	return a.integers() && b.integers() && a.Len()+b.Len() <= maxPackedEntries && b.Len() < lookupCost*a.Len()
+}
+
+func (c *Collection) integers() bool { return c.large == nil && c.packed.form().integers() }
+
+// sift yields the members of set that are in both it and each of the others, or onlyFirst.
+func sift(set Collection, others []Collection, part int) iter.Seq[Name] {
+	for ; len(others) > 0 && mergeable(&set, &others[0]); others = others[1:] {
+		set.packed = merge(set.packed, others[0].packed, part)
+	}
+	return func(yield func(Name) bool) {
+	members:
+		for name := range set.Names {
+			for i := range others {
+				if others[i].Has(name) != (part == both) {
+					continue members
+				}
 			}
-		}
-		if !yield(e.Name) {
-			return
+			if !yield(name) {
+				return
+			}
 		}
 	}
 }
 
 // Intersection yields the members that all the sets have. It overwrites the slice,
-// as Union and Difference do.
+// as the other operations do.
 func Intersection(sets []Collection) iter.Seq[Name] {
-	return func(yield func(Name) bool) {
-		if slices.SortStableFunc(sets, byLen); sets[0].Len() > 0 {
-			sets := distinct(sets)
-			sift(&sets[0], sets[1:], true, yield)
-		}
+	slices.SortStableFunc(sets, byLen)
+	least := sets[0]
+	if least.Len() == 0 {
+		return sift(least, nil, both)
 	}
+	return sift(least, distinct(sets)[1:], both)
 }
 
 // SetOf returns a set of the names, in their order unless all are integers.
@@ -54,27 +76,51 @@ func SetOf(names []Name, limits Limits) Collection {
 		})
 		set.Expect(len(names), names[max(text, 0)], limits)
 	}
-	for _, name := range names {
-		set.Put(Entry{Name: name}, limits)
-	}
+	set.putAll(names, limits)
 	return set
 }
 
-// Union returns a new set of the members that any of the sets has.
+// tooMany reports whether no packed set can have so many members.
+func (l Limits) tooMany(members int) bool { return members > max(l.Entries, l.Integers) }
+
+func (c *Collection) putAll(names []Name, limits Limits) {
+	// In the order of the table that they came from, they would crowd one end of a new one.
+	if limits.tooMany(len(names)) {
+		rand.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+	}
+	for _, name := range names {
+		c.Put(Entry{Name: name}, limits)
+	}
+}
+
+// Union returns a new set of the members that any of the sets has. It may share memory
+// with one of them, so release its Object unless that is kept.
 func Union(sets []Collection, limits Limits) Collection {
 	union := New(Set)
-	for _, set := range distinct(sets) {
-		for e := range set.All {
-			union.Put(e, limits)
+	if sets = distinct(sets); len(sets) == 0 {
+		return union
+	}
+	if base := slices.MaxFunc(sets, byLen); limits.tooMany(base.Len()) {
+		union, _ = Open(base.Object().Clone())
+		sets = slices.DeleteFunc(sets, func(s Collection) bool { return s.address() == base.address() })
+	}
+	for _, set := range sets {
+		if mergeable(&set, &union) {
+			union.packed = merge(set.packed, union.packed, onlyFirst|both|onlySecond)
+			union.Expect(union.Len(), Name{}, limits)
+			continue
+		}
+		for name := range set.Names {
+			union.Put(Entry{Name: name}, limits)
 		}
 	}
 	return union
 }
 
-// Difference returns a new set of the members that only the first of the sets has.
+// Difference is like Union, for the members that only the first of the sets has.
 func Difference(sets []Collection, limits Limits) Collection {
 	rest, first := New(Set), sets[0]
-	if first.Len() == 0 || slices.ContainsFunc(sets[1:], func(s Collection) bool { return s.Object() == first.Object() }) {
+	if first.Len() == 0 || slices.ContainsFunc(sets[1:], func(s Collection) bool { return s.address() == first.address() }) {
 		return rest
 	}
 	// Either each member is looked up in the others, or theirs are taken out of a copy.
@@ -87,16 +133,13 @@ func Difference(sets []Collection, limits Limits) Collection {
 	others := distinct(sets[1:])
 	if lookups/2 <= removals {
 		slices.SortFunc(others, func(a, b Collection) int { return byLen(b, a) })
-		sift(&first, others, false, func(name Name) bool {
-			rest.Put(Entry{Name: name}, limits)
-			return true
-		})
+		rest.putAll(slices.AppendSeq(make([]Name, 0, min(first.Len(), 512)), sift(first, others, onlyFirst)), limits)
 		return rest
 	}
 	rest = Union(sets[:1], limits)
 	for _, set := range others {
-		for e := range set.All {
-			rest.Remove(e.Name)
+		for name := range set.Names {
+			rest.Remove(name)
 		}
 	}
 	return rest

@@ -85,7 +85,11 @@ func (c *Collection) Find(name Name) (value []byte, expiry int64, found bool) {
 
 // Has reports whether there is such an entry.
 func (c *Collection) Has(name Name) bool {
-	_, _, found := c.Find(name)
+	if c.large != nil {
+		_, _, found := c.large.find(name)
+		return found
+	}
+	_, found := c.packed.find(name)
 	return found
 }
 
@@ -95,6 +99,15 @@ func (c *Collection) All(yield func(Entry) bool) {
 		c.large.all(yield)
 	} else {
 		c.packed.all(yield)
+	}
+}
+
+// Names is All for a caller that needs no more than names. It is faster.
+func (c *Collection) Names(yield func(Name) bool) {
+	if c.large != nil {
+		c.large.all(func(e Entry) bool { return yield(e.Name) })
+	} else {
+		c.packed.names(yield)
 	}
 }
 
@@ -136,7 +149,7 @@ func (l Limits) entries(f form) int {
 // Put copies e into c, and reports whether its name is new.
 func (c *Collection) Put(e Entry, limits Limits) (added bool) {
 	if c.large == nil {
-		if added, fits := c.putPacked(e, limits); fits {
+		if added, fits := c.putPacked(&e, limits); fits {
 			return added
 		}
 		c.unpack()
@@ -144,7 +157,7 @@ func (c *Collection) Put(e Entry, limits Limits) (added bool) {
 	return c.large.put(e)
 }
 
-func (c *Collection) putPacked(e Entry, limits Limits) (added, fits bool) {
+func (c *Collection) putPacked(e *Entry, limits Limits) (added, fits bool) {
 	p := &c.packed
 	p.allow(e.Expiry)
 	at, found := p.find(e.Name)
@@ -173,7 +186,7 @@ func (c *Collection) putPacked(e Entry, limits Limits) (added, fits bool) {
 	} else {
 		at = end
 	}
-	if p.write(at, end, e); e.Expiry != old.Expiry {
+	if p.write(at, end, *e); e.Expiry != old.Expiry {
 		p.place(at, e.Expiry)
 	}
 	return !found, true

@@ -279,3 +279,14 @@ func TestASmallHashTakesLittleMoreThanItsBytes(t *testing.T) {
 	hash.Put(Entry{Name: text("longest"), Value: []byte("45")}, usual)
 	assert.Equal(t, 32, hash.Object().Size())
 }
+
+func TestASetCanBeFilledInTheOrderOfAnother(t *testing.T) {
+	source, filled := setOf(numbered(strings.Repeat("m", 200), 30_000)...), New(Set)
+	for e := range source.All {
+		filled.Put(e, usual)
+	}
+	require.Equal(t, source.Len(), filled.Len())
+	for e := range source.All {
+		require.True(t, filled.Has(e.Name))
+	}
+}

@@ -36,7 +36,7 @@ func (l *large) len() int { return l.tables[texts].Len() + l.tables[ids].Len() }
 
 // locate returns the table and key of name. The key may lie in room.
 func locate(name Name, room *Digits) (which int, key []byte) {
-	if name.sign != 0 || len(name.text) > idLen {
+	if name.magnitude != 0 || len(name.text) > idLen {
 		if magnitude, sign := name.number(); magnitude >= leastID {
 			if key = le.AppendUint64(room[:0], magnitude); sign < 0 {
 				key = append(key, '-')
@@ -49,13 +49,10 @@ func locate(name Name, room *Digits) (which int, key []byte) {
 
 // nameOf undoes locate.
 func nameOf(which int, key []byte) Name {
-	switch {
-	case which == texts:
+	if which == texts {
 		return Text(key)
-	case len(key) > idLen:
-		return Name{magnitude: le.Uint64(key), sign: -1}
 	}
-	return Name{magnitude: le.Uint64(key), sign: 1}
+	return Name{key[idLen:], le.Uint64(key)}
 }
 
 func (l *large) contents(e table.Entry) (value []byte, expiry int64) {
@@ -88,9 +85,10 @@ func (l *large) put(e Entry) (added bool) {
 		item.Bytes, item.Object = nil, &blob{bytes.Clone(e.Value)}
 	}
 	which, key := locate(e.Name, new(Digits))
-	t := &l.tables[which]
+	t, hash := &l.tables[which], table.Hash(key)
 	before := t.Len()
-	t.Put(key, table.Hash(key), item)
+	t.Spread(hash)
+	t.Put(key, hash, item)
 	return t.Len() > before
 }
 

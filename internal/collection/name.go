@@ -8,10 +8,11 @@ import (
 // A Name is the name of a field, or a member of a set. One that was stored as a
 // number stays one until somebody needs its digits.
 type Name struct {
-	text      []byte
+	text      []byte // only the sign, if there is a magnitude
 	magnitude uint64
-	sign      int8 // zero for text
 }
+
+var minus, zero = []byte("-"), []byte("0")
 
 // Digits is room to spell a number.
 type Digits [len("-18446744073709551615")]byte
@@ -20,41 +21,45 @@ type Digits [len("-18446744073709551615")]byte
 func Text(text []byte) Name { return Name{text: text} }
 
 func integerName(n int64) Name {
-	if n < 0 {
-		return Name{magnitude: uint64(-n), sign: -1}
+	switch {
+	case n > 0:
+		return Name{magnitude: uint64(n)}
+	case n < 0:
+		return Name{minus, uint64(-n)}
 	}
-	return Name{magnitude: uint64(n), sign: 1}
+	return Text(zero)
 }
 
 // Bytes returns the name, which it may spell in room.
 func (n Name) Bytes(room *Digits) []byte {
-	if n.sign == 0 {
+	if n.magnitude == 0 {
 		return n.text
 	}
 	return n.spell(room)
 }
 
 func (n Name) spell(room *Digits) []byte {
-	text := room[:0]
-	if n.sign < 0 {
-		text = append(text, '-')
-	}
-	return strconv.AppendUint(text, n.magnitude, 10)
+	room[0] = '-'
+	return strconv.AppendUint(room[:len(n.text)], n.magnitude, 10)
 }
 
 func (n Name) len() int { return len(n.Bytes(new(Digits))) }
 
 // number returns a sign of zero unless spelling the number gives the name back.
-func (n Name) number() (magnitude uint64, sign int8) {
-	const greatest = "18446744073709551615"
-	if n.sign != 0 {
-		return n.magnitude, n.sign
+func (n Name) number() (magnitude uint64, sign int) {
+	if n.magnitude != 0 {
+		return n.magnitude, 1 - 2*len(n.text)
 	}
-	digits, sign := n.text, 1
+	return parseNumber(n.text)
+}
+
+func parseNumber(text []byte) (magnitude uint64, sign int) {
+	const greatest = "18446744073709551615"
+	digits, sign := text, 1
 	if len(digits) > 0 && digits[0] == '-' {
 		digits, sign = digits[1:], -1
 	}
-	if len(digits) == 0 || digits[0] == '0' && len(n.text) > 1 ||
+	if len(digits) == 0 || digits[0] == '0' && len(text) > 1 ||
 		len(digits) > len(greatest) || len(digits) == len(greatest) && string(digits) > greatest {
 		return 0, 0
 	}

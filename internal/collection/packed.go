@@ -21,13 +21,14 @@ const (
 	maxPackedBytes = 1 << 23
 )
 
-// A form is a layout of entries. Lengths and expiries are varints.
+// A form is a layout of entries. Lengths are varints. An expiry is a zero byte, or
+// a one and a time.
 type form uint8
 
 const (
-	fields      form = iota // length, name, length, value
-	timedFields             // length, name, length, value, expiry
-	members                 // length, name
+	fields      form = iota // name's length, rest's length, name, value
+	timedFields             // name's length, rest's length, name, expiry, value
+	members                 // name's length, name
 	ints16
 	ints32
 	ints64
@@ -100,32 +101,62 @@ func (p packed) find(name Name) (at int, found bool) {
 func (p packed) entry(at int) (e Entry, next int) {
 	f := p.form()
 	if f.integers() {
-		return Entry{Name: integerName(p.integer(at))}, at + f.width()
+		return Entry{Name: integerName(p.integer(at, f.width()))}, at + f.width()
 	}
-	e.Name.text, at = p.text(at)
-	if f != members {
-		e.Value, at = p.text(at)
-	}
+	name, value, next := p.bounds(f, at)
+	e.Name.text = p[name:value:value]
 	if f == timedFields {
-		expiry, width := binary.Uvarint(p[at:])
-		e.Expiry, at = int64(expiry), at+width
+		e.Expiry, value = p.expiry(value)
 	}
-	return e, at
+	e.Value = p[value:next:next]
+	return e, next
 }
 
 func (p packed) all(yield func(Entry) bool) {
-	for at := headerLen; at < len(p); {
-		e, next := p.entry(at)
-		if !yield(e) {
-			return
-		}
-		at = next
+	if p.form().kind() == Set {
+		p.names(func(name Name) bool { return yield(Entry{Name: name}) })
+		return
+	}
+	for at, more := headerLen, true; more && at < len(p); {
+		var e Entry
+		e, at = p.entry(at)
+		more = yield(e)
 	}
 }
 
+func (p packed) names(yield func(Name) bool) {
+	f, more := p.form(), true
+	if width := f.width(); f.integers() {
+		for at := headerLen; more && at < len(p); at += width {
+			more = yield(integerName(p.integer(at, width)))
+		}
+		return
+	}
+	for at := headerLen; more && at < len(p); {
+		name, rest, next := p.bounds(f, at)
+		more, at = yield(Text(p[name:rest:rest])), next
+	}
+}
+
+// skip returns the offset of the nth entry after the one at an offset.
+func (p packed) skip(at, n int) int {
+	f := p.form()
+	if f.integers() {
+		return at + n*f.width()
+	}
+	for range n {
+		nameLen, start := p.varint(at) // as in findText
+		restLen := 0
+		if f != members {
+			restLen, start = p.varint(start)
+		}
+		at = start + nameLen + restLen
+	}
+	return at
+}
+
 func (p *packed) remove(at int) {
-	_, next := p.entry(at)
-	p.splice(at, next, 0)
+	p.splice(at, p.skip(at, 1), 0)
 	p.addToCount(-1)
 }
 
@@ -152,12 +183,5 @@ func (f form) append(dst []byte, e Entry) []byte {
 		n, _ := e.Name.integer()
 		return le.AppendUint64(dst, uint64(n))[:len(dst)+f.width()]
 	}
-	dst = appendText(dst, e.Name.Bytes(new(Digits)))
-	if f != members {
-		dst = appendText(dst, e.Value)
-	}
-	if f == timedFields {
-		dst = binary.AppendUvarint(dst, uint64(e.Expiry))
-	}
-	return dst
+	return f.appendText(dst, e)
 }

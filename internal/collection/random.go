@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"math/bits"
 	"math/rand/v2"
 
 	"github.com/bitloom/bitloom/internal/table"
@@ -36,12 +37,17 @@ func (c *Collection) Sample(now int64, count int, visit func(Entry)) {
 	live := c.Live(now)
 	switch {
 	case count == 0:
+	case c.large == nil:
+		c.packed.choose(c.Len()-live, count, func(at int) {
+			e, _ := c.packed.entry(at)
+			visit(e)
+		})
 	case count == 1:
 		c.Draw(now, func(e Entry) bool {
 			visit(e)
 			return false
 		})
-	case c.large != nil && count < live/sparse && live > c.Len()/sparse:
+	case count < live/sparse && live > c.Len()/sparse:
 		seen := make(map[table.Entry]struct{}, count)
 		c.large.draw(now, func(e Entry, place table.Entry) bool {
 			if _, again := seen[place]; !again {
@@ -66,23 +72,35 @@ func (c *Collection) Sample(now int64, count int, visit func(Entry)) {
 	}
 }
 
-func (p packed) draw(now int64, yield func(Entry) bool) {
-	f, offsets := p.form(), make([]int32, 0, 128)
-	if !f.integers() {
-		for at := headerLen; at < len(p); {
-			offsets = append(offsets, int32(at))
-			_, end := p.span(at)
-			at = p.skipRest(f, end)
+// choose visits, in order, the offsets of count entries from the first on. It is Floyd's
+// algorithm, which needs one random number for each.
+func (p packed) choose(first, count int, visit func(at int)) {
+	n := p.count()
+	chosen := append(make([]uint64, 0, 16), make([]uint64, n/64+1)...)
+	for last := n - count; last < n; last++ {
+		i := first + rand.IntN(last-first+1)
+		if chosen[i/64]>>(i%64)&1 != 0 {
+			i = last
+		}
+		chosen[i/64] |= 1 << (i % 64)
+	}
+	at, index := headerLen, 0
+	for i, word := range chosen {
+		for ; word != 0; word &= word - 1 {
+			next := i*64 + bits.TrailingZeros64(word)
+			at, index = p.skip(at, next-index), next
+			visit(at)
 		}
 	}
+}
+
+func (p packed) draw(now int64, yield func(Entry) bool) {
+	offsets := make([]int32, 0, 128)
+	for at := headerLen; at < len(p); at = p.skip(at, 1) {
+		offsets = append(offsets, int32(at))
+	}
 	for {
-		at := rand.IntN(p.count())
-		if f.integers() {
-			at = headerLen + at*f.width()
-		} else {
-			at = int(offsets[at])
-		}
-		if e, _ := p.entry(at); !e.Expired(now) && !yield(e) {
+		if e, _ := p.entry(int(offsets[rand.IntN(len(offsets))])); !e.Expired(now) && !yield(e) {
 			return
 		}
 	}
@@ -104,7 +122,7 @@ func (l *large) draw(now int64, yield func(e Entry, place table.Entry) bool) {
 // Pop removes count members of a set, which must have so many, chosen at random.
 // It shows each to visit just before it goes.
 func (c *Collection) Pop(count int, visit func(Name)) {
-	if c.large == nil && count > 1 {
+	if c.large == nil && count > 0 {
 		c.packed.pop(count, visit)
 		return
 	}
@@ -118,17 +136,14 @@ func (c *Collection) Pop(count int, visit func(Name)) {
 
 // pop takes one pass, however many members go.
 func (p *packed) pop(count int, visit func(Name)) {
-	kept, left := headerLen, p.count()
-	p.addToCount(-count)
-	for at := headerLen; at < len(*p); left-- {
-		e, next := p.entry(at)
-		if rand.IntN(left) < count {
-			visit(e.Name)
-			count--
-		} else {
-			kept += copy((*p)[kept:], (*p)[at:next])
-		}
-		at = next
+	old, offsets := *p, make([]int, 0, 16)
+	old.choose(0, count, func(at int) { offsets = append(offsets, at) })
+	gap, rest := offsets[0], offsets[0] // the bytes between are gone
+	for _, at := range offsets {
+		e, next := old.entry(at)
+		visit(e.Name)
+		gap, rest = gap+copy(old[gap:], old[rest:at]), next
 	}
-	p.splice(kept, len(*p), 0)
+	p.splice(gap, rest, 0)
+	p.addToCount(-count)
 }

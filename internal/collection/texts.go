@@ -2,48 +2,67 @@ package collection
 
 import "encoding/binary"
 
-const varintMore = 0x80
+const (
+	varintMore = 0x80
+	expiryLen  = 8
+)
 
-func appendText(dst, text []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(text))), text...)
-}
-
-// span returns the bounds of the text whose length is at an offset.
-func (p packed) span(at int) (start, end int) {
-	length := int(p[at])
-	for more, shift := length, 7; more >= varintMore; shift += 7 {
+func (p packed) varint(at int) (n, next int) {
+	n = int(p[at])
+	for more, shift := n, uint(7); more >= varintMore; shift += 7 {
 		at++
 		more = int(p[at])
-		length += (more - 1) << shift // the one takes back the previous byte's flag
+		n += (more - 1) << shift // the one takes back the previous byte's flag
 	}
-	return at + 1, at + 1 + length
+	return n, at + 1
 }
 
-func (p packed) text(at int) (text []byte, next int) {
-	start, end := p.span(at)
-	return p[start:end:end], end
-}
-
-// skipRest returns the offset of the next entry, given the end of a name.
-func (p packed) skipRest(f form, at int) int {
+// bounds returns where the entry at an offset has its name, where that ends, and
+// where the entry does. Both lengths come first, so that a walk waits for one load an entry.
+func (p packed) bounds(f form, at int) (name, rest, next int) {
+	nameLen, at := p.varint(at)
+	restLen := 0
 	if f != members {
-		_, at = p.span(at)
+		restLen, at = p.varint(at)
 	}
-	for more := f == timedFields; more; at++ {
-		more = p[at] >= varintMore
+	return at, at + nameLen, at + nameLen + restLen
+}
+
+// expiry reads what follows a name in timedFields, and returns where the value starts.
+func (p packed) expiry(rest int) (expiry int64, value int) {
+	if p[rest] == 0 {
+		return 0, rest + 1
 	}
-	return at
+	return int64(le.Uint64(p[rest+1:])), rest + 1 + expiryLen
+}
+
+func (f form) appendText(dst []byte, e Entry) []byte {
+	name, expiry := e.Name.Bytes(new(Digits)), make([]byte, 0, 1+expiryLen)
+	if e.Expiry != 0 {
+		expiry = le.AppendUint64(append(expiry, 1), uint64(e.Expiry))
+	} else if f == timedFields {
+		expiry = append(expiry, 0)
+	}
+	dst = binary.AppendUvarint(dst, uint64(len(name)))
+	if f != members {
+		dst = binary.AppendUvarint(dst, uint64(len(expiry)+len(e.Value)))
+	}
+	return append(append(append(dst, name...), expiry...), e.Value...)
 }
 
 func (p packed) findText(name []byte) (at int, found bool) {
-	f, last := p.form(), len(name)-1
+	hasRest, last := p.form() != members, len(name)-1
 	for at = headerLen; at < len(p); {
-		start, end := p.span(at)
+		nameLen, start := p.varint(at) // as in bounds, which is too large to be inlined
+		restLen := 0
+		if hasRest {
+			restLen, start = p.varint(start)
+		}
 		// Names tend to share a prefix, so the last byte rules most of them out.
-		if end-start == len(name) && (last < 0 || p[end-1] == name[last] && string(p[start:end]) == string(name)) {
+		if nameLen == len(name) && (last < 0 || p[start+last] == name[last] && string(p[start:][:nameLen]) == string(name)) {
 			return at, true
 		}
-		at = p.skipRest(f, end)
+		at = start + nameLen + restLen
 	}
 	return at, false
 }
@@ -55,8 +74,8 @@ func (p packed) place(at int, behind int64) {
 	to := len(p)
 	if e.Expiry != 0 {
 		for to = headerLen; to < len(p); {
-			other, end := p.entry(to)
-			if to != at && (other.Expiry == 0 || other.Expiry > behind) {
+			_, rest, end := p.bounds(timedFields, to)
+			if other, _ := p.expiry(rest); to != at && (other == 0 || other > behind) {
 				break
 			}
 			to = end

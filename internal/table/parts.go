@@ -34,3 +34,12 @@ func (t *Table) CountExpired(now int64) (count int) {
 	}
 	return count
 }
+
+// Spread prepares for a Put of hash when keys may be arriving in the order of another
+// table. Those all fall in one half of a split, whose arena would outgrow its offsets.
+func (t *Table) Spread(hash uint64) {
+	const largestArena = 32 << 10
+	for t.count > 0 && len(t.segmentOf(hash).arena) > largestArena {
+		t.split(hash, t.segmentOf(hash))
+	}
+}

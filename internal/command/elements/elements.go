@@ -4,6 +4,7 @@ package elements
 import (
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/value"
 )
 
@@ -31,6 +32,9 @@ func Reserve(c *command.Call, args [][]byte) error {
 // Afford returns an error unless there is room for size bytes of passing use.
 // Unlike Reserve, it lets a server that is full of data answer.
 func Afford(c *command.Call, size int) error {
+	if size < memory.SmallAllocation {
+		return nil
+	}
 	buffer := c.Tx.Store().Budget.NewBuffer()
 	defer buffer.Resize(0)
 	return buffer.Resize(size)

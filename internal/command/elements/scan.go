@@ -1,9 +1,22 @@
 package elements
 
 import (
+	"sync"
+
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/command"
 )
+
+var pages = sync.Pool{New: func() any { return new([]collection.Entry) }}
+
+func recycle(page *[]collection.Entry) {
+	const keptEntries = 2048
+	if cap(*page) <= keptEntries {
+		clear(*page)
+		*page = (*page)[:0]
+		pages.Put(page)
+	}
+}
 
 // Scan returns the handler of HSCAN or SSCAN.
 func Scan(kind collection.Kind) func(*command.Call) error {
@@ -31,15 +44,16 @@ func Scan(kind collection.Kind) func(*command.Call) error {
 			return err
 		}
 		var digits collection.Digits
-		page, now := make([]collection.Entry, 0, 32), held.Now()
+		page, now := pages.Get().(*[]collection.Entry), held.Now()
+		defer recycle(page)
 		next := held.Scan(o.Cursor, o.Count, func(e collection.Entry) {
 			if !e.Expired(now) && o.Matches(e.Name.Bytes(&digits)) {
-				page = append(page, e)
+				*page = append(*page, e)
 			}
 		})
 		c.ReplyCursor(next)
-		startFlatArray(c, len(page), withValues)
-		for _, e := range page {
+		startFlatArray(c, len(*page), withValues)
+		for _, e := range *page {
 			replyFlat(c, e, withValues)
 		}
 		return nil

@@ -121,25 +121,29 @@ func hincrby(c *command.Call) error {
 
 func hincrbyfloat(c *command.Call) error {
 	key, field, text := c.Args.Key(), c.Args.Bytes(), c.Args.Bytes()
-	by, ok := command.ParseFloat(text)
-	switch {
+	err := increment(c, key, func(old []byte) ([]byte, error) {
+		sum, err := command.AddFloats(old, text)
+		if err == nil {
+			c.Reply.Bulk(sum)
+			journalSet(c, key, [][]byte{field, sum}, deadline{keep: true})
+		}
+		return sum, err
+	})
+	if err == nil {
+		return nil
+	}
+	// A bad increment comes before any other fault.
+	switch by, ok := command.ParseFloat(text); {
 	case !ok:
 		return command.Error("ERR value is not a valid float")
 	case by.IsInf():
 		return command.Error("ERR value is NaN or Infinity")
+	case errors.Is(err, command.ErrFloatValue):
+		return command.Error("ERR hash value is not a float")
+	case errors.Is(err, command.ErrFloatOverflow):
+		return command.Error("ERR increment would produce NaN or Infinity")
 	}
-	return increment(c, key, func(old []byte) ([]byte, error) {
-		sum, err := command.AddFloats(old, text)
-		switch {
-		case errors.Is(err, command.ErrFloatValue):
-			return nil, command.Error("ERR hash value is not a float")
-		case err != nil:
-			return nil, command.Error("ERR increment would produce NaN or Infinity")
-		}
-		c.Reply.Bulk(sum)
-		journalSet(c, key, [][]byte{field, sum}, deadline{keep: true})
-		return sum, nil
-	})
+	return err
 }
 
 func hsetex(c *command.Call) error {

@@ -26,7 +26,7 @@ var (
 	}}
 	intersection = operation{
 		func(sets []collection.Collection, limits collection.Limits) collection.Collection {
-			return collection.SetOf(slices.Collect(collection.Intersection(sets)), limits)
+			return collection.SetOf(common(sets), limits)
 		},
 		func(sets []collection.Collection) int {
 			return collection.UnionSize([]collection.Collection{smallest(sets)})
@@ -36,6 +36,11 @@ var (
 
 func smallest(sets []collection.Collection) collection.Collection {
 	return slices.MinFunc(sets, func(a, b collection.Collection) int { return cmp.Compare(a.Len(), b.Len()) })
+}
+
+func common(sets []collection.Collection) []collection.Name {
+	least := smallest(sets)
+	return slices.AppendSeq(make([]collection.Name, 0, min(least.Len(), 128)), collection.Intersection(sets))
 }
 
 // namesSize returns the most memory that a list of the common members takes.
@@ -103,9 +108,9 @@ func sinter(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	common := slices.Collect(collection.Intersection(sets))
-	c.Reply.Set(len(common))
-	for _, name := range common {
+	names := common(sets)
+	c.Reply.Set(len(names))
+	for _, name := range names {
 		elements.ReplyName(c, name)
 	}
 	return nil

@@ -87,7 +87,7 @@ func smembers(c *command.Call) error {
 
 func replySet(c *command.Call, set *collection.Collection) {
 	c.Reply.Set(set.Len())
-	for e := range set.All {
-		elements.ReplyName(c, e.Name)
+	for name := range set.Names {
+		elements.ReplyName(c, name)
 	}
 }
