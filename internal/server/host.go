@@ -31,9 +31,9 @@ func (c *client) Conditions() command.Conditions {
 func (c *client) AwaitResume() {
 	c.flush(true)
 	if c.server.stopping.current() != command.NotPaused {
-		c.server.stopping.await(c.ctx)
+		c.block(c.server.stopping.await)
 	} else if c.server.pause.current() != command.NotPaused {
-		c.server.pause.await(c.ctx)
+		c.block(c.server.pause.await)
 	}
 	if c.ctx.Err() != nil {
 		c.session.Closing = true

@@ -135,6 +135,7 @@ func (r *report) memory() {
 	r.addf("mem_fragmentation_ratio", "%.2f", float64(resident)/float64(max(used, 1)))
 	r.add("mem_fragmentation_bytes", resident-used)
 	r.add("mem_clients_normal", used-data)
+	r.add("mem_not_counted_for_evict", used-data)
 	r.add("mem_allocator", "go")
 	r.add("lazyfree_pending_objects", 0) // the collector frees everything, so nothing is queued
 }

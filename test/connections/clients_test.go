@@ -1,6 +1,7 @@
 package connections
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -77,6 +78,27 @@ func TestAWritePauseHoldsWritesAndExpiryButNotReads(t *testing.T) {
 	speaker.hears("0")
 	admin.expect("EXISTS c", "0")
 	admin.awaitInfo("expired_keys", "1")
+}
+
+func TestAPausedCommandGoesWithItsClient(t *testing.T) {
+	s := startSecure(t)
+	connect := connector(t, s.admin.RemoteAddr().String())
+	s.admin.expect("CLIENT PAUSE 600000 WRITE", "OK")
+	leaving, staying := []*client{connect(), s.connect(s.trusted)}, []*client{connect(), s.connect(s.trusted)}
+	for _, c := range slices.Concat(leaving, staying) {
+		c.expect("PING; INCR n", "PONG")
+		c.send(strings.Repeat("ECHO "+mebibyte[:1000]+";", 100))
+	}
+	for _, c := range leaving {
+		c.Close()
+	}
+	s.admin.awaitInfo("connected_clients", "3")
+	s.admin.expect("CLIENT UNPAUSE", "OK")
+	for _, c := range staying {
+		c.receive()
+		c.hearsOnly(slices.Repeat([]string{mebibyte[:1000]}, 100)...)
+	}
+	s.admin.expect("GET n", "2")
 }
 
 func TestAFullPauseHoldsEverythingUntilItsEnd(t *testing.T) {
