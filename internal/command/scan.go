@@ -10,6 +10,9 @@ import (
 // maxScanCount bounds one reply. COUNT is only a hint, so clients go on from its cursor.
 const maxScanCount = 1 << 22
 
+// ErrNoValues is the reply to NOVALUES outside HSCAN.
+const ErrNoValues Error = "ERR NOVALUES option can only be used in HSCAN"
+
 // A Scan holds the arguments that SCAN and its relatives share.
 type Scan struct {
 	Cursor  uint64

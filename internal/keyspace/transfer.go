@@ -37,11 +37,22 @@ func (tx *Tx) Move(from Key, to Place, verb string) {
 	})
 }
 
-// transfer stores a clone of item. It calls leave where Redis's events about the source come.
+// Restore stores an item that comes from another server, with the usage it has.
+func (tx *Tx) Restore(key Key, item Item) {
+	defer func(was bool) { tx.using = was }(tx.using)
+	tx.using = tx.using && item.Usage == 0
+	tx.arrive(item, Place{tx.DB, key}, "restore", func() {})
+}
+
 func (tx *Tx) transfer(item Item, to Place, event string, leave func()) {
 	if item.Object != nil {
 		item.Object = item.Object.Clone()
 	}
+	tx.arrive(item, to, event, leave)
+}
+
+// arrive stores item. It calls leave where Redis's events about the source come.
+func (tx *Tx) arrive(item Item, to Place, event string, leave func()) {
 	var oldType string
 	tx.inDatabase(to.DB, func() {
 		if old, found := tx.Inspect(to.Key); found {

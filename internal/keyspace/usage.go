@@ -130,3 +130,15 @@ func (tx *Tx) Frequency(item Item) (int, error) {
 	}
 	return p.frequency(item.Usage, tx.Now()), nil
 }
+
+// UsageOf returns the usage of a key with the given idle time or frequency. It is zero
+// if the one that the policy tracks is negative, which means unknown.
+func (tx *Tx) UsageOf(idleSeconds, frequency int64) uint32 {
+	switch p := tx.store.policy.Load(); {
+	case p.rank == byFrequency && frequency >= 0:
+		return minutes(tx.Now())&minuteMask<<countBits | uint32(frequency)
+	case p.rank != byFrequency && p.tracksUsage && idleSeconds >= 0:
+		return clockFlag | (seconds(tx.Now())-uint32(min(idleSeconds, secondMask/2)))&secondMask
+	}
+	return 0
+}

@@ -25,11 +25,11 @@ func (h *Hub) Family() command.Family {
 		publishes  = command.PubSub | command.Fast | command.MayReplicate
 	)
 	return command.Family{Group: "pubsub", Commands: []command.Command{
-		{Name: "subscribe", Arity: -2, Flags: subscribes, Run: h.subscribeTo(Channel),
+		{Name: "subscribe", Arity: -2, Flags: subscribes | command.DenyOOM, Run: h.subscribeTo(Channel),
 			Syntax: "channel [channel ...]", Summary: "Listens to channels."},
-		{Name: "psubscribe", Arity: -2, Flags: subscribes, Run: h.subscribeTo(Pattern),
+		{Name: "psubscribe", Arity: -2, Flags: subscribes | command.DenyOOM, Run: h.subscribeTo(Pattern),
 			Syntax: "pattern [pattern ...]", Summary: "Listens to the channels that match patterns."},
-		{Name: "ssubscribe", Arity: -2, Flags: subscribes, Keys: command.AllKeys, Run: h.subscribeTo(ShardChannel),
+		{Name: "ssubscribe", Arity: -2, Flags: subscribes | command.DenyOOM, Keys: command.AllKeys, Run: h.subscribeTo(ShardChannel),
 			Syntax: "shardchannel [shardchannel ...]", Summary: "Listens to shard channels."},
 		{Name: "unsubscribe", Arity: -1, Flags: subscribes, Run: h.unsubscribeFrom(Channel),
 			Syntax: "[channel [channel ...]]", Summary: "Stops listening to some or all channels."},

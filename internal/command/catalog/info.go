@@ -79,8 +79,8 @@ func categories(c *command.Command) (l labels) {
 	}
 	l.add("@read", c.Flags&command.ReadOnly != 0)
 	l.add("@write", c.Flags&command.Write != 0)
-	l.add("@"+subject, subject != "server" && c.Run != nil)
-	l.add("@admin", c.Flags&command.Admin != 0)
+	l.add("@"+subject, subject != "server" && c.Run != nil && (subject != "pubsub" || c.Flags&command.PubSub != 0))
+	l.add("@admin", c.Flags&command.Admin != 0 || c.Name == "lastsave") // which MONITOR shows all the same
 	l.add("@fast", c.Flags&command.Fast != 0)
 	l.add("@slow", c.Flags&command.Fast == 0)
 	l.add("@dangerous", c.Flags&(command.Admin|command.Dangerous) != 0)

@@ -17,11 +17,9 @@ func dump(c *command.Call) error {
 	switch reply := c.Reply; {
 	case !found:
 		reply.Null()
-	case reply.Muted:
-	case isLarge(item.Object) && reply.Sink != nil:
+	case isLarge(item.Object):
 		// BulkStream would need the length now, and finding it is half the work.
-		reply.Sink.Stage(bytes.Clone(reply.Take()))
-		reply.Sink.StageStream(payloadStream{item.Object.Clone()})
+		reply.Stream(payloadStream{item.Object.Clone()})
 	default:
 		var payload bytes.Buffer
 		if err := rdb.WritePayload(&payload, item); err != nil {

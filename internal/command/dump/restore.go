@@ -82,8 +82,8 @@ func restore(c *command.Call) error {
 		c.Tx.DeleteAsDel(key)
 		return nil
 	}
-	item.Usage = o.usage(c)
-	put(c.Tx, key, item)
+	item.Usage = c.Tx.UsageOf(o.idleSeconds, o.frequency)
+	c.Tx.Restore(key, item)
 	if relative && c.Tx.Journaling() {
 		args := append(slices.Clone(c.Args.All()), []byte("ABSTTL"))
 		args[2] = strconv.AppendInt(nil, item.Expiry, 10)
@@ -107,15 +107,4 @@ func load(c *command.Call, payload []byte) (keyspace.Item, error) {
 		return item, command.Errorf("%s: %v", errFormat, lacked)
 	}
 	return item, errFormat
-}
-
-func put(tx *keyspace.Tx, key keyspace.Key, item keyspace.Item) {
-	// Storing the key must not count as a use on top of the usage that was asked for.
-	defer func(was bool) { tx.NoTouch = was }(tx.NoTouch)
-	tx.NoTouch = tx.NoTouch || item.Usage != 0
-	replaced := tx.Exists(key)
-	if tx.Put(key, item); replaced {
-		tx.Notify(key, "new")
-	}
-	tx.Changed(key, "restore")
 }

@@ -37,7 +37,7 @@ func Scan(kind collection.Kind) func(*command.Call) error {
 			case kind == collection.Hash:
 				withValues = false
 			default:
-				return command.Error("ERR NOVALUES option can only be used in HSCAN")
+				return command.ErrNoValues
 			}
 		}
 		if err := c.Args.Err(); err != nil {

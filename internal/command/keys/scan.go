@@ -13,7 +13,7 @@ func scan(c *command.Call) error {
 		case c.Args.Word("TYPE"):
 			wantedType = c.Args.Bytes()
 		case c.Args.Word("NOVALUES"):
-			return command.Error("ERR NOVALUES option can only be used in HSCAN")
+			return command.ErrNoValues
 		default:
 			o.ParseOption(&c.Args)
 		}
