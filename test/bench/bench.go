@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // A bench runs rows.
@@ -15,7 +16,7 @@ type bench struct {
 
 // obstacle returns the reason why a row cannot be run here, if there is one.
 func (b bench) obstacle(r row) string {
-	if len(b.entrants(r)) < 2 {
+	if len(b.entrants(r)) < 2 && !r.solo {
 		return "needs -redisbloom"
 	}
 	if r.peerBytes > memoryBytes("MemAvailable") {
@@ -25,30 +26,39 @@ func (b bench) obstacle(r row) string {
 }
 
 func (b bench) entrants(r row) []contender {
+	if r.solo {
+		return b.contenders[:1]
+	}
 	return slices.DeleteFunc(slices.Clone(b.contenders), func(c contender) bool { return r.filters && !c.filters })
 }
 
-// run measures a row on fresh servers and compares their answers.
-func (b bench) run(r row) ([]*result, error) {
-	cores, err := b.host.divide(r.allCores)
+// An outcome is what came of a row.
+type outcome struct {
+	results []*result     // by contender
+	took    time.Duration // setup included
+}
+
+// run measures rows that share their servers, and returns an outcome for each.
+func (b bench) run(rows []row) ([]outcome, error) {
+	first := rows[0]
+	cores, err := b.host.divide(first.allCores)
 	if err != nil {
 		return nil, err
 	}
-	entrants := b.entrants(r)
-	h := heat{row: r, cores: cores, rounds: b.rounds, setup: encodeAll(r.setup), check: encodeAll(r.check)}
+	h := heat{rows: rows, cores: cores, rounds: b.rounds, outcomes: make([]outcome, len(rows)), lap: time.Now()}
+	h.setup = encodeAll(rows[len(rows)-1].setup)
+	entrants := b.entrants(first)
 	together := len(entrants)
-	if r.measure.alone {
-		together, h.rounds = 1, 1
+	if first.measure.alone {
+		together = 1
 	}
-	var results []*result
 	for group := range slices.Chunk(entrants, together) {
-		more, err := h.run(group)
-		if err != nil {
+		if err := h.run(group); err != nil {
 			return nil, err
 		}
-		results = append(results, more...)
 	}
-	return results, agree(results)
+	h.charge(0)
+	return h.outcomes, nil
 }
 
 // encodeAll uses negative seeds, so that no round repeats their draws.
@@ -60,15 +70,23 @@ func encodeAll(loads []load) []*script {
 	return scripts
 }
 
-// A heat takes servers that are up at the same time through a row.
+// A heat takes servers that are up at the same time through rows.
 type heat struct {
-	row
-	cores        []int
-	rounds       int
-	setup, check []*script
+	rows     []row
+	cores    []int
+	rounds   int
+	setup    []*script
+	outcomes []outcome
+	lap      time.Time
 }
 
-func (h heat) run(group []contender) (results []*result, err error) {
+// charge gives a row the time that has passed since the last charge.
+func (h *heat) charge(row int) {
+	h.outcomes[row].took += time.Since(h.lap)
+	h.lap = time.Now()
+}
+
+func (h *heat) run(group []contender) (err error) {
 	var servers []*server
 	defer func() {
 		for _, s := range servers {
@@ -76,32 +94,56 @@ func (h heat) run(group []contender) (results []*result, err error) {
 		}
 	}()
 	for _, c := range group {
-		s, err := c.start(h.cores, &result{name: c.name})
+		s, err := c.start(h.cores, h.rows[0].args)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", c.name, err)
+			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		servers, results = append(servers, s), append(results, s.result)
-		if err := s.playAll("setup", h.setup); err != nil {
-			return nil, err
-		}
+		servers = append(servers, s)
 	}
-	for round := range h.rounds {
-		work := h.work.encode(round)
+	played := 0
+	for i, r := range h.rows {
+		if err := h.measure(i, servers, h.setup[played:len(r.setup)]); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+		played = len(r.setup)
+		for _, s := range servers {
+			h.outcomes[i].results = append(h.outcomes[i].results, s.result)
+			s.result = &result{name: s.name}
+		}
+		h.charge(i)
+	}
+	return nil
+}
+
+func (h *heat) measure(row int, servers []*server, setup []*script) error {
+	if err := playOnAll(servers, "setup", setup); err != nil {
+		return err
+	}
+	r, rounds := h.rows[row], h.rounds
+	if r.oneRound || r.measure.alone {
+		rounds = 1
+	}
+	for round := range rounds {
+		work := r.work.encode(row*h.rounds + round) // no row repeats the writes of one before it
 		for turn := range servers {
 			s := servers[(round+turn)%len(servers)]
-			sample, err := h.measure.take(s, work)
+			sample, err := r.measure.take(s, work)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", s.name, err)
+				return fmt.Errorf("%s: %w", s.name, err)
 			}
 			s.samples = append(s.samples, sample)
 		}
 	}
+	return playOnAll(servers, "check", encodeAll(r.check))
+}
+
+func playOnAll(servers []*server, stage string, scripts []*script) error {
 	for _, s := range servers {
-		if err := s.playAll("check", h.check); err != nil {
-			return nil, err
+		if err := s.playAll(stage, scripts); err != nil {
+			return err
 		}
 	}
-	return results, nil
+	return nil
 }
 
 // playAll plays scripts without timing them.

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"encoding/xml"
 	"net"
 	"slices"
 	"strings"
@@ -153,6 +154,55 @@ func TestRatiosAreAgainstTheBestPeersMedian(t *testing.T) {
 	}
 }
 
+func TestUnorderedRepliesAreComparedAsASet(t *testing.T) {
+	digest := func(reply string) uint64 {
+		rec, err := play(serve(t, func(string) string { return reply }), inAnyOrder(once("SMEMBERS", "s")).encode(0))
+		require.NoError(t, err)
+		return rec.digest
+	}
+	assert.Equal(t, digest("*2\r\n:1\r\n:2\r\n"), digest("*2\r\n:2\r\n:1\r\n"))
+	assert.NotEqual(t, digest("*2\r\n:1\r\n:2\r\n"), digest("*2\r\n:1\r\n:3\r\n"))
+}
+
+func TestRowsThatShareServersEachKnowTheirWholeSetup(t *testing.T) {
+	one := []load{once("PING")}
+	shared := sharing(row{name: "a", setup: one}, row{name: "b", more: one}, row{name: "c"})
+	for i, want := range []int{1, 2, 2} {
+		assert.Len(t, shared[i].setup, want)
+	}
+	var lengths []int
+	for _, run := range byServers(slices.Concat([]row{{name: "x"}, {name: "y"}}, shared[1:], sharing(row{name: "z"}))) {
+		lengths = append(lengths, len(run))
+	}
+	assert.Equal(t, []int{1, 1, 2, 1}, lengths)
+}
+
+func TestNamesAreUniqueAndTheChartNamesRealRows(t *testing.T) {
+	var names []string
+	for _, r := range allRows(0.01) {
+		assert.NotContains(t, names, r.name)
+		names = append(names, r.name)
+	}
+	for name := range headlines {
+		assert.Contains(t, names, name)
+	}
+}
+
+func TestBarsStartAtParityAndLessMemoryIsAWin(t *testing.T) {
+	var svg struct {
+		Rects []struct {
+			X     float64 `xml:"x,attr"`
+			Width float64 `xml:"width,attr"`
+		} `xml:"rect"`
+	}
+	bars := []bar{newBar("a & b", rate, 4), newBar("less", size, 0.5), newBar("slower", duration, 0.5)}
+	require.NoError(t, xml.Unmarshal(chart("<caption>", bars), &svg))
+	drawn := svg.Rects[len(svg.Rects)-len(bars):]
+	assert.InDelta(t, drawn[0].X, drawn[1].X, 0.2)
+	assert.InDelta(t, drawn[0].Width, 2*drawn[1].Width, 0.2)
+	assert.InDelta(t, drawn[0].X, drawn[2].X+drawn[2].Width, 0.2)
+}
+
 // BenchmarkGenerator finds the generator's ceiling at depth 64, against a
 // server that does nothing but count the commands' asterisks.
 func BenchmarkGenerator(b *testing.B) {
@@ -163,7 +213,7 @@ func BenchmarkGenerator(b *testing.B) {
 		}
 	})
 	work := setBit(1).deep().work.encode(0)
-	g, err := connect(addr, work.conns)
+	g, err := connect(addr, work)
 	require.NoError(b, err)
 	defer g.close()
 	for b.Loop() {

@@ -37,6 +37,32 @@ func sparseDays(days, ids, bits int) load {
 	return each(days*ids, func(p *pen) { p.send("SETBIT", day(p.index/ids), p.IntN(bits), 1) })
 }
 
+// scatteredDays is sparseDays for ids too many to send one by one.
+func scatteredDays(days, ids, bits int) load {
+	return load{ops: days, op: func(p *pen) {
+		bitmap := make([]byte, bits/8+1)
+		for range ids {
+			id := p.IntN(bits)
+			bitmap[id/8] |= 1 << (id % 8)
+		}
+		p.send("SET", day(p.index), bitmap)
+	}}
+}
+
+// clusteredDays makes bitmaps of one length, each with 32 dense stretches of a
+// thousandth of it: 1 % of the bits in all.
+func clusteredDays(days, bits int) load {
+	stretch := bits / 8 / 1000
+	return load{ops: days, op: func(p *pen) {
+		p.send("SETBIT", day(p.index), bits-1, 1)
+		for range 32 {
+			p.send("SETRANGE", day(p.index), p.IntN(bits/8-stretch+1), p.noise(stretch, thirdSet))
+		}
+	}}
+}
+
+func countDays(days int) load { return each(days, func(p *pen) { p.send("BITCOUNT", day(p.index)) }) }
+
 // signIn sets one day of the month in a user's key.
 func (p *pen) signIn(user int) { p.send("SETBIT", signInKey(user), p.IntN(31), 1) }
 

@@ -20,6 +20,7 @@ type generator struct {
 	polls     []unix.PollFd
 	buffer    []byte
 	latencies []time.Duration
+	kept      []byte // the replies to an unordered script, which has one connection
 }
 
 // A player is one connection working through its batches.
@@ -39,11 +40,11 @@ type recording struct {
 	digest    uint64          // of every reply, in each connection's order
 }
 
-// connect opens connections, and returns once the server has
+// connect opens a script's connections, and returns once the server has
 // answered on each, so that accepting them is no part of the timing.
-func connect(addr string, conns int) (*generator, error) {
+func connect(addr string, s *script) (*generator, error) {
 	g := &generator{buffer: make([]byte, 256<<10)}
-	for range conns {
+	for range s.batches {
 		fd, err := dial(addr)
 		if err != nil {
 			g.close()
@@ -51,9 +52,7 @@ func connect(addr string, conns int) (*generator, error) {
 		}
 		g.players = append(g.players, player{fd: fd})
 	}
-	ping := once("PING")
-	ping.ops, ping.conns = conns, conns
-	if _, err := g.run(ping.encode(0)); err != nil {
+	if _, err := g.run(s.greeting()); err != nil {
 		g.close()
 		return nil, err
 	}
@@ -89,7 +88,7 @@ func (g *generator) close() {
 
 // play connects, runs the script and disconnects.
 func play(addr string, s *script) (recording, error) {
-	g, err := connect(addr, s.conns)
+	g, err := connect(addr, s)
 	if err != nil {
 		return recording{}, err
 	}
@@ -98,7 +97,7 @@ func play(addr string, s *script) (recording, error) {
 }
 
 func (g *generator) run(s *script) (recording, error) {
-	g.script = s
+	g.script, g.kept = s, nil
 	g.polls = make([]unix.PollFd, len(g.players))
 	total := 0
 	for i, batches := range s.batches {
@@ -116,6 +115,9 @@ func (g *generator) run(s *script) (recording, error) {
 	r := recording{elapsed: time.Since(start), latencies: g.latencies}
 	for i := range g.players {
 		r.digest = r.digest*1_000_003 + uint64(g.players[i].digest)
+	}
+	if s.unordered {
+		r.digest = digestKeys([][]byte{g.kept})
 	}
 	return r, nil
 }
@@ -187,6 +189,9 @@ func (g *generator) read(p *player) error {
 	}
 	if n == 0 {
 		return io.ErrUnexpectedEOF
+	}
+	if g.script.unordered {
+		g.kept = append(g.kept, g.buffer[:n]...)
 	}
 	if err := p.feed(g.buffer[:n]); err != nil || !p.settled() {
 		return err

@@ -13,12 +13,18 @@ import (
 	"github.com/bitloom/bitloom/test/harness"
 )
 
-const method = `- Method: loopback TCP, persistence off, fresh servers for each row, the same seeded work for all, and their
-  answers compared. The server has one core and the generator another, except in rows marked "all cores".
-  Servers take turns for %d rounds and the median counts. A latency is a round's median, unless it says p99.
+const method = `- Method: loopback TCP, persistence off unless stated, fresh servers for each data set, the same seeded work for all,
+  and their answers compared. The server has one core and the generator another, except in rows marked "all cores".
+  Servers take turns for %d rounds and the median counts; the slowest rows (30 days that are not all dense, snapshots
+  of 10 M keys) have one round. A latency is a round's median, unless it says otherwise.
   Memory is the growth of the resident set, taken once, a second after loading.
-- Ratio: against the best peer; how many times as fast, or for memory the share used. Per CPU second: the
-  same for work done in a second of the server's CPU time. †: the generator was over 90 %% busy and may be the limit.
+- Persistence: "everysec" is the append-only log, synced every second, with automatic rewrites off. Snapshot rows have
+  all cores. Loading is from the start of the process to the first command served,
+  with the file in the page cache. During BGSAVE, 8 clients each send 16 random SETBITs and rest a millisecond, over
+  and over; extra memory is the peak growth of the summed Pss of the server and its children.
+- Ratio: against the best peer; how many times as fast, or for a size the share used. Per CPU second: the
+  same for work done in a second of the server's CPU time. In brackets: commands per second of the server's CPU time.
+  †: the generator was over 90 %% busy and may be the limit.
 `
 
 func (b bench) printHeader(w io.Writer) error {
@@ -38,7 +44,6 @@ func (b bench) printHeader(w io.Writer) error {
 	if *shrink != 1 {
 		fmt.Fprintf(w, "- **Scale %g: sizes are not those that the rows name, and the goals do not apply.**\n", *shrink)
 	}
-	fmt.Fprintln(w)
 	return nil
 }
 

@@ -62,7 +62,24 @@ func procField(file, name string) string {
 }
 
 // memoryBytes returns a field of /proc/meminfo, or zero if it is unknown.
-func memoryBytes(name string) int {
-	kib, _ := strconv.Atoi(strings.TrimSuffix(procField("meminfo", name), " kB"))
+func memoryBytes(name string) int { return procBytes("meminfo", name) }
+
+func procBytes(file, name string) int {
+	kib, _ := strconv.Atoi(strings.TrimSuffix(procField(file, name), " kB"))
 	return kib << 10
+}
+
+// familyBytes is the resident memory of a process and its children, with each
+// page that they share counted once. The parent is read first: the other way
+// round, a child that ended in between would have its share counted twice.
+func familyBytes(pid int) (int, error) {
+	total := procBytes(fmt.Sprint(pid, "/smaps_rollup"), "Pss")
+	if total == 0 {
+		return 0, fmt.Errorf("no Pss in /proc/%d/smaps_rollup", pid)
+	}
+	children, err := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
+	for child := range strings.FieldsSeq(string(children)) {
+		total += procBytes(child+"/smaps_rollup", "Pss")
+	}
+	return total, err
 }

@@ -1,19 +1,23 @@
 // Bench gives Bitloom and its peers the same work on the same cores, checks
-// that their answers agree, and prints a Markdown table of ratios. It exits
+// that their answers agree, and prints Markdown tables of ratios. It exits
 // non-zero on a disagreement or an error reply, but not on a missed goal.
-// It needs Linux, two cores and taskset.
+// It needs Linux, two cores, taskset, and redis-benchmark beside redis-server.
+// How long each row took goes to standard error.
 //
 //	go run ./test/bench -valkey valkey-server -redisbloom /path/to/redisbloom.so
 //	go run ./test/bench -run 'BITOP|BITCOUNT' -rounds 7
 //	go run ./test/bench -scale 0.01
+//	go run ./test/bench -out tables.md -chart ratios.svg
 //
 // The rows_*.go files declare what is measured.
 package main
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"regexp"
@@ -32,6 +36,8 @@ var (
 	pattern     = flag.String("run", "", "run only the rows whose name matches this `regexp`")
 	shrink      = flag.Float64("scale", 1, "multiply sizes and counts by this `factor`")
 	rounds      = flag.Int("rounds", 3, "how many times each server takes its turn at a timed row")
+	outPath     = flag.String("out", "", "also write the Markdown to this `file`")
+	chartPath   = flag.String("chart", "", "write an SVG chart of the headline rows' ratios to this `file`")
 	list        = flag.Bool("list", false, "print the names of the rows and exit")
 )
 
@@ -71,8 +77,21 @@ func run() error {
 			return err
 		}
 	}
-	b := bench{host: host, contenders: contenders(), rounds: *rounds}
-	return b.report(os.Stdout, rows)
+	return publish(bench{host: host, contenders: contenders(), rounds: *rounds}, rows)
+}
+
+// publish writes the files even if some rows fail.
+func publish(b bench, rows []row) error {
+	var markdown bytes.Buffer
+	p := report{bench: b, w: io.MultiWriter(os.Stdout, &markdown)}
+	err := p.print(rows)
+	if *outPath != "" {
+		err = errors.Join(err, os.WriteFile(*outPath, markdown.Bytes(), 0o644))
+	}
+	if *chartPath != "" {
+		err = errors.Join(err, writeChart(*chartPath, b.caption(), p.bars))
+	}
+	return err
 }
 
 func selectRows(rows []row, pattern string) ([]row, error) {

@@ -14,6 +14,7 @@ type measure struct {
 	quantity quantity
 	unit     string // of a size
 	alone    bool   // taken once, with no other server up
+	commands int    // in a round, to print how many there are to a second of the server's CPU
 	take     func(*server, *script) (sample, error)
 }
 
@@ -50,7 +51,7 @@ func (r recording) percentile(p int) (seconds float64) {
 
 func timing(q quantity, figure func(*script, recording) float64) measure {
 	return measure{quantity: q, take: func(s *server, work *script) (sample, error) {
-		g, err := connect(s.Addr, work.conns)
+		g, err := connect(s.Addr, work)
 		if err != nil {
 			return sample{}, err
 		}
@@ -91,12 +92,12 @@ func (s *server) account(job func() error) (sample, error) {
 func tailLatencyDuring(background load) measure {
 	return measure{quantity: duration, take: func(s *server, work *script) (sample, error) {
 		loop := background.encode(0)
-		looper, err := connect(s.Addr, loop.conns)
+		looper, err := connect(s.Addr, loop)
 		if err != nil {
 			return sample{}, err
 		}
 		defer looper.close()
-		g, err := connect(s.Addr, work.conns)
+		g, err := connect(s.Addr, work)
 		if err != nil {
 			return sample{}, err
 		}

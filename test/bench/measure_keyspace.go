@@ -98,10 +98,8 @@ func massExpiry(keys int) measure {
 }
 
 func awaitNoKeys(conn *harness.Conn) error {
-	for start := time.Now(); time.Since(start) < harness.Patience; time.Sleep(5 * time.Millisecond) {
-		if left, err := ask(conn, "DBSIZE"); err != nil || left.Text == "0" {
-			return err
-		}
-	}
-	return errors.New("the expired keys were never removed")
+	return await("the expired keys to go", 5*time.Millisecond, func() (bool, error) {
+		left, err := ask(conn, "DBSIZE")
+		return left.Text == "0", err
+	})
 }

@@ -8,68 +8,126 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const nothing = "–"
 
-// report runs the rows and prints each as it ends. A row that fails does not
-// stop the others.
-func (b bench) report(w io.Writer, rows []row) error {
-	if err := b.printHeader(w); err != nil {
+// A report prints a table for each heading, a line at a time.
+type report struct {
+	bench
+	w        io.Writer
+	heading  string
+	failures int
+	bars     []bar // for the chart
+}
+
+// print runs the rows and prints each as it ends. A row that fails does not
+// stop the others, except those that share its servers.
+func (p *report) print(rows []row) error {
+	if err := p.printHeader(p.w); err != nil {
 		return err
 	}
-	titles := []string{"Work"}
-	for _, c := range b.contenders {
-		titles = append(titles, c.name)
+	start := time.Now()
+	for _, run := range byServers(rows) {
+		p.printRun(run)
 	}
-	titles = append(titles, "Ratio", "Per CPU second", "Goal", "Verdict")
-	printLine(w, titles)
-	printLine(w, slices.Repeat([]string{"---"}, len(titles)))
-
-	failures := 0
-	for _, r := range rows {
-		cells := slices.Repeat([]string{nothing}, len(b.contenders)+2)
-		var verdict string
-		if reason := b.obstacle(r); reason != "" {
-			verdict = "not run: " + reason
-		} else if results, err := b.run(r); err != nil {
-			log.Printf("%s: %v", r.name, err)
-			verdict = "FAILED"
-			failures++
-		} else {
-			cells, verdict = b.judge(r, results)
-		}
-		printLine(w, slices.Concat([]string{r.name}, cells, []string{r.goalText(), verdict}))
-	}
-	if failures > 0 {
-		return fmt.Errorf("%d of %d rows failed", failures, len(rows))
+	logDuration(time.Since(start), "in all")
+	if p.failures > 0 {
+		return fmt.Errorf("%d of %d rows failed", p.failures, len(rows))
 	}
 	return nil
 }
 
+func (p *report) printRun(rows []row) {
+	if reason := p.obstacle(rows[0]); reason != "" {
+		p.printBlank("not run: "+reason, rows...)
+		return
+	}
+	outcomes, err := p.run(rows)
+	if err != nil {
+		p.fail(err, rows...)
+		return
+	}
+	for i, r := range rows {
+		results := outcomes[i].results
+		logDuration(outcomes[i].took, r.name)
+		if err := agree(results); err != nil {
+			p.fail(err, r)
+			continue
+		}
+		ratio, perCPU := ratios(r.measure, results)
+		p.printRow(r, append(p.figures(r.measure, results), times(ratio), times(perCPU)), r.verdict(results[0].figure(), ratio))
+		if label, ok := headlines[r.name]; ok {
+			p.bars = append(p.bars, newBar(label, r.measure.quantity, ratio))
+		}
+	}
+}
+
+func logDuration(took time.Duration, what string) { log.Printf("%6.1f s  %s", took.Seconds(), what) }
+
+func (p *report) fail(err error, rows ...row) {
+	log.Printf("%s: %v", rows[0].name, err)
+	p.failures += len(rows)
+	p.printBlank("FAILED", rows...)
+}
+
+func (p *report) printBlank(verdict string, rows ...row) {
+	for _, r := range rows {
+		p.printRow(r, slices.Repeat([]string{nothing}, len(p.contenders)+2), verdict)
+	}
+}
+
+func (p *report) printRow(r row, cells []string, verdict string) {
+	if r.heading != p.heading {
+		p.heading = r.heading
+		titles := []string{"Work"}
+		for _, c := range p.contenders {
+			titles = append(titles, c.name)
+		}
+		titles = append(titles, "Ratio", "Per CPU second", "Goal", "Verdict")
+		fmt.Fprintf(p.w, "\n### %s\n\n", r.heading)
+		printLine(p.w, titles)
+		printLine(p.w, slices.Repeat([]string{"---"}, len(titles)))
+	}
+	printLine(p.w, slices.Concat([]string{r.name}, cells, []string{r.goalText(), verdict}))
+}
+
 func printLine(w io.Writer, cells []string) { fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | ")) }
 
-// judge returns the cells for the figures and both ratios, and the verdict.
-func (b bench) judge(r row, results []*result) (cells []string, verdict string) {
+// figures returns a cell for each contender.
+func (b bench) figures(m measure, results []*result) (cells []string) {
 	for _, c := range b.contenders {
 		cell := nothing
 		if i := slices.IndexFunc(results, func(res *result) bool { return res.name == c.name }); i >= 0 {
-			cell = r.measure.format(results[i].figure())
+			cell = m.format(results[i].figure())
+			if m.commands > 0 {
+				cell += " (" + m.format(float64(m.commands)/results[i].cpu()) + ")"
+			}
 			if results[i].generatorBusy() > 0.9 {
 				cell += " †"
 			}
 		}
 		cells = append(cells, cell)
 	}
-	ratio, perCPU := ratios(r.measure, results)
-	verdict = "**short**"
-	if r.goal.metBy(results[0].figure(), ratio) {
-		verdict = "met"
+	return cells
+}
+
+func (r row) verdict(figure, ratio float64) string {
+	switch {
+	case r.goal == goal{}:
+		return nothing
+	case r.goal.metBy(figure, ratio):
+		return "met"
+	default:
+		return "**short**"
 	}
-	return append(cells, times(ratio), times(perCPU)), verdict
 }
 
 func (r row) goalText() string {
+	if r.goal == (goal{}) {
+		return nothing
+	}
 	sign, unit := "≥", "×"
 	if r.goal.ceiling {
 		sign = "≤"
@@ -88,6 +146,8 @@ func (m measure) format(figure float64) string {
 		return rounded(figure/1e6) + " M/s"
 	case m.quantity == rate:
 		return rounded(figure/1e3) + " k/s"
+	case figure >= 1:
+		return rounded(figure) + " s"
 	case figure >= 1e-3:
 		return rounded(figure*1e3) + " ms"
 	default:

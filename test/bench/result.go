@@ -77,6 +77,9 @@ func (r *result) generatorBusy() float64 {
 // ratios compares the first result with the best of the others: by the
 // figure, and by work for each second of the server's CPU (zero if unknown).
 func ratios(m measure, results []*result) (ratio, perCPU float64) {
+	if len(results) == 1 {
+		return 0, 0
+	}
 	lowest, highest, leastCPU := math.Inf(1), math.Inf(-1), math.Inf(1)
 	for _, peer := range results[1:] {
 		lowest, highest = min(lowest, peer.figure()), max(highest, peer.figure())

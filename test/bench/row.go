@@ -9,17 +9,48 @@ import (
 type row struct {
 	name    string
 	setup   []load // played once on each fresh server, untimed
+	more    []load // setup to add to that of the rows before, when they share servers
 	work    load   // what is measured, with a new seed in each round
 	check   []load // played last; the replies show the final state
 	measure measure
 	goal    goal
 
-	allCores  bool // nothing is pinned; otherwise server and generator get a core each
-	filters   bool // a peer needs RedisBloom
-	peerBytes int  // memory that must be free, if it is unusually much
+	heading  string // of its table
+	leader   string // the name of the row whose servers it shares, if any
+	oneRound bool   // it is too slow to repeat
+
+	args      []string // more flags for every server
+	allCores  bool     // nothing is pinned; otherwise server and generator get a core each
+	filters   bool     // a peer needs RedisBloom
+	solo      bool     // no peer could hold the data
+	peerBytes int      // memory that must be free, if it is unusually much
 }
 
-// A goal is a bound on a row's ratio, or on Bitloom's own figure.
+// sharing makes rows run in turn on one set of servers, which are started and
+// set up as the first row says. Each row can still be run without the others.
+func sharing(rows ...row) []row {
+	first, setup := rows[0], rows[0].setup
+	for i := range rows {
+		r := &rows[i]
+		setup = slices.Concat(setup, r.more)
+		r.leader, r.setup, r.args = first.name, setup, first.args
+		r.allCores, r.filters, r.solo = first.allCores, first.filters, first.solo
+	}
+	return rows
+}
+
+// byServers splits rows into the runs that share their servers.
+func byServers(rows []row) (runs [][]row) {
+	for i, r := range rows {
+		if i == 0 || r.leader == "" || r.leader != rows[i-1].leader {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], r)
+	}
+	return runs
+}
+
+// A goal is a bound on a row's ratio, or on Bitloom's own figure. The zero value is no goal.
 type goal struct {
 	bound    float64
 	ceiling  bool
@@ -46,8 +77,33 @@ type scale float64
 
 func (s scale) of(n int) int { return max(1, int(math.Round(float64(n)*float64(s)))) }
 
-const million = 1_000_000
+// bits is of for the length of a bitmap, which has a limit.
+func (s scale) bits(n int) int { return min(s.of(n), 1<<32) }
+
+const (
+	million = 1_000_000
+	billion = 1000 * million
+)
 
 func allRows(s scale) []row {
-	return slices.Concat(pipelinedRows(s), unpipelinedRows(s), bitmapRows(s), hllRows(s), keyspaceRows(s), memoryRows(s))
+	return slices.Concat(
+		under("Pipelined commands", pipelinedRows(s)),
+		under("Without pipelining", unpipelinedRows(s)),
+		under("With the append-only log", loggedRows(s)),
+		under("Driven by redis-benchmark", redisBenchmarkRows(s)),
+		under("Bitmap reports", bitmapRows(s)),
+		under("Ten times the size", tenfoldRows(s)),
+		under("HyperLogLogs", hllRows(s)),
+		under("Other commands", keyspaceRows(s)),
+		under("Hashes and sets", collectionRows(s)),
+		under("Memory", memoryRows(s)),
+		under("Snapshots", snapshotRows(s)),
+	)
+}
+
+func under(heading string, rows []row) []row {
+	for i := range rows {
+		rows[i].heading = heading
+	}
+	return rows
 }

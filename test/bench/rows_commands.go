@@ -6,6 +6,7 @@ import "fmt"
 type job struct {
 	row
 	speedup float64 // the goal when deeply pipelined
+	steady  bool    // the work does not change the size of the data
 }
 
 // as returns the job's row for one way of sending it.
@@ -20,17 +21,26 @@ func (j job) as(manner string, conns, depth int, g goal) row {
 
 func (j job) deep() row { return j.as("depth 64", 32, 64, atLeast(j.speedup)) }
 
-func pipelinedRows(s scale) []row {
-	var rows []row
+func mainJobs(s scale) []job {
 	bfAdd, bfExists := bloomJobs(s, 10)
 	cfAdd, cfExists := cuckooJobs(s)
-	for _, j := range []job{setBit(s), getBit(s), signInJob(s), pfAdd(s), bfAdd, bfExists, cfAdd, cfExists} {
-		rows = append(rows, j.deep())
-		j.work.ops = (j.work.ops + 1) / 2 // the other two manners are slower
+	return []job{setBit(s), getBit(s), signInJob(s), pfAdd(s), bfAdd, bfExists, cfAdd, cfExists}
+}
+
+func pipelinedRows(s scale) []row {
+	var rows []row
+	for _, j := range mainJobs(s) {
+		deep := j.deep()
+		j.work.ops = (j.work.ops + 2) / 3 // the other two manners are slower
 		transaction := j.as("MULTI of 50,000", 1, s.of(50_000), atLeast(1.5))
 		transaction.work.multi = true
-		rows = append(rows, j.as("depth 16", 32, 16, atLeast(1.5)), transaction)
+		manners := []row{deep, j.as("depth 16", 32, 16, atLeast(1.5)), transaction}
+		if j.steady {
+			manners = sharing(manners...)
+		}
+		rows = append(rows, manners...)
 	}
+	bfAdd, bfExists := bloomJobs(s, 10)
 	largeAdd, largeExists := bloomJobs(s, 100)
 	return append(rows, setBitOfNewBitmap(s).deep(), largeAdd.deep(), largeExists.deep(),
 		thousandAtOnce(bfAdd, "BF.MADD", (*pen).stranger),
@@ -39,22 +49,23 @@ func pipelinedRows(s scale) []row {
 
 func unpipelinedRows(s scale) []row {
 	var rows []row
-	for _, c := range []struct{ conns, ops int }{{1, 10_000}, {32, 50_000}, {1000, 50_000}} {
+	for _, c := range []struct{ conns, ops int }{{1, 5000}, {32, 20_000}, {1000, 20_000}} {
 		r := setBit(s).as(fmt.Sprintf("no pipelining, %d conn.", c.conns), c.conns, 1, atLeast(1))
 		r.work.ops = max(s.of(c.ops), 2*c.conns)
 		tail := r
 		tail.name, tail.measure = r.name+", p99", tailLatency
-		rows = append(rows, r, tail)
+		rows = append(rows, sharing(r, tail)...)
 	}
 	return rows
 }
 
-func setBit(s scale) job {
-	bits := s.of(100 * million)
+func setBit(s scale) job { return setBitOver(s, "100 M", s.of(100*million)) }
+
+func setBitOver(s scale, size string, bits int) job {
 	return job{speedup: 2, row: row{
-		name:  "SETBIT over 100 M bits",
+		name:  "SETBIT over " + size + " bits",
 		setup: []load{denseDays(1, bits)},
-		work:  load{ops: s.of(million), op: func(p *pen) { p.send("SETBIT", day(0), p.own(bits), 1) }},
+		work:  load{ops: s.of(600_000), op: func(p *pen) { p.send("SETBIT", day(0), p.own(bits), 1) }},
 		check: []load{once("BITCOUNT", day(0)), once("GET", day(0))},
 	}}
 }
@@ -71,13 +82,14 @@ func setBitOfNewBitmap(s scale) job {
 	bits := s.of(100 * million)
 	j := setBit(s)
 	j.name, j.setup = "SETBIT over 100 M bits, from empty to 1 %", nil
+	j.work.ops = s.of(million)
 	j.work.op = func(p *pen) { p.send("SETBIT", day(p.seed), p.own(bits), 1) }
 	return j
 }
 
 func signInJob(s scale) job {
 	users := s.of(2 * million)
-	return job{speedup: 2, row: row{
+	return job{speedup: 2, steady: true, row: row{
 		name:  "SETBIT over 2 M sign-in keys",
 		setup: []load{signIns(users)},
 		work:  load{ops: s.of(500_000), op: func(p *pen) { p.signIn(p.own(users)) }},
@@ -89,7 +101,7 @@ func pfAdd(s scale) job {
 	return job{speedup: 2, row: row{
 		name:  "PFADD",
 		setup: []load{densePages(1)},
-		work:  load{ops: s.of(million), racy: true, op: func(p *pen) { p.send("PFADD", page(0), p.stranger(0)) }},
+		work:  load{ops: s.of(600_000), racy: true, op: func(p *pen) { p.send("PFADD", page(0), p.stranger(0)) }},
 		check: []load{once("PFCOUNT", page(0))},
 	}}
 }
@@ -127,6 +139,7 @@ func filterJobs(family, key, contents string, members, ops int) (add, exists job
 		filters: true,
 	}
 	exists.row = row{name: existsCommand + ", " + contents, work: load{ops: ops, op: lookUp}, filters: true}
+	exists.steady = true
 	return add, exists
 }
 

@@ -11,7 +11,7 @@ func hllRows(s scale) []row {
 			// A key that has seen few items changes often, so the count is often stale.
 			name:  "PFADD then PFCOUNT, dense key, depth 64 (pairs a second)",
 			setup: []load{densePages(32)},
-			work: load{ops: s.of(50_000), conns: 32, depth: 32, op: func(p *pen) {
+			work: load{ops: s.of(25_000), conns: 32, depth: 32, op: func(p *pen) {
 				p.send("PFADD", page(p.conn), p.stranger(0))
 				p.send("PFCOUNT", page(p.conn))
 			}},
@@ -35,7 +35,7 @@ func hllRows(s scale) []row {
 		},
 	}
 	for _, pages := range []int{30, 365} {
-		rows = append(rows, union(s, pages, "PFCOUNT"), union(s, pages, "PFMERGE", "union"))
+		rows = append(rows, sharing(union(s, pages, "PFCOUNT"), union(s, pages, "PFMERGE", "union"))...)
 	}
 	return rows
 }
@@ -45,7 +45,7 @@ func union(s scale, pages int, command ...any) row {
 	return row{
 		name:  fmt.Sprintf("%s of %d dense keys", command[0], pages),
 		setup: []load{densePages(pages)},
-		work: load{ops: s.of(90_000 / pages), op: func(p *pen) {
+		work: load{ops: s.of(45_000 / pages), op: func(p *pen) {
 			p.send("PFADD", page(p.IntN(pages)), p.stranger(0))
 			p.send(repeat(pages, page, command...)...)
 		}},

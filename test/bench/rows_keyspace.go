@@ -3,16 +3,34 @@ package main
 import "slices"
 
 func keyspaceRows(s scale) []row {
-	keys := s.of(million)
+	keys, small, ops := s.of(million), s.of(500_000), s.of(300_000)
 	return slices.Concat(
-		getAndSet("of 16 B over 500,000 keys, depth 64", 16, s.of(500_000), load{ops: s.of(500_000), conns: 32, depth: 64}),
+		sharing(append(
+			getAndSet("of 16 B over 500,000 keys, depth 64", 16, small, load{ops: s.of(500_000), conns: 32, depth: 64}),
+			everyday("MGET of 10 over 500,000 keys", ops/5+1, func(p *pen) {
+				p.send(repeat(10, func(int) label { return user(p.IntN(small)) }, "MGET")...)
+			}),
+			everyday("INCR over 500,000 keys", ops, func(p *pen) { p.send("INCR", page(p.own(small))) }),
+		)...),
 		getAndSet("of 64 KiB over 2,000 keys, depth 4", 64<<10, s.of(2000), load{ops: s.of(4000), conns: 4, depth: 4}),
 		getAndSet("of 4 MiB over 20 keys", 4<<20, s.of(20), load{ops: s.of(50)}),
 		[]row{
 			{name: "SCAN of 1 M keys, COUNT 1000", setup: []load{signIns(keys)}, measure: fullScan(1000), goal: atLeast(1)},
 			{name: "Expiry of 1 M keys at once", setup: []load{signIns(keys)}, measure: massExpiry(keys), goal: atLeast(1)},
+			{
+				name: "PUBLISH to 4 subscribers, depth 64",
+				work: load{ops: s.of(100_000), depth: 64, subscribers: 4, op: func(p *pen) {
+					p.send("PUBLISH", p.channel(), p.stranger(0))
+				}},
+				measure: throughput(1), goal: atLeast(1),
+			},
 		},
 	)
+}
+
+// everyday is the row of a command that has only to keep up with the peers.
+func everyday(name string, ops int, op func(*pen)) row {
+	return job{speedup: 1, row: row{name: name, work: load{ops: ops, op: op}}}.deep()
 }
 
 func getAndSet(name string, bytes, keys int, shape load) []row {
@@ -23,5 +41,5 @@ func getAndSet(name string, bytes, keys int, shape load) []row {
 	set := get
 	set.name, set.check = "SET "+name, []load{each(min(keys, 1000), read)}
 	set.work.op = func(p *pen) { p.send("SET", user(p.own(keys)), p.noise(bytes, halfSet)) }
-	return []row{get, set}
+	return sharing(get, set)
 }

@@ -15,14 +15,20 @@ type load struct {
 	op                func(*pen)    // writes one operation's commands
 	multi             bool          // each batch is a transaction
 	pause             time.Duration // between a reply and the next batch
-	// racy says that replies depend on how the connections interleave. They
-	// are then only counted, and the row's checks compare the final state.
+	// racy says that replies depend on timing, or come in a server's own order.
+	// They are then only counted, and the row's checks compare the final state.
 	racy bool
+	// unordered compares replies as a set of lines, which is too slow for timed work.
+	unordered bool
+	// subscribers are more connections, each of which awaits a message on the
+	// round's channel for every operation.
+	subscribers int
 }
 
 // A script is a load encoded ahead of time, the same for every server.
 type script struct {
 	load
+	seed    int
 	batches [][]batch // by connection
 }
 
@@ -35,14 +41,28 @@ type batch struct {
 func (l load) encode(seed int) *script {
 	l.conns = min(max(l.conns, 1), l.ops)
 	l.depth = max(l.depth, 1)
-	s := &script{load: l, batches: make([][]batch, l.conns)}
+	s := &script{load: l, seed: seed, batches: make([][]batch, l.conns)}
 	p := &pen{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), seed: seed, conns: l.conns}
 	for p.conn = range l.conns {
 		for p.index = p.conn; p.index < l.ops; {
 			s.batches[p.conn] = append(s.batches[p.conn], p.nextBatch(l))
 		}
 	}
+	for range l.subscribers {
+		s.batches = append(s.batches, []batch{{replies: l.ops}})
+	}
 	return s
+}
+
+// greeting is what each of the script's connections sends before the timing starts.
+func (s *script) greeting() *script {
+	return load{ops: len(s.batches), conns: len(s.batches), op: func(p *pen) {
+		if p.conn < s.conns {
+			p.send("PING")
+		} else {
+			p.send("SUBSCRIBE", p.channel())
+		}
+	}}.encode(s.seed)
 }
 
 // A pen writes the commands of a load.
@@ -75,6 +95,9 @@ func (p *pen) nextBatch(l load) batch {
 func (p *pen) own(n int) int {
 	return p.IntN(max(n/p.conns, 1))*p.conns + p.conn
 }
+
+// channel is new in each round, so that the last round's subscribers are not counted.
+func (p *pen) channel() label { return label{prefix: "news:", number: p.seed} }
 
 // A label is an argument with a number in it, such as a key.
 type label struct {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/bitloom/bitloom/test/harness"
@@ -17,16 +19,17 @@ type contender struct {
 type server struct {
 	*harness.Process
 	*result
+	options   harness.Options
 	idleBytes int64 // resident memory before any work
 }
 
-func (c contender) start(cores []int, into *result) (*server, error) {
-	c.options.Prefix = pinnedTo(cores)
+func (c contender) start(cores []int, args []string) (*server, error) {
+	c.options.Prefix, c.options.Args = pinnedTo(cores), slices.Concat(args, c.options.Args)
 	process, err := harness.Start(c.options)
 	if err != nil {
 		return nil, err
 	}
-	s := &server{Process: process, result: into}
+	s := &server{Process: process, result: &result{name: c.name}, options: c.options}
 	if s.idleBytes, err = residentBytes(process); err != nil {
 		_ = s.Stop()
 		return nil, err
@@ -58,6 +61,16 @@ func (s *server) withConn(use func(*harness.Conn) error) error {
 	}
 	defer conn.Close()
 	return use(conn)
+}
+
+// await calls done at intervals until it says yes, fails or has had long enough.
+func await(what string, interval time.Duration, done func() (bool, error)) error {
+	for start := time.Now(); time.Since(start) < 2*harness.Patience; time.Sleep(interval) {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("gave up waiting for %s", what)
 }
 
 // ask sends one command, and treats an error reply as an error.
