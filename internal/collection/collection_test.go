@@ -105,7 +105,8 @@ func change(t *testing.T, r *rand.Rand, c *Collection, want model, name string, 
 	old, existed := want[name]
 	value, expiry, found := c.Find(text(name))
 	require.Equal(t, existed, found)
-	require.Equal(t, old, content{string(value), expiry})
+	require.Equal(t, old.value, string(value))
+	require.Equal(t, old.expiry, expiry)
 
 	var next content
 	if c.Kind() == Hash {

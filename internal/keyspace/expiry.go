@@ -80,7 +80,7 @@ func (tx *Tx) tend(key Key, fieldQuota *int) {
 	t, e, object := tx.find(key)
 	switch object.(type) {
 	case value.String:
-		if e, object = tx.edit(t, e, key); object.(value.String).Repack() {
+		if e, own := tx.edit(t, e, key); own.(value.String).Repack() {
 			t.Schedule(e, tx.Now()-1)
 		}
 	case collection.Object:

@@ -36,8 +36,9 @@ func Afford(c *command.Call, size int) error {
 		return nil
 	}
 	buffer := c.Tx.Store().Budget.NewBuffer()
-	defer buffer.Resize(0)
-	return buffer.Resize(size)
+	err := buffer.Resize(size)
+	buffer.Release(buffer.Size())
+	return err
 }
 
 // Len returns the handler of HLEN or SCARD.
