@@ -87,7 +87,6 @@ func (l *large) put(e Entry) (added bool) {
 	which, key := locate(e.Name, new(Digits))
 	t, hash := &l.tables[which], table.Hash(key)
 	before := t.Len()
-	t.Spread(hash)
 	t.Put(key, hash, item)
 	return t.Len() > before
 }

@@ -103,7 +103,7 @@ func (tx *Tx) delete(key Key) {
 const maxEdits = 8
 
 func (tx *Tx) track(t *table.Table, object value.Object) {
-	if object == nil || slices.ContainsFunc(tx.edits, func(e edit) bool { return e.object == object }) {
+	if object == nil || len(tx.edits) > 0 && tx.tracks(object) {
 		return
 	}
 	if len(tx.edits) == maxEdits {
@@ -111,6 +111,10 @@ func (tx *Tx) track(t *table.Table, object value.Object) {
 		tx.edits = slices.Delete(tx.edits, 1, 2) // the first is usually the destination
 	}
 	tx.edits = append(tx.edits, edit{t, object, object.Size()})
+}
+
+func (tx *Tx) tracks(object value.Object) bool {
+	return slices.ContainsFunc(tx.edits, func(e edit) bool { return e.object == object })
 }
 
 // untrack prepares for the object of key to be replaced by next.

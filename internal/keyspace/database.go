@@ -9,10 +9,11 @@ import (
 
 // Stats counts what has happened to keys.
 type Stats struct {
-	Hits, Misses int64 // lookups by commands that only read
-	Expired      int64
-	Evicted      int64
-	Changes      int64
+	Hits, Misses  int64 // lookups by commands that only read
+	Expired       int64
+	ExpiredFields int64
+	Evicted       int64
+	Changes       int64
 }
 
 // Stats sums the shards' counts. Like all in this file but Scan, it needs every shard.
@@ -22,6 +23,7 @@ func (tx *Tx) Stats() (sum Stats) {
 		sum.Hits += s.Hits
 		sum.Misses += s.Misses
 		sum.Expired += s.Expired
+		sum.ExpiredFields += s.ExpiredFields
 		sum.Evicted += s.Evicted
 		sum.Changes += s.Changes
 	}

@@ -82,8 +82,9 @@ func (tx *Tx) Begin(readOnly bool) { tx.using, tx.reading, tx.touched = true, re
 func (tx *Tx) End(args [][]byte) {
 	if len(tx.edits) > 0 {
 		tx.measureEdits()
-		tx.edits[0] = edit{} // the usual only one; cheaper than clear
-		clear(tx.edits[1:])
+		for i := range tx.edits {
+			tx.edits[i].object = nil
+		}
 		tx.edits = tx.edits[:0]
 	}
 	if tx.changed && !tx.rewrote && tx.Journaling() {

@@ -2,6 +2,7 @@ package resp
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 )
@@ -73,16 +74,57 @@ func (f *frame) scan(input []byte, limits Limits) (whole bool, err error) {
 	return missing == 0 && end <= len(input), err
 }
 
+// splitUsual appends the arguments of a frame of the usual kind to args, and returns its
+// length: it is all there, args has room for it, and its numbers have one or two digits.
+// Checking such a frame is all the work of decoding it. For any other, the length is zero.
+func splitUsual(args [][]byte, input []byte) (extended [][]byte, length int) {
+	if len(input) < smallLineLen {
+		return args, 0
+	}
+	count, at := smallNumber(le.Uint32(input[1:]))
+	if count <= 0 || count > cap(args)-len(args) {
+		return args, 0
+	}
+	extended = args[:len(args)+count]
+	for i := len(args); i < len(extended); i++ {
+		if at+smallLineLen > len(input) || input[at] != '$' {
+			return args, 0
+		}
+		length, lineLen := smallNumber(le.Uint32(input[at+1:]))
+		start, end := at+lineLen, at+lineLen+length
+		if length < 0 || end+2 > len(input) || le.Uint16(input[end:]) != crlf {
+			return args, 0
+		}
+		extended[i], at = input[start:end:end], end+2
+	}
+	return extended, at
+}
+
+const (
+	smallLineLen = len("$99\r\n")
+	crlf         = '\r' | '\n'<<8
+)
+
+var le = binary.LittleEndian
+
+// smallNumber reads one or two digits and a line end from four bytes, or returns -1.
+func smallNumber(text uint32) (n, lineLen int) {
+	first, second := byte(text)-'0', byte(text>>8)-'0'
+	if first <= 9 && uint16(text>>8) == crlf {
+		return int(first), smallLineLen - 1
+	}
+	if first-1 <= 8 && second <= 9 && text>>16 == crlf {
+		return int(first*10 + second), smallLineLen
+	}
+	return -1, 0
+}
+
 // readLength reads the number on the line at input[at:]. The next line starts at
 // next, which is zero if this one has not ended.
 func readLength(input []byte, at int) (n int64, next int, valid bool) {
-	if line := input[at:]; len(line) >= 4 { // nearly every length has one or two digits
-		first, second := line[0]-'0', line[1]-'0'
-		if first <= 9 && line[1] == '\r' && line[2] == '\n' {
-			return int64(first), at + 3, true
-		}
-		if first-1 <= 8 && second <= 9 && line[2] == '\r' && line[3] == '\n' {
-			return int64(first*10 + second), at + 4, true
+	if at+4 <= len(input) {
+		if n, lineLen := smallNumber(le.Uint32(input[at:])); n >= 0 {
+			return int64(n), at + lineLen - 1, true
 		}
 	}
 	digits := bytes.IndexByte(input[at:], '\r')

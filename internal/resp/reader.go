@@ -1,7 +1,7 @@
 // Package resp reads commands and writes replies in the Redis protocol.
 //
-// redcon is the codec. It trusts its input, so it is handed only whole frames
-// whose lengths have been checked.
+// redcon is the codec. It trusts its input, so it is handed only whole frames whose
+// lengths have been checked. The check itself splits the smallest ones.
 package resp
 
 import (
@@ -148,6 +148,13 @@ func (r *Reader) Next(limit int) (commands [][][]byte, err error) {
 }
 
 func (r *Reader) nextFrame(input []byte) ([][]byte, error) {
+	if used := len(r.args); r.frame.end == 0 && !r.Limits.Anonymous {
+		var length int
+		if r.args, length = splitUsual(r.args, input); length > 0 {
+			r.start += length
+			return r.args[used:len(r.args):len(r.args)], nil
+		}
+	}
 	if whole, err := r.frame.scan(input, r.Limits); !whole {
 		return nil, err
 	}

@@ -214,6 +214,7 @@ func (r *report) stats() {
 	r.addf("instantaneous_output_kbps", "%.2f", float64(rates[bytesOut])/1024)
 	r.add("rejected_connections", sums[rejectedConnections])
 	r.add("expired_keys", keys.Expired)
+	r.add("expired_subkeys", keys.ExpiredFields)
 	r.add("evicted_keys", keys.Evicted)
 	r.add("keyspace_hits", keys.Hits)
 	r.add("keyspace_misses", keys.Misses)

@@ -68,7 +68,7 @@ func (t *Table) roomFor(hash uint64, length int) *segment {
 	}
 	for {
 		s := t.own(hash)
-		switch fits := len(s.arena)+length <= cap(s.arena); {
+		switch fits := len(s.arena)+length <= min(cap(s.arena), maxArena); {
 		case fits && s.hasFreeSlot():
 			return s
 		case s.recordBytes()+length > splitAt:

@@ -3,7 +3,7 @@ package table
 // Schedule makes Overdue report the key of e, an edited entry with an Object, once
 // the given time has come. It replaces any earlier request.
 func (t *Table) Schedule(e Entry, when int64) {
-	e.segment.box(e.record().payload()).due = when
+	e.segment.box(e.record().index()).due = when
 	t.wakeBy(e.segment, when)
 }
 
@@ -48,9 +48,9 @@ func (s *segment) overdue(now int64, keys [][]byte) [][]byte {
 	}
 	for e := range s.entries {
 		r := e.record()
-		overdue := passed(r.expiry())
+		overdue := passed(e.Expiry())
 		if r.hasObject() {
-			if b := s.box(r.payload()); passed(b.due) {
+			if b := s.box(r.index()); passed(b.due) {
 				b.due, overdue = 0, true
 			}
 		}

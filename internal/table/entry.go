@@ -46,7 +46,7 @@ func (e Entry) Key() []byte {
 	if r.hasLongKey() {
 		return e.segment.box(r[keyAt:]).object.(longKey)
 	}
-	end := keyAt + int(r[2])
+	end := r.payloadAt()
 	return r[keyAt:end:end]
 }
 
@@ -56,13 +56,18 @@ func (e Entry) Bytes() []byte { return e.record().payload() }
 // Object returns the value, or nil if it is packed.
 func (e Entry) Object() Object {
 	if r := e.record(); r.hasObject() {
-		return e.segment.box(r.payload()).object
+		return e.segment.box(r.index()).object
 	}
 	return nil
 }
 
 // Expiry returns the time at which the key expires, or zero.
-func (e Entry) Expiry() int64 { return e.record().expiry() }
+func (e Entry) Expiry() int64 {
+	if r := e.record(); r.expiryWidth() != 0 {
+		return r.expiry()
+	}
+	return 0
+}
 
 // Usage returns the key's bits for an eviction policy, or zero.
 func (e Entry) Usage() uint32 { return e.record().usage() }
@@ -90,7 +95,7 @@ func (e Entry) eachBox(visit func(index []byte)) {
 		visit(r[keyAt:])
 	}
 	if r.hasObject() {
-		visit(r.payload())
+		visit(r.index())
 	}
 }
 

@@ -4,7 +4,7 @@ package table
 
 // Swap gives e, an edited entry, another Object. The old one is not released.
 func (t *Table) Swap(e Entry, object Object) {
-	b := e.segment.box(e.record().payload())
+	b := e.segment.box(e.record().index())
 	t.size += object.Size() - b.object.Size()
 	b.object = object
 }
@@ -33,13 +33,4 @@ func (t *Table) CountExpired(now int64) (count int) {
 		}
 	}
 	return count
-}
-
-// Spread prepares for a Put of hash when keys may be arriving in the order of another
-// table. Those all fall in one half of a split, whose arena would outgrow its offsets.
-func (t *Table) Spread(hash uint64) {
-	const largestArena = 32 << 10
-	for t.count > 0 && len(t.segmentOf(hash).arena) > largestArena {
-		t.split(hash, t.segmentOf(hash))
-	}
 }

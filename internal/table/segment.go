@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// splitAt keeps an arena within the allocator's 32 KiB size classes.
-	splitAt = 30 << 10
-	mergeAt = splitAt / 4
+	// maxArena is the allocator's largest size class, and well within a slot's offset.
+	maxArena = 32 << 10
+	splitAt  = 30 << 10
+	mergeAt  = splitAt / 4
 	// A rebuilt segment has five keys a group; one with seven is rebuilt.
 	freshLoad = 5
 	fullLoad  = 7
@@ -79,7 +80,13 @@ func (s *segment) find(key []byte, hash uint64) (*group, int) {
 	for i := s.home(hash); ; i = s.after(i) {
 		g := &s.groups[i]
 		for slots := g.matching(tagOf(hash)); slots != 0; slots = slots.rest() {
-			if slot := slots.first(); bytes.Equal(s.entry(g, slot).Key(), key) {
+			slot := slots.first()
+			r := s.entry(g, slot).record()
+			stored := r[keyAt:r.payloadAt()] // Entry.Key is too large to be inlined
+			if r.hasLongKey() {
+				stored = s.entry(g, slot).Key()
+			}
+			if bytes.Equal(stored, key) {
 				return g, slot
 			}
 		}

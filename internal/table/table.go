@@ -72,7 +72,7 @@ func (t *Table) Edit(e Entry, hash uint64) Entry {
 		e.segment = t.own(hash)
 	}
 	if r := e.record(); r.hasObject() {
-		if b := e.segment.box(r.payload()); !t.owner.Owns(b.stamp) {
+		if b := e.segment.box(r.index()); !t.owner.Owns(b.stamp) {
 			shared := b.object
 			b.object, b.stamp = shared.Clone(), t.owner.Stamp()
 			t.size += b.object.Size() - shared.Size()
@@ -100,7 +100,7 @@ func (t *Table) Put(key []byte, hash uint64, item Item) Entry {
 				return e
 			}
 			if item.Object != nil && item.Object == e.Object() {
-				object = *s.box(r.payload())
+				object = *s.box(r.index())
 			}
 			t.remove(s, g, slot, item.Object)
 		}
@@ -117,8 +117,8 @@ func (t *Table) insert(key []byte, hash uint64, item *Item, object box) Entry {
 	t.count++
 
 	r := e.record()
-	r[2] = byte(min(len(key), longKeyMark))
-	if r.hasLongKey() {
+	if r[2] = byte(len(key)); len(key) > maxKeyLen {
+		r[2] = indexLen
 		long := longKey(bytes.Clone(key))
 		s.addBox(r[keyAt:], box{object: long})
 		t.size += long.Size()
@@ -127,7 +127,7 @@ func (t *Table) insert(key []byte, hash uint64, item *Item, object box) Entry {
 	}
 	t.fill(e, header, item)
 	if item.Object != nil {
-		s.addBox(r.payload(), object)
+		s.addBox(r.index(), object)
 		t.size += item.Object.Size()
 		t.wakeBy(s, object.due)
 	}

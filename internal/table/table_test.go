@@ -229,3 +229,20 @@ func TestRandomReachesEveryKey(t *testing.T) {
 	}
 	assert.Len(t, seen, 5000)
 }
+
+// Such keys all fall in the same half of every split.
+func TestKeysMayArriveInTheOrderOfTheirHashes(t *testing.T) {
+	var source, copied Table
+	for i := range 400_000 {
+		put(&source, fmt.Sprint(i), Item{})
+	}
+	for e := range source.All {
+		put(&copied, string(e.Key()), Item{})
+	}
+	for e := range source.All {
+		require.True(t, find(&copied, string(e.Key())).Exists())
+	}
+	for s := range copied.segments {
+		require.LessOrEqual(t, len(s.arena), maxArena)
+	}
+}
