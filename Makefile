@@ -1,4 +1,4 @@
-.PHONY: build test race lint check docs bench
+.PHONY: build test race lint check docs bench pgo
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/bitloom ./cmd/bitloom
@@ -24,3 +24,9 @@ docs:
 #   make bench ARGS='-run BITOP -valkey /path/to/valkey-server -redisbloom /path/to/redisbloom.so'
 bench:
 	go run ./test/bench $(ARGS)
+
+# Records the profile that guides the compiler, from the benchmark's main rows.
+pgo:
+	set -e; profiles=$$(mktemp -d); trap 'rm -r $$profiles' EXIT; \
+	BITLOOM_PROFILE_DIR=$$profiles go run ./test/bench -rounds 1 -run '^[A-Z].*(depth 64|MULTI|items a second)' $(ARGS); \
+	go tool pprof -proto $$profiles/*.prof > cmd/bitloom/default.pgo

@@ -12,6 +12,7 @@ import (
 // Arguments alias the connection's buffer: copy what you keep.
 type Args struct {
 	request *request
+	keys    []keyspace.Key // of the request's batch
 	store   *keyspace.Store
 	next    int
 	err     error
@@ -63,11 +64,20 @@ func (a *Args) Rest() [][]byte {
 
 // Key reads a key, which the command's Keys must declare.
 func (a *Args) Key() keyspace.Key {
-	if a.next == a.request.keyAt {
+	if r := a.request; a.next == r.keyAt {
 		a.next++
-		return a.request.key
+		return a.keys[r.keysFrom]
 	}
-	return a.store.Key(a.Bytes())
+	return a.laterKey()
+}
+
+func (a *Args) laterKey() keyspace.Key {
+	r, offset := a.request, a.next-a.request.keyAt
+	name := a.Bytes()
+	if step := r.command.Keys.Step; r.keyAt > 0 && offset > 0 && offset%step == 0 && r.keysFrom+offset/step < r.keysTo {
+		return a.keys[r.keysFrom+offset/step]
+	}
+	return a.store.Key(name)
 }
 
 // Word reads the next argument only if it is word, in any letter case.

@@ -18,7 +18,7 @@ const (
 
 // Run runs up to RunLength commands.
 func (s *Session) Run(commands [][][]byte) {
-	requests := s.resolve(s.requests[:], commands)
+	requests := s.resolve(&s.batch, commands)
 	for rest := requests; len(rest) > 0 && !s.Closing; {
 		done := 1
 		switch r := &rest[0]; {
@@ -35,9 +35,7 @@ func (s *Session) Run(commands [][][]byte) {
 			s.Reply.Muted = s.skipped > 0
 		}
 	}
-	for i := range requests { // they would keep a large read buffer alive
-		requests[i].args, requests[i].key.Name = nil, nil
-	}
+	s.batch.forget(len(requests))
 }
 
 // runSome runs as many of the requests as it can lock at once, and returns how many.

@@ -10,7 +10,7 @@ import (
 // ReplyRange writes the bytes of s from from up to to. A long range is streamed from
 // a clone after the locks are gone, so it is never whole in memory.
 func (c *Call) ReplyRange(s *bitmap.Bitmap, from, to int) {
-	if to-from > resp.PieceSize {
+	if to-from > resp.MaxCopied {
 		c.Reply.BulkStream(to-from, stringStream{s.Clone(), from, to})
 		return
 	}

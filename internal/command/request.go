@@ -11,38 +11,74 @@ import (
 // again and again, before it waits under the lock.
 const maxLazyWaits = 4
 
-// A request is a command that has been looked up, with its first key hashed.
+// maxHashedKeys bounds the keys of a run that are hashed once and prefetched. Any more
+// are hashed when they are needed.
+const maxHashedKeys = 256
+
+// cachedSize is how large a value stays in the cache when one command after another uses it.
+const cachedSize = 64 << 10
+
+// A request is a command that has been looked up.
 type request struct {
 	args    [][]byte
 	command *Command
 	err     error // why it cannot run
 	flags   Flags
-	sameKey bool // as the request before
+	sameKey bool // its one key is that of the request before
 	keyAt   int  // zero if there is no key
-	key     keyspace.Key
+	// Its first keys are the batch's from keysFrom up to keysTo.
+	keysFrom, keysTo int
 }
 
-// resolve fills requests from commands. A pipeline tends to repeat its command and
-// its key, so each is first compared with the one before.
-func (s *Session) resolve(requests []request, commands [][][]byte) []request {
+// A batch is up to RunLength requests.
+type batch struct {
+	requests [RunLength]request
+	keys     []keyspace.Key
+}
+
+// resolve fills b from commands. A pipeline tends to repeat its command and its key,
+// so each is first compared with the one before.
+func (s *Session) resolve(b *batch, commands [][][]byte) []request {
 	var last *request
+	keys := b.keys[:0]
 	for i, args := range commands {
-		r := &requests[i]
+		r := &b.requests[i]
 		r.args = args
 		if last != nil && last.repeatedBy(args) {
 			r.command, r.err, r.flags, r.keyAt = last.command, nil, last.flags, last.keyAt
 		} else {
 			r.identify(s.table)
 		}
-		r.sameKey = r.keyAt > 0 && last != nil && last.keyAt > 0 && bytes.Equal(args[r.keyAt], last.key.Name)
-		if r.sameKey {
-			r.key = last.key
-		} else if r.keyAt > 0 {
-			r.key = s.store.Key(args[r.keyAt])
+		r.keysFrom, r.sameKey = len(keys), false
+		switch {
+		case r.keyAt == 0:
+		case r.command.Keys.Last != r.keyAt:
+			keys = s.appendKeys(keys, r)
+		case last != nil && last.keysTo == last.keysFrom+1 && bytes.Equal(args[r.keyAt], keys[last.keysFrom].Name):
+			r.keysFrom, r.sameKey = last.keysFrom, true
+		default:
+			keys = append(keys, s.store.Key(args[r.keyAt]))
 		}
-		last = r
+		r.keysTo, last = len(keys), r
 	}
-	return requests[:len(commands)]
+	b.keys, s.call.Args.keys = keys, keys
+	return b.requests[:len(commands)]
+}
+
+func (s *Session) appendKeys(keys []keyspace.Key, r *request) []keyspace.Key {
+	at := &r.command.Keys
+	for i, last := r.keyAt, at.last(r.args); i <= last && (i == r.keyAt || len(keys) < maxHashedKeys); i += at.Step {
+		keys = append(keys, s.store.Key(r.args[i]))
+	}
+	return keys
+}
+
+// forget keeps the batch from holding a large read buffer alive.
+func (b *batch) forget(requests int) {
+	for i := range requests {
+		b.requests[i].args = nil
+	}
+	clear(b.keys)
 }
 
 func (r *request) repeatedBy(args [][]byte) bool {
@@ -68,11 +104,18 @@ func (s *Session) eachKey(r *request, visit func(keyspace.Key) bool) bool {
 	if r.keyAt == 0 {
 		return true
 	}
-	keys, ok := &r.command.Keys, visit(r.key)
-	for i, last := r.keyAt+keys.Step, keys.last(r.args); ok && i <= last; i += keys.Step {
-		ok = visit(s.store.Key(r.args[i]))
+	for _, key := range s.batch.keys[r.keysFrom:r.keysTo] {
+		if !visit(key) {
+			return false
+		}
 	}
-	return ok
+	at := &r.command.Keys
+	for i, last := r.keyAt+(r.keysTo-r.keysFrom)*at.Step, at.last(r.args); i <= last; i += at.Step {
+		if !visit(s.store.Key(r.args[i])) {
+			return false
+		}
+	}
+	return true
 }
 
 // addShards adds the shards that r needs to shards.
@@ -100,8 +143,7 @@ func (s *Session) lock(requests []request) int {
 	}
 	for i := 1; i < len(requests); i++ {
 		r := &requests[i]
-		alreadyHeld := r.sameKey && r.command.Keys.Last == r.keyAt
-		if r.flags&runsAlone != 0 || !alreadyHeld && !s.eachKey(r, s.Tx.TryLock) {
+		if r.flags&runsAlone != 0 || !r.sameKey && !s.eachKey(r, s.Tx.TryLock) {
 			return i
 		}
 	}
@@ -126,32 +168,27 @@ func (s *Session) lockFirst(r *request) {
 	}
 }
 
-// prefetch starts the cache misses of a whole run, a level at a time, so that they
-// overlap instead of following one another.
+// prefetch starts the cache misses of a whole run, so that they overlap.
 func (s *Session) prefetch(run []request) {
+	keys := s.call.Args.keys
+	if distinct := keys[run[0].keysFrom:run[len(run)-1].keysTo]; len(distinct) > 1 {
+		s.Tx.Prefetch(distinct)
+	}
 	if len(run) == 1 {
 		return
 	}
-	for i := range run {
-		if r := &run[i]; r.keyAt > 0 && !r.sameKey {
-			s.Tx.PrefetchSlot(r.key)
-		}
-	}
-	for i := range run {
-		if r := &run[i]; r.keyAt > 0 && !r.sameKey {
-			s.Tx.PrefetchRecord(r.key)
-		}
-	}
 	var object value.Object
-	peeked := false
+	peeked, cached := false, false
 	for i := range run {
 		r := &run[i]
 		peeked = peeked && r.sameKey
-		if r.keyAt == 0 || r.command.Prefetch == nil {
+		if r.keyAt == 0 || r.command.Prefetch == nil || peeked && cached {
 			continue
 		}
 		if !peeked {
-			object, peeked = s.Tx.Peek(r.key), true
+			object, peeked = s.Tx.Peek(keys[r.keysFrom]), true
+			repeated := i+1 < len(run) && run[i+1].sameKey // asking for the size is a cache miss too
+			cached = object == nil || repeated && object.Size() <= cachedSize
 		}
 		if object != nil {
 			r.command.Prefetch(object, r.args)

@@ -29,7 +29,7 @@ type Session struct {
 	settings   *config.Live
 	store      *keyspace.Store
 	call       Call
-	requests   [RunLength]request
+	batch      batch
 	multi      transaction
 	conditions Conditions
 	failure    failure

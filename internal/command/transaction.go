@@ -218,13 +218,14 @@ func (s *Session) runQueue() {
 		s.multi.window = new(window)
 	}
 	w := s.multi.window
+	defer func() { s.call.Args.keys = s.batch.keys }()
 	for _, piece := range s.multi.queue {
 		for len(piece) > 0 {
 			n := 0
 			for ; n < RunLength && len(piece) > 0; n++ {
 				_, w.commands[n], _, piece, _ = redcon.ReadNextCommand(piece, w.commands[n])
 			}
-			s.executeRun(s.resolve(w.requests[:], w.commands[:n]), true)
+			s.executeRun(s.resolve(&w.batch, w.commands[:n]), true)
 			s.Tx.Settle()
 		}
 	}
@@ -233,5 +234,5 @@ func (s *Session) runQueue() {
 // A window is the next few commands of the queue.
 type window struct {
 	commands [RunLength][][]byte
-	requests [RunLength]request
+	batch    batch
 }

@@ -79,7 +79,7 @@ func (e *evictor) step() bool {
 	coldest, found := e.sample()
 	if found {
 		key := e.tx.store.Key(coldest.name)
-		e.visit(key.shard, func() {
+		e.visit(key.shard(), func() {
 			e.tx.DB = coldest.db
 			e.evictAround(key, coldest.coldness)
 		})
@@ -167,7 +167,7 @@ func (e *evictor) evict(t *table.Table, key Key) {
 	before := t.Size()
 	t.Trim(key.hash)
 	tx.grown += t.Size() - before
-	tx.shard(key.shard).stats.Evicted++
+	tx.shard(key.shard()).stats.Evicted++
 	tx.record([]byte("DEL"), key.Name)
 	tx.announce(key, "evicted")
 	e.evicted++

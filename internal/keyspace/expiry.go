@@ -22,7 +22,7 @@ func (tx *Tx) expired(expiry int64) bool {
 func (tx *Tx) expire(key Key) {
 	if tx.Mode == Primary {
 		tx.delete(key)
-		tx.shard(key.shard).stats.Expired++
+		tx.shard(key.shard()).stats.Expired++
 		tx.record([]byte("DEL"), key.Name)
 		tx.announce(key, "expired")
 	}

@@ -42,7 +42,7 @@ func newFixture(machine int64, shards int) *fixture {
 
 func runOn(tx *Tx, name string, command func(Key)) {
 	key := tx.store.Key([]byte(name))
-	tx.withShard(key.shard, func() {
+	tx.withShard(key.shard(), func() {
 		tx.Begin(false)
 		command(key)
 		tx.End([][]byte{[]byte("WRITE"), key.Name})

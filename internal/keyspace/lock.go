@@ -10,7 +10,7 @@ import (
 type Shards [MaxShards / 64]uint64
 
 // Add adds the shard of key.
-func (s *Shards) Add(key Key) { s.add(key.shard) }
+func (s *Shards) Add(key Key) { s.add(key.shard()) }
 
 func (s *Shards) add(shard int)      { s[uint8(shard)/64] |= 1 << (uint8(shard) % 64) }
 func (s *Shards) has(shard int) bool { return s[uint8(shard)/64]&(1<<(uint8(shard)%64)) != 0 }
@@ -47,7 +47,7 @@ func (tx *Tx) Lock(shards Shards) {
 // TryLock adds the shard of key to those held, and reports whether the key can be
 // used without waiting.
 func (tx *Tx) TryLock(key Key) bool {
-	return (tx.held.has(key.shard) || tx.tryLock(key.shard)) && tx.Unfinished(key) == nil
+	return (tx.held.has(key.shard()) || tx.tryLock(key.shard())) && tx.Unfinished(key) == nil
 }
 
 func (tx *Tx) tryLock(shard int) bool {
@@ -71,7 +71,7 @@ func (tx *Tx) Computing() bool {
 // Unfinished returns the value of key if that is still being computed. It is
 // kinder to others to Unlock and Force it than to use the key now.
 func (tx *Tx) Unfinished(key Key) *value.Lazy {
-	if tx.store.shards[key.shard].computing.Load() == 0 {
+	if tx.store.shards[key.shard()].computing.Load() == 0 {
 		return nil
 	}
 	return tx.unfinished(key)

@@ -32,7 +32,7 @@ func (tx *Tx) Notify(key Key, event string) {
 
 // announce is Changed for a change that is not the running command's own.
 func (tx *Tx) announce(key Key, event string) {
-	s := tx.shard(key.shard)
+	s := tx.shard(key.shard())
 	s.stats.Changes++
 	if len(s.watchers) > 0 {
 		s.touch(watchedKey{tx.DB, string(key.Name)})

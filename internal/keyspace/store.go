@@ -64,15 +64,19 @@ func New(o Options) *Store {
 	return s
 }
 
-// A Key is a key's name with its hashes.
+// A Key is a key's name with its hashes. At four words, it is passed in registers.
 type Key struct {
-	Name  []byte
-	hash  uint64
-	shard int
+	Name []byte
+	hash uint64 // with the shard in its spare bits
 }
+
+const shardShift = 8
+
+func (k Key) shard() int { return int(k.hash & table.SpareBits >> shardShift) }
 
 // Key hashes name, which the result aliases. Anyone can build murmur3 collisions,
 // so it picks only the shard; the table has a secret hash of its own.
 func (s *Store) Key(name []byte) Key {
-	return Key{Name: name, hash: table.Hash(name), shard: int(murmur3.Sum64(name)) & (len(s.shards) - 1)}
+	shard := murmur3.Sum64(name) & uint64(len(s.shards)-1)
+	return Key{name, table.Hash(name)&^table.SpareBits | shard<<shardShift}
 }

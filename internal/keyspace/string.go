@@ -125,7 +125,7 @@ type storedLazy struct {
 func (tx *Tx) PutLazy(key Key, lazy *value.Lazy) {
 	tx.makeWay(key, lazy)
 	tx.table(key).Schedule(tx.put(key, Item{Object: lazy}), tx.Now())
-	s := tx.shard(key.shard)
+	s := tx.shard(key.shard())
 	s.computing.Add(1)
 	tx.lazies = append(tx.lazies, storedLazy{lazy, s})
 }

@@ -100,11 +100,11 @@ func (tx *Tx) shard(index int) *shard {
 	return &tx.store.shards[index]
 }
 
-func (tx *Tx) table(key Key) *table.Table { return &tx.shard(key.shard).tables[tx.DB] }
+func (tx *Tx) table(key Key) *table.Table { return &tx.shard(key.shard()).tables[tx.DB] }
 
 // find returns the entry of a key that has not expired. It never holds a Lazy.
 func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
-	s := tx.shard(key.shard)
+	s := tx.shard(key.shard())
 	t := &s.tables[tx.DB]
 	e := t.Find(key.Name, key.hash)
 	if e.Exists() && tx.expired(e.Expiry()) {
@@ -239,17 +239,20 @@ func (tx *Tx) DeleteAsDel(key Key) bool {
 	return existed
 }
 
-// PrefetchSlot starts loading what a lookup of key reads first.
-func (tx *Tx) PrefetchSlot(key Key) { tx.table(key).PrefetchSlot(key.hash) }
-
-// PrefetchRecord starts loading what a lookup of key reads after PrefetchSlot.
-func (tx *Tx) PrefetchRecord(key Key) { tx.table(key).PrefetchRecord(key.hash) }
+// Prefetch starts loading what lookups of the keys will read.
+func (tx *Tx) Prefetch(keys []Key) {
+	var room [table.MaxProbes]table.Probe
+	for len(keys) > 0 {
+		probes := room[:0]
+		for ; len(keys) > 0 && len(probes) < len(room); keys = keys[1:] {
+			if t := tx.table(keys[0]); t.Len() > 0 {
+				probes = append(probes, table.Probe{Table: t, Hash: keys[0].hash})
+			}
+		}
+		table.Prefetch(probes)
+	}
+}
 
 // Peek returns the object stored under key, if any, with no side effect and no
-// regard for expiry. It is for prefetching.
-func (tx *Tx) Peek(key Key) value.Object {
-	if e := tx.table(key).Find(key.Name, key.hash); e.Exists() {
-		return e.Object()
-	}
-	return nil
-}
+// regard for expiry.
+func (tx *Tx) Peek(key Key) value.Object { return tx.table(key).FindObject(key.Name, key.hash) }

@@ -32,7 +32,7 @@ func (w *Watch) AddShards(shards *Shards) {
 // Watch adds key to w, and reports whether it was new.
 func (tx *Tx) Watch(w *Watch, key Key) bool {
 	existed := tx.Exists(key)
-	s, id := tx.shard(key.shard), watchedKey{tx.DB, string(key.Name)}
+	s, id := tx.shard(key.shard()), watchedKey{tx.DB, string(key.Name)}
 	if slices.Contains(s.watchers[id], w) {
 		return false
 	}
@@ -51,10 +51,10 @@ func (tx *Tx) Unwatch(w *Watch) (intact bool) {
 	defer func(db int) { tx.DB = db }(tx.DB)
 	intact = true
 	for _, k := range w.keys {
-		tx.withShard(k.key.shard, func() {
+		tx.withShard(k.key.shard(), func() {
 			tx.DB = k.db
 			intact = tx.Exists(k.key) == k.existed && intact
-			watchers := tx.shard(k.key.shard).watchers
+			watchers := tx.shard(k.key.shard()).watchers
 			watchers[k.watchedKey] = slices.DeleteFunc(watchers[k.watchedKey], func(other *Watch) bool { return other == w })
 			if len(watchers[k.watchedKey]) == 0 {
 				delete(watchers, k.watchedKey)

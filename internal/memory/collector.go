@@ -41,6 +41,7 @@ func (b *Budget) Govern(ctx context.Context) {
 	defer ticker.Stop()
 	var (
 		last           heap
+		huge           gatherer
 		percent, quiet int
 		overhead       int64 // resident beyond the data, when there was no garbage
 	)
@@ -60,6 +61,7 @@ func (b *Budget) Govern(ctx context.Context) {
 			overhead = now.resident - b.Used()
 		}
 		last = now
+		huge.step(now.resident)
 		select {
 		case <-ctx.Done():
 			return

@@ -55,7 +55,7 @@ func Run(args []string) error {
 	if len(ignored) > 0 {
 		log.Info("Some settings have no effect in Bitloom", "names", strings.Join(ignored, " "))
 	}
-	return serve(settings, log)
+	return withProfile(func() error { return serve(settings, log) })
 }
 
 func serve(settings *config.Settings, log *slog.Logger) error {

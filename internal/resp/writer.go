@@ -4,15 +4,24 @@ import (
 	"bytes"
 	"io"
 	"strconv"
+	"sync"
 
 	"github.com/tidwall/redcon"
 )
 
-// PieceSize is the size at which a Writer hands its bytes on and starts afresh.
-const PieceSize = 64 << 10
+const (
+	// PieceSize is the size from which replies are worth a system call of their own.
+	PieceSize = 64 << 10
+	// MaxCopied is the longest string that is better copied into the buffer than streamed.
+	MaxCopied = 256 << 10
+	// sealAt is the size at which a Writer hands its bytes on and starts afresh.
+	sealAt = 512 << 10
+)
 
-// maxKeptBuffer keeps one long reply from costing its size for as long as the connection lasts.
-const maxKeptBuffer = 4 * PieceSize
+// A large buffer is only lent to a connection, until its replies have left.
+type largeBuffer [sealAt + MaxCopied + PieceSize]byte
+
+var largeBuffers = sync.Pool{New: func() any { return new(largeBuffer) }}
 
 // An Error is a reply's text, starting with its code: "ERR syntax error".
 type Error string
@@ -47,6 +56,7 @@ type Writer struct {
 	// Sink, if set, takes whatever precedes the bytes that Take returns.
 	Sink   Sink
 	buffer []byte
+	lent   *largeBuffer
 }
 
 // Len returns the number of bytes that Take would return.
@@ -65,21 +75,34 @@ func (w *Writer) put(extended []byte) {
 		return
 	}
 	w.buffer = extended
-	if len(extended) >= PieceSize {
+	if len(extended) >= sealAt {
 		w.seal()
 	}
 }
 
 func (w *Writer) seal() {
-	if w.Sink == nil {
-		return
-	}
-	if cap(w.buffer) <= maxKeptBuffer {
+	if w.Sink != nil {
 		w.Sink.Stage(bytes.Clone(w.Take()))
+	}
+}
+
+// makeRoom prepares for a string of the given length.
+func (w *Writer) makeRoom(length int) {
+	if need := len(w.buffer) + length; need > PieceSize/2 && need > cap(w.buffer) && w.lent == nil && w.Sink != nil {
+		w.lent = largeBuffers.Get().(*largeBuffer)
+		w.buffer = append(w.lent[:0], w.buffer...)
+	}
+}
+
+// Shrink gives up a large buffer. Call it when the bytes from Take are no longer needed.
+func (w *Writer) Shrink() {
+	if len(w.buffer) > 0 || cap(w.buffer) <= PieceSize {
 		return
 	}
-	w.Sink.Stage(w.buffer)
-	w.buffer = nil
+	if w.lent != nil {
+		largeBuffers.Put(w.lent)
+	}
+	w.buffer, w.lent = nil, nil
 }
 
 // Raw writes bytes that are already encoded.
@@ -142,7 +165,8 @@ func (w *Writer) NullArray() { w.either("*-1\r\n", "_\r\n") }
 
 // Bulk writes a binary string.
 func (w *Writer) Bulk(p []byte) {
-	if len(p) < PieceSize || w.Sink == nil || w.Muted {
+	if len(p) <= MaxCopied || w.Sink == nil || w.Muted {
+		w.makeRoom(len(p))
 		w.put(redcon.AppendBulk(w.buffer, p))
 		return
 	}
@@ -157,6 +181,7 @@ func (w *Writer) BulkString(s string) { w.put(redcon.AppendBulkString(w.buffer, 
 
 // BulkFunc writes the binary string of the given length that fill appends.
 func (w *Writer) BulkFunc(length int, fill func(dst []byte) []byte) {
+	w.makeRoom(length)
 	w.header('$', length)
 	w.put(append(fill(w.buffer), '\r', '\n'))
 }

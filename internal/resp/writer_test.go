@@ -30,7 +30,7 @@ func (s textStream) Size() int { return s.Len() }
 func (s textStream) Release()  { *s.releases++ }
 
 func writeLongReplies(w *Writer) (releases int) {
-	for i, length := range []int{1, PieceSize - 1, PieceSize, 9 * PieceSize, 1, 9 * PieceSize, 1} {
+	for i, length := range []int{1, MaxCopied, MaxCopied + 1, 9 * PieceSize, 1, 9 * PieceSize, 1} {
 		text := strings.Repeat(string(rune('a'+i)), length)
 		w.Bulk([]byte(text))
 		w.Text(text)
@@ -47,7 +47,8 @@ func TestLongRepliesReachASinkWholeAndLeaveNoLargeBuffer(t *testing.T) {
 		assert.Equal(t, 7, writeLongReplies(w), "streams released")
 	}
 	assert.Zero(t, bytes.Compare(plain.Take(), bytes.Join(append(sink.pieces, pieced.Take()), nil)))
-	assert.LessOrEqual(t, cap(pieced.buffer), maxKeptBuffer)
+	pieced.Shrink()
+	assert.LessOrEqual(t, cap(pieced.buffer), PieceSize)
 	assert.Zero(t, muted.Len())
 }
 

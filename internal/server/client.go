@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -38,6 +39,7 @@ type client struct {
 
 	// Only the client's goroutine uses these.
 	session      *command.Session
+	socket       *socket
 	reader       *resp.Reader
 	input        memory.Buffer
 	subscriber   *pubsub.Subscriber
@@ -56,8 +58,9 @@ func (s *Server) newClient(ctx context.Context, id int64, conn net.Conn) *client
 	budget := s.store.Budget
 	c := &client{server: s, id: id, conn: conn, opened: time.Now(), input: budget.NewBuffer()}
 	c.ctx, c.cancel = context.WithCancel(ctx)
-	c.reader = resp.NewReader(conn, c.resizeInput)
-	c.outbox = newOutbox(conn, budget.NewBuffer(), c.outputLimit)
+	c.socket = newSocket(conn, &s.lastRead)
+	c.reader = resp.NewReader(c.socket, c.resizeInput)
+	c.outbox = newOutbox(conn, c.socket.raw, budget.NewBuffer(), c.outputLimit)
 	c.subscriber, c.tracking = pubsub.NewSubscriber(c, budget.NewBuffer()), tracking.NewClient(c)
 	c.session = command.NewSession(s.table, s.store, s.settings)
 	c.session.Host, c.session.Reply.Sink, c.session.Tx.Origin = c, c.outbox, c.tracking
@@ -190,6 +193,9 @@ func (c *client) replyToFailure(err error) {
 
 // flush sends the replies so far, once the log holds everything that they could show.
 func (c *client) flush(stayBusy bool) {
+	if c.session.Wrote && c.socket.crowded && c.server.settings.Get().AppendOnly() {
+		runtime.Gosched() // the other clients that are ready join the same write to the log
+	}
 	if err := c.server.files.Flush(c.session.Wrote); err != nil && c.session.Wrote {
 		c.withholdReplies(err)
 	}
@@ -198,6 +204,9 @@ func (c *client) flush(stayBusy bool) {
 	c.server.tracker.Broadcast()
 	if !c.outbox.flush(c.session.Reply.Take(), stayBusy) {
 		c.session.Closing = true
+	}
+	if !stayBusy {
+		c.session.Reply.Shrink()
 	}
 }
 

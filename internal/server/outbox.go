@@ -63,13 +63,10 @@ type piece struct {
 
 func bytesPiece(p []byte) piece { return piece{bytes: p, size: len(p) + pieceOverhead} }
 
-func newOutbox(conn net.Conn, share memory.Buffer, limit func() config.OutputLimit) *outbox {
-	o := &outbox{conn: conn, memory: share, limit: limit}
-	if socket, ok := conn.(syscall.Conn); ok {
-		o.raw, _ = socket.SyscallConn()
-	}
+func newOutbox(conn net.Conn, raw syscall.RawConn, share memory.Buffer, limit func() config.OutputLimit) *outbox {
+	o := &outbox{conn: conn, raw: raw, memory: share, limit: limit}
 	o.writeRaw = func(fd uintptr) bool {
-		if n, err := syscall.Write(int(fd), o.unsent); err == nil {
+		if n, err := writeNow(fd, o.unsent); err == nil {
 			o.unsent = o.unsent[n:]
 			o.sent.Add(int64(n))
 		}

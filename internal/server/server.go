@@ -47,6 +47,7 @@ type Server struct {
 	tls       atomic.Pointer[tls.Config]
 	started   time.Time
 	coarseNow atomic.Int64 // Unix seconds
+	lastRead  atomic.Pointer[socket]
 	runID     string
 	files     *persistence.Manager
 

@@ -32,7 +32,8 @@ type segment struct {
 	garbage uint16 // arena bytes
 	stamp   cow.Stamp
 	boxes   []box
-	due     int64 // no expiry or upkeep here comes earlier
+	due     int64    // no expiry or upkeep here comes earlier
+	_       [32]byte // to two whole cache lines, of which a lookup needs the first
 }
 
 func newSegment(depth uint8, keys, recordBytes int, stamp cow.Stamp) *segment {
@@ -61,7 +62,7 @@ func (s *segment) addBox(index []byte, b box) {
 // home returns the group where the probe for hash starts. It keeps the order of
 // hashes, which lets Scan stop and resume inside a segment.
 func (s *segment) home(hash uint64) int {
-	home, _ := bits.Mul64(hash<<(s.depth%64), uint64(len(s.groups)))
+	home, _ := bits.Mul64(hash&^SpareBits<<(s.depth%64), uint64(len(s.groups)))
 	return int(home)
 }
 

@@ -22,11 +22,13 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/cow"
-	"github.com/bitloom/bitloom/internal/simd"
 )
 
 // seed is secret, so that nobody can choose keys that collide.
 var seed = maphash.MakeSeed()
+
+// SpareBits are the bits of a hash that a Table ignores, so its user may keep something there.
+const SpareBits = 0xff00
 
 // Hash returns the hash that a Table's methods take with key.
 func Hash(key []byte) uint64 { return maphash.Bytes(seed, key) }
@@ -35,11 +37,11 @@ func Hash(key []byte) uint64 { return maphash.Bytes(seed, key) }
 type Table struct {
 	directory []*segment
 	depth     uint8
+	count     int
+	size      int
 	owner     cow.Owner
 	due       int64 // no expiry or upkeep comes earlier
-	count     int
 	expiring  int
-	size      int
 	sweep     uint64  // the hash at which Overdue resumes
 	atDepth   []int32 // how many segments have each depth
 }
@@ -190,28 +192,4 @@ func (t *Table) Clone() Table {
 func (t *Table) Clear() {
 	t.owner.Leave()
 	*t = Table{}
-}
-
-// PrefetchSlot starts loading the slot of hash.
-func (t *Table) PrefetchSlot(hash uint64) {
-	if t.count > 0 {
-		s := t.segmentOf(hash)
-		g := &s.groups[s.home(hash)]
-		simd.Prefetch(g.firstByte())
-		simd.Prefetch(g.lastByte())
-	}
-}
-
-// PrefetchRecord starts loading the record of hash. It follows PrefetchSlot.
-func (t *Table) PrefetchRecord(hash uint64) {
-	if t.count > 0 {
-		s := t.segmentOf(hash)
-		g := &s.groups[s.home(hash)]
-		if slots := g.matching(tagOf(hash)); slots != 0 {
-			const usualLen = 32 // a record this long may straddle two cache lines
-			at := int(g.offsets[slots.first()])
-			simd.Prefetch(&s.arena[at])
-			simd.Prefetch(&s.arena[min(at+usualLen, len(s.arena))-1])
-		}
-	}
 }

@@ -1,7 +1,9 @@
 package harness
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -18,6 +20,12 @@ func (p *Process) Connect(tb testing.TB, protocol Protocol) *Client {
 	conn, err := Dial(p.Addr, protocol)
 	require.NoError(tb, err)
 	tb.Cleanup(func() { conn.Close() })
+	return NewClient(tb, conn)
+}
+
+// NewClient wraps a connection that the caller closes.
+func NewClient(tb testing.TB, conn *Conn) *Client {
+	tb.Helper()
 	return &Client{Conn: conn, tb: tb}
 }
 
@@ -33,4 +41,21 @@ func (c *Client) Pipeline(commands ...[]string) []Reply {
 	replies, err := c.Conn.Pipeline(commands...)
 	require.NoError(c.tb, err)
 	return replies
+}
+
+// Info returns a field of INFO.
+func (c *Client) Info(field string) string {
+	c.tb.Helper()
+	_, rest, found := strings.Cut(c.Do("INFO").Text, "\n"+field+":")
+	require.True(c.tb, found, "INFO has no %s", field)
+	value, _, _ := strings.Cut(rest, "\r")
+	return value
+}
+
+// AwaitInfo returns once a field of INFO has the given value.
+func (c *Client) AwaitInfo(field, want string) {
+	c.tb.Helper()
+	for giveUp := time.Now().Add(Patience); c.Info(field) != want; time.Sleep(5 * time.Millisecond) {
+		require.True(c.tb, time.Now().Before(giveUp), "%s never became %s", field, want)
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -28,47 +29,61 @@ type Options struct {
 	Args   []string // more flags; they come last, so they override the defaults
 	Prefix []string // a command that replaces itself with the server, such as taskset -c 0
 	Env    []string // added to this process's environment
+	// Dir, if set, is a data directory that outlives the server, whose persistence then has its defaults.
+	Dir string
 }
 
 // A Process is a running server.
 type Process struct {
 	Addr string // host:port, on loopback
-	Dir  string // its data directory, which Stop removes
+	Dir  string // its data directory, which Stop removes unless it was given
 
 	cmd     *exec.Cmd
+	tempDir string
 	exited  chan struct{}
 	output  bytes.Buffer // read only once exited is closed
 	exitErr error        // likewise
 }
 
-// Start runs a server without persistence on a free loopback port and waits until it answers.
+// Start runs a server on a free loopback port and waits until it answers. It has no
+// persistence unless the options ask for some.
 func Start(o Options) (*Process, error) {
+	p, err := Launch(o)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.AwaitReady(); err != nil {
+		return nil, errors.Join(err, p.Stop())
+	}
+	return p, nil
+}
+
+// Launch is Start without the wait.
+func Launch(o Options) (*Process, error) {
 	port, err := freePort()
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "bitloom-data-")
-	if err != nil {
-		return nil, err
+	p := &Process{Addr: "127.0.0.1:" + port, Dir: o.Dir, exited: make(chan struct{})}
+	argv := slices.Concat(o.Prefix, []string{o.Path, "--port", port, "--bind", "127.0.0.1"})
+	if o.Dir == "" {
+		if p.tempDir, err = os.MkdirTemp("", "bitloom-data-"); err != nil {
+			return nil, err
+		}
+		p.Dir, argv = p.tempDir, append(argv, "--save", "", "--appendonly", "no")
 	}
-	argv := slices.Concat(o.Prefix, []string{
-		o.Path, "--port", port, "--bind", "127.0.0.1", "--dir", dir, "--save", "", "--appendonly", "no",
-	})
+	argv = append(argv, "--dir", p.Dir)
 	if o.Module != "" {
 		argv = append(argv, "--loadmodule", o.Module)
 	}
 	argv = append(argv, o.Args...)
 
-	p := &Process{Addr: "127.0.0.1:" + port, Dir: dir, exited: make(chan struct{})}
 	p.cmd = exec.Command(argv[0], argv[1:]...)
 	p.cmd.Env = append(os.Environ(), o.Env...)
 	p.cmd.Stdout, p.cmd.Stderr = &p.output, &p.output
 	p.cmd.SysProcAttr = dieWithParent()
 	if err := p.launch(); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
-	}
-	if err := p.awaitReady(); err != nil {
-		return nil, errors.Join(err, p.Stop())
+		return nil, errors.Join(err, os.RemoveAll(p.tempDir))
 	}
 	return p, nil
 }
@@ -79,15 +94,24 @@ func (p *Process) Pid() int { return p.cmd.Process.Pid }
 // Stop sends SIGTERM and waits. Unless the server exits with status 0, which a race report
 // prevents, the error holds all that it printed. Stop may be called more than once.
 func (p *Process) Stop() error {
-	_ = p.cmd.Process.Signal(syscall.SIGTERM) // fails only when it has exited already
-	hung := time.AfterFunc(Patience, func() { _ = p.cmd.Process.Kill() })
-	defer hung.Stop()
-	<-p.exited
-	err := os.RemoveAll(p.Dir)
-	if p.exitErr != nil {
-		return fmt.Errorf("%s: %w\n%s", p.cmd.Path, p.exitErr, &p.output)
+	p.Signal(syscall.SIGTERM)
+	output, exitErr := p.Wait()
+	err := os.RemoveAll(p.tempDir)
+	if exitErr != nil {
+		return fmt.Errorf("%s: %w\n%s", p.cmd.Path, exitErr, output)
 	}
 	return err
+}
+
+// Signal does nothing to a server that has exited.
+func (p *Process) Signal(signal os.Signal) { _ = p.cmd.Process.Signal(signal) }
+
+// Wait returns all that the server printed and how it exited. After Patience, it kills it.
+func (p *Process) Wait() (output string, err error) {
+	hung := time.AfterFunc(Patience, func() { p.Signal(os.Kill) })
+	defer hung.Stop()
+	<-p.exited
+	return p.output.String(), p.exitErr
 }
 
 func (p *Process) launch() error {
@@ -106,7 +130,8 @@ func (p *Process) launch() error {
 	return <-started
 }
 
-func (p *Process) awaitReady() error {
+// AwaitReady returns once the server answers and has loaded its data.
+func (p *Process) AwaitReady() error {
 	giveUp := time.After(Patience)
 	for {
 		err := ping(p.Addr)
@@ -129,7 +154,10 @@ func ping(addr string) error {
 		return err
 	}
 	defer conn.Close()
-	_, err = conn.Do("PING")
+	reply, err := conn.Do("PING")
+	if strings.HasPrefix(reply.Text, "LOADING") {
+		return reply.Err()
+	}
 	return err
 }
 

@@ -30,10 +30,16 @@ func Main(m *testing.M) {
 // The environment variable BITLOOM_BINARY names an executable to test in place of a fresh build.
 func Bitloom(tb testing.TB, args ...string) *Process {
 	tb.Helper()
+	return startForTest(tb, BitloomOptions(tb, args...))
+}
+
+// BitloomOptions is for tests that decide themselves how the server starts and ends.
+func BitloomOptions(tb testing.TB, args ...string) Options {
+	tb.Helper()
 	path, err := bitloomPath()
 	require.NoError(tb, err)
 	// The race detector otherwise sleeps for a second at every exit.
-	return startForTest(tb, Options{Path: path, Args: args, Env: []string{"GORACE=atexit_sleep_ms=0"}})
+	return Options{Path: path, Args: args, Env: []string{"GORACE=atexit_sleep_ms=0"}}
 }
 
 // Redis starts the redis-server on PATH for one test, which fails unless that is Redis 8.8.

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package memory
+
+type gatherer struct{}
+
+func (*gatherer) step(int64) {}

@@ -1,0 +1,93 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"net"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/sched"
+)
+
+const (
+	// pollFor is a little more than a nearby client takes to send its next request.
+	pollFor = 60 * time.Microsecond
+	// maxRest bounds the cost of polling for a slower client: one try in so many reads.
+	maxRest = 1024
+)
+
+// A socket reads a connection. Waking a sleeping processor takes longer than most
+// commands do, so while one client has the server to itself and comes straight back,
+// its next request is awaited by polling.
+type socket struct {
+	conn   net.Conn
+	raw    syscall.RawConn // nil for TLS
+	latest *atomic.Pointer[socket]
+
+	crowded        bool // another socket was read between the last two reads of this one
+	rest, nextRest int  // reads until polling is tried again, after a miss
+
+	// The state of one Read, in fields so that attempt needs no new closure.
+	attempt func(fd uintptr) bool
+	into    []byte
+	n       int
+	err     error
+	mayPoll bool
+}
+
+// newSocket's latest is shared by all of a server's sockets, to know which was read last.
+func newSocket(conn net.Conn, latest *atomic.Pointer[socket]) *socket {
+	s := &socket{conn: conn, latest: latest}
+	if plain, ok := conn.(syscall.Conn); ok {
+		s.raw, _ = plain.SyscallConn()
+	}
+	s.attempt = func(fd uintptr) bool { return s.tryRead(fd) || s.mayPoll && s.poll(fd) }
+	return s
+}
+
+func (s *socket) Read(p []byte) (int, error) {
+	if s.raw == nil {
+		return s.conn.Read(p)
+	}
+	s.into, s.mayPoll = p, s.latest.Load() == s
+	err := s.raw.Read(s.attempt)
+	if s.into, s.crowded = nil, s.latest.Load() != s; s.crowded {
+		s.latest.Store(s)
+		s.rest = max(s.rest, 2) // in a crowd, being read twice in a row is chance
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case s.err != nil:
+		return 0, s.err
+	case s.n == 0:
+		return 0, io.EOF
+	}
+	return s.n, nil
+}
+
+func (s *socket) tryRead(fd uintptr) (done bool) {
+	for s.err = syscall.EINTR; errors.Is(s.err, syscall.EINTR); {
+		s.n, s.err = readNow(fd, s.into)
+	}
+	return !errors.Is(s.err, syscall.EAGAIN)
+}
+
+func (s *socket) poll(fd uintptr) (done bool) {
+	if s.mayPoll = false; s.rest > 0 {
+		s.rest--
+		return false
+	}
+	sched.Yield() // any other client goes first
+	for start := time.Now(); s.latest.Load() == s && time.Since(start) < pollFor; {
+		if s.tryRead(fd) {
+			s.nextRest /= 2
+			return true
+		}
+	}
+	s.nextRest = min(2*s.nextRest+1, maxRest)
+	s.rest = s.nextRest
+	return false
+}

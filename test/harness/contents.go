@@ -1,0 +1,64 @@
+package harness
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Contents describes every key of every database, whatever the kind of server and however it
+// holds the values. It leaves the client in database 0.
+func (c *Client) Contents() map[string]string {
+	c.tb.Helper()
+	contents := map[string]string{}
+	for db := 15; db >= 0; db-- {
+		c.Do("SELECT", strconv.Itoa(db))
+		for _, key := range c.Do("KEYS", "*").Texts() {
+			kind := c.Do("TYPE", key).Text
+			value := strings.Join(c.valueOf(key, kind), "\n")
+			contents[fmt.Sprintf("%d %q", db, key)] = fmt.Sprintf("%s until %s: %+.60q %.8x",
+				kind, c.Do("PEXPIRETIME", key).Text, value, sha256.Sum256([]byte(value)))
+		}
+	}
+	return contents
+}
+
+func (c *Client) valueOf(key, kind string) (parts []string) {
+	c.tb.Helper()
+	switch kind {
+	case "string":
+		return c.stringOf(key)
+	case "set":
+		return slices.Sorted(slices.Values(c.Do("SMEMBERS", key).Texts()))
+	case "hash":
+		fields := slices.Sorted(slices.Values(c.Do("HKEYS", key).Texts()))
+		return slices.Concat(fields, c.Do(append([]string{"HMGET", key}, fields...)...).Texts(),
+			c.Do(append([]string{"HPEXPIRETIME", key, "FIELDS", strconv.Itoa(len(fields))}, fields...)...).Texts())
+	}
+	scan := map[string]string{"MBbloom--": "BF.SCANDUMP", "MBbloomCF": "CF.SCANDUMP"}[kind]
+	for cursor := "0"; ; {
+		chunk := c.Do(scan, key, cursor).Texts()
+		if len(chunk) == 0 {
+			c.tb.Fatalf("cannot read %q, which is a %s", key, kind)
+		}
+		if cursor, parts = chunk[0], append(parts, chunk[1]); cursor == "0" {
+			return parts
+		}
+	}
+}
+
+// stringOf passes over long runs of zeros.
+func (c *Client) stringOf(key string) []string {
+	const window = 64 << 10
+	parts := []string{c.Do("STRLEN", key).Text}
+	for from := 0; ; from += window {
+		bit, _ := strconv.Atoi(c.Do("BITPOS", key, "1", strconv.Itoa(from)).Text)
+		if bit < 8*from { // there is none
+			return parts
+		}
+		from = bit / 8
+		parts = append(parts, strconv.Itoa(from), c.Do("GETRANGE", key, strconv.Itoa(from), strconv.Itoa(from+window-1)).Text)
+	}
+}
