@@ -28,9 +28,9 @@ func record(t *testing.T, path string) {
 	t.Helper()
 	resp2, resp3 := harness.Redis(t).Connect(t, harness.RESP2), harness.Redis(t).Connect(t, harness.RESP3)
 	var text []byte
-	for _, e := range load(t, path) {
-		two, three := resp2.Do(e.args...).Raw, resp3.Do(e.args...).Raw
-		text = fmt.Appendf(text, "%s2 %+q\n", e.source, two)
+	for _, e := range harness.LoadTranscript(t, path) {
+		two, three := resp2.Do(e.Args...).Raw, resp3.Do(e.Args...).Raw
+		text = fmt.Appendf(text, "%s2 %+q\n", e.Source, two)
 		if three != two {
 			text = fmt.Appendf(text, "3 %+q\n", three)
 		}
