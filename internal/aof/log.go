@@ -23,8 +23,8 @@ const noCut = -1
 // A Log appends the journal to the last incremental file. One goroutine at a time
 // may write to it, while others sync it and one rewrites it.
 type Log struct {
-	// SyncAlways makes Write return only when its bytes are durable.
-	SyncAlways atomic.Bool
+	// SyncAlways says whether Write returns only when its bytes are durable. Set it before the first.
+	SyncAlways func() bool
 
 	dir      Dir
 	cutAt    atomic.Int64 // the journal offset at which the next file starts
@@ -43,37 +43,6 @@ type Log struct {
 	mayBeListed bool
 	syncing     sync.RWMutex // keeps file open during a Sync that does not hold mu
 	synced      atomic.Int64
-}
-
-// Resume continues a log whose last part is incremental. It cuts each file to its size
-// in the manifest, which must be that of its whole records.
-func Resume(dir Dir, manifest Manifest) (*Log, error) {
-	for _, part := range manifest {
-		if err := dir.trim(part); err != nil {
-			return nil, err
-		}
-	}
-	l := &Log{dir: dir, manifest: manifest, tail: manifest[len(manifest)-1]}
-	l.cutAt.Store(noCut)
-	l.size.Store(manifest.Size())
-	l.baseSize.Store(manifest[0].Size)
-	var err error
-	if l.file, err = dir.FS.Append(l.tail.Path); err != nil {
-		return nil, err
-	}
-	l.removeUnlisted()
-	return l, nil
-}
-
-func (d Dir) trim(part Part) error {
-	if info, err := d.FS.Stat(part.Path); err != nil || info.Size() == part.Size {
-		return err
-	}
-	file, err := d.FS.Append(part.Path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Truncate(part.Size), file.Sync(), file.Close())
 }
 
 // Create starts a new log. It takes the place of any that is on disk only when
@@ -118,14 +87,19 @@ func (l *Log) nextIncrement() (part Part, file disk.File, err error) {
 func (l *Log) Write(p []byte) (n int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if err := l.Broken(); err != nil { // bytes after a hole would keep the log from loading
+		return 0, err
+	}
 	if cut := l.cutAt.Load(); cut != noCut && cut < l.written+int64(len(p)) {
 		if n, err = l.append(p[:cut-l.written]); err != nil {
 			return n, err
 		}
-		l.cut()
+		if l.cut(); l.Broken() != nil {
+			return n, l.Broken()
+		}
 	}
 	more, err := l.append(p[n:])
-	if err == nil && l.SyncAlways.Load() {
+	if err == nil && l.SyncAlways() {
 		err = l.sync(l.file, l.written)
 	}
 	return n + more, err
@@ -198,7 +172,7 @@ func (l *Log) Sync() error {
 
 func (l *Log) sync(file disk.File, written int64) error {
 	if l.synced.Load() < written && l.Broken() == nil {
-		if err := file.Sync(); err != nil {
+		if err := l.dir.sync(file); err != nil {
 			l.broken.Store(&err)
 		} else {
 			l.synced.Store(written)
@@ -220,6 +194,13 @@ func (l *Log) Position(offset int64) Position {
 // CutAt makes a new file start at a journal offset that has not been passed. It does
 // no I/O, so it may be called while a snapshot's shards are held.
 func (l *Log) CutAt(offset int64) { l.cutAt.Store(offset) }
+
+// CancelCut takes back a cut that no Rebase will follow.
+func (l *Log) CancelCut() {
+	l.mu.Lock() // a cut that is under way would otherwise clear the next CutAt
+	defer l.mu.Unlock()
+	l.cutAt.Store(noCut)
+}
 
 // cut starts the new file. If that fails, the log goes on in the old one.
 func (l *Log) cut() {
@@ -267,7 +248,7 @@ func (l *Log) Rebase(write func(disk.File) error) error {
 // adopt needs no lock while it commits, because only a cut changes the tail's name.
 func (l *Log) adopt(base Part) error {
 	l.mu.Lock()
-	manifest := Manifest{base, l.tail}
+	manifest, first := Manifest{base, l.tail}, l.manifest == nil
 	l.mayBeListed = true // even if the commit reports a failure
 	l.mu.Unlock()
 	if err := l.Sync(); err != nil {
@@ -282,6 +263,9 @@ func (l *Log) adopt(base Part) error {
 	l.baseSize.Store(base.Size + l.tail.Size)
 	l.mu.Unlock()
 	l.removeUnlisted()
+	if first && l.Broken() == nil {
+		_ = l.dir.FS.Remove(l.dir.suspectPath()) // it was about the log before
+	}
 	return nil
 }
 

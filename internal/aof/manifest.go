@@ -56,10 +56,46 @@ func (d Dir) Read() (Manifest, error) {
 		return d.readWithoutManifest()
 	}
 	for i := 0; err == nil && i < len(manifest); i++ {
-		err = d.stat(&manifest[i])
+		if err = d.stat(&manifest[i]); err != nil {
+			err = fmt.Errorf("%s lists a file that cannot be read: %w", d.manifestPath(), err)
+		}
+	}
+	if err == nil {
+		err = d.checkUnlisted(manifest)
 	}
 	return manifest, err
 }
+
+// checkUnlisted finds a manifest that has lost its first or last lines, by the files that
+// they listed: no rewrite leaves such files behind, unless it marks them as unfinished.
+func (d Dir) checkUnlisted(m Manifest) error {
+	if _, err := d.FS.Stat(disk.TempPath(d.manifestPath())); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	names, err := d.parts()
+	if err != nil {
+		return err
+	}
+	last := m[len(m)-1]
+	for _, name := range names {
+		part, lost := Part{Path: filepath.Join(d.Path, name)}, !m[0].Base
+		if isIncrement(name) {
+			lost = last.Base || d.seqOf(name) > last.Seq
+		}
+		if !lost {
+			continue
+		}
+		if err := d.stat(&part); err != nil {
+			return err
+		} else if part.Size > 0 {
+			return fmt.Errorf("%s does not list %s, which has data: restore the manifest, or move that file away",
+				d.manifestPath(), part.Path)
+		}
+	}
+	return nil
+}
+
+func isIncrement(name string) bool { return strings.HasSuffix(name, ".incr.aof") }
 
 func (d Dir) stat(part *Part) error {
 	info, err := d.FS.Stat(part.Path)
@@ -79,7 +115,7 @@ func (d Dir) readManifest() (Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	manifest, err := parseManifest(d.Path, text)
+	manifest, err := d.parseManifest(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.manifestPath(), err)
 	}
@@ -91,8 +127,8 @@ func (d Dir) readWithoutManifest() (Manifest, error) {
 	if err := d.stat(&single); !errors.Is(err, fs.ErrNotExist) {
 		return Manifest{single}, err
 	}
-	if _, err := d.FS.Stat(disk.TempPath(d.manifestPath())); err == nil {
-		return nil, nil // the first manifest was still to come, so nothing depends on these files
+	if _, err := d.FS.Stat(disk.TempPath(d.manifestPath())); !errors.Is(err, fs.ErrNotExist) {
+		return nil, err // the first manifest was still to come, so nothing depends on these files
 	}
 	names, err := d.parts()
 	if len(names) > 0 {
@@ -120,47 +156,6 @@ func (d Dir) seqOf(name string) int64 {
 		return 0
 	}
 	return int64(seq)
-}
-
-func parseManifest(dir string, text []byte) (manifest Manifest, err error) {
-	offset := 0
-	for line := range bytes.Lines(text) {
-		if manifest, err = manifest.withLine(dir, line); err != nil {
-			return nil, fmt.Errorf("at offset %d: %w", offset, err)
-		}
-		offset += len(line)
-	}
-	if len(manifest) == 0 || len(text) == maxManifestLen {
-		return nil, fmt.Errorf("at offset %d: the manifest lists no file, or is too long", offset)
-	}
-	return manifest, nil
-}
-
-func (m Manifest) withLine(dir string, line []byte) (Manifest, error) {
-	words, err := resp.SplitWords(line)
-	if line[0] == '#' || err == nil && len(words) == 0 {
-		return m, nil
-	}
-	fields := map[string]string{}
-	for ; len(words) >= 2; words = words[2:] {
-		fields[strings.ToLower(string(words[0]))] = string(words[1])
-	}
-	name, kind := fields["file"], fields["type"]
-	seq, _ := strconv.ParseInt(fields["seq"], 10, 62)
-	part := Part{Path: filepath.Join(dir, name), Seq: seq, Base: kind == "b"}
-	switch last := len(m) - 1; {
-	case len(words) > 0 || seq <= 0 || name != filepath.Base(name) || kind != "b" && kind != "i" && kind != "h":
-		return nil, errors.New(`expected "file <name> seq <number> type <b, i or h>"`)
-	case kind == "h": // history, which Redis had yet to delete
-		return m, nil
-	case part.Base && last >= 0 && m[0].Base:
-		return nil, errors.New("a second base file")
-	case part.Base:
-		return slices.Insert(m, 0, part), nil
-	case last >= 0 && !m[last].Base && seq <= m[last].Seq:
-		return nil, errors.New("incremental files out of order")
-	}
-	return append(m, part), nil
 }
 
 // commit makes m the log.
@@ -208,7 +203,6 @@ type Position struct{ Seq, Offset int64 }
 
 // Reaches reports whether the log holds everything that was written before p.
 func (m Manifest) Reaches(p Position) bool {
-	return slices.ContainsFunc(m, func(part Part) bool {
-		return !part.Base && (part.Seq > p.Seq || part.Seq == p.Seq && part.Size >= p.Offset)
-	})
+	i := slices.IndexFunc(m, func(part Part) bool { return !part.Base && part.Seq >= p.Seq })
+	return i >= 0 && (m[i].Seq > p.Seq || m[i].Size >= p.Offset)
 }

@@ -50,7 +50,9 @@ type Journal struct {
 	flushing sync.Mutex
 	out      io.Writer
 	taken    []byte // from pending, and not yet written
-	written  atomic.Int64
+	takenEnd int64
+	// written moves only when a write succeeds, since one that stops half way has not synced.
+	written atomic.Int64
 }
 
 // New returns a journal that Flush writes to out.
@@ -93,15 +95,14 @@ func (j *Journal) Flush() error {
 	for j.written.Load() < end {
 		if len(j.taken) == 0 {
 			j.mu.Lock()
-			j.taken, j.pending = j.pending, j.taken
+			j.taken, j.pending, j.takenEnd = j.pending, j.taken, j.end.Load()
 			j.mu.Unlock()
 		}
-		n, err := j.out.Write(j.taken)
-		j.written.Add(int64(n))
-		if err != nil {
+		if n, err := j.out.Write(j.taken); err != nil {
 			j.taken = j.taken[n:]
 			return err
 		}
+		j.written.Store(j.takenEnd)
 		j.taken = emptied(j.taken)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/aof"
@@ -40,11 +41,11 @@ func (m *Manager) loadLog(ctx context.Context, log aof.Manifest) (source, error)
 	}
 	for i, part := range log {
 		err := m.withFile(ctx, part.Path, func(file io.ReaderAt) (err error) {
-			whole, err := m.loadPart(file, part)
+			whole, err := m.loadPart(ctx, file, part)
 			switch found.log[i].Size = whole; {
 			case err != nil || whole == part.Size:
 				return err
-			case log[i+1:].Size() > 0:
+			case log[i+1:].Size() > 0 || part.Base && len(log) > 1: // a base is whole before it is listed
 				return fmt.Errorf("at offset %d: the file ends inside a record, but later files go on", whole)
 			case !m.Settings.Get().LoadTruncated:
 				return fmt.Errorf("at offset %d: the last record is torn, and aof-load-truncated is no", whole)
@@ -61,9 +62,13 @@ func (m *Manager) loadLog(ctx context.Context, log aof.Manifest) (source, error)
 }
 
 // loadPart returns the size of the part's whole records.
-func (m *Manager) loadPart(file io.ReaderAt, part aof.Part) (whole int64, err error) {
+func (m *Manager) loadPart(ctx context.Context, file io.ReaderAt, part aof.Part) (whole int64, err error) {
 	var first [1]byte
-	if n, _ := file.ReadAt(first[:], 0); n == 1 && part.Base && first[0] != '*' && first[0] != '#' {
+	n, err := file.ReadAt(first[:], 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return 0, err
+	}
+	if part.Base && (strings.HasSuffix(part.Path, ".rdb") || n == 1 && first[0] != '*' && first[0] != '#') {
 		// Later commands saw even the keys that have expired by now.
 		if whole, err = m.loadRDB(file, part.Size, 0); err != nil {
 			return 0, err
@@ -74,7 +79,9 @@ func (m *Manager) loadPart(file io.ReaderAt, part aof.Part) (whole int64, err er
 	buffer := m.Store.Budget.NewBuffer()
 	defer func() { buffer.Release(buffer.Size()) }()
 	return aof.Replay(file, whole, part.Size, buffer.Resize, func(commands [][][]byte) (int, error) {
-		if m.Store.Budget.Exhausted() {
+		if err := ctx.Err(); err != nil { // one read can hold minutes of work
+			return 0, err
+		} else if m.Store.Budget.Exhausted() {
 			return 0, errTooLarge
 		}
 		return session.Replay(commands)

@@ -12,9 +12,9 @@ import (
 // attach makes every later write go to log. It needs every shard.
 func (m *Manager) attach(log *aof.Log, id string) *runningLog {
 	running := &runningLog{Log: log, journal: journal.New(log), id: id}
+	log.SyncAlways = func() bool { return m.Settings.Get().AppendFsync == "always" }
 	m.Store.Journal = running.journal
 	m.running.Store(running)
-	log.SyncAlways.Store(m.Settings.Get().AppendFsync == "always")
 	return running
 }
 
@@ -56,10 +56,14 @@ func (m *Manager) rewrite(running *runningLog) error {
 
 func (m *Manager) rebase(running *runningLog, s *snapshot) error {
 	defer s.Close()
-	err := running.journal.Flush()
+	covered, err := m.dumpFingerprint()
 	if err == nil {
-		aux := map[string]string{"aof-base": "1", auxLog: running.id, auxCovers: m.dumpFingerprint()}
-		err = running.Rebase(m.writerOf(s, aux))
+		err = running.journal.Flush()
+	}
+	if err == nil {
+		err = running.Rebase(m.writerOf(s, map[string]string{"aof-base": "1", auxLog: running.id, auxCovers: covered}))
+	} else {
+		running.CancelCut()
 	}
 	m.logOutcome("Rewrote the append-only log", "Cannot rewrite the append-only log", s, err)
 	return err

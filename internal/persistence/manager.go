@@ -74,15 +74,8 @@ func New(o Options) *Manager {
 }
 
 func (m *Manager) apply(s *config.Settings) error {
-	running := m.running.Load()
-	if running != nil {
-		running.SyncAlways.Store(s.AppendFsync == "always")
-	}
-	if s.Dir != m.Settings.Get().Dir && (running != nil || m.Loading()) {
+	if s.Dir != m.Settings.Get().Dir && (m.running.Load() != nil || m.Loading() || m.Status().Rewrite.Running) {
 		return errors.New("turn appendonly off before changing dir")
-	}
-	if s.AppendOnly() && !m.Settings.Get().AppendOnly() {
-		m.update(func(status *Status) { status.Rewrite.Scheduled = true })
 	}
 	return nil
 }
@@ -188,12 +181,26 @@ func (m *Manager) withAllShards(do func(*keyspace.Tx)) {
 	do(tx)
 }
 
-// Finish puts everything on disk for a shutdown, and saves a snapshot if asked to. No
-// write may be under way or follow. If it fails, data would be lost by stopping now,
-// and the Manager goes on working.
-func (m *Manager) Finish(save bool) error {
+// Saving says whether a shutdown saves a snapshot. It always does if the log should
+// have the data and does not.
+type Saving int
+
+// The choices.
+const (
+	NoSave Saving = iota
+	// SaveIfPossible does without the snapshot if the log has all the data.
+	SaveIfPossible
+	MustSave
+)
+
+// Finish puts everything on disk for a shutdown. No write may be under way or follow.
+// If it fails, the server should not stop, and the Manager goes on working.
+func (m *Manager) Finish(saving Saving) error {
 	m.interruptJob()
 	defer m.job.Unlock()
+	if m.closed { // by an earlier request
+		return nil
+	}
 	m.withAllShards(func(*keyspace.Tx) {}) // the last writers have reached the journal
 	var logErr error
 	running := m.running.Load()
@@ -203,8 +210,8 @@ func (m *Manager) Finish(save bool) error {
 	}
 	logged := running != nil && logErr == nil
 	unlogged := !logged && m.Settings.Get().AppendOnly()
-	if save || unlogged {
-		if err := m.saveNow(); err != nil && !logged {
+	if saving != NoSave || unlogged {
+		if err := m.saveNow(); err != nil && (!logged || saving == MustSave) {
 			return errors.Join(logErr, err)
 		}
 	}

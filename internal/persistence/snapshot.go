@@ -107,9 +107,13 @@ func (m *Manager) saveNow() error {
 func (m *Manager) save(s *snapshot) error {
 	defer s.Close()
 	path := m.dumpPath()
+	var aux map[string]string
 	err := m.lockDir()
 	if err == nil {
-		if err = disk.Replace(m.FS, path, m.writerOf(s, m.relationToLog(s))); err != nil {
+		aux, err = m.relationToLog(s)
+	}
+	if err == nil {
+		if err = disk.Replace(m.FS, path, m.writerOf(s, aux)); err != nil {
 			_ = m.FS.Remove(disk.TempPath(path))
 		}
 	}

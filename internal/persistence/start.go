@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/aof"
@@ -37,6 +38,9 @@ func (m *Manager) Load(ctx context.Context) error {
 	if m.Settings.Get().AppendOnly() {
 		if err := m.openLog(found); err != nil {
 			return err
+		}
+		if len(log) > 0 && log[0].Seq == 0 { // Redis 6 would load its single file, which is now out of date
+			_ = m.setAside(log[0].Path) // it may be a mount point
 		}
 	}
 	m.loading.Store(false)
@@ -80,28 +84,43 @@ func (m *Manager) loadNewest(ctx context.Context, d *dump, log aof.Manifest) (so
 	case len(log) == 0:
 		return m.loadDump(ctx, d)
 	}
-	base := m.baseAux(log)
+	base, err := m.readAux(log[0].Path, log[0].Size)
+	if err != nil {
+		return source{}, err
+	}
 	known := logIsNewest
 	if d != nil {
-		known = m.byLineage(d, log, base)
+		known = byLineage(d, log, base)
 	}
-	switch {
-	case known == logIsNewest:
+	switch known {
+	case logIsNewest:
 		found, err := m.loadLog(ctx, log)
+		if err == nil && d != nil && byLineage(d, found.log, base) == dumpIsNewest { // without its torn end
+			return m.loadDumpInstead(ctx, d)
+		}
 		found.id = base[auxLog]
 		return found, err
-	case known == dumpIsNewest:
+	case dumpIsNewest:
 		return m.loadDump(ctx, d)
 	}
 	switch byTime(d, log, base) {
 	case logIsNewest:
-		return m.loadLog(ctx, log)
+		found, err := m.loadLog(ctx, log)
+		if err == nil && m.neverHeldData(log) {
+			return m.loadDumpInstead(ctx, d)
+		}
+		return found, err
 	case dumpIsNewest:
 		found, err := m.loadDump(ctx, d)
 		found.unrelatedLog = true
 		return found, err
 	}
 	return m.loadIfTheyAgree(ctx, d, log)
+}
+
+func (m *Manager) loadDumpInstead(ctx context.Context, d *dump) (source, error) {
+	m.withAllShards(func(tx *keyspace.Tx) { tx.Flush(0, m.Store.Databases) })
+	return m.loadDump(ctx, d)
 }
 
 // loadIfTheyAgree is for files of which either could be the newer.
@@ -113,8 +132,7 @@ func (m *Manager) loadIfTheyAgree(ctx context.Context, d *dump, log aof.Manifest
 		return source{}, err
 	}
 	logged, unused := m.digest(now), m.neverHeldData(log)
-	m.withAllShards(func(tx *keyspace.Tx) { tx.Flush(0, m.Store.Databases) })
-	fromDump, err := m.loadDump(ctx, d)
+	fromDump, err := m.loadDumpInstead(ctx, d)
 	if err != nil || unused || m.digest(now) == logged {
 		return fromDump, err
 	}
@@ -123,10 +141,10 @@ func (m *Manager) loadIfTheyAgree(ctx context.Context, d *dump, log aof.Manifest
 }
 
 // neverHeldData reports whether a log that has just been loaded is that of a server that
-// started empty and was never written to.
+// started empty and was never written to, as Redis does when it finds only a snapshot.
 func (m *Manager) neverHeldData(log aof.Manifest) (unused bool) {
 	m.withAllShards(func(tx *keyspace.Tx) { unused = countKeys(tx) == 0 })
-	return unused && log[0].Base && log.Size() == log[0].Size
+	return unused && log[0].Base && log.Size() == log[0].Size && log[len(log)-1].Seq <= 1
 }
 
 func countKeys(tx *keyspace.Tx) (total int64) {
@@ -141,7 +159,7 @@ func countKeys(tx *keyspace.Tx) (total int64) {
 // that it covers the snapshot.
 func (m *Manager) openLog(found source) error {
 	if found.unrelatedLog {
-		if err := m.setLogAside(); err != nil {
+		if err := m.setAside(m.logDir().Path); err != nil {
 			return err
 		}
 	}
@@ -149,18 +167,22 @@ func (m *Manager) openLog(found source) error {
 		return m.startLog()
 	}
 	log, err := aof.Resume(m.logDir(), found.log)
-	if err == nil {
+	if errors.Is(err, aof.ErrSuspect) {
+		return m.startLog()
+	} else if err == nil {
 		m.withAllShards(func(*keyspace.Tx) { m.attach(log, found.id) })
 	}
 	return err
 }
 
-func (m *Manager) setLogAside() error {
-	path := m.logDir().Path
+// setAside keeps a log, if there is one at path, under a name that no server loads.
+func (m *Manager) setAside(path string) error {
 	aside := path + time.Now().Format("-superseded-20060102-150405")
-	if _, err := m.FS.Stat(path); err != nil {
-		return nil // a single old file, which stays as it is
+	err := m.FS.Rename(path, aside)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err == nil {
+		m.Log.Warn("Keeping a superseded append-only log under another name", "path", aside)
 	}
-	m.Log.Warn("The snapshot is newer than the append-only log, which is kept under another name", "path", aside)
-	return m.FS.Rename(path, aside)
+	return err
 }

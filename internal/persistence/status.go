@@ -55,6 +55,8 @@ func (m *Manager) Status() Status {
 		if err := running.Trouble(); err != nil {
 			status.LogTrouble = err
 		}
+	} else if status.LogOn && status.Rewrite.Failures == 0 && !m.Loading() {
+		status.Rewrite.Scheduled = true // the log has just been switched on
 	}
 	return status
 }

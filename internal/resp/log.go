@@ -58,15 +58,21 @@ func (l *LogReader) Next(limit int) (commands [][][]byte, offsets []int64, err e
 }
 
 // HidesCommands tells a damaged length from a record that the end of the file cut
-// short: what the length seems to cover ends with a whole command.
+// short: what the length seems to cover ends with a whole command, and at most a torn one.
 func (l *LogReader) HidesCommands() bool {
 	unread := l.reader.buffer[l.reader.start:]
-	last := bytes.LastIndex(unread, []byte("\r\n*"))
-	if last < 0 {
-		return false
+	end := len(unread)
+	for range 2 {
+		start := bytes.LastIndex(unread[:end], []byte("\r\n*"))
+		if start < 0 {
+			break
+		}
+		start += len("\r\n")
+		var f frame
+		if whole, _ := f.scan(unread[start:end], l.reader.Limits); whole && f.count > 0 && start+f.end == end {
+			return true
+		}
+		end = start
 	}
-	var f frame
-	tail := unread[last+len("\r\n"):]
-	whole, _ := f.scan(tail, l.reader.Limits)
-	return whole && f.count > 0 && f.end == len(tail)
+	return false
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/persistence"
 	"github.com/bitloom/bitloom/internal/sched"
 	"github.com/bitloom/bitloom/internal/simd"
 )
@@ -42,7 +43,7 @@ func Run(signals <-chan os.Signal, settings *config.Settings, log *slog.Logger) 
 	go func() {
 		for signal := range signals {
 			log.Info("Shutting down", "signal", signal)
-			if s.finish(s.savesAtShutdown(), false) == nil {
+			if s.finish(s.usualSaving(), false) == nil {
 				stop()
 			}
 		}
@@ -86,18 +87,23 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
 	return nil
 }
 
-func (s *Server) savesAtShutdown() bool { return len(s.settings.Get().SavePoints) > 0 }
+func (s *Server) usualSaving() persistence.Saving {
+	if len(s.settings.Get().SavePoints) > 0 {
+		return persistence.SaveIfPossible
+	}
+	return persistence.NoSave
+}
 
 // finish stops all writes for good and puts the data on disk. If that fails, stopping
 // would lose data, so writes resume unless force is set.
-func (s *Server) finish(save, force bool) error {
+func (s *Server) finish(saving persistence.Saving, force bool) error {
 	s.finishing.Lock()
 	defer s.finishing.Unlock()
 	s.stopping.start(command.PauseWrites, math.MaxInt64)
 	if s.files.Loading() { // what has been loaded so far must not be saved
 		return nil
 	}
-	err := s.files.Finish(save)
+	err := s.files.Finish(saving)
 	if err == nil || force {
 		return nil
 	}
@@ -122,14 +128,19 @@ func (s *Server) shutdown(c *command.Call) error {
 			return command.ErrSyntax
 		}
 	}
+	saving := s.usualSaving()
 	switch {
 	case save && noSave:
 		return command.ErrSyntax
 	case abort:
 		return command.Error("ERR No shutdown in progress.")
+	case save:
+		saving = persistence.MustSave
+	case noSave:
+		saving = persistence.NoSave
 	}
 	s.log.Info("Shutting down at a client's request", "id", clientOf(c).id)
-	if s.finish(save || !noSave && s.savesAtShutdown(), force) != nil {
+	if s.finish(saving, force) != nil {
 		return command.Error("ERR Errors trying to SHUTDOWN. Check logs.")
 	}
 	c.Session.Closing = true
