@@ -9,18 +9,20 @@ import (
 )
 
 func TestBloomFiltersAgree(t *testing.T) {
-	playAgainst(t, harness.RedisBloom(t), *rounds, 800, func(d *duel) {
-		switch d.IntN(40) {
-		case 0:
-			bloom.swap(d, d.key(), d.key())
-		case 1:
-			bloom.read(d, d.key())
-		case 2, 3, 4:
-			d.send("DEL", d.key())
-		default:
-			d.try(bloomCommand(d)...)
-		}
-	})
+	playAgainst(t, harness.RedisBloom(t), *rounds, 800, bloomStep)
+}
+
+func bloomStep(d *duel) {
+	switch d.IntN(40) {
+	case 0:
+		bloom.swap(d, d.key(), d.key())
+	case 1:
+		bloom.read(d, d.key())
+	case 2, 3, 4:
+		d.send("DEL", d.key())
+	default:
+		d.try(bloomCommand(d)...)
+	}
 }
 
 func TestBloomDumpsOfSeveralChunksAgree(t *testing.T) {

@@ -14,22 +14,24 @@ import (
 var fewTables = regexp.MustCompile(`filters:[1-4] |filters:\d .*expansion:1$`)
 
 func TestCuckooFiltersAgree(t *testing.T) {
-	playAgainst(t, harness.RedisBloom(t), *rounds, 800, func(d *duel) {
-		key := d.key()
-		switch {
-		case d.oneIn(60):
-			cuckoo.swap(d, key, d.key())
-		case d.oneIn(40):
-			cuckoo.read(d, key)
-		case d.oneIn(2):
-			d.try(cuckooLookupOrDelete(d, key)...)
-		case d.oneIn(50) || !fewTables.MatchString(d.ask("CF.DEBUG", key).Text):
-			d.send(pick(d, "DEL", "DEL", "EXISTS"), key)
-			d.try(cuckooCreate(d, key)...)
-		default:
-			d.try(cuckooAdd(d, key)...)
-		}
-	})
+	playAgainst(t, harness.RedisBloom(t), *rounds, 800, cuckooStep)
+}
+
+func cuckooStep(d *duel) {
+	key := d.key()
+	switch {
+	case d.oneIn(60):
+		cuckoo.swap(d, key, d.key())
+	case d.oneIn(40):
+		cuckoo.read(d, key)
+	case d.oneIn(2):
+		d.try(cuckooLookupOrDelete(d, key)...)
+	case d.oneIn(50) || !fewTables.MatchString(d.ask("CF.DEBUG", key).Text):
+		d.send(pick(d, "DEL", "DEL", "EXISTS"), key)
+		d.try(cuckooCreate(d, key)...)
+	default:
+		d.try(cuckooAdd(d, key)...)
+	}
 }
 
 func TestCuckooDumpsOfSeveralChunksAgree(t *testing.T) {
