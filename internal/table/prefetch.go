@@ -33,7 +33,8 @@ func Prefetch(probes []Probe) {
 		lines[2*i], lines[2*i+1] = groups[i].firstByte(), groups[i].lastByte()
 	}
 	simd.PrefetchAll(lines[:2*len(probes)])
-	n := 0
+	var boxed [MaxProbes]Entry
+	n, withBoxes := 0, boxed[:0]
 	for i, p := range probes {
 		s, g := segments[i], groups[i]
 		slots := g.matching(tagOf(p.Hash))
@@ -45,10 +46,34 @@ func Prefetch(probes []Probe) {
 			const usualLen = 32 // a record this long may straddle two cache lines
 			at := int(g.offsets[slots.first()])
 			lines[n], lines[n+1] = &s.arena[at], &s.arena[min(at+usualLen, len(s.arena))-1]
-			n += 2
+			if n += 2; len(s.boxes) > 0 {
+				withBoxes = append(withBoxes, Entry{s, at})
+			}
 		}
 	}
 	simd.PrefetchAll(lines[:n])
+	if len(withBoxes) > 0 {
+		prefetchObjects(withBoxes)
+	}
+}
+
+// prefetchObjects goes on from records to their boxes, and to the start of the objects.
+func prefetchObjects(entries []Entry) {
+	var lines [MaxProbes]*byte
+	var room [MaxProbes]*box
+	boxes := room[:0]
+	for _, e := range entries {
+		if r := e.record(); r.hasObject() {
+			b := e.segment.box(r.index())
+			lines[len(boxes)] = (*byte)(unsafe.Pointer(b))
+			boxes = append(boxes, b)
+		}
+	}
+	simd.PrefetchAll(lines[:len(boxes)])
+	for i, b := range boxes {
+		lines[i] = (*[2]*byte)(unsafe.Pointer(&b.object))[1] // an interface is a type and a pointer
+	}
+	simd.PrefetchAll(lines[:len(boxes)])
 }
 
 // PrefetchSlot starts loading the slot of one hash.
