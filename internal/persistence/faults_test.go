@@ -130,3 +130,13 @@ func TestAShutdownIsRefusedIfItWouldLoseDataOrAskedForASnapshot(t *testing.T) {
 		assert.Equal(t, "1", afterPowerCut(s).run("GET v").Text, "%+v", c)
 	}
 }
+
+func TestARewriteDoesNotRelyOnASnapshotThatAPowerCutCouldTakeBack(t *testing.T) {
+	s := start(t, with(disktest.New(dataDir), dumpPath, redisRDB(t, "old")))
+	s.write("SET v new")
+	s.files.Before = failing(syscall.EIO, dataDir, "syncdir")
+	require.Error(t, s.admin("SAVE"))
+	s.files.Before = nil
+	s.rewrite()
+	assert.Equal(t, "new", afterPowerCut(s).run("GET v").Text)
+}

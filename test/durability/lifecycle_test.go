@@ -154,3 +154,29 @@ func TestTheLogHoldsRenamedCommandsUnderTheirOwnNames(t *testing.T) {
 	s.kill()
 	assert.Equal(t, "2", start(t, s.Dir, "--rename-command", "INCR", "", "--rename-command", "MULTI", "").must("GET n"))
 }
+
+func TestAWriteThatTheLogCannotTakeIsNeverAcknowledged(t *testing.T) {
+	tooLarge := command{"SET", "large", strings.Repeat("x", 8<<10)}
+	for _, pipeline := range [][]command{{tooLarge}, {{"MULTI"}, {"INCR", "n"}, tooLarge, {"EXEC"}}} {
+		options := harness.BitloomOptions(t)
+		options.Dir, options.Prefix = t.TempDir(), []string{"sh", "-c", `ulimit -f 4 && exec "$@"`, "sh"}
+		process, err := harness.Start(options)
+		require.NoError(t, err)
+		s := &server{process, process.Connect(t, harness.RESP2), t}
+		t.Cleanup(s.kill)
+		s.must("INCR n")
+
+		require.NoError(t, s.Conn.Send(pipeline...))
+		reply, err := s.Conn.Receive()
+		require.NoError(t, err)
+		assert.Regexp(t, "^MISCONF .* The command has run", reply.Text)
+		_, err = s.Conn.Do("PING")
+		assert.Equal(t, len(pipeline) > 1, err != nil, "one error cannot answer several commands")
+
+		s.Client = s.Connect(t, harness.RESP2)
+		assert.Regexp(t, "^MISCONF ", s.Do("INCR", "n").Text)
+		assert.Equal(t, "1", s.must("EXISTS large"))
+		s.kill()
+		assert.Equal(t, []string{"1", ""}, start(t, s.Dir).Do("MGET", "n", "large").Texts())
+	}
+}
