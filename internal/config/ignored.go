@@ -82,7 +82,7 @@ const (
 		cluster-announce-human-nodename= cluster-announce-ip= cluster-config-save-behavior=sync
 		cluster-preferred-endpoint-type=ip cluster-slot-stats-enabled=no enable-debug-command=no
 		enable-module-command=no ignore-warnings= locale-collate= log-format=legacy log-timestamp-format=legacy
-		maxmemory-clients=0 oom-score-adj=no propagation-error-behavior=ignore rdb-version-check=strict
+		oom-score-adj=no propagation-error-behavior=ignore rdb-version-check=strict
 		repl-diskless-load=disabled replica-announce-ip= sanitize-dump-payload=no server-cpulist=
 		syslog-facility=local0 syslog-ident=redis`
 )

@@ -57,6 +57,7 @@ func (l *loader) loadAll(args []string, getenv func(string) string, stdin io.Rea
 		if err := l.apply(directive{trustVariable, "trust-private-networks", []string{value}}); err != nil {
 			return err
 		}
+		l.s.trustByVariable(l.s.TrustPrivateNetworks)
 	}
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		l.s.ConfigFile, args = l.s.Path(args[0]), args[1:]

@@ -99,6 +99,7 @@ func TestIncludesAreReadInPlaceAndInOrder(t *testing.T) {
 func TestABadLineIsReportedWithItsPlaceAndReason(t *testing.T) {
 	for line, reason := range map[string]string{
 		"maxmemmory 1":                      "maxmemmory: unknown directive",
+		"maxmemory-clients 5%":              `maxmemory-clients: values other than "0" are not supported`,
 		"port 70000":                        "port: argument must be between 0 and 65535",
 		"port 1 # comment":                  "port: takes one value",
 		"bind ::1 # comment":                "bind: a comment needs its own line",

@@ -87,6 +87,7 @@ func (s *Settings) updated(lines []string) ([]string, error) {
 func (s *Settings) differences(lines []string) ([]*row, error) {
 	loaded := Default()
 	loaded.Dir = s.startDir
+	loaded.trustByVariable(s.trust.byVariable)
 	if err := newLoader(loaded).loadLines(s.ConfigFile, lines); err != nil {
 		return nil, err
 	}

@@ -25,6 +25,7 @@ type Settings struct {
 	ProtectedMode bool
 	// TrustPrivateNetworks makes protected mode serve private addresses as well as loopback.
 	TrustPrivateNetworks bool
+	trust                privateTrust
 	RequirePass          string
 	// RenamedCommands maps a lower-case name to its new one, or to "" to remove it.
 	RenamedCommands  map[string]string
@@ -79,7 +80,7 @@ func Default() *Settings {
 			panic(row.name + ": " + err.Error())
 		}
 	}
-	s.startDir, s.appendOnly = s.Dir, ""
+	s.startDir, s.appendOnly, s.trust = s.Dir, "", privateTrust{}
 	return s
 }
 

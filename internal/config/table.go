@@ -66,9 +66,9 @@ var sections = []section{
 	{"Access", []row{
 		{"requirepass", "", secret, func(s *Settings) field { return text{&s.RequirePass} },
 			"The password that AUTH and HELLO must give."},
-		{"protected-mode", "yes", 0, func(s *Settings) field { return boolean{&s.ProtectedMode} },
+		{"protected-mode", "yes", 0, func(s *Settings) field { return protectedMode{boolean{&s.ProtectedMode}, s} },
 			"Serves only local clients while there is no password."},
-		{"trust-private-networks", "no", 0, func(s *Settings) field { return boolean{&s.TrustPrivateNetworks} },
+		{"trust-private-networks", "no", 0, func(s *Settings) field { return trustPrivateNetworks{boolean{&s.TrustPrivateNetworks}, s} },
 			"Makes protected mode serve private addresses too. Redis has no such setting."},
 		{"enable-protected-configs", "no", immutable, func(s *Settings) field { return oneOf(&s.protectedConfigs, "no yes local") },
 			"Which clients may change the protected settings."},

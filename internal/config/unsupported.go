@@ -21,6 +21,7 @@ var unsupportedRows = []row{
 	only("shutdown-on-sigterm", list, savePointsRule, "default", "now"),
 	only("replicaof", list|immutable, noReplication, "", "no one"),
 	only("min-replicas-to-write", 0, noReplication, "0"),
+	only("maxmemory-clients", 0, "Bitloom never evicts clients; use client-output-buffer-limit and client-query-buffer-limit", "0"),
 	only("import-mode", 0, "Bitloom always expires keys", "no"),
 	only("cluster-enabled", immutable, "Bitloom has no cluster mode", "no"),
 	only("aclfile", immutable, noUsers, ""),
