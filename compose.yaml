@@ -11,6 +11,10 @@ services:
       interval: 5s
       timeout: 3s
       retries: 5
+      # PING is answered with LOADING until the data is in memory.
+      start_period: 5m
+    # A snapshot is saved on the way down, which can outlast the default of 10 seconds.
+    stop_grace_period: 2m
     restart: unless-stopped
 
 volumes:

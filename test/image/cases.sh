@@ -34,8 +34,11 @@ cli() { inside redis-cli "$@" 2>&1; }
 setting() { cli "${@:2}" config get "$1" | grep -vx "$1"; }
 healthy() { inside sh -c 'redis-cli ping | grep PONG' &>/dev/null; }
 
-start() {
-	run "$@" &>"$WORK/log" &
+start() { start_job run "$@"; }
+
+# start_job starts a command that prints its process id and becomes a server.
+start_job() {
+	"$@" &>"$WORK/log" &
 	job=$!
 	for _ in {1..100}; do
 		if grep -q 'Ready to accept connections' "$WORK/log"; then
@@ -92,6 +95,40 @@ case_the_volume_is_given_to_uid_999_without_following_links() {
 	stop
 }
 
+case_data_outlives_a_stop_and_a_kill() {
+	start
+	expect 0 cli setbit monday 7 1
+	stop
+	expect 999 stat --format %u "$volume/dump.rdb"
+	start
+	expect 1 cli bf.add seen ann
+	kill -KILL "$server"
+	wait "$job" || true
+	start
+	expect 1 cli getbit monday 7
+	expect 1 cli bf.exists seen ann
+	stop
+}
+
+case_a_volume_that_redis_wrote_as_root_is_loaded() {
+	local appendonly
+	for appendonly in no yes; do
+		find "$volume" -mindepth 1 -delete
+		chown 0:0 "$volume"
+		# shellcheck disable=SC2016
+		start_job sh -c 'umask 0077; echo $$; exec "$@"' sh redis-server --bind 127.0.0.1 --dir "$volume" --appendonly $appendonly
+		expect 1 cli hset streaks ann 3
+		stop
+		expect "" find "$volume" ! -uid 0
+		start
+		expect 4 cli hincrby streaks ann 1
+		stop
+		start
+		expect 4 cli hget streaks ann
+		stop
+	done
+}
+
 case_without_a_password_only_loopback_and_private_addresses_are_served() {
 	start
 	expect PONG cli -h 127.0.0.1 ping
@@ -104,6 +141,18 @@ case_private_addresses_can_be_refused_too() {
 	start --trust-private-networks no
 	expect PONG cli ping
 	expect "DENIED*" cli -h $private_address ping
+	stop
+}
+
+case_protected_mode_when_asked_for_is_as_strict_as_in_redis() {
+	echo 'protected-mode yes' >"$volume/redis.conf"
+	start redis.conf
+	expect PONG cli ping
+	expect "DENIED*" cli -h $private_address ping
+	stop
+	start redis.conf --trust-private-networks yes
+	expect PONG cli -h $private_address ping
+	expect "DENIED*" cli -h $public_address ping
 	stop
 }
 
@@ -127,7 +176,9 @@ case_a_command_of_options_goes_to_the_server() {
 	runs_as 999
 	expect save cli config get save
 	expect 104857600 setting maxmemory
+	expect OK cli set cached row
 	stop
+	expect "" find "$volume" -type f -size +0
 }
 
 case_a_mounted_configuration_file_is_read() {

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Builds the Dockerfile with buildah and runs cases.sh on the image. It needs no container engine
-# and no image registry, but root, Go, and Debian's buildah, debootstrap, iproute2 and jq.
+# and no image registry, but root, Go, redis-server, and Debian's buildah, debootstrap, iproute2 and jq.
 #
 # BUILD_IMAGE and RUNTIME_IMAGE, if both are set, name base images to use in place of the stand-ins.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-for tool in buildah debootstrap go ip jq unshare; do
+for tool in buildah debootstrap go ip jq redis-server unshare; do
 	command -v $tool >/dev/null || {
 		echo "$tool is not on PATH" >&2
 		exit 1
