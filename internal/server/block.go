@@ -11,6 +11,9 @@ import (
 // block runs wait while another goroutine goes on reading, which ends the client's
 // context if it disconnects. The caller must check that context afterwards.
 func (c *client) block(wait func(context.Context)) {
+	c.state.blocked = true
+	c.publish()
+	defer func() { c.state.blocked = false }()
 	before := c.reader.Buffered()
 	var reading sync.WaitGroup
 	reading.Go(func() {

@@ -13,7 +13,7 @@ import (
 // copy after each batch of commands, so that running them takes no lock.
 type clientState struct {
 	name, libName, libVersion string
-	monitor, noEvict          bool
+	monitor, noEvict, blocked bool
 	bytesIn                   int64
 
 	db                         int
@@ -114,7 +114,7 @@ func (c *client) flags(s *clientState) (letters string) {
 		letter string
 		set    bool
 	}{
-		{"O", s.monitor}, {"P", c.Subscribed()}, {"x", s.transaction.Queued >= 0}, {"t", s.redirect >= 0},
+		{"O", s.monitor}, {"P", c.Subscribed()}, {"x", s.transaction.Queued >= 0}, {"b", s.blocked}, {"t", s.redirect >= 0},
 		{"B", s.broadcast}, {"U", c.onUnixSocket()}, {"e", s.noEvict}, {"T", s.noTouch},
 	} {
 		if flag.set {

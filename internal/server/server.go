@@ -86,7 +86,18 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 	})
 	s.table = s.commandTable()
 	s.settings.OnChange(s.apply)
+	s.warnOfIdleRenames(settings.RenamedCommands)
 	return s, errors.Join(s.table.Rename(settings.RenamedCommands), s.apply(settings))
+}
+
+// warnOfIdleRenames points out what may be a misspelling, which would leave a command open.
+// It is no error, because files written for Redis also hide commands that Bitloom lacks.
+func (s *Server) warnOfIdleRenames(renamed map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(renamed)) {
+		if !slices.ContainsFunc(s.table.Entries(), func(c *command.Command) bool { return c.Name == name && c.FullName() == name }) {
+			s.log.Warn("rename-command has no effect, because Bitloom has no such command", "name", name)
+		}
+	}
 }
 
 // apply passes settings on to the parts that do not read them as they go.

@@ -39,6 +39,14 @@ func TestAPidFileThatCannotBeWrittenIsOnlyAWarning(t *testing.T) {
 	assert.Contains(t, read(t, server.Dir, "log"), "Cannot write the pid file")
 }
 
+func TestRenamingACommandThatDoesNotExistIsWarnedOf(t *testing.T) {
+	server := harness.Bitloom(t, "--logfile", "log", "--rename-command", "FLUSHAL", "sesame", "--rename-command", "KEYS", "")
+	log := read(t, server.Dir, "log")
+	assert.Contains(t, log, `no such command" name=flushal`)
+	assert.NotContains(t, log, "name=keys")
+	assert.NotContains(t, log, "sesame")
+}
+
 func TestResetStatClearsTheCounters(t *testing.T) {
 	client := harness.Bitloom(t).Connect(t, harness.RESP2)
 	for range 20 {

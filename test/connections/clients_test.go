@@ -67,6 +67,11 @@ func TestAWritePauseHoldsWritesAndExpiryButNotReads(t *testing.T) {
 	speaker.send("PUBLISH c m")
 	killed.send("SET c 1")
 	admin.awaitInfo("blocked_clients", "4")
+	assert.Equal(t, "b", admin.describe(id)["flags"])
+	admin.expect("CLIENT UNBLOCK "+id+"; CLIENT UNBLOCK "+id+" error", "0", "0")
+	for request, reason := range map[string]string{"x": "not an integer", "x soon": "TIMEOUT or ERROR", "1 ERROR 2": "wrong number"} {
+		assert.Contains(t, admin.do("CLIENT UNBLOCK "+request).Text, reason)
+	}
 	writer.send("ECHO later")
 	await(t, "the key to look expired", func() bool { return admin.do("GET brief").IsNull() })
 	admin.expect("DBSIZE; CLIENT KILL ID "+id, "1", "1")
