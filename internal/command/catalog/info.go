@@ -61,9 +61,12 @@ func flags(c *command.Command) (l labels) {
 	l.add("fast", c.Flags&command.Fast != 0)
 	l.add("no_auth", c.Flags&command.NoAuth != 0)
 	l.add("no_multi", c.Flags&command.NoMulti != 0)
-	l.add("movablekeys", c.Keys.Counted)
+	l.add("movablekeys", c.Keys.Counted || sorts(c))
 	return l
 }
+
+// sorts reports whether c is SORT or SORT_RO, whose patterns name keys too.
+func sorts(c *command.Command) bool { return strings.HasPrefix(c.FullName(), "sort") }
 
 // subjects gives the ACL category of a group or of a name's prefix, where it is not the group's name.
 var subjects = map[string]string{
@@ -79,6 +82,9 @@ func categories(c *command.Command) (l labels) {
 	}
 	l.add("@read", c.Flags&command.ReadOnly != 0)
 	l.add("@write", c.Flags&command.Write != 0)
+	if sorts(c) { // Redis files it under every type that it can read
+		l, subject = append(l, "@set", "@sortedset"), "list"
+	}
 	l.add("@"+subject, subject != "server" && c.Run != nil && (subject != "pubsub" || c.Flags&command.PubSub != 0))
 	l.add("@admin", c.Flags&command.Admin != 0 || c.Name == "lastsave") // which MONITOR shows all the same
 	l.add("@fast", c.Flags&command.Fast != 0)

@@ -10,6 +10,8 @@ const (
 	allShards = command.AllShards
 
 	expireConditions = " [NX|XX|GT|LT]"
+	sortSyntax       = "key [BY pattern] [LIMIT offset count] [GET pattern [GET pattern ...]] [ASC|DESC] [ALPHA]"
+	sortFlags        = allShards | command.Dangerous // a pattern can lead to any key
 )
 
 var (
@@ -67,6 +69,10 @@ var Family = command.Family{Group: "generic", Commands: []command.Command{
 		Syntax: "key", Summary: "Returns the Unix time in milliseconds at which a key expires."},
 	{Name: "persist", Arity: 2, Flags: write | fast, Keys: command.OneKey, Run: persist,
 		Syntax: "key", Summary: "Removes a key's expiry."},
+	{Name: "sort", Arity: -2, Flags: write | command.DenyOOM | sortFlags, Keys: command.OneKey, Run: sortSet,
+		Syntax: sortSyntax, Summary: "Returns a set's members in order. STORE is refused, since it makes a list."},
+	{Name: "sort_ro", Arity: -2, Flags: read | sortFlags, Keys: command.OneKey, Run: sortSet,
+		Syntax: sortSyntax, Summary: "Returns a set's members in order, as SORT does."},
 	{Name: "scan", Arity: -2, Flags: read | command.Roams, Run: scan,
 		Syntax: "cursor [MATCH pattern] [COUNT count] [TYPE type]", Summary: "Lists keys a few at a time."},
 	{Name: "keys", Arity: 2, Flags: read | allShards | command.Dangerous, Run: matchingKeys,
