@@ -95,6 +95,8 @@ type Keys struct {
 	First, Last, Step int // a negative Last counts from the end
 	// Counted means that the argument before First says how many keys there are.
 	Counted bool
+	// Listed means that more keys may follow the word KEYS. The command must lock all shards.
+	Listed bool
 }
 
 // The usual places of keys.

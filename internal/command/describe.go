@@ -50,6 +50,11 @@ func (c *Command) KeysIn(args [][]byte) (keys [][]byte, err error) {
 	case !c.accepts(len(args)):
 		return nil, Error("ERR Invalid number of arguments specified for command")
 	}
+	if rest := args[min(c.Keys.First+1, len(args)):]; c.Keys.Listed && len(args[c.Keys.First]) == 0 {
+		if at := slices.IndexFunc(rest, func(arg []byte) bool { return IsWord(arg, "KEYS") }); at >= 0 {
+			return rest[at+1:], nil
+		}
+	}
 	for i, last := c.Keys.First, c.Keys.last(args); i <= last; i += c.Keys.Step {
 		keys = append(keys, args[i])
 	}

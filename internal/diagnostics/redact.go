@@ -17,6 +17,11 @@ func redact(c *command.Command, args [][]byte) [][]byte {
 		safe = 1
 	case "hello":
 		safe = safeInHello(args)
+	case "migrate":
+		isAuth := func(arg []byte) bool { return command.IsWord(arg, "AUTH") || command.IsWord(arg, "AUTH2") }
+		if at := slices.IndexFunc(args, isAuth); at >= 0 {
+			safe = at + 1
+		}
 	case "config|set":
 		if at := slices.IndexFunc(args, func(arg []byte) bool { return config.IsSecret(string(arg)) }); at >= 0 {
 			safe = at + 1

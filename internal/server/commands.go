@@ -14,6 +14,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/sets"
 	"github.com/bitloom/bitloom/internal/command/settings"
 	"github.com/bitloom/bitloom/internal/command/strs"
+	"github.com/bitloom/bitloom/internal/migrate"
 )
 
 // dataFamilies are the commands that need nothing but the keyspace.
@@ -39,6 +40,7 @@ func ReplayTable() *command.Table {
 
 func (s *Server) commandTable() *command.Table {
 	return command.NewTable(append(slices.Clone(dataFamilies),
+		migrate.Family,
 		s.hub.Family(),
 		s.connectionCommands(),
 		s.adminCommands(),

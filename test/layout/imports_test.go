@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"cmd/*", "internal/docs"},
 	{"internal/process"},
 	{"internal/server"},
-	{"internal/command/*", "internal/pubsub", "internal/tracking", "internal/diagnostics"},
+	{"internal/command/*", "internal/pubsub", "internal/tracking", "internal/diagnostics", "internal/migrate"},
 	{unlisted},
 	{"internal/command"},
 	{"internal/keyspace"},

@@ -61,7 +61,7 @@ func flags(c *command.Command) (l labels) {
 	l.add("fast", c.Flags&command.Fast != 0)
 	l.add("no_auth", c.Flags&command.NoAuth != 0)
 	l.add("no_multi", c.Flags&command.NoMulti != 0)
-	l.add("movablekeys", c.Keys.Counted || sorts(c))
+	l.add("movablekeys", c.Keys.Listed || c.Keys.Counted || sorts(c))
 	return l
 }
 
