@@ -42,7 +42,10 @@ type Log struct {
 	cutErr      error
 	mayBeListed bool
 	syncing     sync.RWMutex // keeps file open during a Sync that does not hold mu
-	synced      atomic.Int64
+
+	// Syncs take turns, because the system tells only one of them of a failure.
+	syncTurn sync.Mutex
+	synced   int64
 }
 
 // Create starts a new log. It takes the place of any that is on disk only when
@@ -171,11 +174,13 @@ func (l *Log) Sync() error {
 }
 
 func (l *Log) sync(file disk.File, written int64) error {
-	if l.synced.Load() < written && l.Broken() == nil {
+	l.syncTurn.Lock()
+	defer l.syncTurn.Unlock()
+	if l.synced < written && l.Broken() == nil {
 		if err := l.dir.sync(file); err != nil {
 			l.broken.Store(&err)
 		} else {
-			l.synced.Store(written)
+			l.synced = written
 		}
 	}
 	return l.Broken()

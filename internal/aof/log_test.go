@@ -3,7 +3,10 @@ package aof
 import (
 	"io"
 	"path/filepath"
+	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -88,4 +91,29 @@ func TestAPositionIsReachedByItsOwnFileOrOnceThatIsRewritten(t *testing.T) {
 	} {
 		assert.Equal(t, want, m.Reaches(position), position)
 	}
+}
+
+func TestAWriteIsNotDurableIfAnotherSyncHasTakenItsError(t *testing.T) {
+	files := disktest.New("/data")
+	l := newLog(t, Dir{files, "/data/log", "a"})
+	l.SyncAlways = func() bool { return false }
+	_, err := l.Write([]byte("1"))
+	require.NoError(t, err)
+
+	l.SyncAlways = func() bool { return true }
+	var failed atomic.Bool
+	written := make(chan error, 1)
+	files.Before = func(step disktest.Step) error {
+		if step.Op != "sync" || failed.Swap(true) { // Linux reports a failure only once
+			return nil
+		}
+		go func() {
+			_, err := l.Write([]byte("2"))
+			written <- err
+		}()
+		time.Sleep(20 * time.Millisecond) // a chance for the writer to overtake
+		return syscall.EIO
+	}
+	require.ErrorIs(t, l.Sync(), syscall.EIO)
+	require.ErrorIs(t, <-written, syscall.EIO)
 }
