@@ -140,3 +140,37 @@ func TestARewriteDoesNotRelyOnASnapshotThatAPowerCutCouldTakeBack(t *testing.T) 
 	s.rewrite()
 	assert.Equal(t, "new", afterPowerCut(s).run("GET v").Text)
 }
+
+func TestALogThatIsSwitchedOnIsPendingUntilItHasEveryWrite(t *testing.T) {
+	t.Run("while the old one closes", func(t *testing.T) {
+		s := start(t, disktest.New(dataDir))
+		s.write("SET v 1")
+		s.set("appendonly", "no")
+		var pending bool
+		s.files.Before = func(disktest.Step) error {
+			s.set("appendonly", "yes")
+			pending = s.Status().Rewrite.Scheduled
+			return nil
+		}
+		s.RunDueJob()
+		assert.True(t, pending)
+	})
+	t.Run("after a rewrite that failed", func(t *testing.T) {
+		s := start(t, disktest.New(dataDir))
+		s.files.Before = failing(syscall.EIO, "base.rdb", "write")
+		s.rewrite()
+		s.set("appendonly", "no")
+		s.RunDueJob()
+		s.set("appendonly", "yes")
+		s.write("SET v 1")
+		assert.True(t, s.Status().Rewrite.Scheduled)
+	})
+}
+
+func TestARewriteThatFailsWithTheLogOffRefusesNoLaterWrite(t *testing.T) {
+	s := start(t, disktest.New(dataDir), "--appendonly", "no")
+	s.files.Before = failing(syscall.EIO, "base.rdb", "write")
+	s.rewrite()
+	require.Equal(t, 1, s.Status().Rewrite.Failures)
+	s.write("SET v 1")
+}

@@ -95,7 +95,7 @@ func (m *Manager) loadRDB(file io.ReaderAt, size, now int64) (consumed int64, er
 	tx.Lock(all)
 	defer tx.Unlock()
 	loaded := 0
-	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.Reserve}
+	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.Reserve, Aux: m.reportSkipped}
 	consumed, err = rdb.Read(io.NewSectionReader(file, 0, size), options, func(e rdb.Entry) error {
 		switch {
 		case e.DB >= m.Store.Databases:
@@ -116,6 +116,12 @@ func (m *Manager) loadRDB(file io.ReaderAt, size, now int64) (consumed int64, er
 		return nil
 	})
 	return consumed, err
+}
+
+func (m *Manager) reportSkipped(field, value string) {
+	if field == rdb.ModuleAux {
+		m.Log.Warn("Skipping data that a module keeps outside of keys", "type", value)
+	}
 }
 
 func (m *Manager) beginLoad(size int64) {

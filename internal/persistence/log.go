@@ -69,6 +69,17 @@ func (m *Manager) rebase(running *runningLog, s *snapshot) error {
 	return err
 }
 
+// stopUnwantedLog says so before it looks at the setting. So whoever has switched the log
+// back on either keeps this one, or sees in Status that another is still to come.
+func (m *Manager) stopUnwantedLog() {
+	m.update(func(status *Status) { status.logStopping = true })
+	defer m.update(func(status *Status) { status.logStopping = false })
+	if !m.Settings.Get().AppendOnly() {
+		m.stopLog()
+		m.logFailure.Store(nil)
+	}
+}
+
 func (m *Manager) stopLog() {
 	running := m.running.Load()
 	if running == nil {

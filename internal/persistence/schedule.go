@@ -65,7 +65,7 @@ func (m *Manager) RunDueJob() {
 	switch {
 	case m.closed:
 	case running != nil && !s.AppendOnly():
-		m.stopLog()
+		m.stopUnwantedLog()
 	case running != nil && running.Broken() != nil:
 		setFailure(&m.logFailure, running.Broken())
 		m.stopLog()
@@ -73,7 +73,7 @@ func (m *Manager) RunDueJob() {
 		_ = m.startLog()
 	case running == nil && status.Rewrite.Scheduled && !s.AppendOnly():
 		_ = m.startLog() // as in Redis, a way to write a log once
-		m.stopLog()
+		m.stopUnwantedLog()
 	case running != nil && (status.Rewrite.Scheduled || rewriteDue(s, &status)):
 		_ = m.rewrite(running)
 	case status.Save.Scheduled || m.saveDue(s, &status):

@@ -288,3 +288,13 @@ func TestALongLoadLogsItsProgress(t *testing.T) {
 		assert.Regexp(t, `msg=Loading file=/data/appendonly.aof percent=[2-8]\d\n`, &start(t, files).output)
 	})
 }
+
+func TestAModulesDataOutsideOfKeysIsSkippedWithALogLine(t *testing.T) {
+	const moduleData = "\xf7\x81\x00\x10\x83\x10\x51\x87\x20\x01" + "\x02\x02\x00" // of the type ABCDEFGHI
+	file := "REDIS0009" + moduleData + "\x00\x01v\x011" + "\xff" + strings.Repeat("\x00", 8)
+	for _, path := range []string{dumpPath, dataDir + "/appendonly.aof"} {
+		s := start(t, with(disktest.New(dataDir), path, file))
+		assert.Equal(t, "1", s.run("GET v").Text)
+		assert.Regexp(t, "WARN.*module.*ABCDEFGHI", s.output.String(), path)
+	}
+}

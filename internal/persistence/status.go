@@ -17,6 +17,7 @@ type Status struct {
 	LogOn                bool
 	LogSize, LogBaseSize int64
 	LogTrouble           error
+	logStopping          bool
 }
 
 // A Job is the state of saving or of rewriting.
@@ -47,15 +48,15 @@ func (j *Job) mayRetry() bool {
 // Status returns the present state.
 func (m *Manager) Status() Status {
 	m.mu.Lock()
-	status := m.status
+	status, running := m.status, m.running.Load()
 	m.mu.Unlock()
 	status.LogOn, status.LogTrouble = m.Settings.Get().AppendOnly(), failureOf(&m.logFailure)
-	if running := m.running.Load(); running != nil {
+	if running != nil && !status.logStopping {
 		status.LogSize, status.LogBaseSize = running.Sizes()
 		if err := running.Trouble(); err != nil {
 			status.LogTrouble = err
 		}
-	} else if status.LogOn && status.Rewrite.Failures == 0 && !m.Loading() {
+	} else if status.LogOn && status.LogTrouble == nil && !m.Loading() {
 		status.Rewrite.Scheduled = true // the log has just been switched on
 	}
 	return status
