@@ -87,7 +87,7 @@ func (tx *Tx) unfinished(key Key) *value.Lazy {
 }
 
 // Unlock journals what was changed, releases every shard, and then computes the
-// lazy values that were stored.
+// lazy value that was stored last.
 func (tx *Tx) Unlock() {
 	tx.Settle()
 	if !tx.batch.Empty() {
@@ -98,12 +98,7 @@ func (tx *Tx) Unlock() {
 	}
 	tx.held, tx.now = Shards{}, 0
 
-	stored := tx.lazies
-	tx.lazies = nil
-	for _, l := range stored {
-		l.value.Force()
-		l.shard.computing.Add(-1)
-	}
+	tx.forceLazy()
 }
 
 // withShard runs do while holding a shard, which it locks unless the Tx has it.

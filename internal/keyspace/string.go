@@ -123,9 +123,23 @@ type storedLazy struct {
 // sooner. Reserve its Size first. The command should run alone, so that the next
 // one does not compute it under the lock.
 func (tx *Tx) PutLazy(key Key, lazy *value.Lazy) {
+	// The budget forgets a value once its key is replaced, yet the sources and the
+	// result of an unfinished one are still in memory. So these must not pile up.
+	tx.forceLazy()
+	if replaced := tx.Unfinished(key); replaced != nil {
+		replaced.Force()
+	}
 	tx.makeWay(key, lazy)
 	tx.table(key).Schedule(tx.put(key, Item{Object: lazy}), tx.Now())
 	s := tx.shard(key.shard())
 	s.computing.Add(1)
-	tx.lazies = append(tx.lazies, storedLazy{lazy, s})
+	tx.lazy = storedLazy{lazy, s}
+}
+
+func (tx *Tx) forceLazy() {
+	if stored := tx.lazy; stored.value != nil {
+		tx.lazy = storedLazy{}
+		defer stored.shard.computing.Add(-1)
+		stored.value.Force()
+	}
 }

@@ -53,7 +53,7 @@ type Tx struct {
 	reserved int
 	added    int    // bytes, since Lock
 	touched  uint64 // the hash of the key whose use the command has just counted
-	lazies   []storedLazy
+	lazy     storedLazy
 	evicting *Tx
 
 	view    bitmap.Bitmap // of the latest string that has no Bitmap of its own
