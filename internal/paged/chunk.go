@@ -54,6 +54,19 @@ func WriteChunk(owner *cow.Owner, arrays iter.Seq[*Array], offset int, chunk []b
 	return nil
 }
 
+// KeepChunk blanks every page that holds none of the n bytes from an offset.
+func KeepChunk(arrays iter.Seq[*Array], offset, n int) {
+	for a := range arrays {
+		for i := range a.pages {
+			p := &a.pages[i]
+			if offset >= len(p.data) || offset+n <= 0 {
+				*p = page{data: zeros[:len(p.data)], stamp: blank}
+			}
+			offset -= len(p.data)
+		}
+	}
+}
+
 // locate returns the array that an offset falls in, and the index there.
 func locate(arrays iter.Seq[*Array], offset int) (*Array, int) {
 	if offset < 0 {

@@ -152,6 +152,16 @@ func (b *Bitmap) Clone() *Bitmap {
 	return FromBytes(b.flat)
 }
 
+// CloneRange is Clone for a reader of bytes [from, to) only. The others may read as
+// zero, so that the clone does not keep all of a long string in memory.
+func (b *Bitmap) CloneRange(from, to int) *Bitmap {
+	clone := b.Clone()
+	if clone.long != nil {
+		clone.long.keep(from/chunkBytes, units(to, chunkBytes))
+	}
+	return clone
+}
+
 // CloneSize returns about how many bytes Clone allocates.
 func (b *Bitmap) CloneSize() int {
 	if b.long != nil {

@@ -162,6 +162,23 @@ func (d *directory) clone() *directory {
 	}
 }
 
+// keep drops the chunks before first and from end on.
+func (d *directory) keep(first, end int) {
+	for n, p := range d.pages {
+		switch start := n * pageChunks; {
+		case p == nil, first <= start && start+pageChunks <= end:
+		case start+pageChunks <= first || end <= start:
+			d.pages[n], d.count, d.pagesSize = nil, d.count-int(p.count), d.pagesSize-p.size()
+		default:
+			for slot := range slots(p.present) {
+				if index := start + int(slot); index < first || end <= index {
+					d.put(index, absentChunk)
+				}
+			}
+		}
+	}
+}
+
 func (d *directory) release() {
 	for _, p := range d.pages {
 		if p == nil || !d.owner.Owns(p.stamp) {

@@ -104,6 +104,10 @@ func (f *Filter) AdoptChunk(offset int, chunk []byte) error {
 	return paged.AdoptChunk(&f.owner, f.arrays, offset, chunk)
 }
 
+// KeepChunk is for a clone that will only be asked for the n bytes from an offset. It
+// lets go of the rest, which may then read as zero.
+func (f *Filter) KeepChunk(offset, n int) { paged.KeepChunk(f.arrays, offset, n) }
+
 func (f *Filter) arrays(yield func(*paged.Array) bool) {
 	for i := range f.tables {
 		if !yield(&f.tables[i].slots) {

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/paged"
 	"github.com/bitloom/bitloom/internal/resp"
 )
 
@@ -34,7 +35,9 @@ func replyDump(c *command.Call, f filter, iterator int) bool {
 	if n <= resp.PieceSize {
 		c.Reply.Bulk(f.Chunk(offset, n))
 	} else {
-		c.Reply.BulkStream(n, chunkStream{f.Clone().(filter), offset, n})
+		clone := f.Clone().(filter)
+		clone.KeepChunk(offset, n)
+		c.Reply.BulkStream(n, chunkStream{clone, offset, n})
 	}
 	return true
 }
@@ -48,8 +51,8 @@ type chunkStream struct {
 	offset, length int
 }
 
-// Size is what the reply would cost as bytes.
-func (s chunkStream) Size() int { return s.length }
+// Size is what the reply would cost as bytes, and the clone's directory of pages.
+func (s chunkStream) Size() int { return s.length + paged.Footprint(s.filter.Size()) - s.filter.Size() }
 
 func (s chunkStream) WriteTo(w io.Writer) (int64, error) {
 	written := 0

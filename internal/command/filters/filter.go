@@ -22,6 +22,7 @@ type filter interface {
 	Header() []byte
 	Chunk(offset, limit int) []byte
 	ChunkLen(offset int) int
+	KeepChunk(offset, n int)
 }
 
 // required turns the result of a lookup into an error if the key is missing.

@@ -58,6 +58,10 @@ func parse(tx *keyspace.Tx, key keyspace.Key) (*hll.Sketch, error) {
 	case err != nil:
 		return nil, errCorrupt
 	}
+	// A string of mostly zeros is far smaller than its sketch, and even reads come here.
+	if tx.Settle(); !tx.Store().Budget.CanBorrow(int64(sketch.Size())) {
+		return nil, command.ErrOOM
+	}
 	tx.Reencode(key, value.HLL{Sketch: sketch})
 	return sketch, nil
 }

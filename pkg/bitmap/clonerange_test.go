@@ -1,0 +1,25 @@
+package bitmap
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestACloneOfARangeHoldsThatRangeAndLittleElse(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	p := randomBytes(r, 4*pageBytes+9)
+	b := FromBytes(p)
+	for range 50 {
+		from := r.IntN(len(p)) &^ (1<<r.IntN(20) - 1)
+		to := from + r.IntN(len(p)-from+1)>>r.IntN(20)
+		clone := b.CloneRange(from, to)
+		require.True(t, bytes.Equal(p[from:to], clone.AppendRange(nil, from, to)), "%d to %d", from, to)
+		assert.Less(t, clone.Size(), to-from+4*chunkBytes)
+		clone.Release()
+	}
+	assert.True(t, bytes.Equal(p, b.AppendRange(nil, 0, len(p))))
+}
