@@ -49,6 +49,7 @@ func (r *Reader) Fill() error {
 		r.ahead = false
 		return nil
 	}
+	clear(r.commands[:cap(r.commands)]) // the words of inline commands, which resize does not count
 	unread := r.buffer[r.start:]
 	size := r.nextBufferSize(len(unread))
 	if cap(r.args) > maxIdleArgs || size != cap(r.buffer) {
