@@ -46,7 +46,8 @@ func TestEachPolicyKeepsTheKeysThatItShould(t *testing.T) {
 		"allkeys-lrm": "written", "volatile-lrm": "written lasting",
 		"allkeys-random": "", "volatile-random": "lasting", "volatile-ttl": "late lasting",
 	} {
-		for size, keys := range map[int]int{20: 1500, 1000: 400} {
+		// Packed keys go a part of an arena at a time, so it takes many arenas to even out.
+		for size, keys := range map[int]int{20: 6000, 1000: 400} {
 			f := newFixture(roomy, 4)
 			f.limit(0, policy)
 			groups := map[string]int64{"cold": hour, "read": hour, "written": hour, "late": 2 * hour, "lasting": -epoch}
