@@ -92,3 +92,11 @@ func (m *Manager) stopLog() {
 		m.Log.Warn("The append-only log ended with an error", "error", err)
 	}
 }
+
+// Resync has a running log rewritten from the keyspace, after a change that the
+// journal may have missed.
+func (m *Manager) Resync() {
+	if m.running.Load() != nil {
+		m.update(func(status *Status) { status.Rewrite.Scheduled = true })
+	}
+}

@@ -115,6 +115,7 @@ func (c *client) serve() {
 func (c *client) close() {
 	if fault := recover(); fault != nil { // a bug costs one connection, not everyone's data
 		c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
+		defer c.server.files.Resync() // the command may have stopped half way
 	}
 	c.session.Close()
 	c.stopListening()

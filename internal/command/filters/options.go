@@ -1,10 +1,7 @@
 package filters
 
 import (
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/resp"
@@ -67,27 +64,13 @@ func parseInt(c *command.Call, text []byte, malformed command.Error) int {
 
 // parseErrorRate reads a number between 0 and 1, or fails the command.
 func parseErrorRate(c *command.Call, text []byte, malformed, outOfRange command.Error) float64 {
-	rate, ok := parseFloat(text)
+	rate, ok := command.ParseDouble(text)
 	if !ok {
 		c.Args.Fail(malformed)
 	} else if rate <= 0 || rate >= 1 {
 		c.Args.Fail(outOfRange)
 	}
 	return rate
-}
-
-// parseFloat reads a number as Redis does with C's strtod.
-func parseFloat(text []byte) (float64, bool) {
-	number, exponentMark := strings.ToLower(string(text)), "e"
-	if strings.Contains(number, "x") {
-		if exponentMark = "p"; !strings.Contains(number, exponentMark) {
-			number += "p0" // Go requires it
-		}
-	}
-	x, err := strconv.ParseFloat(number, 64)
-	mantissa, _, _ := strings.Cut(number, exponentMark)
-	underflowed := x == 0 && strings.ContainsAny(mantissa, "123456789abcdef")
-	return x, err == nil && !underflowed && !math.IsNaN(x) && !strings.Contains(number, "_")
 }
 
 // checkRange fails the command unless n is from least to most.
