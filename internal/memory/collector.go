@@ -22,14 +22,14 @@ const (
 	// By default Go lets garbage grow as large as the live heap. Ours has few
 	// pointers, so collecting far more often costs little.
 	headroomPercent = 8
-	minHeadroom     = 16 << 20
+	minHeadroom     = 8 << 20
 	maxGCPercent    = 400
 	heapPercent     = 90 // of the machine, from which the collector works flat out
 
 	tuneInterval = 100 * time.Millisecond
 	quietBytes   = 64 << 10 // allocated in an interval
-	quietTicks   = 10
-	minSurplus   = 4 << 20
+	quietTicks   = 3
+	minSurplus   = 1 << 20
 )
 
 // Govern steers the garbage collector until ctx ends, so that resident memory

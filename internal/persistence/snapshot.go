@@ -2,6 +2,7 @@ package persistence
 
 import (
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"strconv"
@@ -73,7 +74,8 @@ func (m *Manager) writerOf(s *snapshot, aux map[string]string) func(disk.File) e
 	return func(file disk.File) error {
 		format := s.survey().Own(s.data)
 		m.update(func(status *Status) { status.Compact = format.Compact })
-		return s.encode(&pacedFile{ctx: m.jobs, file: file}, format, aux)
+		paced := &pacedFile{ctx: m.jobs, file: file}
+		return errors.Join(s.encode(paced, format, aux), paced.awaitSync())
 	}
 }
 
@@ -82,6 +84,7 @@ type pacedFile struct {
 	ctx      context.Context
 	file     disk.File
 	unsynced int
+	syncing  chan error // of the sync that is under way, if any
 }
 
 func (f *pacedFile) Write(p []byte) (n int, err error) {
@@ -91,9 +94,20 @@ func (f *pacedFile) Write(p []byte) (n int, err error) {
 	sched.Yield()
 	n, err = f.file.Write(p)
 	if f.unsynced += n; err == nil && f.unsynced >= syncEvery {
-		f.unsynced, err = 0, f.file.Sync()
+		if err = f.awaitSync(); err == nil {
+			done := make(chan error, 1)
+			f.unsynced, f.syncing = 0, done
+			go func() { done <- f.file.Sync() }() // the disk works while the next part is encoded
+		}
 	}
 	return n, err
+}
+
+func (f *pacedFile) awaitSync() (err error) {
+	if f.syncing != nil {
+		err, f.syncing = <-f.syncing, nil
+	}
+	return err
 }
 
 // saveNow saves a snapshot of this instant. Like all jobs, it needs the job lock.

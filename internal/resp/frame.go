@@ -75,17 +75,14 @@ func (f *frame) scan(input []byte, limits Limits) (whole bool, err error) {
 }
 
 // splitUsual appends the arguments of a frame of the usual kind to args, and returns its
-// length: it is all there, args has room for it, and its numbers have one or two digits.
+// length: it is all there, args has room for it, and no argument is over 99 bytes.
 // Checking such a frame is all the work of decoding it. For any other, the length is zero.
 func splitUsual(args [][]byte, input []byte) (extended [][]byte, length int) {
-	if len(input) < smallLineLen {
+	count, at, valid := readLength(input, 1)
+	if !valid || count <= 0 || count > int64(cap(args)-len(args)) {
 		return args, 0
 	}
-	count, at := smallNumber(le.Uint32(input[1:]))
-	if count <= 0 || count > cap(args)-len(args) {
-		return args, 0
-	}
-	extended = args[:len(args)+count]
+	extended = args[:len(args)+int(count)]
 	for i := len(args); i < len(extended); i++ {
 		if at+smallLineLen > len(input) || input[at] != '$' {
 			return args, 0

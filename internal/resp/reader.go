@@ -7,6 +7,7 @@ package resp
 import (
 	"bytes"
 	"io"
+	"sync"
 	"unsafe"
 
 	"github.com/tidwall/redcon"
@@ -16,6 +17,7 @@ const (
 	minReadBuffer = 16 << 10
 	// maxReadAhead is how far the buffer grows for a busy pipeline of small commands.
 	maxReadAhead = 128 << 10
+	maxSpare     = 32 << 20
 	minArgs      = 64
 	maxIdleArgs  = 16 << 10
 	argSize      = int(unsafe.Sizeof([]byte(nil)))
@@ -52,6 +54,11 @@ func (r *Reader) Fill() error {
 	clear(r.commands[:cap(r.commands)]) // the words of inline commands, which resize does not count
 	unread := r.buffer[r.start:]
 	size := r.nextBufferSize(len(unread))
+	var spare []byte
+	if size > cap(r.buffer) && r.frame.end > maxReadAhead {
+		spare = takeSpare(r.frame.end)
+		size = max(size, cap(spare))
+	}
 	if cap(r.args) > maxIdleArgs || size != cap(r.buffer) {
 		r.commands, r.args = nil, nil // they would keep the old buffer alive
 		var err error
@@ -60,12 +67,30 @@ func (r *Reader) Fill() error {
 		}
 	}
 	if size != cap(r.buffer) {
-		r.buffer = append(make([]byte, 0, size), unread...)
+		if cap(spare) != size {
+			spare = make([]byte, 0, size)
+		}
+		old := r.buffer[:0]
+		if r.buffer = append(spare, unread...); size < cap(old) && cap(old) <= maxSpare {
+			spares.Put(&old)
+		}
 	} else if r.start > 0 {
 		r.buffer = append(r.buffer[:0], unread...)
 	}
 	r.start = 0
 	return r.read()
+}
+
+// spares holds the large buffers that idle clients have given up, until the collector
+// takes them. Fresh pages cost more than reading into them does.
+var spares sync.Pool
+
+// takeSpare returns an empty buffer that suits a frame of the given length, or nil.
+func takeSpare(length int) []byte {
+	if spare, ok := spares.Get().(*[]byte); ok && cap(*spare) >= length && cap(*spare) <= 2*length {
+		return *spare
+	}
+	return nil
 }
 
 // ReadAhead waits for more input while a command is blocked, so that a disconnect is
@@ -171,6 +196,10 @@ func (r *Reader) nextFrame(input []byte) ([][]byte, error) {
 			return nil, err
 		}
 		r.args, used = make([][]byte, 0, size), 0
+	}
+	if args, length := splitUsual(r.args, input); length > 0 { // it came in pieces, or needed room
+		r.args = args
+		return args[used:len(args):len(args)], nil
 	}
 	r.args = r.args[:used+count]
 	_, args, _, _, err := redcon.ReadNextCommand(input, r.args[used:used:used+count])
