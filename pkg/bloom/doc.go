@@ -14,6 +14,8 @@
 // item by spending the whole rate on its only link, and so reaches that rate,
 // give or take the rounding of its number of hashes, just as it fills up.
 //
+// Filters that were made alike can be united with [Filter.Merge].
+//
 // In a large filter every probe is a cache miss. To overlap the misses of many
 // items, take [HashOf] each, call [Filter.Prefetch] a few items ahead, and then
 // [Filter.AddHash] or [Filter.ContainsHash].

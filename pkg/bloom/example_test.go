@@ -63,3 +63,17 @@ func ExampleLoadHeader() {
 	fmt.Println(err, loaded.Contains([]byte("alice")))
 	// Output: <nil> true
 }
+
+func ExampleFilter_Merge() {
+	monday, _ := bloom.New(1000, 0.01)
+	tuesday, _ := bloom.New(1000, 0.01)
+	_, _ = monday.Add([]byte("alice"))
+	_, _ = tuesday.Add([]byte("bob"))
+	fmt.Println(monday.Merge(nil, tuesday), monday.Contains([]byte("bob")), monday.Len())
+
+	larger, _ := bloom.New(5000, 0.01)
+	fmt.Println(monday.Merge(nil, larger))
+	// Output:
+	// <nil> true 2
+	// bloom: source 0 has capacity 5000, not 1000
+}

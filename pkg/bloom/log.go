@@ -25,7 +25,7 @@ func roundedLog(x float64) float64 {
 
 // A wide is a number with twice the precision of a float64: lo is what rounding
 // it to hi leaves over. The conversions below keep the compiler from fusing
-// operations whose rounding error is being measured.
+// operations, so that every architecture rounds alike.
 type wide struct{ hi, lo float64 }
 
 func normalize(hi, lo float64) wide {
@@ -41,10 +41,10 @@ func (a wide) plus(b wide) wide {
 
 func (a wide) times(b wide) wide {
 	product := float64(a.hi * b.hi)
-	return normalize(product, math.FMA(a.hi, b.hi, -product)+a.hi*b.lo+a.lo*b.hi)
+	return normalize(product, math.FMA(a.hi, b.hi, -product)+float64(a.hi*b.lo)+float64(a.lo*b.hi))
 }
 
 func quotient(a float64, b wide) wide {
 	q := a / b.hi
-	return normalize(q, (math.FMA(-q, b.hi, a)-q*b.lo)/b.hi)
+	return normalize(q, (math.FMA(-q, b.hi, a)-float64(q*b.lo))/b.hi)
 }
