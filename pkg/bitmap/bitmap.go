@@ -15,6 +15,9 @@
 // of a range. A dense chunk is the quickest to write, so a list turns dense well
 // before it stops saving memory; [Bitmap.Repack] turns it back later.
 //
+// [Combine] applies one operator to several bitmaps. A [Group] answers a [Query] over
+// them, and counts retention and frequency, without storing anything on the way.
+//
 // Any number of goroutines may read a Bitmap while none writes it. To read and
 // write at once, read a [Bitmap.Clone].
 package bitmap

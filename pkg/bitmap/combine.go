@@ -2,6 +2,8 @@ package bitmap
 
 import (
 	"runtime"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/simd"
@@ -21,6 +23,19 @@ const (
 	AndOr           // set in the first source and in any other
 	One             // set in exactly one source
 )
+
+var opNames = [...]string{
+	And: "AND", Or: "OR", Xor: "XOR", Not: "NOT", Diff: "DIFF", Diff1: "DIFF1", AndOr: "ANDOR", One: "ONE",
+}
+
+// ParseOp returns the operator that BITOP knows by name, in any letter case.
+func ParseOp(name string) (op Op, ok bool) {
+	i := slices.IndexFunc(opNames[:], func(known string) bool { return len(name) == len(known) && strings.EqualFold(name, known) })
+	return Op(max(i, 0)), i >= 0
+}
+
+// String returns BITOP's name for op.
+func (op Op) String() string { return opNames[op] }
 
 // SinglesOutFirst reports whether op treats its first source unlike the rest.
 func (op Op) SinglesOutFirst() bool { return op == Diff || op == Diff1 || op == AndOr }

@@ -9,6 +9,7 @@ import "github.com/bitloom/bitloom/internal/simd"
 type evaluator struct {
 	tally   tally
 	sources [][]byte
+	union   scratch
 }
 
 // A scratch holds one result until it is used for the next.
@@ -23,6 +24,14 @@ func (s *scratch) holdList(list []uint16) *chunk {
 	return &s.chunk
 }
 
+func (s *scratch) holdBoolean(op simd.BoolOp, first []byte, rest ...[]byte) *chunk {
+	if s.block == nil {
+		s.block = newBlock()
+	}
+	s.chunk = denseChunk(s.block, simd.Boolean(op, s.block[:], first, rest...), 0)
+	return &s.chunk
+}
+
 // keep returns a chunk with the contents of result and memory of its own.
 func (s *scratch) keep(result *chunk) chunk {
 	if result != &s.chunk || result.count <= maxBusyList || result.count == chunkBits || result.isList() {
@@ -30,6 +39,23 @@ func (s *scratch) keep(result *chunk) chunk {
 	}
 	s.block = nil
 	return *result
+}
+
+// apply applies any operator but Not. It reads first only if op singles that out, and
+// may overwrite rest. The result of Diff1 or AndOr lasts only until the next of them.
+func (e *evaluator) apply(out *scratch, op Op, first *chunk, rest []*chunk) *chunk {
+	switch op {
+	case And:
+		return e.intersect(out, rest)
+	case Diff:
+		return e.subtract(out, first, rest)
+	case Diff1:
+		return e.subtract(out, e.merge(&e.union, simd.Or, rest), []*chunk{first})
+	case AndOr:
+		return e.intersect(out, []*chunk{first, e.merge(&e.union, simd.Or, rest)})
+	default:
+		return e.merge(out, op.kernel(), rest)
+	}
 }
 
 // merge applies Or, Xor or ExactlyOne.
@@ -123,10 +149,5 @@ func (e *evaluator) fold(out *scratch, op simd.BoolOp, first *chunk, others []*c
 		e.sources = e.tally.appendPlanes(e.sources, op)
 		defer e.tally.reset(op)
 	}
-	if out.block == nil {
-		out.block = newBlock()
-	}
-	count := simd.Boolean(op, out.block[:], e.sources[0], e.sources[1:]...)
-	out.chunk = denseChunk(out.block, count, 0)
-	return &out.chunk
+	return out.holdBoolean(op, e.sources[0], e.sources[1:]...)
 }

@@ -49,3 +49,24 @@ func ExampleBitmap_SetField() {
 	fmt.Printf("%x %x\n", b.AppendRange(nil, 0, b.Len()), b.Field(8, 4))
 	// Output: 0ab0 b
 }
+
+func ExampleGroup() {
+	var monday, tuesday, wednesday bitmap.Bitmap
+	monday.SetAll([]uint32{1, 2, 3, 4}, true)
+	tuesday.SetAll([]uint32{2, 3, 5}, true)
+	wednesday.SetAll([]uint32{3, 6}, true)
+	days := bitmap.Group{Bitmaps: []*bitmap.Bitmap{&monday, &tuesday, &wednesday}}
+
+	lapsed, _ := bitmap.ParseQuery("1 - any(2..3)", len(days.Bitmaps))
+	fmt.Println("lapsed:", days.Count(lapsed))
+	fmt.Println("retention:", days.Retention())
+	fmt.Println("frequency:", days.Frequency())
+
+	_, err := bitmap.ParseQuery("1 & 4", len(days.Bitmaps))
+	fmt.Println(err)
+	// Output:
+	// lapsed: 2
+	// retention: [4 2 1]
+	// frequency: [4 1 1]
+	// bad query at position 5: expected a key's position from 1 to 3
+}

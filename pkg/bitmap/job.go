@@ -1,31 +1,16 @@
 package bitmap
 
 import (
+	"iter"
 	"math/bits"
-	"runtime"
-	"sync"
-	"sync/atomic"
-
-	"github.com/bitloom/bitloom/internal/simd"
 )
 
-// Work is measured in bytes of dense input.
-const (
-	// listCost is how many of those a byte of a list or a header is worth.
-	listCost = 16
-	// workPerTurn is worth another goroutine, and is done between two yields.
-	workPerTurn = 4 << 20
-)
-
-// A job is one call of Combine on long sources. Workers claim it page by page.
+// A job is one call of Combine on long sources.
 type job struct {
 	op    Op
 	first *directory // empty unless op singles it out
 	rest  []*directory
 	yield func()
-
-	pages   []*page
-	claimed atomic.Int64
 }
 
 func (j *job) run(length int) *directory {
@@ -33,57 +18,30 @@ func (j *job) run(length int) *directory {
 	for _, d := range j.rest {
 		pages, work = max(pages, len(d.pages)), work+d.work()
 	}
-	j.pages = make([]*page, pages)
-
-	var helpers sync.WaitGroup
-	if wanted := min(pages, work/workPerTurn); wanted > 1 {
-		for range min(wanted, runtime.GOMAXPROCS(0)) - 1 {
-			helpers.Go(j.work)
+	results := make([]*page, pages)
+	share(pages, work, j.yield, func(w *worker, claims iter.Seq[int]) {
+		for index := range claims {
+			results[index] = w.combinePage(j, index)
 		}
-	}
-	j.work()
-	helpers.Wait()
-
-	result := &directory{pages: j.pages, length: length}
-	for _, p := range j.pages {
-		if p != nil {
-			result.count += int(p.count)
-			result.pagesSize += p.size()
-		}
-	}
-	return result
+	})
+	return directoryOf(results, length)
 }
 
-// work estimates what it takes to combine d.
-func (d *directory) work() int { return min(d.length, listCost*d.pagesSize) }
-
-func (c *chunk) work() int { return min(chunkBytes, listCost*(chunkHeaderSize+int(c.count))) }
-
-func (j *job) work() {
-	w := workers.Get().(*worker)
-	defer workers.Put(w)
-	w.turn = 0
-	for {
-		index := int(j.claimed.Add(1)) - 1
-		if index >= len(j.pages) {
-			return
+// directoryOf returns the string with the given pages, less the empty ones.
+func directoryOf(pages []*page, length int) *directory {
+	d := &directory{pages: pages, length: length}
+	for index, p := range pages {
+		if p == nil || p.present == 0 {
+			pages[index] = nil
+			continue
 		}
-		j.pages[index] = w.combinePage(j, index)
+		d.count += int(p.count)
+		d.pagesSize += p.size()
 	}
+	return d
 }
 
-// A worker is the memory that one goroutine needs for a job.
-type worker struct {
-	evaluator
-	result, union scratch
-	pages         []*page
-	operands      []*chunk
-	turn          int // work done since the last yield
-}
-
-var workers = sync.Pool{New: func() any { return new(worker) }}
-
-// combinePage returns the result's page at index, or nil if it is empty.
+// combinePage returns the result's page at index, which may be nil if it is empty.
 func (w *worker) combinePage(j *job, index int) *page {
 	first := j.first.page(index)
 	inAny, inAll := uint64(0), ^uint64(0)
@@ -109,14 +67,8 @@ func (w *worker) combinePage(j *job, index int) *page {
 				w.turn += p.chunks[i].work()
 			}
 		}
-		result.put(slot, w.result.keep(w.evaluate(j.op, first.chunk(slot), w.operands)))
-		if w.turn += first.chunk(slot).work(); w.turn >= workPerTurn {
-			w.turn = 0
-			j.yield()
-		}
-	}
-	if result.present == 0 {
-		return nil
+		result.put(slot, w.result.keep(w.apply(&w.result, j.op, first.chunk(slot), w.operands)))
+		w.spend(first.chunk(slot).work())
 	}
 	return result
 }
@@ -133,21 +85,5 @@ func (op Op) candidates(inFirst, inAny, inAll uint64) uint64 {
 		return inFirst & inAny
 	default:
 		return inAny
-	}
-}
-
-// evaluate applies op to the chunks in one of its candidate slots.
-func (w *worker) evaluate(op Op, first *chunk, rest []*chunk) *chunk {
-	switch op {
-	case And:
-		return w.intersect(&w.result, rest)
-	case Diff:
-		return w.subtract(&w.result, first, rest)
-	case Diff1:
-		return w.subtract(&w.result, w.merge(&w.union, simd.Or, rest), []*chunk{first})
-	case AndOr:
-		return w.intersect(&w.result, []*chunk{first, w.merge(&w.union, simd.Or, rest)})
-	default:
-		return w.merge(&w.result, op.kernel(), rest)
 	}
 }

@@ -1,0 +1,160 @@
+package bitmap
+
+import (
+	"iter"
+	"math/bits"
+	"runtime"
+	"sync"
+	"unsafe"
+)
+
+// A Group is bitmaps that are read side by side, a chunk at a time, as sets of offsets.
+// Its methods only read them, and run on up to GOMAXPROCS goroutines. A Query must
+// have been parsed for as many bitmaps as there are.
+type Group struct {
+	Bitmaps []*Bitmap
+	// Yield is called after every few megabytes of work. Nil means runtime.Gosched.
+	Yield func()
+}
+
+// Count returns the number of bits that q selects.
+func (g Group) Count(q *Query) int {
+	return g.sum(1, func(w *worker, columns columns, counts []int) {
+		r := q.start(w)
+		defer r.finish()
+		for _, column := range columns {
+			counts[0] += int(r.evaluate(q.root, column).count)
+		}
+	})[0]
+}
+
+// Select returns the bits that q selects, in a string as long as the longest of g.
+// It shares nothing with them.
+func (g Group) Select(q *Query) *Bitmap {
+	length := longest(g.Bitmaps)
+	pages := make([]*page, units(length, pageBytes))
+	g.sweep(func(w *worker, columns columns) {
+		r := q.start(w)
+		defer r.finish()
+		for index, column := range columns {
+			p := &pages[index/pageChunks]
+			if *p == nil {
+				*p = new(page)
+			}
+			// The root is the last operator.
+			(*p).put(uint(index%pageChunks), r.scratches[q.operators].keep(r.evaluate(q.root, column)))
+		}
+	})
+	result := &Bitmap{long: directoryOf(pages, length)}
+	result.settle()
+	return result
+}
+
+// Retention returns, for each bitmap, how many bits it shares with the first.
+func (g Group) Retention() []int {
+	return g.sum(len(g.Bitmaps), func(w *worker, columns columns, counts []int) {
+		for _, column := range columns {
+			cohort := column[0]
+			counts[0] += int(cohort.count)
+			for i := 1; i < len(column) && cohort.count > 0; i++ {
+				if c := column[i]; c.count > 0 {
+					counts[i] += int(w.intersect(&w.result, []*chunk{cohort, c}).count)
+					w.spend(max(cohort.work(), c.work()))
+				}
+			}
+			w.spend(len(column) * listCost)
+		}
+	})
+}
+
+// Frequency returns how many bits are set in exactly one of the bitmaps, in exactly
+// two, and so on up to all of them.
+func (g Group) Frequency() []int {
+	return g.sum(1+len(g.Bitmaps), func(w *worker, columns columns, counts []int) {
+		var c counter
+		for _, column := range columns {
+			for _, operand := range column {
+				c.add(operand)
+				w.spend(operand.work() * len(c.planes))
+			}
+			c.histogram(counts)
+			w.spend(chunkBytes << len(c.planes))
+			c.reset()
+		}
+	})[1:]
+}
+
+// WorkSize returns an upper bound on the bytes that a method of g needs while it runs.
+// q is nil for one that takes no Query. Select's result is within CombineSize for Or.
+func (g Group) WorkSize(q *Query) (size int) {
+	const (
+		perScratch = int(unsafe.Sizeof(scratch{})) + chunkBytes
+		perOperand = 128 // in slices, as they grow
+	)
+	for _, b := range g.Bitmaps {
+		if b.long == nil {
+			size += 2*perOperand + units(len(b.flat), chunkBytes)*chunkBytes
+		}
+	}
+	operands, scratches := len(g.Bitmaps), 3
+	if q != nil {
+		operands, scratches = operands+q.operands, scratches+q.operators
+	}
+	counterBlocks := 2*bits.Len(uint(operands)) + 2
+	perWorker := int(unsafe.Sizeof(worker{})) + scratches*perScratch + counterBlocks*chunkBytes + operands*perOperand
+	return size + perWorker*max(1, min(units(longest(g.Bitmaps), pageBytes), runtime.GOMAXPROCS(0)))
+}
+
+// columns yields an index at which some bitmap has a chunk, and each one's chunk there.
+type columns = iter.Seq2[int, []*chunk]
+
+// sum is sweep for goroutines that each fill in n counts, which it adds up.
+func (g Group) sum(n int, count func(w *worker, columns columns, counts []int)) []int {
+	var mu sync.Mutex
+	totals := make([]int, n)
+	g.sweep(func(w *worker, columns columns) {
+		counts := make([]int, n)
+		count(w, columns, counts)
+		mu.Lock()
+		defer mu.Unlock()
+		for i, part := range counts {
+			totals[i] += part
+		}
+	})
+	return totals
+}
+
+// sweep shares the columns out among calls of visit, in whole pages.
+func (g Group) sweep(visit func(*worker, columns)) {
+	sources, pages, work := make([]*directory, len(g.Bitmaps)), 0, 0
+	for i, b := range g.Bitmaps {
+		d := b.long
+		if d == nil {
+			d = newDirectory(b.flat, maxBusyList)
+			defer d.release()
+		}
+		sources[i], pages, work = d, max(pages, len(d.pages)), work+d.work()
+	}
+	if g.Yield == nil {
+		g.Yield = runtime.Gosched
+	}
+	share(pages, work, g.Yield, func(w *worker, claims iter.Seq[int]) {
+		visit(w, func(yield func(int, []*chunk) bool) {
+			column := make([]*chunk, len(sources))
+			for index := range claims {
+				inAny := uint64(0)
+				for _, d := range sources {
+					inAny |= d.page(index).present
+				}
+				for slot := range slots(inAny) {
+					for i, d := range sources {
+						column[i] = d.page(index).chunk(slot)
+					}
+					if !yield(index*pageChunks+int(slot), column) {
+						return
+					}
+				}
+			}
+		})
+	})
+}

@@ -1,0 +1,70 @@
+package bitmap
+
+import (
+	"iter"
+	"sort"
+)
+
+// lookahead is how many offsets' cache misses overlap.
+const lookahead = 16
+
+// prefetching yields the offsets, each some time after it has been prefetched.
+func (b *Bitmap) prefetching(offsets []uint32) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for i := -lookahead; i < len(offsets); i++ {
+			if i+lookahead < len(offsets) {
+				b.Prefetch(offsets[i+lookahead])
+			}
+			if i >= 0 && !yield(offsets[i]) {
+				return
+			}
+		}
+	}
+}
+
+// GetAll calls visit with the bit at each of the offsets. It is quicker than Get for many.
+func (b *Bitmap) GetAll(offsets []uint32, visit func(on bool)) {
+	for offset := range b.prefetching(offsets) {
+		visit(b.Get(offset))
+	}
+}
+
+// SetAll sets or clears the bits at the offsets, and returns how many changed.
+// It grows b only to set a bit.
+func (b *Bitmap) SetAll(offsets []uint32, on bool) (changed int) {
+	for offset := range b.prefetching(offsets) {
+		if on || int(offset/8) < b.Len() {
+			changed += oneIf(b.Set(offset, on) != on)
+		}
+	}
+	return changed
+}
+
+// SetAllSize returns about the most memory that changing n bits adds to b, if it is
+// then length bytes long.
+func (b *Bitmap) SetAllSize(n, length int) int {
+	// A chunk turns dense only once it has more than maxBusyList bits.
+	data := min(n*chunkBytes, chunkBytes/maxBusyList*(b.Count()+n))
+	headers := min(n, units(length, chunkBytes)) * (pageHeaderSize + 2*chunkHeaderSize)
+	return max(0, min(data, length+chunkBytes-b.Size())) + headers
+}
+
+// Streak returns the length of the run of set bits that ends at offset.
+func (b *Bitmap) Streak(offset uint32) int {
+	end := int(offset) + 1
+	broken := func(n int) bool { return b.CountRange(end-n, end) < n }
+	tooLong := 1
+	for !broken(tooLong) {
+		tooLong *= 2
+	}
+	return sort.Search(tooLong, broken) - 1
+}
+
+// Offsets yields the offsets in [from, to) and inside the string whose bit equals on.
+func (b *Bitmap) Offsets(on bool, from, to int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := b.Find(on, from, to); at >= 0 && yield(at); {
+			at = b.Find(on, at+1, to)
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package bitmap
+
+import (
+	"iter"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Work is measured in bytes of dense input.
+const (
+	// listCost is how many of those a byte of a list or a header is worth.
+	listCost = 16
+	// workPerTurn is worth another goroutine, and is done between two yields.
+	workPerTurn = 4 << 20
+)
+
+// work estimates what it takes to combine d.
+func (d *directory) work() int { return min(d.length, listCost*d.pagesSize) }
+
+func (c *chunk) work() int { return min(chunkBytes, listCost*(chunkHeaderSize+int(c.count))) }
+
+// A worker is the memory that one goroutine needs for its share of some work.
+type worker struct {
+	evaluator
+	result   scratch
+	pages    []*page
+	operands []*chunk
+	yield    func()
+	turn     int // work done since the last yield
+}
+
+var workers = sync.Pool{New: func() any { return new(worker) }}
+
+// spend counts work that has been done, and yields if that ends a turn.
+func (w *worker) spend(work int) {
+	if w.turn += work; w.turn >= workPerTurn {
+		w.turn = 0
+		w.yield()
+	}
+}
+
+// share calls run on as many goroutines as the work is worth. Between them, their
+// claims give the index of each page once.
+func share(pages, work int, yield func(), run func(w *worker, claims iter.Seq[int])) {
+	var claimed atomic.Int64
+	claims := func(visit func(int) bool) {
+		for {
+			if index := int(claimed.Add(1)) - 1; index >= pages || !visit(index) {
+				return
+			}
+		}
+	}
+	take := func() {
+		w := workers.Get().(*worker)
+		defer workers.Put(w)
+		w.turn, w.yield = 0, yield
+		run(w, claims)
+	}
+	var helpers sync.WaitGroup
+	if wanted := min(pages, work/workPerTurn); wanted > 1 {
+		for range min(wanted, runtime.GOMAXPROCS(0)) - 1 {
+			helpers.Go(take)
+		}
+	}
+	take()
+	helpers.Wait()
+}
