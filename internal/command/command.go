@@ -97,6 +97,8 @@ type Keys struct {
 	Counted bool
 	// Listed means that more keys may follow the word KEYS. The command must lock all shards.
 	Listed bool
+	// Except is an argument between First and Last that is no key, though it is locked as one.
+	Except int
 }
 
 // The usual places of keys.

@@ -56,7 +56,9 @@ func (c *Command) KeysIn(args [][]byte) (keys [][]byte, err error) {
 		}
 	}
 	for i, last := c.Keys.First, c.Keys.last(args); i <= last; i += c.Keys.Step {
-		keys = append(keys, args[i])
+		if i != c.Keys.Except {
+			keys = append(keys, args[i])
+		}
 	}
 	promised, _ := resp.ParseInt(args[c.Keys.First-1])
 	if len(keys) == 0 || c.Keys.Counted && promised != int64(len(keys)) {

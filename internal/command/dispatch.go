@@ -85,6 +85,7 @@ func (s *Session) executeRun(run []request, queued bool) {
 		}
 		if len(run) == 0 && !queued {
 			s.Tx.Unlock() // before the clock is read, because it computes lazy values
+			s.finishLater()
 		}
 		end := sinceStart()
 		if err == nil {

@@ -33,6 +33,7 @@ type Session struct {
 	multi      transaction
 	conditions Conditions
 	failure    failure
+	later      func()
 	skipped    int // commands until replies resume
 }
 

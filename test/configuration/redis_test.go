@@ -3,6 +3,7 @@
 package configuration
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,12 +32,14 @@ func outlineOf(info harness.Reply) outline {
 	return outline{info.Elems[1].Text, keys, flags, slices.Sorted(slices.Values(info.Elems[6].Texts()))}
 }
 
+// beyondRedis matches Bitloom's own commands, RedisBloom's, and those newer than Redis 8.8.
+var beyondRedis = regexp.MustCompile(`^(bm|id|bf|cf|cms|topk)\.|^bitrangeintarray$`)
+
 func TestCommandsAreDescribedAsInRedis(t *testing.T) {
 	bitloom, redis := harness.Bitloom(t).Connect(t, harness.RESP2), harness.Redis(t).Connect(t, harness.RESP2)
-	filters := bitloom.Do("COMMAND", "LIST", "FILTERBY", "MODULE", "bf").Texts()
 	for _, name := range bitloom.Do("COMMAND", "LIST").Texts() {
 		want := redis.Do("COMMAND", "INFO", name).Elems[0]
-		if !slices.Contains(filters, name) && assert.False(t, want.IsNull(), "Redis has no %s", name) {
+		if !beyondRedis.MatchString(name) && assert.False(t, want.IsNull(), "Redis has no %s", name) {
 			assert.Equal(t, outlineOf(want), outlineOf(bitloom.Do("COMMAND", "INFO", name).Elems[0]), name)
 		}
 	}

@@ -19,6 +19,8 @@ var Family = command.Family{Group: "bitmap", Commands: []command.Command{
 		Syntax: "key [start end [BYTE|BIT]]", Summary: "Counts the set bits."},
 	{Name: "bitpos", Arity: -3, Flags: read, Keys: command.OneKey, Run: bitPos,
 		Syntax: "key 0|1 [start [end [BYTE|BIT]]]", Summary: "Finds the first clear or set bit."},
+	{Name: "bitrangeintarray", Arity: -4, Flags: read, Keys: command.OneKey, Run: listOffsets,
+		Syntax: "key start end [BYTE|BIT] [LIMIT count] [ZEROS]", Summary: "Lists the offsets of the set or clear bits."},
 	{Name: "bitfield", Arity: -2, Flags: write, Keys: command.OneKey, Run: bitField, Prefetch: prefetchField,
 		Syntax: "key [GET type offset|SET type offset value|INCRBY type offset increment|" +
 			"OVERFLOW <WRAP|SAT|FAIL> ...]",

@@ -32,6 +32,8 @@ func infoOf(c *command.Command) any {
 	fixed := c.Keys
 	if fixed.Counted {
 		fixed = command.Keys{}
+	} else if fixed.Except > 0 {
+		fixed.Last = fixed.Except - 1
 	}
 	var children any = set{} // as in Redis, it is an array only if it has elements
 	if subcommands := c.Children(); len(subcommands) > 0 {
@@ -61,7 +63,7 @@ func flags(c *command.Command) (l labels) {
 	l.add("fast", c.Flags&command.Fast != 0)
 	l.add("no_auth", c.Flags&command.NoAuth != 0)
 	l.add("no_multi", c.Flags&command.NoMulti != 0)
-	l.add("movablekeys", c.Keys.Listed || c.Keys.Counted || sorts(c))
+	l.add("movablekeys", c.Keys.Listed || c.Keys.Counted || c.Keys.Except > 0 || sorts(c))
 	return l
 }
 
@@ -106,6 +108,15 @@ func keySpecs(c *command.Command) set {
 	if keys.First == 0 {
 		return nil
 	}
+	if keys.Except == 0 {
+		return set{keySpec(c, keys)}
+	}
+	before, after := keys, keys
+	before.Last, after.First = keys.Except-1, keys.Except+1
+	return set{keySpec(c, before), keySpec(c, after)}
+}
+
+func keySpec(c *command.Command, keys command.Keys) object {
 	begin, last := keys.First, keys.Last
 	if last > 0 {
 		last -= begin
@@ -115,5 +126,5 @@ func keySpecs(c *command.Command) set {
 		begin--
 		find = object{"type", "keynum", "spec", object{"keynumidx", 0, "firstkey", 1, "keystep", keys.Step}}
 	}
-	return set{object{"flags", keyFlags(c), "begin_search", object{"type", "index", "spec", object{"index", begin}}, "find_keys", find}}
+	return object{"flags", keyFlags(c), "begin_search", object{"type", "index", "spec", object{"index", begin}}, "find_keys", find}
 }

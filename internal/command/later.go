@@ -1,0 +1,19 @@
+package command
+
+// Later leaves the rest of a command, reply included, until its shards are unlocked.
+// Inside a transaction it runs finish at once. The command must run Alone and return
+// no error, and finish may read only clones.
+func (c *Call) Later(finish func()) {
+	if c.Session.multi.open {
+		finish()
+	} else {
+		c.Session.later = finish
+	}
+}
+
+func (s *Session) finishLater() {
+	if finish := s.later; finish != nil {
+		s.later = nil
+		finish()
+	}
+}
