@@ -1,0 +1,88 @@
+package topk
+
+const (
+	knownPowers = 64
+	// negligible is a chance too small to change 1 − chance.
+	negligible = 0x1p-54
+)
+
+// dice decide when a count decays. They use only multiplication and subtraction, never
+// fused, which every architecture rounds alike; math.Pow and math.Log are not so exact.
+type dice struct {
+	state  uint64
+	powers [knownPowers + 1]float64 // of the decay
+}
+
+func newDice(decay float64) (d dice) {
+	d.powers[0] = 1
+	for i := range knownPowers {
+		d.powers[i+1] = d.powers[i] * decay
+	}
+	return d
+}
+
+func (d *dice) decay() float64 { return d.powers[1] }
+
+// wear lets n occurrences of another item each try to take one from a count. If it
+// reaches zero, the one that took the last and those after it are left over.
+func (d *dice) wear(count, n uint32) (remaining, leftOver uint32) {
+	if d.decay() == 1 { // every try succeeds, but for the last one below
+		sure := min(count-1, n)
+		count, n = count-sure, n-sure
+	}
+	for ; n > 0; n-- {
+		if n -= d.failures(1-d.chance(count), n); n == 0 {
+			break
+		}
+		if count--; count == 0 {
+			break
+		}
+	}
+	return count, n
+}
+
+// chance returns decay^count.
+func (d *dice) chance(count uint32) float64 {
+	chance, square := d.powers[count%knownPowers], d.powers[knownPowers]
+	for rest := count / knownPowers; rest > 0; rest, square = rest/2, square*square {
+		if square < negligible {
+			return 0
+		}
+		if rest%2 == 1 {
+			chance *= square
+		}
+	}
+	return float64(chance) // the conversion forbids fusing
+}
+
+// failures draws how many tries in a row fail, up to limit, if each does with the
+// probability p. That is the largest n for which pⁿ exceeds one uniform number.
+func (d *dice) failures(p float64, limit uint32) (n uint32) {
+	u := d.uniform()
+	switch {
+	case p <= u:
+		return 0
+	case limit == 1 || p == 1:
+		return limit
+	}
+	var squares [32]float64
+	bit := 0
+	for ; p > u && limit>>bit > 0; bit, p = bit+1, p*p {
+		squares[bit] = p
+	}
+	power := 1.0
+	for bit--; bit >= 0; bit-- {
+		if next := power * squares[bit]; next > u && n|1<<bit <= limit {
+			n, power = n|1<<bit, next
+		}
+	}
+	return n
+}
+
+// uniform draws from [0, 1) with SplitMix64, whose whole state fits in a saved sketch.
+func (d *dice) uniform() float64 {
+	d.state += 0x9e3779b97f4a7c15
+	z := (d.state ^ d.state>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return float64(int64((z^z>>31)>>11)) * 0x1p-53
+}
