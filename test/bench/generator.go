@@ -20,7 +20,7 @@ type generator struct {
 	polls     []unix.PollFd
 	buffer    []byte
 	latencies []time.Duration
-	kept      []byte // the replies to an unordered script, which has one connection
+	kept      []byte // the replies to a script of one connection, if it is unordered or has a gist
 }
 
 // A player is one connection working through its batches.
@@ -119,6 +119,9 @@ func (g *generator) run(s *script) (recording, error) {
 	if s.unordered {
 		r.digest = digestKeys([][]byte{g.kept})
 	}
+	if s.gist != nil {
+		r.digest = digestKeys([][]byte{fmt.Append(nil, s.gist(g.kept))})
+	}
 	return r, nil
 }
 
@@ -190,7 +193,7 @@ func (g *generator) read(p *player) error {
 	if n == 0 {
 		return io.ErrUnexpectedEOF
 	}
-	if g.script.unordered {
+	if g.script.unordered || g.script.gist != nil {
 		g.kept = append(g.kept, g.buffer[:n]...)
 	}
 	if err := p.feed(g.buffer[:n]); err != nil || !p.settled() {

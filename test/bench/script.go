@@ -20,6 +20,8 @@ type load struct {
 	racy bool
 	// unordered compares replies as a set of lines, which is too slow for timed work.
 	unordered bool
+	// gist, if set, is what is compared of the one connection's replies.
+	gist func(replies []byte) []int
 	// subscribers are more connections, each of which awaits a message on the
 	// round's channel for every operation.
 	subscribers int
