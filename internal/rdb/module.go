@@ -62,6 +62,10 @@ func (d *decoder) module() (object value.Object) {
 		object = d.bloom()
 	case cuckooID:
 		object = d.cuckoo()
+	case countMinID:
+		object = d.countMin()
+	case topKID:
+		object = d.topK()
 	case compactID:
 		object = d.compactBitmap()
 	default:

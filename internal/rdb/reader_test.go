@@ -113,7 +113,7 @@ func TestWhatBitloomLacksIsNamed(t *testing.T) {
 	} {
 		require.ErrorContains(t, readError(file), want)
 	}
-	assert.Regexp(t, `key "views".*CMSk-TYPE|key "pages".*TopK-TYPE`, readError(string(testdata(t, "sketches"))))
+	assert.ErrorContains(t, readError(fileOf("\x07\x01k"+moduleValue(moduleID("TDIS-TYPE", 0))[1:])), "module type TDIS-TYPE, version 0")
 }
 
 func TestReadStopsAtTheEndOfTheFileHoweverItArrives(t *testing.T) {

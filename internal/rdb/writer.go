@@ -85,6 +85,12 @@ func (e *encoder) item(item table.Item, begin func(kind byte)) {
 	case value.Cuckoo:
 		begin(typeModule)
 		e.cuckoo(o.Filter)
+	case value.CountMin:
+		begin(typeModule)
+		e.countMin(o.Sketch)
+	case value.TopK:
+		begin(typeModule)
+		e.topK(o.Sketch)
 	default:
 		if c, ok := collection.Open(o); ok {
 			e.collection(&c, begin)

@@ -11,8 +11,10 @@ import (
 	"github.com/bitloom/bitloom/internal/command/hashes"
 	"github.com/bitloom/bitloom/internal/command/hyperloglog"
 	"github.com/bitloom/bitloom/internal/command/keys"
+	"github.com/bitloom/bitloom/internal/command/segments"
 	"github.com/bitloom/bitloom/internal/command/sets"
 	"github.com/bitloom/bitloom/internal/command/settings"
+	"github.com/bitloom/bitloom/internal/command/sketches"
 	"github.com/bitloom/bitloom/internal/command/strs"
 	"github.com/bitloom/bitloom/internal/migrate"
 )
@@ -21,8 +23,10 @@ import (
 var dataFamilies = []command.Family{
 	strs.Family,
 	bitmaps.Family,
+	segments.Family,
 	hyperloglog.Family,
 	filters.Family,
+	sketches.Family,
 	hashes.Family,
 	sets.Family,
 	keys.Family,

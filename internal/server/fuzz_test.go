@@ -18,9 +18,10 @@ import (
 )
 
 var (
-	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo hash set missing")
+	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top hash set missing")
 	fuzzData = []string{
 		"SET short 12", "SETBIT sparse 3000000 1", "BITOP NOT dense sparse", "PFADD sketch a b c",
+		"CMS.INITBYDIM counts 7 2", "TOPK.RESERVE top 2",
 		"BF.ADD bloom a", "CF.ADD cuckoo a", "HSET hash 1 1 2 2", "SADD set 1 2 a",
 	}
 	fuzzWords = strings.Split("0,0,1,1,1,2,2,3,-1,-2,7,64,513,65536,300000,0.01,1e-300,inf,nan,,*,[,a,i64,u63,u8,#9,"+

@@ -30,6 +30,10 @@ func (c *Client) valueOf(key, kind string) (parts []string) {
 	switch kind {
 	case "string":
 		return c.stringOf(key)
+	case "CMSk-TYPE":
+		return c.countMinOf(key)
+	case "TopK-TYPE":
+		return c.topKOf(key)
 	case "set":
 		return slices.Sorted(slices.Values(c.Do("SMEMBERS", key).Texts()))
 	case "hash":

@@ -1,0 +1,49 @@
+// Package sketches implements RedisBloom's commands for Count-Min and Top-K sketches.
+//
+// They check their arguments in RedisBloom's order and fail with its texts.
+package sketches
+
+import "github.com/bitloom/bitloom/internal/command"
+
+const (
+	read  = command.ReadOnly
+	write = command.Write | command.DenyOOM
+)
+
+// Family is the sketch commands.
+var Family = command.Family{Group: "module", Commands: []command.Command{
+	{Name: "cms.initbydim", Arity: 4, Flags: write, Keys: command.OneKey, Run: countMinByDim,
+		Syntax: "key width depth", Summary: "Creates a Count-Min sketch of the given size."},
+	{Name: "cms.initbyprob", Arity: 4, Flags: write, Keys: command.OneKey, Run: countMinByProb,
+		Syntax: "key error probability", Summary: "Creates a Count-Min sketch that errs by more than a share of its total only so often."},
+	{Name: "cms.incrby", Arity: -4, Flags: write, Keys: command.OneKey, Run: countMinIncrBy, Prefetch: prefetchPairs,
+		Syntax: pairsSyntax, Summary: "Adds to the counts of items in a Count-Min sketch and returns them."},
+	{Name: "cms.query", Arity: -3, Flags: read, Keys: command.OneKey, Run: countMinQuery, Prefetch: prefetchItems,
+		Syntax: itemsSyntax, Summary: "Estimates the counts of items in a Count-Min sketch, never too low."},
+	// Like RedisBloom's it declares only the destination, so it locks every shard.
+	{Name: "cms.merge", Arity: -4, Flags: write | command.AllShards, Keys: command.OneKey, Run: countMinMerge,
+		Syntax:  "destination numkeys source [source ...] [WEIGHTS weight [weight ...]]",
+		Summary: "Replaces a Count-Min sketch by the weighted sum of others."},
+	{Name: "cms.info", Arity: 2, Flags: read, Keys: command.OneKey, Run: countMinInfo,
+		Syntax: "key", Summary: "Returns a Count-Min sketch's width, depth and total count."},
+
+	{Name: "topk.reserve", Arity: -3, Flags: write, Keys: command.OneKey, Run: topKReserve,
+		Syntax: "key k [width depth decay]", Summary: "Creates a sketch that keeps the k most frequent items."},
+	{Name: "topk.add", Arity: -3, Flags: write, Keys: command.OneKey, Run: topKAdd, Prefetch: prefetchItems,
+		Syntax: itemsSyntax, Summary: "Counts items in a Top-K sketch and returns those that they push out of the list."},
+	{Name: "topk.incrby", Arity: -4, Flags: write, Keys: command.OneKey, Run: topKIncrBy, Prefetch: prefetchPairs,
+		Syntax: pairsSyntax, Summary: "Is TOPK.ADD with a number of occurrences for each item."},
+	{Name: "topk.query", Arity: -3, Flags: read, Keys: command.OneKey, Run: topKQuery,
+		Syntax: itemsSyntax, Summary: "Tells which items are in a Top-K sketch's list."},
+	{Name: "topk.count", Arity: -3, Flags: read, Keys: command.OneKey, Run: topKCount, Prefetch: prefetchItems,
+		Syntax: itemsSyntax, Summary: "Estimates the counts of items in a Top-K sketch, often too low."},
+	{Name: "topk.list", Arity: -2, Flags: read, Keys: command.OneKey, Run: topKList,
+		Syntax: "key [WITHCOUNT]", Summary: "Returns a Top-K sketch's items, the most frequent first."},
+	{Name: "topk.info", Arity: 2, Flags: read, Keys: command.OneKey, Run: topKInfo,
+		Syntax: "key", Summary: "Returns a Top-K sketch's k, width, depth and decay."},
+}}
+
+const (
+	itemsSyntax = "key item [item ...]"
+	pairsSyntax = "key item increment [item increment ...]"
+)
