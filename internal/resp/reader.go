@@ -71,7 +71,8 @@ func (r *Reader) Fill() error {
 			spare = make([]byte, 0, size)
 		}
 		old := r.buffer[:0]
-		if r.buffer = append(spare, unread...); size < cap(old) && cap(old) <= maxSpare {
+		spare = append(spare, unread...)
+		if r.buffer = spare; size < cap(old) && cap(old) <= maxSpare {
 			spares.Put(&old)
 		}
 	} else if r.start > 0 {

@@ -16,6 +16,9 @@ const (
 	pollFor = 60 * time.Microsecond
 	// maxRest bounds the cost of polling for a slower client: one try in so many reads.
 	maxRest = 1024
+	// maxTurn is how many reads in a row may find data before other clients get a turn.
+	// The scheduler looks at the network only when a goroutine waits.
+	maxTurn = 8
 )
 
 // A socket reads a connection. Waking a sleeping processor takes longer than most
@@ -27,7 +30,8 @@ type socket struct {
 	latest *atomic.Pointer[socket]
 
 	crowded        bool // another socket was read between the last two reads of this one
-	rest, nextRest int  // reads until polling is tried again, after a miss
+	turn           int
+	rest, nextRest int // reads until polling is tried again, after a miss
 
 	// The state of one Read, in fields so that attempt needs no new closure.
 	attempt func(fd uintptr) bool
@@ -43,13 +47,23 @@ func newSocket(conn net.Conn, latest *atomic.Pointer[socket]) *socket {
 	if plain, ok := conn.(syscall.Conn); ok {
 		s.raw, _ = plain.SyscallConn()
 	}
-	s.attempt = func(fd uintptr) bool { return s.tryRead(fd) || s.mayPoll && s.poll(fd) }
+	s.attempt = func(fd uintptr) bool {
+		if s.tryRead(fd) {
+			return true
+		}
+		s.turn = 0
+		return s.mayPoll && s.poll(fd)
+	}
 	return s
 }
 
 func (s *socket) Read(p []byte) (int, error) {
 	if s.raw == nil {
 		return s.conn.Read(p)
+	}
+	if s.turn++; s.turn > maxTurn {
+		s.turn = 0
+		sched.Yield()
 	}
 	s.into, s.mayPoll = p, s.latest.Load() == s
 	err := s.raw.Read(s.attempt)
