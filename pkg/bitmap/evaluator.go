@@ -1,6 +1,10 @@
 package bitmap
 
-import "github.com/bitloom/bitloom/internal/simd"
+import (
+	"iter"
+
+	"github.com/bitloom/bitloom/internal/simd"
+)
 
 // An evaluator applies operators to the chunks at one index of several bitmaps.
 // It stores nothing: a result is one of the operands, a constant, or a view of a
@@ -127,6 +131,36 @@ func (e *evaluator) narrow(out *scratch, op simd.BoolOp, first *chunk, others []
 		list = e.tally.filter(out.list[:], list, c, op == simd.And)
 	}
 	return out.holdList(list)
+}
+
+// preloadChunks stay in the cache together.
+const preloadChunks = 16
+
+// preloading yields the chunks, for a caller that reads all of each in turn. Memory is
+// much quicker at several streams than at one, so it first reads a few side by side.
+func (e *evaluator) preloading(chunks []*chunk) iter.Seq2[int, *chunk] {
+	return func(yield func(int, *chunk) bool) {
+		for i, c := range chunks {
+			if i%preloadChunks == 0 {
+				e.preload(chunks[i:min(i+preloadChunks, len(chunks))])
+			}
+			if !yield(i, c) {
+				return
+			}
+		}
+	}
+}
+
+func (e *evaluator) preload(chunks []*chunk) {
+	e.sources = e.sources[:0]
+	for _, c := range chunks {
+		if c.kind == denseKind {
+			e.sources = append(e.sources, c.block()[:])
+		}
+	}
+	if len(e.sources) > 2 {
+		e.union.holdBoolean(simd.Or, e.sources[0], e.sources[1:]...)
+	}
 }
 
 // fold applies op with the vector kernel, to first unless that is nil, and to

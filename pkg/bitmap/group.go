@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math/bits"
 	"runtime"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -54,14 +55,17 @@ func (g Group) Select(q *Query) *Bitmap {
 func (g Group) Retention() []int {
 	return g.sum(len(g.Bitmaps), func(w *worker, columns columns, counts []int) {
 		for _, column := range columns {
-			cohort := column[0]
-			counts[0] += int(cohort.count)
-			for i := 1; i < len(column) && cohort.count > 0; i++ {
-				if c := column[i]; c.count > 0 {
+			cohort, chunks := column[0], slices.All(column)
+			if cohort.kind == denseKind { // any other leaves most of their bytes unread
+				chunks = w.preloading(column)
+			}
+			for i, c := range chunks {
+				if i > 0 && cohort.count > 0 && c.count > 0 {
 					counts[i] += int(w.intersect(&w.result, []*chunk{cohort, c}).count)
 					w.spend(max(cohort.work(), c.work()))
 				}
 			}
+			counts[0] += int(cohort.count)
 			w.spend(len(column) * listCost)
 		}
 	})
@@ -73,7 +77,7 @@ func (g Group) Frequency() []int {
 	return g.sum(1+len(g.Bitmaps), func(w *worker, columns columns, counts []int) {
 		var c counter
 		for _, column := range columns {
-			for _, operand := range column {
+			for _, operand := range w.preloading(column) {
 				c.add(operand)
 				w.spend(operand.work() * len(c.planes))
 			}

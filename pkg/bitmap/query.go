@@ -74,7 +74,7 @@ func (r *run) evaluate(n *node, column []*chunk) *chunk {
 		return &absentChunk
 	}
 	defer r.counter.reset()
-	for _, c := range operands {
+	for _, c := range r.preloading(operands) {
 		r.counter.add(c)
 		r.spend(c.work() * len(r.counter.planes))
 	}
