@@ -54,6 +54,10 @@ func bloomInfo(c *command.Call) error {
 	if err != nil {
 		return err
 	}
+	if c.Args.Word(rateWord) {
+		replyRate(c, f.FalsePositiveRate())
+		return nil
+	}
 	fields := []field{
 		{"Capacity", f.Capacity()},
 		{"Size", f.Size()},

@@ -39,9 +39,17 @@ func cuckooCount(c *command.Call) error {
 }
 
 func cuckooInfo(c *command.Call) error {
-	f, err := required(keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key()))
+	key, wantsRate := c.Args.Key(), c.Args.Word(rateWord)
+	if c.Args.More() {
+		return c.ArityError()
+	}
+	f, err := required(keyspace.Read[value.Cuckoo](c.Tx, key))
 	if err != nil {
 		return err
+	}
+	if wantsRate {
+		replyRate(c, f.FalsePositiveRate())
+		return nil
 	}
 	info := f.Info()
 	replyFields(c,

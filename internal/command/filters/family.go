@@ -1,7 +1,8 @@
 // Package filters implements RedisBloom's commands for Bloom and cuckoo filters.
 //
 // They parse as loosely as RedisBloom does and fail with its texts, many of which
-// have no error code. What they journal replays to the same state there too.
+// have no error code. What they journal replays to the same state there too, but for
+// BF.MERGE, which RedisBloom lacks.
 package filters
 
 import (
@@ -31,7 +32,9 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 	{Name: "bf.card", Arity: 2, Flags: read, Keys: command.OneKey, Run: bloomCard,
 		Syntax: "key", Summary: "Returns how many items were new to a Bloom filter."},
 	{Name: "bf.info", Arity: -2, Flags: read, Keys: command.OneKey, Run: bloomInfo,
-		Syntax: "key [CAPACITY|SIZE|FILTERS|ITEMS|EXPANSION]", Summary: "Describes a Bloom filter."},
+		Syntax: "key [CAPACITY|SIZE|FILTERS|ITEMS|EXPANSION|FPRATE]", Summary: "Describes a Bloom filter, or estimates its false-positive rate."},
+	{Name: "bf.merge", Arity: -3, Flags: write, Keys: command.AllKeys, Run: bloomMerge,
+		Syntax: "destination source [source ...]", Summary: "Adds the items of Bloom filters of one shape to another."},
 	{Name: "bf.debug", Arity: 2, Flags: read, Keys: command.OneKey, Run: bloomDebug,
 		Syntax: "key", Summary: "Describes each link of a Bloom filter."},
 	{Name: "bf.scandump", Arity: 3, Flags: read, Keys: command.OneKey, Run: bloomScanDump,
@@ -62,8 +65,8 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Syntax: "key item", Summary: "Another name for CF.DEL."},
 	{Name: "cf.compact", Arity: 2, Flags: command.Write, Keys: command.OneKey, Run: cuckooCompact,
 		Syntax: "key", Summary: "Moves a cuckoo filter's items into its older tables, and frees the newest if they empty."},
-	{Name: "cf.info", Arity: 2, Flags: read, Keys: command.OneKey, Run: cuckooInfo,
-		Syntax: "key", Summary: "Describes a cuckoo filter."},
+	{Name: "cf.info", Arity: -2, Flags: read, Keys: command.OneKey, Run: cuckooInfo,
+		Syntax: "key [FPRATE]", Summary: "Describes a cuckoo filter, or estimates its false-positive rate."},
 	{Name: "cf.debug", Arity: 2, Flags: read, Keys: command.OneKey, Run: cuckooDebug,
 		Syntax: "key", Summary: "Describes a cuckoo filter in one line."},
 	{Name: "cf.scandump", Arity: 3, Flags: read, Keys: command.OneKey, Run: cuckooScanDump,

@@ -1,0 +1,64 @@
+package filters
+
+import (
+	"errors"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/pkg/bloom"
+)
+
+// bloomMerge keeps what the destination holds, as PFMERGE does. A missing key is empty.
+func bloomMerge(c *command.Call) error {
+	key := c.Args.Key()
+	dest, exists, err := keyspace.Edit[value.Bloom](c.Tx, key)
+	if err != nil {
+		return err
+	}
+	sources, names, err := readSources(c)
+	switch {
+	case err != nil:
+		return err
+	case exists:
+		err = dest.Merge(c.Tx.Reserve, sources...)
+	case len(sources) == 0:
+		return errNotFound // there is no shape to give it
+	default:
+		names = names[1:]
+		err = storeUnion(c, key, sources[0].Clone(), sources[1:])
+	}
+	if e, ok := errors.AsType[*bloom.ShapeError](err); ok {
+		return command.Errorf("ERR filters differ: '%s' has %s %v, not %v", command.Excerpt(names[e.Source]), e.Property, e.Got, e.Want)
+	} else if err != nil {
+		return err
+	}
+	c.Tx.Changed(key, noEvent)
+	c.Reply.OK()
+	return nil
+}
+
+// readSources returns the filters that the remaining keys hold, and their names.
+func readSources(c *command.Call) (sources []*bloom.Filter, names [][]byte, err error) {
+	for c.Args.More() {
+		key := c.Args.Key()
+		f, found, err := keyspace.Read[value.Bloom](c.Tx, key)
+		if err != nil {
+			return nil, nil, err
+		}
+		if found {
+			sources, names = append(sources, f.Filter), append(names, key.Name)
+		}
+	}
+	return sources, names, nil
+}
+
+// storeUnion merges the others into a clone, and stores or releases that.
+func storeUnion(c *command.Call, key keyspace.Key, clone *bloom.Filter, others []*bloom.Filter) error {
+	if err := clone.Merge(func(growth int) error { return c.Tx.Reserve(clone.Size() + growth) }, others...); err != nil {
+		clone.Release()
+		return err
+	}
+	c.Tx.Put(key, keyspace.Item{Object: value.Bloom{Filter: clone}})
+	return nil
+}
