@@ -29,8 +29,9 @@ func redisCommands() map[string]string {
 var titles = map[string]string{
 	"array": "Arrays", "bf": "Bloom filters", "bitmap": "Bitmaps", "cf": "Cuckoo filters", "cluster": "Cluster",
 	"cms": "Count-min sketches", "connection": "Connections", "generic": "Keys", "geo": "Geospatial indexes",
-	"hash": "Hashes", "hyperloglog": "HyperLogLog", "list": "Lists", "pubsub": "Pub/Sub", "scripting": "Scripting",
+	"hash": "Hashes", "hyperloglog": "HyperLogLog", "id": "Id dictionaries", "list": "Lists", "pubsub": "Pub/Sub", "scripting": "Scripting",
 	"server": "Server", "set": "Sets", "sorted-set": "Sorted sets", "stream": "Streams", "string": "Strings",
+	"bm":      "Segments",
 	"tdigest": "T-digests", "topk": "Top-K", "transactions": "Transactions", "vectorset": "Vector sets",
 }
 

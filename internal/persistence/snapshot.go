@@ -72,8 +72,9 @@ func (s *snapshot) encode(out io.Writer, format rdb.Format, fields map[string]st
 // writerOf returns the function that writes s as one of the server's own files.
 func (m *Manager) writerOf(s *snapshot, aux map[string]string) func(disk.File) error {
 	return func(file disk.File) error {
-		format := s.survey().Own(s.data)
-		m.update(func(status *Status) { status.Compact = format.Compact })
+		survey := s.survey()
+		format := survey.Own(s.data)
+		m.update(func(status *Status) { status.Compact, status.Dicts = format.Compact, survey.Dicts })
 		paced := &pacedFile{ctx: m.jobs, file: file}
 		return errors.Join(s.encode(paced, format, aux), paced.awaitSync())
 	}

@@ -66,6 +66,8 @@ func (d *decoder) module() (object value.Object) {
 		object = d.countMin()
 	case topKID:
 		object = d.topK()
+	case dictID:
+		object = d.dict()
 	case compactID:
 		object = d.compactBitmap()
 	default:

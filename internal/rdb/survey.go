@@ -15,6 +15,9 @@ type Format struct {
 
 // A Survey sees every Object of a snapshot before it is written, to choose the format.
 type Survey struct {
+	// Dicts counts the dictionaries of ids, which Redis cannot load in any format.
+	Dicts int
+
 	flatSize      int64
 	fieldExpiries bool
 }
@@ -23,6 +26,8 @@ type Survey struct {
 func (s *Survey) Add(o value.Object) {
 	if b := bitmapOf(o); b != nil {
 		s.flatSize += int64(b.Len())
+	} else if _, ok := o.(value.Dict); ok {
+		s.Dicts++
 	} else if c, ok := collection.Open(o); ok && !s.fieldExpiries {
 		s.fieldExpiries = firstExpiry(&c) != 0
 	}

@@ -79,6 +79,9 @@ func (e *encoder) item(item table.Item, begin func(kind byte)) {
 		begin(typeString)
 		e.scratch = o.AppendBytes(e.scratch[:0])
 		e.string(e.scratch)
+	case value.Dict:
+		begin(typeModule)
+		e.dict(o.Dict)
 	case value.Bloom:
 		begin(typeModule)
 		e.bloom(o.Filter)

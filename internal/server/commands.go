@@ -10,6 +10,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/filters"
 	"github.com/bitloom/bitloom/internal/command/hashes"
 	"github.com/bitloom/bitloom/internal/command/hyperloglog"
+	"github.com/bitloom/bitloom/internal/command/ids"
 	"github.com/bitloom/bitloom/internal/command/keys"
 	"github.com/bitloom/bitloom/internal/command/segments"
 	"github.com/bitloom/bitloom/internal/command/sets"
@@ -24,6 +25,7 @@ var dataFamilies = []command.Family{
 	strs.Family,
 	bitmaps.Family,
 	segments.Family,
+	ids.Family,
 	hyperloglog.Family,
 	filters.Family,
 	sketches.Family,

@@ -18,11 +18,11 @@ import (
 )
 
 var (
-	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top hash set missing")
+	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top hash set dict missing")
 	fuzzData = []string{
 		"SET short 12", "SETBIT sparse 3000000 1", "BITOP NOT dense sparse", "PFADD sketch a b c",
 		"CMS.INITBYDIM counts 7 2", "TOPK.RESERVE top 2",
-		"BF.ADD bloom a", "CF.ADD cuckoo a", "HSET hash 1 1 2 2", "SADD set 1 2 a",
+		"BF.ADD bloom a", "CF.ADD cuckoo a", "HSET hash 1 1 2 2", "SADD set 1 2 a", "ID.ASSIGN dict 1 a",
 	}
 	fuzzWords = strings.Split("0,0,1,1,1,2,2,3,-1,-2,7,64,513,65536,300000,0.01,1e-300,inf,nan,,*,[,a,i64,u63,u8,#9,"+
 		"9223372036854775807,-9223372036854775808", ",")

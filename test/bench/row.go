@@ -92,10 +92,13 @@ func allRows(s scale) []row {
 		under("With the append-only log", loggedRows(s)),
 		under("Driven by redis-benchmark", redisBenchmarkRows(s)),
 		under("Bitmap reports", bitmapRows(s)),
+		under("Segments", segmentRows(s)),
 		under("Ten times the size", tenfoldRows(s)),
 		under("HyperLogLogs", hllRows(s)),
+		under("Count-Min and Top-K", sketchRows(s)),
 		under("Other commands", keyspaceRows(s)),
 		under("Hashes and sets", collectionRows(s)),
+		under("Id dictionaries", idRows(s)),
 		under("Memory", memoryRows(s)),
 		under("Snapshots", snapshotRows(s)),
 	)

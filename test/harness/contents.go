@@ -34,6 +34,8 @@ func (c *Client) valueOf(key, kind string) (parts []string) {
 		return c.countMinOf(key)
 	case "TopK-TYPE":
 		return c.topKOf(key)
+	case "BLid-dict":
+		return c.dictOf(key)
 	case "set":
 		return slices.Sorted(slices.Values(c.Do("SMEMBERS", key).Texts()))
 	case "hash":

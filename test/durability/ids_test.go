@@ -1,0 +1,61 @@
+package durability
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func assignment(key string, first, end int) string {
+	words := []string{"ID.ASSIGN", key}
+	for n := first; n < end; n++ {
+		words = append(words, fmt.Sprintf("17900000000%08d", n))
+	}
+	return strings.Join(words, " ")
+}
+
+func TestADictionaryThatGrowsDuringARewriteSurvivesAKill(t *testing.T) {
+	t.Parallel()
+	s := start(t, t.TempDir())
+	s.must(assignment("d", 0, 20_000), "COPY d copy", "BGREWRITEAOF", assignment("d", 10_000, 30_000), assignment("copy", 50_000, 51_000))
+	s.AwaitInfo("aof_rewrite_in_progress", "0")
+	s.must(assignment("d", 40_000, 41_000))
+	want := s.Contents()
+	s.kill()
+	s = start(t, s.Dir)
+	assert.Equal(t, want, s.Contents())
+	assert.Equal(t, []string{"31000", "21000"}, []string{s.must("ID.CARD d"), s.must("ID.CARD copy")})
+}
+
+func TestInfoSaysWhetherTheLastSnapshotHasADictionary(t *testing.T) {
+	t.Parallel()
+	s := start(t, t.TempDir())
+	s.must("ID.ASSIGN a x", "ID.ASSIGN b x", "SAVE")
+	assert.Equal(t, "2", s.Info("rdb_id_dictionaries"))
+	s.must("DEL a b", "SAVE")
+	assert.Equal(t, "0", s.Info("rdb_id_dictionaries"))
+}
+
+func TestADictionaryIsMeasuredRestoredAndEvictedLikeAnyValue(t *testing.T) {
+	t.Parallel()
+	const count, length = 10_000, 19
+	s := start(t, t.TempDir(), "--maxmemory", "2mb", "--maxmemory-policy", "allkeys-lru")
+	usage, err := strconv.Atoi(s.must(assignment("d", 0, count), "MEMORY USAGE d"))
+	require.NoError(t, err)
+	assert.InDelta(t, count*(length+12), usage, count*2)
+
+	payload := s.must("DUMP d")
+	for n := range 20 {
+		key := "restored" + strconv.Itoa(n)
+		require.NoError(t, s.Do("RESTORE", key, "0", payload).Err())
+	}
+	assert.NotEqual(t, "0", s.Info("evicted_keys"))
+	s.must("CONFIG SET maxmemory 0")
+	keys := s.Do("KEYS", "*").Texts()
+	require.NotEmpty(t, keys)
+	assert.Equal(t, payload, s.must("DUMP "+keys[0]))
+}
