@@ -15,3 +15,10 @@ func TestSum32GivesTheSMHasherVerificationValue(t *testing.T) {
 	}
 	assert.Equal(t, uint32(0x27864C1E), Sum32(hashes, 0))
 }
+
+func TestFourSumsAreThoseOfFourSeeds(t *testing.T) {
+	for data := []byte("four at a time"); len(data) > 0; data = data[1:] {
+		a, b, c, d := FourSums32(data, 6)
+		assert.Equal(t, []uint32{Sum32(data, 6), Sum32(data, 7), Sum32(data, 8), Sum32(data, 9)}, []uint32{a, b, c, d})
+	}
+}

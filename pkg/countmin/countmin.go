@@ -74,8 +74,8 @@ func (s *Sketch) Add(item []byte, n uint64) uint32 {
 	s.total += int64(min(n, uint64(math.MaxInt64-s.total)))
 	n = min(n, MaxCount)
 	least := uint32(MaxCount)
-	for row := range s.counters.Depth() {
-		counter := s.counters.Edit(s.counters.Locate(item, row))
+	for offset := range s.counters.Cells(item) {
+		counter := s.counters.Edit(offset)
 		count := uint32(min(uint64(le.Uint32(counter))+n, MaxCount))
 		le.PutUint32(counter, count)
 		least = min(least, count)
@@ -86,8 +86,8 @@ func (s *Sketch) Add(item []byte, n uint64) uint32 {
 // Count estimates the occurrences of an item.
 func (s *Sketch) Count(item []byte) uint32 {
 	least := uint32(MaxCount)
-	for row := range s.counters.Depth() {
-		least = min(least, le.Uint32(s.counters.View(s.counters.Locate(item, row))))
+	for offset := range s.counters.Cells(item) {
+		least = min(least, le.Uint32(s.counters.View(offset)))
 	}
 	return least
 }

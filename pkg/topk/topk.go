@@ -86,8 +86,8 @@ func overhead(k int) int { return int(unsafe.Sizeof(Sketch{})) + k*int(unsafe.Si
 // top k, it returns that item, for reading only.
 func (s *Sketch) Add(item []byte, n uint32) (expelled []byte, ok bool) {
 	entry := Entry{Fingerprint: murmur2.Sum32(item, fingerprintSeed)}
-	for row := range s.cells.Depth() {
-		entry.Count = max(entry.Count, s.addToCell(s.cells.Locate(item, row), entry.Fingerprint, n))
+	for offset := range s.cells.Cells(item) {
+		entry.Count = max(entry.Count, s.addToCell(offset, entry.Fingerprint, n))
 	}
 	if entry.Count < s.leaders[0].Count {
 		return nil, false
@@ -132,8 +132,8 @@ func (s *Sketch) Contains(item []byte) bool {
 // the top k whose cells have all been worn below the least count in the list.
 func (s *Sketch) Count(item []byte) (count uint32) {
 	fingerprint := murmur2.Sum32(item, fingerprintSeed)
-	for row := range s.cells.Depth() {
-		if cell := s.cells.View(s.cells.Locate(item, row)); le.Uint32(cell) == fingerprint {
+	for offset := range s.cells.Cells(item) {
+		if cell := s.cells.View(offset); le.Uint32(cell) == fingerprint {
 			count = max(count, le.Uint32(cell[4:]))
 		}
 	}

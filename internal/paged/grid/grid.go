@@ -4,7 +4,9 @@ package grid
 
 import (
 	"errors"
+	"iter"
 	"math"
+	"math/bits"
 
 	"github.com/bitloom/bitloom/internal/cow"
 	"github.com/bitloom/bitloom/internal/murmur2"
@@ -28,6 +30,7 @@ type Grid struct {
 	Owner                  cow.Owner
 	bytes                  paged.Array
 	width, depth, cellSize int
+	reciprocal             uint64 // of the width
 }
 
 // New returns a grid whose cells have a size that divides a page. If admit is not nil,
@@ -47,7 +50,8 @@ func New(width, depth, cellSize, extra int, admit func(bytes int) error) (Grid, 
 			return Grid{}, err
 		}
 	}
-	return Grid{bytes: paged.New(length), width: width, depth: depth, cellSize: cellSize}, nil
+	reciprocal := math.MaxUint64/uint64(width) + 1
+	return Grid{bytes: paged.New(length), width: width, depth: depth, cellSize: cellSize, reciprocal: reciprocal}, nil
 }
 
 // Width returns the number of cells in a row.
@@ -62,10 +66,38 @@ func (g *Grid) Len() int { return g.bytes.Len() }
 // Size returns the heap bytes that g holds once all of it has been written.
 func (g *Grid) Size() int { return paged.Footprint(g.Len()) }
 
-// Locate returns the offset of an item's cell in a row.
-func (g *Grid) Locate(item []byte, row int) int {
-	column := murmur2.Sum32(item, uint32(row)) % uint32(g.width)
+// room holds the offsets for a grid of the usual depth.
+type room [8]int
+
+// locate returns the offsets of an item's cells in as many rows from first on as fit the room.
+func (g *Grid) locate(room *room, item []byte, first int) []int {
+	offsets := room[:min(len(room), g.depth-first)]
+	for i := 0; i < len(offsets); i += 4 {
+		row := first + i
+		a, b, c, d := murmur2.FourSums32(item, uint32(row))
+		room[i], room[i+1], room[i+2], room[i+3] = g.offset(row, a), g.offset(row+1, b), g.offset(row+2, c), g.offset(row+3, d)
+	}
+	return offsets
+}
+
+// offset takes the hash modulo the width without dividing (Lemire and others, 2019).
+func (g *Grid) offset(row int, hash uint32) int {
+	column, _ := bits.Mul64(g.reciprocal*uint64(hash), uint64(g.width))
 	return (row*g.width + int(column)) * g.cellSize
+}
+
+// Cells yields the offset of an item's cell in each row.
+func (g *Grid) Cells(item []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		var room room
+		for first := 0; first < g.depth; first += len(room) {
+			for _, offset := range g.locate(&room, item, first) {
+				if !yield(offset) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // View returns, for reading only, the bytes from an offset to the end of its page.
@@ -79,12 +111,11 @@ func (g *Grid) Edit(offset int) []byte {
 	return g.View(offset)
 }
 
-// Prefetch starts loading an item's cells, if that pays.
+// Prefetch starts loading an item's first cells, if that pays.
 func (g *Grid) Prefetch(item []byte) {
-	const mostRows = 16
 	if g.bytes.OutgrowsCache() {
-		for row := range min(g.depth, mostRows) {
-			simd.Prefetch(g.bytes.At(g.Locate(item, row)))
+		for _, offset := range g.locate(new(room), item, 0) {
+			simd.Prefetch(g.bytes.At(offset))
 		}
 	}
 }
