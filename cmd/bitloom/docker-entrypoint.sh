@@ -4,6 +4,7 @@ set -eu
 
 case ${1:-} in
 '' | -* | *.conf) set -- redis-server "$@" ;;
+archive | restore) set -- bitloom "$@" ;;
 esac
 
 case ${1##*/} in

@@ -3,6 +3,7 @@
 // Usage:
 //
 //	bitloom [redis.conf] [--name value…] [-]
+//	bitloom subcommand [options]
 package main
 
 import (

@@ -12,9 +12,11 @@ import (
 
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/server"
+	"github.com/bitloom/bitloom/internal/tools"
 )
 
 const usage = `Usage: bitloom [redis.conf] [--name value...] [-]
+       bitloom subcommand [options]
        bitloom --help | --version
 
 Bitloom is a Redis-compatible in-memory server for counting people. It reads the
@@ -26,15 +28,20 @@ Examples:
   bitloom /etc/redis/redis.conf --daemonize no
   echo 'requirepass example' | bitloom -
 
+Subcommands are clients of a running server, and each has its own --help:
+%s
 docs/settings.md lists every setting.
 `
 
 // Run does what the arguments ask. A server runs until SIGTERM or SIGINT.
 func Run(args []string) error {
 	if len(args) > 0 {
+		if tool, ok := tools.Find(args[0]); ok {
+			return tool.Run(args[1:])
+		}
 		switch args[0] {
 		case "--help", "-h":
-			_, err := fmt.Print(usage)
+			_, err := fmt.Printf(usage, tools.Summaries())
 			return err
 		case "--version", "-v":
 			_, err := fmt.Printf("Bitloom server v=%s\n", server.Version)

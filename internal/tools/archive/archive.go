@@ -1,0 +1,162 @@
+package archive
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/bitloom/bitloom/internal/tools/cli"
+)
+
+// Archive is the subcommand that writes files.
+var Archive = cli.Tool{
+	Name:    "archive",
+	Summary: "Writes bitmaps to Parquet files, as rows of key and id.",
+	Syntax:  "--match PATTERN --to DIR [--delete]",
+	Details: `Each string that matches gets a file, which is synced, read back and checked.
+Keys of other types are left alone. A key that changes meanwhile is never deleted,
+and an earlier file is never replaced. It is safe to run again after a failure.`,
+	Required: []string{"match", "to"},
+	Define: func(flags *flag.FlagSet) cli.Action {
+		var a archiver
+		flags.StringVar(&a.pattern, "match", "", "the keys to archive, as a `PATTERN` of SCAN's, such as 'login:2026*'")
+		flags.StringVar(&a.dir, "to", "", "the `DIR` for the files, which is made if need be")
+		flags.BoolVar(&a.delete, "delete", false, "delete each key once its file has been checked")
+		return a.run
+	},
+}
+
+type archiver struct {
+	pattern, dir string
+	delete       bool
+}
+
+func (a *archiver) run(ctx context.Context, server *cli.Server, _ []string) error {
+	var keys []string
+	scan := server.ScanType(ctx, 0, a.pattern, 10_000, "string").Iterator()
+	for scan.Next(ctx) {
+		keys = append(keys, scan.Val())
+	}
+	if err := scan.Err(); err != nil {
+		return err
+	}
+	if len(keys) == 0 {
+		return fmt.Errorf("no bitmap matches %q", a.pattern)
+	}
+	if err := makeDir(a.dir); err != nil {
+		return err
+	}
+	slices.Sort(keys)
+	return each(slices.Compact(keys), "archived", func(key string) (string, error) { return a.archive(ctx, server, key) })
+}
+
+func (a *archiver) archive(ctx context.Context, server *cli.Server, key string) (outcome string, err error) {
+	path := filepath.Join(a.dir, fileName(key))
+	err = server.Watch(ctx, func(tx *redis.Tx) error {
+		m, err := save(ctx, server, key, path)
+		outcome = fmt.Sprintf("%q: %d ids in %s", key, m.IDs, path)
+		if err != nil || !a.delete {
+			return err
+		}
+		outcome += ", deleted"
+		_, err = tx.TxPipelined(ctx, func(pipe redis.Pipeliner) error { return pipe.Unlink(ctx, key).Err() })
+		return err
+	}, key)
+	if errors.Is(err, redis.TxFailedErr) {
+		err = refusal("it changed meanwhile, so it was not deleted; " + path + " has what it was before")
+	}
+	return outcome, err
+}
+
+// save succeeds only if path durably holds the key as it was at one moment.
+func save(ctx context.Context, server *cli.Server, key, path string) (manifest, error) {
+	m := manifest{Key: []byte(key)}
+	partial, err := os.Create(filepath.Join(filepath.Dir(path), "."+rand.Text()+".partial"))
+	if err != nil {
+		return m, err
+	}
+	defer os.Remove(partial.Name())
+	defer partial.Close()
+
+	err = server.Watch(ctx, func(tx *redis.Tx) error { return download(ctx, tx, partial, &m) }, key)
+	if errors.Is(err, redis.TxFailedErr) || redis.HasErrorPrefix(err, "WRONGTYPE") {
+		return m, errChanged
+	}
+	if err != nil {
+		return m, err
+	}
+	if err := partial.Sync(); err != nil {
+		return m, err
+	}
+	if err := check(ctx, partial.Name(), m); err != nil {
+		return m, err
+	}
+	// Unlike a rename, a link cannot replace a file. An earlier one will do if it holds the same.
+	if err = os.Link(partial.Name(), path); errors.Is(err, fs.ErrExist) {
+		err = check(ctx, path, m)
+	}
+	if err != nil {
+		return m, err
+	}
+	return m, errors.Join(syncPath(path), syncPath(filepath.Dir(path)))
+}
+
+const errChanged = refusal("it changed while it was being read, so it was left alone")
+
+// download encodes a watched key, and ends with a transaction that fails if the key has changed.
+func download(ctx context.Context, tx *redis.Tx, out *os.File, m *manifest) error {
+	key := string(m.Key)
+	expiry := redis.NewIntCmd(ctx, "PEXPIRETIME", key)
+	if err := tx.Process(ctx, expiry); err != nil {
+		return err
+	}
+	if expiry.Val() == -2 {
+		return errChanged
+	}
+	length, err := tx.StrLen(ctx, key).Result()
+	if err != nil {
+		return err
+	}
+	m.Length, m.ExpiresAt = length, max(expiry.Val(), 0)
+
+	progress := cli.StartProgress(fmt.Sprintf("Writing %q", key), length)
+	defer progress.Close()
+	err = write(out, m, func(offset int64) ([]byte, error) {
+		block, err := tx.GetRange(ctx, key, offset, offset+blockSize-1).Bytes()
+		progress.Add(len(block))
+		return block, err
+	})
+	if err != nil {
+		return err
+	}
+	_, err = tx.TxPipelined(ctx, func(pipe redis.Pipeliner) error { return pipe.Exists(ctx, key).Err() })
+	return err
+}
+
+// check reads a whole file, which must hold what the manifest describes.
+func check(ctx context.Context, path string, want manifest) error {
+	progress := cli.StartProgress(fmt.Sprintf("Checking %q", want.Key), want.Length)
+	defer progress.Close()
+	err := withReader(path, func(r *reader) error {
+		if !reflect.DeepEqual(r.manifest, want) {
+			return refusal("it already holds another version of the key; move it away, or archive to another directory")
+		}
+		return r.blocks(func(_ int64, block []byte) error {
+			progress.Add(len(block))
+			return ctx.Err()
+		})
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}

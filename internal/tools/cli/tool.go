@@ -1,0 +1,99 @@
+// Package cli is what the subcommands share: options, help, the connection and the progress bar.
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+)
+
+// A Tool is a subcommand.
+type Tool struct {
+	Name     string
+	Summary  string
+	Syntax   string
+	Details  string
+	Required []string // the options that must be given
+	Operand  string   // what the other arguments are, if it takes any; it then needs at least one
+	// Define declares the tool's options, and returns what to run once they are parsed.
+	Define func(*flag.FlagSet) Action
+}
+
+// An Action does a tool's work. Its context ends on SIGINT or SIGTERM.
+type Action func(ctx context.Context, server *Server, operands []string) error
+
+// Run parses the arguments that follow the tool's name, connects, and does the work.
+func (t Tool) Run(args []string) error {
+	flags := flag.NewFlagSet(t.Name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	address := flags.String("url", defaultURL, "the server's `URL`: redis[s]://[[user]:password@]host[:port][/database]")
+	action := t.Define(flags)
+	operands, err := t.parse(flags, args)
+	if errors.Is(err, flag.ErrHelp) {
+		_, err = fmt.Print(t.help(flags))
+		return err
+	}
+	if err != nil {
+		return fmt.Errorf("%w; see bitloom %s --help", err, t.Name)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	server, err := connect(ctx, *address)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	if err = action(ctx, server, operands); err != nil && ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return err
+}
+
+// parse lets options follow operands. It never repeats an operand, which may be a misplaced password.
+func (t Tool) parse(flags *flag.FlagSet, args []string) (operands []string, err error) {
+	for {
+		if err := flags.Parse(args); err != nil {
+			return nil, err
+		}
+		if flags.NArg() == 0 {
+			break
+		}
+		if strings.Contains(flags.Arg(0), "://") {
+			return nil, errors.New("a server's address goes after --url")
+		}
+		operands, args = append(operands, flags.Arg(0)), flags.Args()[1:]
+	}
+	for _, name := range t.Required {
+		if flags.Lookup(name).Value.String() == "" {
+			return nil, fmt.Errorf("--%s is required", name)
+		}
+	}
+	switch {
+	case t.Operand == "" && len(operands) > 0:
+		return nil, errors.New("an argument belongs to no option")
+	case t.Operand != "" && len(operands) == 0:
+		return nil, fmt.Errorf("%s is required", t.Operand)
+	}
+	return operands, nil
+}
+
+func (t Tool) help(flags *flag.FlagSet) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Usage: bitloom %s %s\n\n%s\n\n%s\n\nOptions:\n", t.Name, t.Syntax, t.Summary, t.Details)
+	flags.VisitAll(func(option *flag.Flag) {
+		value, usage := flag.UnquoteUsage(option)
+		if value != "" && option.DefValue != "" {
+			usage += " (default " + option.DefValue + ")"
+		}
+		fmt.Fprintf(&text, "  --%-16s %s\n", option.Name+" "+value, usage)
+	})
+	return text.String()
+}
