@@ -96,6 +96,12 @@ func (d *directory) set(offset uint32, on bool) (was bool) {
 		p.loose = true
 		return on == (change == 0)
 	}
+	if on && c.isList() && c.count < int32(c.room) && d.owner.Owns(c.stamp) {
+		change := c.insert(uint16(offset))
+		p.count += int32(change)
+		d.count += change
+		return change == 0
+	}
 	if was = c.get(uint16(offset)); was != on {
 		d.put(int(offset/chunkBits), c.flipped(&d.owner, uint16(offset), on))
 	}

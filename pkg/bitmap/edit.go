@@ -31,6 +31,19 @@ func (c *chunk) setDense(offset uint16, on bool) (change int) {
 	return change
 }
 
+// insert sets a bit of an unshared list that has room, and returns how its count changed.
+func (c *chunk) insert(offset uint16) (change int) {
+	list := c.list()
+	i := rank(list, int(offset))
+	if i < len(list) && list[i] == offset {
+		return 0
+	}
+	copy(list[i+1:len(list)+1], list[i:])
+	c.count++
+	c.list()[i] = offset
+	return 1
+}
+
 // overwritten returns c with p written at byte at. If that replaces all its set
 // bits, the result is a list up to listLimit.
 func (c *chunk) overwritten(owner *cow.Owner, at int, p []byte, listLimit int) chunk {
