@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -168,4 +169,20 @@ func TestCommandsOnOffsetsDoNotAllocate(t *testing.T) {
 		s.Run(commands)
 		s.Reply.Take()
 	}))
+}
+
+func TestLongStoresCountRightWhileOthersWriteAndDelete(t *testing.T) {
+	first := newSession(nil)
+	run(first, "BM.ADD a 1 2 9999999; BM.ADD b 2")
+	var clients sync.WaitGroup
+	for id := range 3 {
+		s := command.NewSession(table, first.Tx.Store(), config.NewLive(config.Default()))
+		clients.Go(func() {
+			for range 100 {
+				assert.Equal(t, ":1 :2 :1", run(s, "BM.ADD b 10%d; BM.STORE d 1-2 a b; BM.REM b 10%[1]d", id))
+				run(s, "BM.ADD d 7; BM.FREQUENCY a b d; DEL d")
+			}
+		})
+	}
+	clients.Wait()
 }
