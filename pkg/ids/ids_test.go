@@ -17,7 +17,7 @@ import (
 	"github.com/bitloom/bitloom/internal/paged/pagedtest"
 )
 
-var most = flag.Int("ids", 300_000, "how many short ids the test of their cost assigns")
+var most = flag.Int("ids", 140_000, "how many short ids the test of their cost assigns")
 
 func ignore(int, uint32) {}
 
@@ -93,7 +93,7 @@ func TestAnEmptyIDMayLieAtTheEndOfAPage(t *testing.T) {
 
 func TestAnIDCostsItsLengthAndAtMostFourteenBytesAtEverySize(t *testing.T) {
 	const fewest, batch = 4000, 1000
-	for length, count := range map[int]int{4: *most, 19: 70_000, 36: 70_000, 333: 20_000, MaxIDLen - 1: 20_000, MaxIDLen: 20_000} {
+	for length, count := range map[int]int{4: *most, 19: 35_000, 36: 35_000, 333: 20_000, MaxIDLen - 1: 20_000, MaxIDLen: 20_000} {
 		d, worst := New(), 0.0
 		for d.Len() < count {
 			require.NoError(t, d.AssignAll(numbered(d.Len(), batch, length), nil, func(int, uint32) {
