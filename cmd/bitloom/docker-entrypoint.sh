@@ -4,7 +4,7 @@ set -eu
 
 case ${1:-} in
 '' | -* | *.conf) set -- redis-server "$@" ;;
-archive | restore) set -- bitloom "$@" ;;
+archive | restore | report | demo) set -- bitloom "$@" ;;
 esac
 
 case ${1##*/} in

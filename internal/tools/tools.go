@@ -8,9 +8,11 @@ import (
 
 	"github.com/bitloom/bitloom/internal/tools/archive"
 	"github.com/bitloom/bitloom/internal/tools/cli"
+	"github.com/bitloom/bitloom/internal/tools/demo"
+	"github.com/bitloom/bitloom/internal/tools/report"
 )
 
-var all = []cli.Tool{archive.Archive, archive.Restore}
+var all = []cli.Tool{archive.Archive, archive.Restore, report.Tool, demo.Tool}
 
 // Find returns the subcommand with a name.
 func Find(name string) (cli.Tool, bool) {

@@ -14,7 +14,7 @@ import (
 
 func TestDuckDBCountsTheSameMonthlyActivesAsTheServer(t *testing.T) {
 	d, dir := newDesk(t), t.TempDir()
-	union := []string{"BITOP", "OR", "month"}
+	union := []string{"BM.COUNT", "OR"}
 	for day := 1; day <= 30; day++ {
 		key := fmt.Sprintf("login:202606%02d", day)
 		d.must("SETRANGE", key, strconv.Itoa(day*day*100), noise(byte(day), 3000))
@@ -22,8 +22,7 @@ func TestDuckDBCountsTheSameMonthlyActivesAsTheServer(t *testing.T) {
 	}
 	d.must("SETBIT", "login:20260630", "50000000", "1")
 	d.must("MSET", "login:20260701", noise(0, 1000), "login:\xff", "not UTF-8", "login:empty", "")
-	d.must(union...)
-	want, err := d.must("BITCOUNT", "month").Int()
+	want, err := d.must(union...).Int()
 	require.NoError(t, err)
 	d.succeeds("archive", "--match", "login:*", "--to", dir, "--delete")
 

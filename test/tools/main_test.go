@@ -67,7 +67,7 @@ func (d desk) fails(complaint string, args ...string) {
 func TestHelpListsEverySubcommandAndEachHasItsOwn(t *testing.T) {
 	overview, _, err := bitloom(t, "--help")
 	require.NoError(t, err)
-	for _, name := range []string{"archive", "restore"} {
+	for _, name := range []string{"archive", "restore", "report", "demo"} {
 		assert.Contains(t, overview, "\n  "+name+" ")
 		help, _, err := bitloom(t, name, "--help")
 		require.NoError(t, err)

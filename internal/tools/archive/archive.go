@@ -41,11 +41,8 @@ type archiver struct {
 }
 
 func (a *archiver) run(ctx context.Context, server *cli.Server, _ []string) error {
-	var keys []string
 	scan := server.ScanType(ctx, 0, a.pattern, 10_000, "string").Iterator()
-	for scan.Next(ctx) {
-		keys = append(keys, scan.Val())
-	}
+	keys := slices.Compact(slices.Sorted(scan.Vals(ctx))) // SCAN may repeat a key
 	if err := scan.Err(); err != nil {
 		return err
 	}
@@ -55,8 +52,7 @@ func (a *archiver) run(ctx context.Context, server *cli.Server, _ []string) erro
 	if err := makeDir(a.dir); err != nil {
 		return err
 	}
-	slices.Sort(keys)
-	return each(slices.Compact(keys), "archived", func(key string) (string, error) { return a.archive(ctx, server, key) })
+	return each(keys, "archived", func(key string) (string, error) { return a.archive(ctx, server, key) })
 }
 
 func (a *archiver) archive(ctx context.Context, server *cli.Server, key string) (outcome string, err error) {
