@@ -41,6 +41,19 @@ var (
 	fullChunk   = chunk{data: unsafe.Pointer(ones), count: chunkBits, kind: fullKind}
 )
 
+// PackedChunkSize returns the bytes that a chunk with count bits set takes in its
+// smallest form, without its header.
+func PackedChunkSize(count int) int {
+	switch {
+	case count == chunkBits:
+		return 0
+	case count <= maxList:
+		return 2 * units(count, listStep) * listStep
+	default:
+		return chunkBytes
+	}
+}
+
 func listChunk(list []uint16, stamp cow.Stamp) chunk {
 	data := unsafe.Pointer(unsafe.SliceData(list))
 	return chunk{data: data, stamp: stamp, count: int32(len(list)), room: uint16(cap(list))}

@@ -1,6 +1,8 @@
 package segments
 
 import (
+	"math"
+
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -74,36 +76,47 @@ func importKey(c *command.Call) error {
 }
 
 // fromRoaring decodes untrusted data. A few bytes of runs can stand for a dense chunk,
-// so reserve is asked for the size so far as the result grows.
+// so reserve is first asked for the size of the result.
 func fromRoaring(data []byte, reserve func(int) error) (*bitmap.Bitmap, error) {
 	set := roaring.New()
 	if read, err := set.FromBuffer(data); err != nil || read != int64(len(data)) || set.Validate() != nil {
 		return nil, errNotRoaring
 	}
-	b := builder{bits: new(bitmap.Bitmap), reserve: reserve}
-	for from, to := range set.Ranges() {
-		if err := b.add(int(from), int(to)); err != nil {
-			return nil, err
-		}
+	if err := reserve(importSize(set)); err != nil {
+		return nil, err
 	}
-	return b.bits, b.flush()
+	b := builder{bits: new(bitmap.Bitmap)}
+	for from, to := range set.Ranges() {
+		b.add(int(from), int(to))
+	}
+	b.flush()
+	return b.bits, nil
+}
+
+func importSize(set *roaring.Bitmap) (size int) {
+	for ids := set.Iterator(); ids.HasNext(); {
+		base := uint64(ids.PeekNext()) / chunkBits * chunkBits
+		size += containerSize + bitmap.PackedChunkSize(int(set.CardinalityInRange(base, base+chunkBits)))
+		if base+chunkBits > math.MaxUint32 {
+			break
+		}
+		ids.AdvanceIfNeeded(uint32(base + chunkBits))
+	}
+	return size
 }
 
 // A builder makes a bitmap from ranges in increasing order, a chunk at a time.
 type builder struct {
-	bits    *bitmap.Bitmap
-	reserve func(int) error
-	chunk   [bitmap.ChunkLen]byte
-	index   int
-	used    int // bytes of chunk
+	bits  *bitmap.Bitmap
+	chunk [bitmap.ChunkLen]byte
+	index int
+	used  int // bytes of chunk
 }
 
-func (b *builder) add(from, to int) error {
+func (b *builder) add(from, to int) {
 	for from < to {
 		if index := from / chunkBits; index != b.index {
-			if err := b.flush(); err != nil {
-				return err
-			}
+			b.flush()
 			b.index = index
 		}
 		at, n := from%chunkBits/8, min(to-from, 8-from%8)
@@ -118,12 +131,10 @@ func (b *builder) add(from, to int) error {
 		b.chunk[at] |= 0xff << (8 - n) >> (from % 8)
 		from, b.used = from+n, at+1
 	}
-	return nil
 }
 
-func (b *builder) flush() error {
+func (b *builder) flush() {
 	b.bits.SetRange(b.index*bitmap.ChunkLen, b.chunk[:b.used])
 	clear(b.chunk[:b.used])
 	b.used = 0
-	return b.reserve(b.bits.Size())
 }

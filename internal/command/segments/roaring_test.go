@@ -115,6 +115,25 @@ func TestAnImportThatSwellsIsRefusedWithoutRoom(t *testing.T) {
 	assert.Zero(t, s.Tx.Store().Budget.Used())
 }
 
+// Each request counts as a promise of more memory, so repeated ones would force collections.
+func TestAnImportAsksOnceForAboutItsSize(t *testing.T) {
+	for _, count := range []uint64{1, 1024, 1025, 5000, chunkBits - 1, chunkBits} {
+		set := roaring.New()
+		for end := uint64(1 << 32); end > 1<<32-1000*chunkBits; end -= chunkBits {
+			set.AddRange(end-count, end)
+		}
+		var asked []int
+		bits, err := fromRoaring(encode(t, set), func(size int) error {
+			asked = append(asked, size)
+			return nil
+		})
+		require.NoError(t, err)
+		require.Len(t, asked, 1, count)
+		assert.GreaterOrEqual(t, asked[0], bits.Size(), count)
+		assert.LessOrEqual(t, asked[0], bits.Size()+1000*containerSize, count)
+	}
+}
+
 func FuzzRoaringDataIsRefusedOrRoundTrips(f *testing.F) {
 	r := rand.New(rand.NewPCG(3, 3))
 	for range 8 {
