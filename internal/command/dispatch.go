@@ -73,9 +73,11 @@ func (s *Session) executeRun(run []request, queued bool) {
 	start := sinceStart()
 	s.prefetch(run)
 	for len(run) > 0 {
-		streak := run[:streakLength(run)]
+		streak, err := run[:1], s.admit(&run[0], queued)
+		if !s.restricted { // or each command's keys must be checked
+			streak = run[:streakLength(run)]
+		}
 		run = run[len(streak):]
-		err := s.admit(&streak[0], queued)
 		for i := range streak {
 			if err != nil {
 				s.reject(&streak[i], err)
@@ -114,12 +116,16 @@ func (s *Session) admit(r *request, queued bool) error {
 	switch {
 	case r.err != nil:
 		return r.err
+	case !queued && r.flags&NoAuth == 0 && s.NeedsAuth():
+		return errNoAuth
+	}
+	switch refusal := s.Permit(r.command, r.args, s.origin(queued)); {
+	case refusal != nil:
+		return refusal
 	case queued:
 		if r.flags&DenyOOM != 0 && s.store.Budget.Exhausted() {
 			return ErrOOM
 		}
-	case r.flags&NoAuth == 0 && s.NeedsAuth():
-		return errNoAuth
 	case r.flags&DenyOOM != 0 && s.store.Budget.Full() && s.Tx.Mode != keyspace.Replay:
 		return ErrOOM
 	case r.flags&(Write|ReadOnly|NeedsData) != 0 && s.conditions.Loading:

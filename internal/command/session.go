@@ -13,6 +13,8 @@ type Session struct {
 	Reply resp.Writer
 	Tx    *keyspace.Tx
 	Host  Host
+	// Guard is nil where anything may run, as in a replay.
+	Guard Guard
 	// Anonymous refuses nearly all commands for as long as a password is set.
 	Anonymous bool
 	// Subscribed refuses most commands in RESP2, where replies and messages look alike.
@@ -34,7 +36,8 @@ type Session struct {
 	conditions Conditions
 	failure    failure
 	later      func()
-	skipped    int // commands until replies resume
+	skipped    int  // commands until replies resume
+	restricted bool // the Guard had to check the latest command
 }
 
 // A Pause says which commands must wait.
