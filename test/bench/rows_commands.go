@@ -49,7 +49,7 @@ func pipelinedRows(s scale) []row {
 
 func unpipelinedRows(s scale) []row {
 	var rows []row
-	for _, c := range []struct{ conns, ops int }{{1, 5000}, {32, 20_000}, {1000, 20_000}} {
+	for _, c := range []struct{ conns, ops int }{{1, 5000}, {32, 60_000}, {1000, 100_000}} {
 		r := setBit(s).as(fmt.Sprintf("no pipelining, %d conn.", c.conns), c.conns, 1, atLeast(1))
 		r.work.ops = max(s.of(c.ops), 2*c.conns)
 		tail := r
