@@ -6,7 +6,7 @@ import (
 )
 
 // classesOfA are the classes that the letter A of notify-keyspace-events stands for.
-const classesOfA = "g$hsxe"
+const classesOfA = "g$lshzxe"
 
 // classOf returns the letter that turns an event on.
 func classOf(event string) string {
@@ -15,6 +15,8 @@ func classOf(event string) string {
 		return "g"
 	case "sadd", "srem", "spop", "sinterstore", "sunionstore", "sdiffstore":
 		return "s"
+	case "lpush", "rpush", "lpop", "rpop", "linsert", "lset", "lrem", "ltrim", "sortstore":
+		return "l"
 	case "expired":
 		return "x"
 	case "evicted":
@@ -28,8 +30,8 @@ func classOf(event string) string {
 	case "type_changed":
 		return "c"
 	}
-	if event[0] == 'h' {
-		return "h"
+	if event[0] == 'h' || event[0] == 'z' {
+		return event[:1]
 	}
 	return "$"
 }

@@ -1,0 +1,145 @@
+package command
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/resp"
+)
+
+// waitCost is about what waiting for a key holds, besides its name twice.
+const waitCost = 320
+
+// ErrTimedOut ends a suspension that has reached its deadline, or that CLIENT UNBLOCK
+// has made to look so.
+var ErrTimedOut = errors.New("timed out")
+
+// A Suspender is a Host whose commands may block.
+type Suspender interface {
+	// Suspend sends the replies so far and waits, as a blocked client, to receive from
+	// ready. Otherwise it returns ErrTimedOut or an error to reply with, and sets
+	// Closing if the client has gone. A zero deadline is none. No shard may be held.
+	Suspend(ready <-chan struct{}, deadline time.Time) error
+}
+
+// Timeout reads a number of seconds, and returns when they will have passed. Zero
+// seconds give the zero time, which means never.
+func (a *Args) Timeout() (deadline time.Time) {
+	text := a.Bytes()
+	whole, valid := resp.ParseInt(text)
+	seconds := float64(whole)
+	if !valid {
+		seconds, valid = ParseDouble(text)
+	}
+	switch millis := math.Ceil(seconds * 1000); {
+	case !valid:
+		a.Fail(Error("ERR timeout is not a float or out of range"))
+	case millis < 0:
+		a.Fail(Error("ERR timeout is negative"))
+	case millis == 0:
+	case millis >= float64(math.MaxInt64-time.Now().UnixMilli()):
+		a.Fail(Error("ERR timeout is out of range"))
+	case millis < float64(math.MaxInt64/time.Millisecond):
+		deadline = time.Now().Add(time.Duration(millis) * time.Millisecond)
+	}
+	return deadline
+}
+
+// MayBlock reports whether the command may wait. If so, the Host is a Suspender.
+func (c *Call) MayBlock() bool {
+	_, suspends := c.Session.Host.(Suspender)
+	return suspends && !c.Session.InTransaction() && !c.Replaying()
+}
+
+// A blockage is the state of a session whose command waits for keys.
+type blockage struct {
+	active   bool // the latest run of the handler ended in Block
+	waiter   *keyspace.Waiter
+	deadline time.Time
+	memory   memory.Buffer
+}
+
+// Block is what a handler returns, having changed and written nothing, when none of
+// the keys exists. It is run again once one of them holds the named type, and should
+// then journal itself in a form that does not block. The reply is a null array if
+// the first run's deadline passes, or at once if the command may not block.
+func (c *Call) Block(typeName string, keys [][]byte, deadline time.Time) error {
+	if !c.MayBlock() {
+		c.Reply.NullArray()
+		return nil
+	}
+	b := &c.Session.blocked
+	if b.waiter == nil {
+		size := 0
+		for _, name := range keys {
+			size += waitCost + 2*len(name)
+		}
+		b.memory = c.Session.store.Budget.NewBuffer()
+		if err := b.memory.Resize(size); err != nil {
+			return err
+		}
+		b.waiter, b.deadline = c.Tx.Wait(typeName, keys), deadline
+	}
+	b.active = true
+	return nil
+}
+
+// interrupted reports whether the next command must wait: either for this one, or for
+// the clients that this one has something for.
+func (s *Session) interrupted() bool { return s.blocked.active || s.Tx.HasReady() }
+
+// resume deals with what interrupted the run that ended with r. It reports whether r
+// is over; if not, a pause has come between and r must be run afresh.
+func (s *Session) resume(r *request) (over bool) {
+	if !s.blocked.active {
+		s.Tx.ServeWaiters()
+		return true
+	}
+	defer s.stopWaiting()
+	for {
+		err := s.Host.(Suspender).Suspend(s.blocked.waiter.Turn(), s.blocked.deadline)
+		switch {
+		case s.Closing:
+		case errors.Is(err, ErrTimedOut):
+			s.Reply.NullArray()
+		case err != nil:
+			r.command.stats.failed.Add(1)
+			s.replyError(r, ErrorText(err))
+		case !s.retry(r):
+			return false
+		case s.blocked.active:
+			s.blocked.waiter.Pass()
+			continue
+		}
+		return true
+	}
+}
+
+// retry runs a blocked command again, unless writes are paused. Statistics and
+// MONITOR have seen it already.
+func (s *Session) retry(r *request) (ran bool) {
+	s.lockFirst(r)
+	defer s.Tx.Unlock()
+	if s.conditions = s.Host.Conditions(); s.conditions.Pause != NotPaused {
+		return false
+	}
+	s.blocked.active, s.conditions.Observed = false, false
+	if err := s.admit(r, false); err != nil {
+		s.reject(r, err)
+	} else {
+		s.execute(r)
+		s.Wrote = true
+	}
+	return true
+}
+
+func (s *Session) stopWaiting() {
+	if b := &s.blocked; b.waiter != nil {
+		s.Tx.StopWaiting(b.waiter)
+		b.memory.Release(b.memory.Size())
+		*b = blockage{}
+	}
+}

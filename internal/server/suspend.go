@@ -1,0 +1,121 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/command"
+)
+
+var _ command.Suspender = (*client)(nil)
+
+// suspensions are the clients that blocking commands hold, each with the way to end its wait.
+type suspensions struct {
+	mu   sync.Mutex
+	byID map[int64]context.CancelCauseFunc
+}
+
+func (s *suspensions) add(id int64, end context.CancelCauseFunc) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byID == nil {
+		s.byID = map[int64]context.CancelCauseFunc{}
+	}
+	s.byID[id] = end
+}
+
+// end reports whether the client was suspended. If so, reason is why it no longer is.
+func (s *suspensions) end(id int64, reason error) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	end, found := s.byID[id]
+	if found {
+		end(reason)
+		delete(s.byID, id)
+	}
+	return found
+}
+
+func (s *suspensions) count() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return int64(len(s.byID))
+}
+
+// UnblockAll makes every blocked command fail with reason.
+func (s *Server) UnblockAll(reason command.Error) {
+	for _, c := range s.allClients() {
+		s.suspended.end(c.id, reason)
+	}
+}
+
+var errReady = errors.New("ready")
+
+func (c *client) Suspend(ready <-chan struct{}, deadline time.Time) (reason error) {
+	c.flush(false) // messages reach a blocked client
+	c.block(func(ctx context.Context) {
+		ctx, end := context.WithCancelCause(ctx)
+		c.server.suspended.add(c.id, end)
+		var due <-chan time.Time
+		if !deadline.IsZero() {
+			timer := time.NewTimer(time.Until(deadline))
+			defer timer.Stop()
+			due = timer.C
+		}
+		select {
+		case <-ready:
+			reason = errReady
+		case <-due:
+			reason = command.ErrTimedOut
+		case <-ctx.Done():
+		}
+		c.server.suspended.end(c.id, reason) // unless CLIENT UNBLOCK has been promised otherwise
+		reason = context.Cause(ctx)
+	})
+	c.outbox.busy.Store(true)
+	if c.session.Closing || c.ctx.Err() != nil || c.hungUp() {
+		c.session.Closing = true
+		return context.Canceled
+	}
+	if errors.Is(reason, errReady) {
+		return nil
+	}
+	return reason
+}
+
+// hungUp asks the kernel, because block's reader may not have been scheduled since the
+// client left, and whatever is popped for it now would be lost.
+func (c *client) hungUp() (gone bool) {
+	if c.socket.raw != nil {
+		_ = c.socket.raw.Control(func(fd uintptr) {
+			var next [1]byte
+			n, _, err := syscall.Recvfrom(int(fd), next[:], syscall.MSG_PEEK)
+			gone = n == 0 || errors.Is(err, syscall.ECONNRESET)
+		})
+	}
+	return gone
+}
+
+// unblockClient, as in Redis, does not release a client that a pause holds.
+func (s *Server) unblockClient(c *command.Call) error {
+	if c.Args.Len() > 2 {
+		return c.SubcommandError()
+	}
+	reason := command.ErrTimedOut
+	switch words := c.Args.All()[3:]; {
+	case len(words) == 0, command.IsWord(words[0], "TIMEOUT"):
+	case command.IsWord(words[0], "ERROR"):
+		reason = command.Error("UNBLOCKED client unblocked via CLIENT UNBLOCK")
+	default:
+		return command.Error("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")
+	}
+	id := c.Args.Int()
+	if err := c.Args.Err(); err != nil {
+		return err
+	}
+	c.Reply.Bit(s.suspended.end(id, reason))
+	return nil
+}
