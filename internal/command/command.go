@@ -63,6 +63,7 @@ const (
 	NoAuth                      // runs before AUTH
 	PubSub                      // publishes or subscribes
 	Dangerous                   // can harm other clients, though it is not Admin
+	Blocking                    // may wait for another client
 )
 
 // The flags that steer the dispatcher.

@@ -55,8 +55,11 @@ func (s *Session) runSome(requests []request) int {
 		defer func(mode keyspace.Mode) { s.Tx.Mode = mode }(s.Tx.Mode)
 		s.Tx.Mode = keyspace.Replica // a paused server does not even expire keys
 	}
-	s.executeRun(run, false)
-	return len(run)
+	done := s.executeRun(run, false)
+	if s.interrupted() && !s.resume(&run[done-1]) {
+		done--
+	}
+	return done
 }
 
 func (s *Session) makeRoom() {
@@ -68,8 +71,8 @@ func (s *Session) makeRoom() {
 }
 
 // executeRun runs requests whose shards are held, and then unlocks them, unless the
-// requests are part of a transaction.
-func (s *Session) executeRun(run []request, queued bool) {
+// requests are part of a transaction. It returns how many ran before any interruption.
+func (s *Session) executeRun(run []request, queued bool) (done int) {
 	start := sinceStart()
 	s.prefetch(run)
 	for len(run) > 0 {
@@ -84,7 +87,12 @@ func (s *Session) executeRun(run []request, queued bool) {
 			} else {
 				s.execute(&streak[i])
 			}
+			if s.interrupted() && !queued {
+				streak, run = streak[:i+1], nil
+				break
+			}
 		}
+		done += len(streak)
 		if len(run) == 0 && !queued {
 			s.Tx.Unlock() // before the clock is read, because it computes lazy values
 			s.finishLater()
@@ -95,6 +103,7 @@ func (s *Session) executeRun(run []request, queued bool) {
 		}
 		start = end
 	}
+	return done
 }
 
 // streakLength counts the leading requests that are admitted and timed as one: a

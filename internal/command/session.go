@@ -33,6 +33,7 @@ type Session struct {
 	call       Call
 	batch      batch
 	multi      transaction
+	blocked    blockage
 	conditions Conditions
 	failure    failure
 	later      func()
@@ -118,6 +119,8 @@ func (s *Session) Reset() {
 // Close lets go of everything that the session holds, even after a panic.
 func (s *Session) Close() {
 	s.Tx.Unlock()
+	s.stopWaiting()
+	s.Tx.ServeWaiters()
 	s.endTransaction()
 	s.multi.memory.Release(s.multi.memory.Size())
 }

@@ -87,6 +87,9 @@ func (tx *Tx) put(key Key, item Item) table.Entry {
 	}
 	tx.grown += t.Size() - before
 	tx.track(t, item.Object)
+	if item.Object != nil && len(tx.shard(key.shard()).queues) > 0 {
+		tx.noteArrival(key, item.Object)
+	}
 	return e
 }
 

@@ -103,6 +103,7 @@ func (tx *Tx) Swap(a, b int) {
 			}
 		}
 		s.tables[a], s.tables[b] = s.tables[b], s.tables[a]
+		tx.noteSwap(s, a, b)
 	}
 	tx.shard(0).stats.Changes++
 	tx.announceFlush()

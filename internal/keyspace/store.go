@@ -44,8 +44,9 @@ type shard struct {
 	computing atomic.Int32 // lazy values that may be unfinished
 	tables    []table.Table
 	watchers  map[watchedKey][]*Watch
+	queues    map[wanted]*queue
 	stats     Stats
-	_         [40]byte // two cache lines, so that neighbours do not share one
+	_         [32]byte // two cache lines, so that neighbours do not share one
 }
 
 // New returns an empty Store.

@@ -55,6 +55,7 @@ type Tx struct {
 	touched  uint64 // the hash of the key whose use the command has just counted
 	lazy     storedLazy
 	evicting *Tx
+	ready    []*queue // of waiters for keys that have been created
 
 	view    bitmap.Bitmap // of the latest string that has no Bitmap of its own
 	scratch []byte

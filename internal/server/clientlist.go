@@ -24,8 +24,8 @@ func (s *Server) otherClientCommands() []command.Command {
 		{Name: "pause", Arity: -3, Flags: command.Admin | command.AllShards, Run: s.pauseClients,
 			Syntax: "timeout [WRITE|ALL]", Summary: "Makes commands wait for some milliseconds."},
 		{Name: "unpause", Arity: 2, Flags: command.Admin | command.Alone, Run: s.unpauseClients, Summary: "Ends a pause."},
-		{Name: "unblock", Arity: -3, Flags: command.Admin, Run: unblockClient,
-			Syntax: "client-id [TIMEOUT|ERROR]", Summary: "Returns 0, because Bitloom has no blocking commands."},
+		{Name: "unblock", Arity: -3, Flags: command.Admin, Run: s.unblockClient,
+			Syntax: "client-id [TIMEOUT|ERROR]", Summary: "Ends the wait of a blocking command."},
 	}
 }
 
@@ -148,20 +148,5 @@ func (s *Server) killClients(c *command.Call) error {
 	default:
 		c.Reply.OK()
 	}
-	return nil
-}
-
-// unblockClient finds nobody: as in Redis, it does not release a client that a pause holds.
-func unblockClient(c *command.Call) error {
-	if c.Args.Len() > 2 {
-		return c.SubcommandError()
-	}
-	if reason := c.Args.All()[3:]; len(reason) > 0 && !command.IsWord(reason[0], "TIMEOUT") && !command.IsWord(reason[0], "ERROR") {
-		return command.Error("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")
-	}
-	if c.Args.Int(); c.Args.Err() != nil {
-		return c.Args.Err()
-	}
-	c.Reply.Int(0)
 	return nil
 }

@@ -55,13 +55,14 @@ type Server struct {
 	finishing sync.Mutex
 	stopping  pause // unlike pause, no client can lift it
 
-	hub      pubsub.Hub
-	tracker  tracking.Tracker
-	monitors diagnostics.Monitors
-	slowLog  diagnostics.SlowLog
-	latency  diagnostics.Latency
-	pause    pause
-	counters counters
+	hub       pubsub.Hub
+	tracker   tracking.Tracker
+	monitors  diagnostics.Monitors
+	slowLog   diagnostics.SlowLog
+	latency   diagnostics.Latency
+	pause     pause
+	suspended suspensions
+	counters  counters
 
 	mu      sync.Mutex
 	clients map[int64]*client

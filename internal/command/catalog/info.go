@@ -60,6 +60,7 @@ func flags(c *command.Command) (l labels) {
 	l.add("module", c.Group() == moduleGroup)
 	l.add("admin", c.Flags&command.Admin != 0)
 	l.add("pubsub", c.Flags&command.PubSub != 0)
+	l.add("blocking", c.Flags&command.Blocking != 0)
 	l.add("fast", c.Flags&command.Fast != 0)
 	l.add("no_auth", c.Flags&command.NoAuth != 0)
 	l.add("no_multi", c.Flags&command.NoMulti != 0)
@@ -91,6 +92,7 @@ func categories(c *command.Command) (l labels) {
 	l.add("@admin", c.Flags&command.Admin != 0 || c.Name == "lastsave") // which MONITOR shows all the same
 	l.add("@fast", c.Flags&command.Fast != 0)
 	l.add("@slow", c.Flags&command.Fast == 0)
+	l.add("@blocking", c.Flags&command.Blocking != 0)
 	l.add("@dangerous", c.Flags&(command.Admin|command.Dangerous) != 0)
 	return l
 }
