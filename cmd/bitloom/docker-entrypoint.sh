@@ -4,7 +4,7 @@ set -eu
 
 case ${1:-} in
 '' | -* | *.conf) set -- redis-server "$@" ;;
-archive | restore | report | demo) set -- bitloom "$@" ;;
+archive | restore | report | demo | verify) set -- bitloom "$@" ;;
 esac
 
 case ${1##*/} in

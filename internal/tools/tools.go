@@ -10,9 +10,10 @@ import (
 	"github.com/bitloom/bitloom/internal/tools/cli"
 	"github.com/bitloom/bitloom/internal/tools/demo"
 	"github.com/bitloom/bitloom/internal/tools/report"
+	"github.com/bitloom/bitloom/internal/tools/verify"
 )
 
-var all = []cli.Tool{archive.Archive, archive.Restore, report.Tool, demo.Tool}
+var all = []cli.Tool{archive.Archive, archive.Restore, report.Tool, demo.Tool, verify.Tool}
 
 // Find returns the subcommand with a name.
 func Find(name string) (cli.Tool, bool) {

@@ -25,7 +25,11 @@ type desk struct {
 
 func newDesk(t *testing.T) desk {
 	t.Helper()
-	server := harness.Bitloom(t)
+	return deskOf(t, harness.Bitloom(t))
+}
+
+func deskOf(t *testing.T, server *harness.Process) desk {
+	t.Helper()
 	return desk{server.Connect(t, harness.RESP2), t, server.Addr}
 }
 
@@ -67,7 +71,7 @@ func (d desk) fails(complaint string, args ...string) {
 func TestHelpListsEverySubcommandAndEachHasItsOwn(t *testing.T) {
 	overview, _, err := bitloom(t, "--help")
 	require.NoError(t, err)
-	for _, name := range []string{"archive", "restore", "report", "demo"} {
+	for _, name := range []string{"archive", "restore", "report", "demo", "verify"} {
 		assert.Contains(t, overview, "\n  "+name+" ")
 		help, _, err := bitloom(t, name, "--help")
 		require.NoError(t, err)

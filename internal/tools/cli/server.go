@@ -15,17 +15,19 @@ import (
 
 const defaultURL = "redis://localhost:6379"
 
-// A Server is a client of the server that --url names.
+// A Server is a client of the server that a URL names.
 type Server struct {
 	*redis.Client
 	URL string // with any password masked
+	// NamesDB tells a URL that asks for database 0 from one that asks for none.
+	NamesDB bool
 }
 
-// The parsers' own errors quote the URL, password and all.
-var errBadURL = errors.New("--url must look like redis://[[user]:password@]host[:port][/database], " +
-	"with any punctuation in the password percent-encoded")
-
-func connect(ctx context.Context, address string) (*Server, error) {
+// Connect reaches the server whose URL was given to an option.
+func Connect(ctx context.Context, option, address string) (*Server, error) {
+	// The parsers' own errors quote the URL, password and all.
+	errBadURL := errors.New(option + " must look like redis://[[user]:password@]host[:port][/database], " +
+		"with any punctuation in the password percent-encoded")
 	parsed, err := url.Parse(address)
 	// With an @ after the host, what was taken for the host is part of a password.
 	if err != nil || strings.Contains(parsed.Opaque+parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
@@ -43,5 +45,6 @@ func connect(ctx context.Context, address string) (*Server, error) {
 	if err := client.Ping(ctx).Err(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot use the server at %s: %w", options.Addr, err), client.Close())
 	}
-	return &Server{client, parsed.Redacted()}, nil
+	namesDB := parsed.Query().Has("db") || parsed.Scheme != "unix" && strings.Trim(parsed.Path, "/") != ""
+	return &Server{client, parsed.Redacted(), namesDB}, nil
 }

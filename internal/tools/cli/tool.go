@@ -46,7 +46,7 @@ func (t Tool) Run(args []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	server, err := connect(ctx, *address)
+	server, err := Connect(ctx, "--url", *address)
 	if err != nil {
 		return err
 	}

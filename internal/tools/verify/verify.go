@@ -1,0 +1,76 @@
+// Package verify compares two live servers.
+//
+// A key is compared in pieces: its type, its expiry, and the windows or members of its
+// value. So memory stays bounded, and a key that is always being written is still judged
+// by the pieces that are at rest.
+//
+// Both servers are asked for a piece twice. If all four answers agree, there was a moment
+// at which both held the same, and the piece is done. Any other piece is a doubt, which is
+// read again until it agrees, or has rested unequal for longer than a write can be under way.
+package verify
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/tools/cli"
+)
+
+// Tool is the subcommand.
+var Tool = cli.Tool{
+	Name:    "verify",
+	Summary: "Compares two live servers key by key, and lists the differences.",
+	Syntax:  "--url A --against B [--match PATTERN]",
+	Details: `It compares types, values and expiry times in every database, unless a URL names one,
+and only reads. Each key that it cannot vouch for gets a line:
+
+  different   it stayed unequal while nothing was changing it
+  unsettled   it never came to rest, or a replica never caught up; try again with writes paused
+  unchecked   it has a type that cannot be compared
+
+The exit status is 0 only if there is no such line.`,
+	Required: []string{"against"},
+	Define: func(flags *flag.FlagSet) cli.Action {
+		var o options
+		flags.StringVar(&o.against, "against", "", "the other server's `URL`")
+		flags.StringVar(&o.pattern, "match", "*", "the keys to compare, as a `PATTERN` of SCAN's")
+		flags.DurationVar(&o.wait, "wait", 2*time.Second, "the longest `TIME` between a write reaching one server and the other")
+		flags.DurationVar(&o.slack, "slack", 0, "the `TIME` by which expiry may differ, if a client writes to both servers")
+		return o.run
+	},
+}
+
+type options struct {
+	against, pattern string
+	wait, slack      time.Duration
+}
+
+func (o *options) run(ctx context.Context, a *cli.Server, _ []string) error {
+	if o.wait < 0 || o.slack < 0 {
+		return errors.New("--wait and --slack cannot be negative")
+	}
+	b, err := cli.Connect(ctx, "--against", o.against)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	c := comparison{options: o, servers: pair{newServer("A", a), newServer("B", b)}}
+	defer c.servers.close()
+	databases, err := c.servers.introduce(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("A is %s and B is %s\n", a.URL, b.URL)
+	for _, numbers := range databases {
+		if err := c.database(ctx, numbers); err != nil {
+			return err
+		}
+	}
+	if c.tally.keys == 0 && o.pattern != "*" {
+		return fmt.Errorf("no key matches %q on either server", o.pattern)
+	}
+	return c.tally.conclude()
+}

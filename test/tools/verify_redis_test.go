@@ -1,0 +1,50 @@
+//go:build redis
+
+package tools
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/bitloom/bitloom/test/harness"
+)
+
+var orderedPlants = []plant{
+	{"queue", "RPUSH @" + numbered("e#", 40000), "LSET @ 39000 other", "the value within elements 38912 to 39039 differs"},
+	{"joined", "RPUSH @ ab c", "LSET @ 0 a\nLSET @ 1 bc", "the value within elements 0 to 127 differs"},
+	{"ranks", "ZADD @" + numbered("#.1 m#", 1000), "ZADD @ 5.1000001 m5", `member "m5" differs`},
+}
+
+func TestVerifyComparesBitloomWithRedis(t *testing.T) {
+	t.Parallel()
+	couple{deskOf(t, harness.Redis(t)), newDesk(t)}.findsOnlyWhatIsPlanted(corePlants)
+}
+
+func TestVerifyComparesListsAndSortedSetsAndReportsStreams(t *testing.T) {
+	t.Parallel()
+	c := couple{deskOf(t, harness.Redis(t)), deskOf(t, harness.Redis(t))}
+	c.findsOnlyWhatIsPlanted(orderedPlants)
+	c.both("FLUSHALL\nXADD events 1-1 f v")
+	c.finds(`unchecked db0 "events": the type stream cannot be compared`)
+}
+
+func TestVerifyTakesAServerWithoutFieldExpiryToHaveNone(t *testing.T) {
+	t.Parallel()
+	c := couple{deskOf(t, harness.Redis(t, "--rename-command", "hpexpiretime", "")), newDesk(t)}
+	c.both("HSET plain f v\nHSET timed f v")
+	c.b.script("HPEXPIREAT timed 4102444800000 FIELDS 1 f")
+	c.finds(`different db0 "timed": field "f" expires never on A and at 2100-01-01T00:00:00.000Z on B`)
+}
+
+func TestVerifyDoesNotTakeAReplicasLagForADifference(t *testing.T) {
+	t.Parallel()
+	c := couple{deskOf(t, harness.Redis(t, "--repl-diskless-sync-delay", "0")), deskOf(t, harness.Redis(t))}
+	c.b.script("REPLICAOF " + strings.Replace(c.a.addr, ":", " ", 1))
+	c.b.AwaitInfo("master_link_status", "up")
+	c.b.script("CONFIG SET masterauth wrong\nCLIENT KILL TYPE master")
+	c.a.script("SET late v")
+	findings, _ := c.verify("--wait", "200ms")
+	assert.Equal(t, []string{`unsettled db0 "late": the replica has not caught up`}, findings)
+}
