@@ -1,21 +1,56 @@
 package command
 
 import (
+	"bytes"
+	"errors"
 	"math"
 	"strconv"
-	"strings"
+
+	"github.com/bitloom/bitloom/internal/resp"
 )
 
 // ParseDouble reads a number as Redis does with C's strtod.
 func ParseDouble(text []byte) (float64, bool) {
-	number, exponentMark := strings.ToLower(string(text)), "e"
-	if strings.Contains(number, "x") {
-		if exponentMark = "p"; !strings.Contains(number, exponentMark) {
+	x, valid, inRange := strtod(text)
+	return x, valid && inRange
+}
+
+// ParseLooseDouble is ParseDouble as Redis has it for the ends of a range: spaces may come
+// first, a zero byte ends the text, nothing means zero, and a number out of range is rounded.
+func ParseLooseDouble(text []byte) (float64, bool) {
+	if text, _, _ = bytes.Cut(text, []byte{0}); len(text) == 0 {
+		return 0, true
+	}
+	x, valid, _ := strtod(bytes.TrimLeft(text, " \t\n\v\f\r"))
+	return x, valid
+}
+
+func strtod(text []byte) (x float64, valid, inRange bool) {
+	if n, ok := resp.ParseInt(text); ok {
+		return float64(n), true, true
+	}
+	number, exponentMarks := string(text), "eE"
+	if bytes.IndexByte(text, 'x') >= 0 || bytes.IndexByte(text, 'X') >= 0 {
+		if exponentMarks = "pP"; !bytes.ContainsAny(text, exponentMarks) {
 			number += "p0" // Go requires it
 		}
 	}
 	x, err := strconv.ParseFloat(number, 64)
-	mantissa, _, _ := strings.Cut(number, exponentMark)
-	underflowed := x == 0 && strings.ContainsAny(mantissa, "123456789abcdef")
-	return x, err == nil && !underflowed && !math.IsNaN(x) && !strings.Contains(number, "_")
+	valid = !errors.Is(err, strconv.ErrSyntax) && !math.IsNaN(x) && bytes.IndexByte(text, '_') < 0
+	if x != 0 {
+		return x, valid, err == nil
+	}
+	if mark := bytes.IndexAny(text, exponentMarks); mark >= 0 {
+		text = text[:mark]
+	}
+	return x, valid, !bytes.ContainsAny(text, "123456789abcdefABCDEF")
+}
+
+// Double reads a number. Anything else is the error invalid.
+func (a *Args) Double(invalid error) float64 {
+	x, ok := ParseDouble(a.Bytes())
+	if !ok {
+		a.Fail(invalid)
+	}
+	return x
 }
