@@ -1,0 +1,195 @@
+package zset
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// A block is a header and entries in order, or nil.
+//
+//	header   count     padding
+//	         4 bytes   1 byte
+//
+//	entry    head     score             length of a long member   member
+//	         1 byte   2, 4, 6 or 8      0 or 4 bytes
+//
+// The head has the member's length in its six high bits, and the score's width in the
+// others. A score is stored without its low bytes that are zero, of which whole numbers
+// have many. The padding lets one load of the eight bytes that end with it serve every width.
+type block []byte
+
+const (
+	headerLen  = 5
+	longMember = 1<<6 - 1 // in a head, says that the length follows
+	lengthLen  = 4
+)
+
+var le = binary.LittleEndian
+
+// newBlock returns an empty block with room for size bytes, and what the allocator adds.
+func newBlock(size int) block { return slices.Grow(block(nil), size)[:headerLen] }
+
+func scoreWidth(score float64) int {
+	return 8 - min(bits.TrailingZeros64(math.Float64bits(score))/16, 3)*2
+}
+
+func widthIn(head byte) int { return int(head&3)*2 + 2 }
+
+// size returns the bytes that e takes in a block.
+func (e Entry) size() int {
+	size := 1 + scoreWidth(e.Score) + len(e.Member)
+	if len(e.Member) >= longMember {
+		size += lengthLen
+	}
+	return size
+}
+
+func (b block) count() int {
+	if b == nil {
+		return 0
+	}
+	return int(le.Uint32(b))
+}
+
+func (b block) addToCount(n int) { le.PutUint32(b, uint32(b.count()+n)) }
+
+// score returns that of the entry at an offset.
+func (b block) score(at int) float64 {
+	width := widthIn(b[at])
+	dropped := uint(64-8*width) % 64
+	return math.Float64frombits(le.Uint64(b[at+width-7:]) >> dropped << dropped)
+}
+
+// bounds returns where the entry at an offset has its member, and where the next starts.
+func (b block) bounds(at int) (member, next int) {
+	head := b[at]
+	member = at + 1 + widthIn(head)
+	if head>>2 == longMember {
+		return member + lengthLen, member + lengthLen + int(le.Uint32(b[member:]))
+	}
+	return member, member + int(head>>2)
+}
+
+func (b block) entry(at int) (e Entry, next int) {
+	member, next := b.bounds(at)
+	return Entry{b[member:next:next], b.score(at)}, next
+}
+
+// skip returns the offset of the nth entry after the one at an offset.
+func (b block) skip(at, n int) int {
+	for range n {
+		_, at = b.bounds(at)
+	}
+	return at
+}
+
+// find returns the offset and rank of a member.
+func (b block) find(member []byte) (at, rank int, found bool) {
+	last := len(member) - 1
+	for at = headerLen; at < len(b); rank++ {
+		start, next := b.bounds(at)
+		// Members tend to share a prefix, so the last byte rules most of them out.
+		if next-start == len(member) && (last < 0 || b[next-1] == member[last] && string(b[start:next]) == string(member)) {
+			return at, rank, true
+		}
+		at = next
+	}
+	return 0, 0, false
+}
+
+// seek returns the offset and rank of the first entry after a bound.
+func (b block) seek(bound *Bound) (at, rank int) {
+	for at = headerLen; at < len(b); rank++ {
+		member, next := b.bounds(at)
+		if score := b.score(at); !(score < bound.score) && (score > bound.score || !bound.follows(b[member:next])) {
+			break
+		}
+		at = next
+	}
+	return at, rank
+}
+
+// walk reports whether yield wants more.
+func (b block) walk(from, to int, backward bool, yield func(Entry) bool) bool {
+	at := b.skip(headerLen, from)
+	if !backward {
+		for range to - from {
+			var e Entry
+			if e, at = b.entry(at); !yield(e) {
+				return false
+			}
+		}
+		return true
+	}
+	offsets := make([]int32, 0, 128)
+	for range to - from {
+		offsets = append(offsets, int32(at))
+		_, at = b.bounds(at)
+	}
+	for _, at := range slices.Backward(offsets) {
+		if e, _ := b.entry(int(at)); !yield(e) {
+			return false
+		}
+	}
+	return true
+}
+
+// insert adds e at an offset.
+func (b *block) insert(at int, e Entry) {
+	old, size := *b, e.size()
+	if old == nil {
+		old = newBlock(headerLen + size)
+	}
+	grown, length := old, len(old)+size
+	if length > cap(old) {
+		grown = append(newBlock(length + length/16)[:0], old[:at]...)
+	}
+	grown = grown[:length]
+	copy(grown[at+size:], old[at:])
+	grown.addToCount(1)
+	*b = grown
+
+	var score [8]byte
+	le.PutUint64(score[:], math.Float64bits(e.Score))
+	width := scoreWidth(e.Score)
+	record := append(grown[:at], byte(min(len(e.Member), longMember)<<2|(width/2-1)))
+	record = append(record, score[8-width:]...)
+	if len(e.Member) >= longMember {
+		record = le.AppendUint32(record, uint32(len(e.Member)))
+	}
+	copy(grown[len(record):], e.Member)
+}
+
+// remove deletes n entries from an offset on, and keeps their room.
+func (b *block) remove(at, n int) {
+	*b = append((*b)[:at], (*b)[b.skip(at, n):]...)
+	b.addToCount(-n)
+}
+
+// cut deletes entries by their ranks, and gives back memory that is mostly unused.
+func (b *block) cut(from, to int) {
+	const worthKeeping = 128
+	b.remove(b.skip(headerLen, from), to-from)
+	if cap(*b) > worthKeeping && len(*b) < cap(*b)/3 {
+		*b = slices.Clone(*b)
+	}
+}
+
+// halves returns two new blocks with the entries of b, which has at least two.
+func (b block) halves() (left, right block) {
+	count := b.count() / 2
+	middle := b.skip(headerLen, count)
+	left, right = slices.Clone(b[:middle]), append(newBlock(headerLen+len(b)-middle), b[middle:]...)
+	left.addToCount(count - b.count())
+	right.addToCount(b.count() - count)
+	return left, right
+}
+
+// joined returns a new block with the entries of b and then those of next.
+func (b block) joined(next block) block {
+	both := slices.Concat(b, next[headerLen:])
+	both.addToCount(next.count())
+	return both
+}

@@ -1,0 +1,172 @@
+package zset
+
+import (
+	"slices"
+
+	"github.com/bitloom/bitloom/internal/cow"
+)
+
+// A tree is a counted B-tree that copies on write. A node that is too large splits, and
+// neighbours that are small enough join; entries are never lent to even nodes out.
+type tree struct {
+	root  node
+	size  int
+	owner cow.Owner
+}
+
+// adopt makes a node of a block or of children that nothing else points to.
+func (t *tree) adopt(n node) node {
+	n.stamp = t.owner.Stamp()
+	n.summarize()
+	t.size += n.size()
+	return n
+}
+
+// own lets n's block or children be changed, by copying them if a clone can see them.
+func (t *tree) own(n *node) {
+	if !t.owner.Owns(n.stamp) {
+		t.size -= n.size()
+		*n = t.adopt(node{block: slices.Clone(n.block), children: slices.Clone(n.children)})
+	}
+}
+
+// fill gives an empty tree the entries, which are in order.
+func (t *tree) fill(entries []Entry) {
+	var level []node
+	for len(entries) > 0 {
+		count, size := 1, headerLen+entries[0].size()
+		for ; count < len(entries) && size+entries[count].size() <= maxLeafBytes; count++ {
+			size += entries[count].size()
+		}
+		leaf := newBlock(size)
+		for _, e := range entries[:count] {
+			leaf.insert(len(leaf), e)
+		}
+		level, entries = append(level, t.adopt(node{block: leaf})), entries[count:]
+	}
+	for len(level) > 1 {
+		var parents []node
+		for children := range slices.Chunk(level, maxChildren) {
+			parents = append(parents, t.adopt(node{children: slices.Clone(children)}))
+		}
+		level = parents
+	}
+	if len(level) > 0 {
+		t.root = level[0]
+	}
+}
+
+// insert adds an entry that is not there.
+func (t *tree) insert(e Entry) {
+	if right, split := t.insertUnder(&t.root, &Bound{score: e.Score, member: e.Member}); split {
+		t.root = t.adopt(node{children: []node{t.root, right}})
+	}
+}
+
+// insertUnder adds the entry that place names. If n splits, it returns the second part.
+func (t *tree) insertUnder(n *node, place *Bound) (right node, split bool) {
+	if n.isLeaf() {
+		return t.insertInLeaf(n, place)
+	}
+	t.own(n)
+	at := n.childAt(place)
+	if right, split = t.insertUnder(&n.children[at], place); split {
+		t.size -= n.size()
+		n.children = slices.Insert(n.children, at+1, right)
+		t.size += n.size()
+		t.join(n, at+2)
+		t.join(n, at)
+	}
+	n.count++
+	n.noteLeast()
+	if len(n.children) < maxChildren {
+		return node{}, false
+	}
+	return t.split(n), true
+}
+
+func (t *tree) insertInLeaf(n *node, place *Bound) (right node, split bool) {
+	e := Entry{place.member, place.score}
+	at, rank := n.block.seek(place)
+	split = n.count > 0 && len(n.block)+e.size() > maxLeafBytes
+	// Entries that come in order leave full leaves behind, and a long one is not copied again.
+	if split && (rank == 0 || rank == n.count) {
+		right.block.insert(headerLen, e)
+		if right = t.adopt(right); rank == 0 {
+			*n, right = right, *n
+		}
+		return right, true
+	}
+	t.own(n)
+	t.size -= n.size()
+	n.block.insert(at, e)
+	t.size += n.size()
+	if n.summarize(); split {
+		right = t.split(n)
+	}
+	return right, split
+}
+
+// split leaves n its first half, and returns the second.
+func (t *tree) split(n *node) node {
+	t.size -= n.size()
+	left, right := n.halves()
+	*n = t.adopt(left)
+	return t.adopt(right)
+}
+
+// join makes one of the child at an index and the one before it, if both exist and are small.
+func (t *tree) join(n *node, at int) {
+	if at <= 0 || at >= len(n.children) {
+		return
+	}
+	if left, right := &n.children[at-1], &n.children[at]; left.fitsWith(right) {
+		t.size -= left.size() + right.size()
+		*left = t.adopt(left.joined(right))
+		n.children = slices.Delete(n.children, at, at+1)
+	}
+}
+
+// cut deletes a range of ranks that is not empty.
+func (t *tree) cut(from, to int) {
+	if to-from == t.root.count {
+		t.root, t.size = node{}, 0
+		return
+	}
+	t.cutUnder(&t.root, from, to)
+	for len(t.root.children) == 1 {
+		t.size -= t.root.size()
+		t.root = t.root.children[0]
+	}
+}
+
+// cutUnder deletes some of the entries under n, but not all.
+func (t *tree) cutUnder(n *node, from, to int) {
+	t.own(n)
+	if n.isLeaf() {
+		t.size -= n.size()
+		n.block.cut(from, to)
+		t.size += n.size()
+		n.summarize()
+		return
+	}
+	at, start := n.childWith(from)
+	first := at
+	for start < to {
+		child := &n.children[at]
+		end := start + child.count
+		if from <= start && end <= to {
+			t.size -= child.totalSize()
+			n.children = slices.Delete(n.children, at, at+1)
+		} else {
+			t.cutUnder(child, max(from-start, 0), min(to, end)-start)
+			at++
+		}
+		start = end
+	}
+	for ; at >= first; at-- {
+		t.join(n, at)
+	}
+	n.count -= to - from
+	n.noteLeast()
+}

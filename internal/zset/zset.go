@@ -1,0 +1,206 @@
+// Package zset holds sorted sets: members in the order of their scores, and of their
+// bytes where scores are equal.
+//
+// A small set is one block of bytes, which is searched from end to end. One that
+// outgrows its Limits becomes, for good, a B-tree whose leaves are such blocks, and a
+// hash table from each member to its score. The tree's nodes count their entries, so
+// every range is first turned into ranks. Both keep the members' bytes themselves, which
+// costs less than a pointer each and leaves the garbage collector little to scan.
+//
+// A clone shares the tree and the table, and a writer copies the parts that it changes.
+// Methods that only read write nothing, so a clone may be read on another goroutine.
+package zset
+
+import "math"
+
+// An Entry is a member and its score, which is never NaN. One that came from a Set
+// aliases it, and is valid until that changes.
+type Entry struct {
+	Member []byte
+	Score  float64
+}
+
+// Limits say how large a set may be and stay in one block.
+type Limits struct {
+	Entries int
+	Length  int // of a member
+}
+
+// Whatever the limits, a search of one block must end soon.
+const maxPackedEntries, maxPackedBytes = math.MaxUint16, 1 << 23
+
+func (l Limits) allow(entries, longest, bytes int) bool {
+	return entries <= min(l.Entries, maxPackedEntries) && longest <= l.Length && bytes <= maxPackedBytes
+}
+
+// A Set is a sorted set. The zero value is empty.
+type Set struct {
+	packed block // unless there is a large
+	large  *large
+}
+
+// Of returns a set of copies of the entries, which must be in order and of different members.
+func Of(entries []Entry, limits Limits) *Set {
+	longest, bytes := 0, 0
+	for _, e := range entries {
+		longest, bytes = max(longest, len(e.Member)), bytes+e.size()
+	}
+	if !limits.allow(len(entries), longest, bytes) {
+		return &Set{large: largeOf(entries)}
+	}
+	s := &Set{packed: newBlock(headerLen + bytes)}
+	for _, e := range entries {
+		s.packed.insert(len(s.packed), e.withoutNegativeZero())
+	}
+	return s
+}
+
+// withoutNegativeZero returns e as Redis keeps it in a small set.
+func (e Entry) withoutNegativeZero() Entry {
+	if e.Score == 0 {
+		e.Score = 0
+	}
+	return e
+}
+
+// Len returns the number of members.
+func (s *Set) Len() int {
+	if s.large != nil {
+		return s.large.root.count
+	}
+	return s.packed.count()
+}
+
+// Score returns the score of a member.
+func (s *Set) Score(member []byte) (score float64, found bool) {
+	if s.large != nil {
+		return s.large.score(member)
+	}
+	at, _, found := s.packed.find(member)
+	if found {
+		score = s.packed.score(at)
+	}
+	return score, found
+}
+
+// Rank returns how many members come before a member, and its score.
+func (s *Set) Rank(member []byte) (rank int, score float64, found bool) {
+	if s.large == nil {
+		at, rank, found := s.packed.find(member)
+		if found {
+			score = s.packed.score(at)
+		}
+		return rank, score, found
+	}
+	if score, found = s.large.score(member); found {
+		rank = s.Before(Bound{score: score, member: member})
+	}
+	return rank, score, found
+}
+
+// Before counts the members that come before a bound.
+func (s *Set) Before(b Bound) int {
+	if s.large != nil {
+		return s.large.root.before(&b)
+	}
+	_, rank := s.packed.seek(&b)
+	return rank
+}
+
+// Walk yields the entries with ranks from from up to to, which must exist, starting with
+// the last if backward. s must not change meanwhile.
+func (s *Set) Walk(from, to int, backward bool, yield func(Entry) bool) {
+	switch {
+	case from >= to:
+	case s.large != nil:
+		s.large.root.walk(from, to, backward, yield)
+	default:
+		s.packed.walk(from, to, backward, yield)
+	}
+}
+
+// All yields every entry in order.
+func (s *Set) All(yield func(Entry) bool) { s.Walk(0, s.Len(), false, yield) }
+
+// Scan visits about count entries from cursor, or all of a small set, and returns the
+// next cursor or zero. A member that stays throughout is visited once.
+func (s *Set) Scan(cursor uint64, count int, visit func(Entry)) uint64 {
+	if s.large != nil {
+		return s.large.scan(cursor, count, visit)
+	}
+	for e := range s.All {
+		visit(e)
+	}
+	return 0
+}
+
+// Expect chooses the form for count entries that are about to be put, as Redis does. It is optional.
+func (s *Set) Expect(count int, limits Limits) {
+	if s.large == nil && !limits.allow(count, 0, 0) {
+		s.unpack()
+	}
+}
+
+func (s *Set) unpack() {
+	entries := make([]Entry, 0, s.Len())
+	for e := range s.All {
+		entries = append(entries, e)
+	}
+	*s = Set{large: largeOf(entries)}
+}
+
+// Put copies e into s, and reports whether its member is new.
+func (s *Set) Put(e Entry, limits Limits) (added bool) {
+	s.Update(e.Member, limits, func(_ float64, found bool) (float64, bool) {
+		added = !found
+		return e.Score, true
+	})
+	return added
+}
+
+// Update shows a member's score to decide, and gives it the one that decide returns, if that says so.
+func (s *Set) Update(member []byte, limits Limits, decide func(old float64, found bool) (score float64, store bool)) {
+	if s.large != nil {
+		s.large.update(member, decide)
+		return
+	}
+	var old float64
+	at, _, found := s.packed.find(member)
+	if found {
+		old = s.packed.score(at)
+	}
+	score, store := decide(old, found)
+	e := Entry{member, score}
+	switch {
+	case !store || found && score == old:
+		return
+	case found:
+		s.packed.remove(at, 1)
+	case !limits.allow(s.Len()+1, len(member), len(s.packed)+e.size()):
+		s.unpack()
+		s.large.add(e)
+		return
+	}
+	at, _ = s.packed.seek(&Bound{score: score, member: member})
+	s.packed.insert(at, e.withoutNegativeZero())
+}
+
+// Remove deletes a member, and reports whether it was there.
+func (s *Set) Remove(member []byte) bool {
+	rank, _, found := s.Rank(member)
+	if found {
+		s.Cut(rank, rank+1)
+	}
+	return found
+}
+
+// Cut deletes the entries with ranks from from up to to, which must exist.
+func (s *Set) Cut(from, to int) {
+	switch {
+	case from >= to:
+	case s.large != nil:
+		s.large.cut(from, to)
+	default:
+		s.packed.cut(from, to)
+	}
+}
