@@ -1,4 +1,4 @@
-// Package elements holds what the hash and set commands have in common.
+// Package elements holds what the commands of hashes, sets and sorted sets have in common.
 package elements
 
 import (

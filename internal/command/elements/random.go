@@ -12,7 +12,10 @@ import (
 func Random(kind collection.Kind) func(*command.Call) error {
 	return func(c *command.Call) error {
 		key, counted := c.Args.Key(), c.Args.More()
-		count, withValues := parseCount(&c.Args, kind)
+		if kind == collection.Set && c.Args.Len() > 1 {
+			return command.ErrSyntax
+		}
+		count, withValues := ParsePicks(&c.Args, "WITHVALUES")
 		if err := c.Args.Done(); err != nil {
 			return err
 		}
@@ -32,38 +35,40 @@ func Random(kind collection.Kind) func(*command.Call) error {
 			return replyRepeating(c, &held, -count, withValues)
 		default:
 			count = min(max(count, 0), live)
-			startPicks(c, count, withValues)
+			StartPairs(c, count, withValues)
 			held.Sample(now, count, func(e collection.Entry) { replyPick(c, e, withValues) })
 		}
 		return nil
 	}
 }
 
-func parseCount(args *command.Args, kind collection.Kind) (count int, withValues bool) {
+// ParsePicks reads how many elements to pick, if that is given, and the word that asks for their values.
+func ParsePicks(args *command.Args, word string) (count int, withValues bool) {
 	if !args.More() {
 		return 0, false
-	}
-	if kind == collection.Set && args.Len() > 1 {
-		args.Fail(command.ErrSyntax)
 	}
 	if count = int(args.Int()); count == math.MinInt64 {
 		args.Fail(command.Errorf("ERR value is out of range, value must between %d and %d", -math.MaxInt64, math.MaxInt64))
 	}
-	withValues = args.Len() == 1 && args.Word("WITHVALUES")
+	withValues = args.Len() == 1 && args.Word(word)
 	if withValues && max(count, -count) > math.MaxInt64/2 {
 		args.Fail(command.Error("ERR value is out of range"))
 	}
 	return count, withValues
 }
 
-// replyRepeating refuses at once a reply that memory could not hold, and ends one
-// that passes the client's limit.
-func replyRepeating(c *command.Call, held *keyspace.Collection, count int, withValues bool) error {
+// AffordPicks refuses a reply of count elements that memory could not hold.
+func AffordPicks(c *command.Call, count int) error {
 	const leastPick = len("$0\r\n\r\n")
-	if err := Afford(c, min(count, math.MaxInt/leastPick)*leastPick); err != nil {
+	return Afford(c, min(count, math.MaxInt/leastPick)*leastPick)
+}
+
+// replyRepeating ends a reply that passes the client's limit.
+func replyRepeating(c *command.Call, held *keyspace.Collection, count int, withValues bool) error {
+	if err := AffordPicks(c, count); err != nil {
 		return err
 	}
-	startPicks(c, count, withValues)
+	StartPairs(c, count, withValues)
 	held.Draw(held.Now(), func(e collection.Entry) bool {
 		replyPick(c, e, withValues)
 		count--
@@ -72,7 +77,8 @@ func replyRepeating(c *command.Call, held *keyspace.Collection, count int, withV
 	return nil
 }
 
-func startPicks(c *command.Call, count int, withValues bool) {
+// StartPairs starts an array of elements that may each have a value. RESP3 nests such pairs.
+func StartPairs(c *command.Call, count int, withValues bool) {
 	startFlatArray(c, count, withValues && !c.Reply.RESP3)
 }
 

@@ -30,15 +30,8 @@ func Scan(kind collection.Kind) func(*command.Call) error {
 			return err
 		}
 		withValues := kind == collection.Hash
-		for held.Len() > 0 && c.Args.More() { // Redis reads no option for a missing key
-			switch {
-			case !c.Args.Word("NOVALUES"):
-				o.ParseOption(&c.Args)
-			case kind == collection.Hash:
-				withValues = false
-			default:
-				return command.ErrNoValues
-			}
+		if held.Len() > 0 && ParseScan(&c.Args, &o, withValues) { // Redis reads no option for a missing key
+			withValues = false
 		}
 		if err := c.Args.Err(); err != nil {
 			return err
@@ -58,6 +51,21 @@ func Scan(kind collection.Kind) func(*command.Call) error {
 		}
 		return nil
 	}
+}
+
+// ParseScan reads a scan's options, of which only a hash allows NOVALUES.
+func ParseScan(args *command.Args, o *command.Scan, isHash bool) (noValues bool) {
+	for args.More() {
+		switch {
+		case !args.Word("NOVALUES"):
+			o.ParseOption(args)
+		case isHash:
+			noValues = true
+		default:
+			args.Fail(command.ErrNoValues)
+		}
+	}
+	return noValues
 }
 
 func startFlatArray(c *command.Call, entries int, withValues bool) {

@@ -1,0 +1,127 @@
+package zsets
+
+import (
+	"math"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/command/elements"
+	"github.com/bitloom/bitloom/internal/zset"
+)
+
+// workPerEntry is about the most passing memory that an operation takes for an entry of its result.
+const workPerEntry = 4 * entrySize
+
+// An operation makes a list of entries out of several sets.
+type operation struct {
+	compute func([]zset.Operand, zset.Aggregate) []zset.Entry
+	// most returns how many entries compute may find.
+	most     func([]zset.Operand) int
+	weighted bool
+}
+
+var (
+	union        = operation{zset.Union, totalLen, true}
+	intersection = operation{zset.Intersection, leastLen, true}
+	difference   = operation{
+		compute: func(operands []zset.Operand, _ zset.Aggregate) []zset.Entry { return zset.Difference(operands) },
+		most:    func(operands []zset.Operand) int { return operands[0].Len() },
+	}
+)
+
+func totalLen(operands []zset.Operand) (total int) {
+	for _, o := range operands {
+		total += o.Len()
+	}
+	return total
+}
+
+func leastLen(operands []zset.Operand) int {
+	least := math.MaxInt
+	for _, o := range operands {
+		least = min(least, o.Len())
+	}
+	return least
+}
+
+func parseAggregate(args *command.Args) zset.Aggregate {
+	for aggregate, word := range [...]string{zset.Sum: "SUM", zset.Min: "MIN", zset.Max: "MAX", zset.Count: "COUNT"} {
+		if args.Word(word) {
+			return zset.Aggregate(aggregate)
+		}
+	}
+	args.Fail(command.ErrSyntax)
+	return zset.Sum
+}
+
+// run reads the arguments from the number of keys on.
+func (o operation) run(c *command.Call) (entries []zset.Entry, l layout, err error) {
+	operands, err := readOperands(c)
+	if err != nil {
+		return nil, l, err
+	}
+	aggregate := zset.Sum
+	for args := &c.Args; args.More(); {
+		switch {
+		case o.weighted && args.Len() > len(operands) && args.Word("WEIGHTS"):
+			for i := range operands {
+				operands[i].Weight = args.Double(command.Error("ERR weight value is not a float"))
+			}
+		case o.weighted && args.Word("AGGREGATE"):
+			aggregate = parseAggregate(args)
+		case c.Command.Flags&command.Write == 0 && args.Word("WITHSCORES"):
+			l = withScores
+		default:
+			args.Fail(command.ErrSyntax)
+		}
+	}
+	if err = c.Args.Done(); err == nil {
+		err = elements.Afford(c, o.most(operands)*workPerEntry)
+	}
+	if err != nil {
+		return nil, l, err
+	}
+	return o.compute(operands, aggregate), l, nil
+}
+
+func (o operation) reply(c *command.Call) error {
+	entries, l, err := o.run(c)
+	if err != nil {
+		return err
+	}
+	l.start(c, len(entries))
+	for _, e := range entries {
+		l.write(c, e)
+	}
+	return nil
+}
+
+func (o operation) store(c *command.Call) error {
+	destination := c.Args.Key()
+	entries, _, err := o.run(c)
+	if err != nil {
+		return err
+	}
+	return store(c, destination, entries)
+}
+
+func zintercard(c *command.Call) error {
+	operands, err := readOperands(c)
+	if err != nil {
+		return err
+	}
+	limit := 0
+	for c.Args.More() && c.Args.Len() > 1 && c.Args.Word("LIMIT") {
+		limit = int(c.Args.IntIn(0, math.MaxInt64, command.Error("ERR LIMIT can't be negative")))
+	}
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	count := 0
+	for range zset.Common(operands, zset.Sum) {
+		if count++; count == limit {
+			break
+		}
+	}
+	c.Reply.Int(count)
+	return nil
+}

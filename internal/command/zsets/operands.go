@@ -1,0 +1,71 @@
+package zsets
+
+import (
+	"bytes"
+
+	"github.com/bitloom/bitloom/internal/collection"
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/zset"
+)
+
+// A plainSet is a set as a source whose scores are all one.
+type plainSet struct{ members collection.Collection }
+
+func (s *plainSet) Len() int { return s.members.Len() }
+
+func (s *plainSet) Score(member []byte) (score float64, found bool) {
+	return 1, s.members.Has(collection.Text(member))
+}
+
+func (s *plainSet) All(yield func(zset.Entry) bool) {
+	var digits collection.Digits
+	for name := range s.members.Names {
+		member := name.Bytes(&digits)
+		if len(member) > 0 && &member[0] == &digits[0] {
+			member = bytes.Clone(member)
+		}
+		if !yield(zset.Entry{Member: member, Score: 1}) {
+			return
+		}
+	}
+}
+
+// readOperands reads a number of keys and then the keys, each a sorted set, a set or missing.
+func readOperands(c *command.Call) ([]zset.Operand, error) {
+	count := c.Args.Int()
+	if count < 1 {
+		c.Args.Fail(command.Errorf("ERR at least 1 input key is needed for '%s' command", c.Command.Name))
+	} else if count > int64(c.Args.Len()) {
+		c.Args.Fail(command.ErrSyntax)
+	}
+	if err := c.Args.Err(); err != nil {
+		return nil, err
+	}
+	operands := make([]zset.Operand, count)
+	for i := range operands {
+		source, err := readSource(c)
+		if err != nil {
+			return nil, err
+		}
+		operands[i] = zset.Operand{Source: source, Weight: 1}
+	}
+	return operands, nil
+}
+
+func readSource(c *command.Call) (zset.Source, error) {
+	key := c.Args.Key()
+	if c.Command.Flags&command.Write != 0 {
+		c.Tx.CountRead(key)
+	}
+	item, found := c.Tx.Get(key)
+	if !found {
+		return none, nil
+	}
+	if set, ok := item.Object.(*zset.Set); ok {
+		return set, nil
+	}
+	if members, ok := collection.Open(item.Object); ok && members.Kind() == collection.Set {
+		return &plainSet{members}, nil
+	}
+	return nil, command.ErrWrongType
+}

@@ -1,0 +1,115 @@
+package zsets
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/command/elements"
+	"github.com/bitloom/bitloom/internal/zset"
+)
+
+const entrySize = int(unsafe.Sizeof(zset.Entry{}))
+
+// A query is ZRANGE or one of its relatives.
+type query struct {
+	by       measure
+	backward bool
+	open     bool // options may still choose the measure and the direction
+	stores   bool
+
+	scored         bool
+	skipped, count int
+}
+
+func (q *query) parseOptions(args *command.Args) {
+	for q.count = -1; args.More(); {
+		switch {
+		case !q.stores && args.Word("WITHSCORES"):
+			q.scored = true
+		case args.Len() > 2 && args.Word("LIMIT"):
+			q.skipped, q.count = int(args.Int()), int(args.Int())
+		case q.open && !q.backward && args.Word("REV"):
+			q.backward = true
+		case q.open && q.by == byRank && args.Word("BYSCORE"):
+			q.by = byScore
+		case q.open && q.by == byRank && args.Word("BYLEX"):
+			q.by = byLex
+		default:
+			args.Fail(command.ErrSyntax)
+		}
+	}
+	switch {
+	case q.by == byRank && q.count != -1:
+		args.Fail(command.Error("ERR syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX"))
+	case q.by == byRank:
+		q.skipped = 0
+	case q.by == byLex && q.scored:
+		args.Fail(command.Error("ERR syntax error, WITHSCORES not supported in combination with BYLEX"))
+	}
+}
+
+// find reads the arguments from the key on, and returns the set and what they select of it.
+func (q *query) find(c *command.Call) (*zset.Set, span, error) {
+	key, first, last := c.Args.Key(), c.Args.Bytes(), c.Args.Bytes()
+	q.parseOptions(&c.Args)
+	in := parseInterval(&c.Args, q.by, q.backward, first, last)
+	if err := c.Args.Done(); err != nil {
+		return nil, span{}, err
+	}
+	if q.stores {
+		c.Tx.CountRead(key)
+	}
+	set, err := lookUp(c, key)
+	return set, in.within(set).part(q.skipped, q.count, q.backward), err
+}
+
+func (q query) reply(c *command.Call) error {
+	set, found, err := q.find(c)
+	if err == nil {
+		scoredIf(q.scored).reply(c, set, found, q.backward)
+	}
+	return err
+}
+
+func zrangestore(c *command.Call) error {
+	destination, q := c.Args.Key(), query{open: true, stores: true}
+	set, found, err := q.find(c)
+	if err == nil {
+		err = elements.Afford(c, found.len()*entrySize)
+	}
+	if err != nil {
+		return err
+	}
+	return store(c, destination, slices.AppendSeq(make([]zset.Entry, 0, found.len()), func(yield func(zset.Entry) bool) {
+		set.Walk(found.from, found.to, false, yield)
+	}))
+}
+
+// count is the handler of ZCOUNT or ZLEXCOUNT.
+func (by measure) count(c *command.Call) error {
+	_, found, err := (&query{by: by}).find(c)
+	if err == nil {
+		c.Reply.Int(found.len())
+	}
+	return err
+}
+
+// remove is the handler of ZREMRANGEBYRANK and its like.
+func (by measure) remove(c *command.Call) error {
+	key, in := c.Args.Key(), parseInterval(&c.Args, by, false, c.Args.Bytes(), c.Args.Bytes())
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	set, err := edit(c, key)
+	if err != nil {
+		return err
+	}
+	found := in.within(set)
+	if found.len() > 0 {
+		set.Cut(found.from, found.to)
+		shrunk(c, key, set, c.Command.Name)
+	}
+	c.Reply.Int(found.len())
+	return nil
+}

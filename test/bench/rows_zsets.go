@@ -1,0 +1,97 @@
+package main
+
+import "slices"
+
+func zsetRows(s scale) []row {
+	small, large := boards{s.of(200_000), 8}, boards{1, s.of(million)}
+	return slices.Concat(
+		small.rows("over 200,000 keys of 8", s),
+		large.rows("on one key of 1 M", s),
+		unionRows(s),
+		[]row{
+			large.memory("Memory per member of a sorted set of 1 M", large.members),
+			boards{s.of(million), 8}.memory("Memory per sorted set of 8 members, 1 M keys", s.of(million)),
+		},
+	)
+}
+
+// boards are so many sorted sets, each with so many members to begin with.
+type boards struct{ keys, members int }
+
+const topScore = million
+
+func (b boards) fill() load {
+	const atOnce = 1000
+	return each(b.keys, func(p *pen) {
+		for first := 0; first < b.members; first += atOnce {
+			args := []any{"ZADD", page(p.index)}
+			for member := first; member < min(first+atOnce, b.members); member++ {
+				args = append(args, p.IntN(topScore), user(member))
+			}
+			p.send(args...)
+		}
+	})
+}
+
+// draw picks a key, and a member out of so many times those that it has at first.
+func (b boards) draw(p *pen, times int) (key, member label) {
+	n := p.own(times * b.keys * b.members)
+	return page(n % b.keys), user(n / b.keys)
+}
+
+func (b boards) ask(command string) func(*pen) {
+	return func(p *pen) {
+		key, member := b.draw(p, 1)
+		p.send(command, key, member)
+	}
+}
+
+func (b boards) slice(p *pen) {
+	first := p.IntN(max(b.members-10, 1))
+	p.send("ZRANGE", page(p.IntN(b.keys)), first, first+9, "WITHSCORES")
+}
+
+func (b boards) write(command string, times, greatest int) func(*pen) {
+	return func(p *pen) {
+		key, member := b.draw(p, times)
+		p.send(command, key, p.IntN(greatest), member)
+	}
+}
+
+// rows read first, and then write. Each is measured with and without pipelining.
+func (b boards) rows(where string, s scale) (rows []row) {
+	state := []load{each(1000, b.slice)}
+	for _, r := range []row{
+		{name: "ZSCORE", work: load{op: b.ask("ZSCORE")}, setup: []load{b.fill()}},
+		{name: "ZRANK", work: load{op: b.ask("ZRANK")}},
+		{name: "ZRANGE of up to 10 with scores", work: load{op: b.slice}},
+		{name: "ZINCRBY", work: load{op: b.write("ZINCRBY", 1, topScore/10)}, check: state},
+		{name: "ZADD", work: load{op: b.write("ZADD", 2, topScore)}, check: state},
+		{name: "ZPOPMIN", work: load{op: func(p *pen) { p.send("ZPOPMIN", page(p.IntN(b.keys))) }, racy: true}, check: state},
+	} {
+		r.name, r.work.ops = r.name+" "+where, s.of(100_000)
+		deep := job{speedup: 1, row: r}.deep()
+		r.work.ops = s.of(20_000)
+		rows = append(rows, deep, job{row: r}.as("no pipelining", 32, 1, atLeast(1)))
+	}
+	return sharing(rows...)
+}
+
+func (b boards) memory(name string, units int) row {
+	return row{name: name, setup: []load{b.fill()}, check: []load{each(1000, b.slice)}, measure: memory(units, "B"), goal: atMost(1)}
+}
+
+func unionRows(s scale) []row {
+	small := boards{s.of(10_000), 50}
+	many := everyday("ZUNION of two sorted sets of 50 with scores", s.of(10_000), func(p *pen) {
+		p.send("ZUNION", 2, page(p.IntN(small.keys)), page(p.IntN(small.keys)), "WITHSCORES")
+	})
+	many.setup = []load{small.fill()}
+	return []row{many, {
+		name:    "ZUNIONSTORE of two sorted sets of 1 M",
+		setup:   []load{boards{2, s.of(million)}.fill()},
+		work:    once("ZUNIONSTORE", "union", 2, page(0), page(1)),
+		check:   []load{once("ZRANGE", "union", 0, 999, "WITHSCORES")},
+		measure: latency, goal: atLeast(1),
+	}}
+}
