@@ -94,7 +94,7 @@ const (
 // Keys says which arguments are keys. The zero value is none.
 type Keys struct {
 	First, Last, Step int // a negative Last counts from the end
-	// Counted means that the argument before First says how many keys there are.
+	// Counted means that the argument before First, or else Except, says how many keys follow it.
 	Counted bool
 	// Listed means that more keys may follow the word KEYS. The command must lock all shards.
 	Listed bool
@@ -108,12 +108,14 @@ var (
 	AllKeys = Keys{First: 1, Last: -1, Step: 1}
 )
 
+func (k Keys) countAt() int { return max(k.First-1, k.Except) }
+
 // last returns the index of the last key in args.
 func (k Keys) last(args [][]byte) int {
 	switch {
 	case k.Counted:
-		count, _ := resp.ParseInt(args[k.First-1])
-		return min(k.First+int(min(max(count, 0), int64(len(args))))*k.Step, len(args)) - 1
+		count, _ := resp.ParseInt(args[k.countAt()])
+		return min(k.countAt()+1+int(min(max(count, 0), int64(len(args))))*k.Step, len(args)) - 1
 	case k.Last < 0:
 		return len(args) + k.Last
 	}

@@ -60,8 +60,8 @@ func (c *Command) KeysIn(args [][]byte) (keys [][]byte, err error) {
 			keys = append(keys, args[i])
 		}
 	}
-	promised, _ := resp.ParseInt(args[c.Keys.First-1])
-	if len(keys) == 0 || c.Keys.Counted && promised != int64(len(keys)) {
+	promised, _ := resp.ParseInt(args[c.Keys.countAt()])
+	if len(keys) == 0 || c.Keys.Counted && (promised < 1 || promised != int64(c.Keys.last(args)-c.Keys.countAt())) {
 		return nil, Error("ERR Invalid arguments specified for command")
 	}
 	return keys, nil

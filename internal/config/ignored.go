@@ -75,7 +75,7 @@ const (
 		slot-migration-max-failover-repl-bytes=0 slowlog-entry-max-argc=32 slowlog-entry-max-string-len=128
 		socket-mark-id=0 stream-idmp-duration=100 stream-idmp-maxsize=100 stream-node-max-bytes=4096
 		stream-node-max-entries=100 tcp-backlog=511 tls-auto-reload-interval=0 tls-session-cache-size=20480
-		tls-session-cache-timeout=300 watchdog-period=0 zset-max-listpack-entries=128 zset-max-listpack-value=64`
+		tls-session-cache-timeout=300 watchdog-period=0`
 	ignoredTexts = `
 		acl-pubsub-default=resetchannels aof-rewrite-cpulist= availability-zone= bgsave-cpulist= bind-source-addr=
 		bio-cpulist= cluster-announce-client-ipv4= cluster-announce-client-ipv6= cluster-announce-hostname=

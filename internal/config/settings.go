@@ -54,6 +54,8 @@ type Settings struct {
 	SetMaxIntsetEntries    int
 	SetMaxListpackEntries  int
 	SetMaxListpackValue    int
+	ZsetMaxListpackEntries int
+	ZsetMaxListpackValue   int
 	HLLSparseMaxBytes      int
 
 	// NotifyKeyspaceEvents has the letters as CONFIG GET prints them, so "A" stands for its classes.

@@ -173,7 +173,7 @@ func TestWhatBitloomLacksIsNamedWithItsKey(t *testing.T) {
 		{dumpPath, list, `dump.rdb: at offset \d+: key "queue" in database 0: unsupported type: list`},
 		{single, list, `appendonly.aof: at offset \d+: key "queue" .* list`},
 		{single, wire("SET a b", "LPUSH queue x"), `at offset 27: \["LPUSH" "queue"\]: Bitloom lacks this command`},
-		{single, wire("MULTI", "ZADD board 1 x", "EXEC"), `at offset 15: \["ZADD" "board"\]: Bitloom lacks`},
+		{single, wire("MULTI", "GEOADD board 1 2 x", "EXEC"), `at offset 15: \["GEOADD" "board"\]: Bitloom lacks`},
 		{single, wire("MULTI", "SET a b", "INCR a", "EXEC"), `\["INCR" "a"\]: ERR value is not an integer`},
 		{single, wire("SELECT 9", "SET a b"), `at offset 0: \["SELECT" "9"\]: ERR DB index is out of range`},
 	} {

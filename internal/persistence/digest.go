@@ -9,6 +9,7 @@ import (
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/rdb"
 	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/internal/zset"
 )
 
 // digest returns a hash of all that has not expired by now. It does not depend on the
@@ -54,6 +55,8 @@ func hashOfValue(hash *xxh3.Hasher, item keyspace.Item, now int64) (sum uint64) 
 	switch object := item.Object.(type) { // a hash never fails
 	case nil:
 		_, _ = hash.Write(item.Bytes)
+	case *zset.Set:
+		return hashOfZset(object)
 	case value.HLL:
 		_, _ = hash.Write(object.AppendBytes(nil))
 	case value.String:

@@ -9,6 +9,7 @@ import (
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/internal/zset"
 )
 
 // A Writer writes a file. It buffers, and keeps its first error.
@@ -79,6 +80,9 @@ func (e *encoder) item(item table.Item, begin func(kind byte)) {
 		begin(typeString)
 		e.scratch = o.AppendBytes(e.scratch[:0])
 		e.string(e.scratch)
+	case *zset.Set:
+		begin(typeZset)
+		e.zset(o)
 	case value.Dict:
 		begin(typeModule)
 		e.dict(o.Dict)

@@ -17,6 +17,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/settings"
 	"github.com/bitloom/bitloom/internal/command/sketches"
 	"github.com/bitloom/bitloom/internal/command/strs"
+	"github.com/bitloom/bitloom/internal/command/zsets"
 	"github.com/bitloom/bitloom/internal/migrate"
 )
 
@@ -31,6 +32,7 @@ var dataFamilies = []command.Family{
 	sketches.Family,
 	hashes.Family,
 	sets.Family,
+	zsets.Family,
 	keys.Family,
 	keys.Databases,
 	dump.Family,

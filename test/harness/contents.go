@@ -36,6 +36,8 @@ func (c *Client) valueOf(key, kind string) (parts []string) {
 		return c.topKOf(key)
 	case "BLid-dict":
 		return c.dictOf(key)
+	case "zset":
+		return c.zsetOf(key)
 	case "set":
 		return slices.Sorted(slices.Values(c.Do("SMEMBERS", key).Texts()))
 	case "hash":

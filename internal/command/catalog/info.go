@@ -30,10 +30,10 @@ func infoOf(c *command.Command) any {
 		return nil
 	}
 	fixed := c.Keys
-	if fixed.Counted {
-		fixed = command.Keys{}
-	} else if fixed.Except > 0 {
+	if fixed.Except > 0 {
 		fixed.Last = fixed.Except - 1
+	} else if fixed.Counted {
+		fixed = command.Keys{}
 	}
 	var children any = set{} // as in Redis, it is an array only if it has elements
 	if subcommands := c.Children(); len(subcommands) > 0 {
@@ -114,7 +114,7 @@ func keySpecs(c *command.Command) set {
 		return set{keySpec(c, keys)}
 	}
 	before, after := keys, keys
-	before.Last, after.First = keys.Except-1, keys.Except+1
+	before.Last, before.Counted, after.First = keys.Except-1, false, keys.Except+1
 	return set{keySpec(c, before), keySpec(c, after)}
 }
 
