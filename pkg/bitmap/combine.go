@@ -4,7 +4,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/simd"
 )
@@ -125,7 +124,7 @@ func CombineSize(op Op, sources ...*Bitmap) int {
 	}
 	const (
 		flatCopies = 6 // up to three planes, and three strings cut into chunks
-		perWorker  = int(unsafe.Sizeof(worker{})) + 3*chunkBytes
+		perWorker  = workerSize + 3*chunkBytes
 		perSource  = 256 // in the slices of a worker, as they grow
 	)
 	workers := max(1, min(pages, runtime.GOMAXPROCS(0)))

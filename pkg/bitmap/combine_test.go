@@ -108,6 +108,20 @@ func TestCombineAgreesOnShortOverlappingLists(t *testing.T) {
 	}
 }
 
+func TestCombineAgreesOnManyLongLists(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	var bitmaps []*Bitmap
+	var models []model
+	for range 8 {
+		p := make(model, 5*chunkBytes)
+		for range 5 * maxList * 9 / 10 {
+			p.set(r.IntN(5*chunkBits), true)
+		}
+		bitmaps, models = append(bitmaps, FromBytes(p)), append(models, p)
+	}
+	requireEveryOpAgrees(t, bitmaps, models)
+}
+
 func TestALargeJobYieldsAndGivesTheSameAnswer(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	p := randomBytes(rand.New(rand.NewPCG(3, 3)), 4*pageBytes+9)

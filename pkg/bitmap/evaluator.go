@@ -13,6 +13,7 @@ import (
 type evaluator struct {
 	tally   tally
 	sources [][]byte
+	lists   []*chunk
 	union   scratch
 }
 
@@ -170,16 +171,17 @@ func (e *evaluator) fold(out *scratch, op simd.BoolOp, first *chunk, others []*c
 	if first != nil {
 		e.sources = append(e.sources, first.block()[:])
 	}
-	tallied := false
+	e.lists = e.lists[:0]
+	offsets := 0
 	for _, c := range others {
 		if c.isList() {
-			e.tally.add(op, c.list())
-			tallied = true
+			e.lists, offsets = append(e.lists, c), offsets+int(c.count)
 		} else {
 			e.sources = append(e.sources, c.block()[:])
 		}
 	}
-	if tallied {
+	if len(e.lists) > 0 {
+		e.tally.addAll(op, e.lists, offsets)
 		e.sources = e.tally.appendPlanes(e.sources, op)
 		defer e.tally.reset(op)
 	}

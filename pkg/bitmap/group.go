@@ -105,7 +105,7 @@ func (g Group) WorkSize(q *Query) (size int) {
 		operands, scratches = operands+q.operands, scratches+q.operators
 	}
 	counterBlocks := 2*bits.Len(uint(operands)) + 2
-	perWorker := int(unsafe.Sizeof(worker{})) + scratches*perScratch + counterBlocks*chunkBytes + operands*perOperand
+	perWorker := workerSize + scratches*perScratch + counterBlocks*chunkBytes + operands*perOperand
 	return size + perWorker*max(1, min(units(longest(g.Bitmaps), pageBytes), runtime.GOMAXPROCS(0)))
 }
 
@@ -149,6 +149,7 @@ func (g Group) sweep(visit func(*worker, columns)) {
 				inAny := uint64(0)
 				for _, d := range sources {
 					inAny |= d.page(index).present
+					d.page(index).prefetch()
 				}
 				for slot := range slots(inAny) {
 					for i, d := range sources {

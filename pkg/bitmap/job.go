@@ -58,6 +58,9 @@ func (w *worker) combinePage(j *job, index int) *page {
 		return nil
 	}
 
+	for _, p := range w.pages {
+		p.prefetch()
+	}
 	result := &page{chunks: make([]chunk, 0, bits.OnesCount64(candidates))}
 	for slot := range slots(candidates) {
 		w.operands = w.operands[:0]

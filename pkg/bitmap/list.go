@@ -1,6 +1,10 @@
 package bitmap
 
-import "github.com/bitloom/bitloom/internal/simd"
+import (
+	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/simd"
+)
 
 // A list is the offsets of a chunk's set bits, in increasing order.
 
@@ -10,6 +14,17 @@ const listStep = 8
 
 // newList returns an empty list with room for n offsets.
 func newList(n int) []uint16 { return make([]uint16, 0, units(n, listStep)*listStep) }
+
+// prefetchList starts loading all of a list. The processor would notice too late.
+func prefetchList(list []uint16) {
+	const perLine = 32
+	var room [maxList / perLine]*byte
+	lines := room[:min(units(len(list), perLine), len(room))]
+	for i := range lines {
+		lines[i] = (*byte)(unsafe.Pointer(&list[i*perLine]))
+	}
+	simd.PrefetchAll(lines)
+}
 
 // rank returns how many offsets of list are below offset. Unlike
 // slices.BinarySearch it has no branch to mispredict.

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/cow"
+	"github.com/bitloom/bitloom/internal/simd"
 )
 
 const (
@@ -49,6 +50,18 @@ func (p *page) size() int {
 		return 0
 	}
 	return pageHeaderSize + cap(p.chunks)*chunkHeaderSize + int(p.data)
+}
+
+// prefetch starts loading the chunks, if they are so small that each is one cache miss.
+func (p *page) prefetch() {
+	const lineSize = 64
+	if int(p.data) <= len(p.chunks)*lineSize {
+		var lines [pageChunks]*byte
+		for i := range p.chunks {
+			lines[i] = (*byte)(p.chunks[i].data)
+		}
+		simd.PrefetchAll(lines[:len(p.chunks)])
+	}
 }
 
 // put stores c in slot and returns the chunk that was there.

@@ -7,6 +7,40 @@ import "github.com/bitloom/bitloom/internal/simd"
 type tally struct {
 	seen  block
 	again block // for ExactlyOne: the offsets seen more than once
+	marks *simd.Marks
+}
+
+// minMarked is how many offsets repay packing their marks.
+const minMarked = 4096
+
+// addAll adds the lists, which have so many offsets in all, to an empty tally.
+func (t *tally) addAll(op simd.BoolOp, lists []*chunk, offsets int) {
+	marking := offsets >= minMarked && op != simd.Xor && op != simd.ExactlyOne
+	if marking && t.marks == nil {
+		t.marks = new(simd.Marks)
+	}
+	for i, c := range lists {
+		if i+1 < len(lists) {
+			prefetchList(lists[i+1].list())
+		}
+		if marking {
+			mark(t.marks, c.list())
+		} else {
+			t.add(op, c.list())
+		}
+	}
+	if marking {
+		t.marks.Pack((*[chunkBytes]byte)(&t.seen))
+	}
+}
+
+func mark(marks *simd.Marks, list []uint16) {
+	for ; len(list) >= 4; list = list[4:] {
+		marks[list[0]], marks[list[1]], marks[list[2]], marks[list[3]] = simd.Mark, simd.Mark, simd.Mark, simd.Mark
+	}
+	for _, offset := range list {
+		marks[offset] = simd.Mark
+	}
 }
 
 // add marks the offsets of list. Xor cancels pairs; other operators collect.

@@ -5,6 +5,9 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/simd"
 )
 
 // Work is measured in bytes of dense input.
@@ -29,6 +32,8 @@ type worker struct {
 	yield    func()
 	turn     int // work done since the last yield
 }
+
+const workerSize = int(unsafe.Sizeof(worker{})) + len(simd.Marks{})
 
 var workers = sync.Pool{New: func() any { return new(worker) }}
 
