@@ -67,10 +67,13 @@ func (a *Array) Clone() Array { return Array{pages: slices.Clone(a.pages), len: 
 // At returns the address of byte i, for reading only.
 func (a *Array) At(i int) *byte { return &a.pages[i>>pageShift].data[i&(PageSize-1)] }
 
+// From returns, for reading only, the bytes from i to the end of its page.
+func (a *Array) From(i int) []byte { return a.pages[i>>pageShift].data[i&(PageSize-1):] }
+
 // Span returns, for reading only, the n bytes from i on, or as many of them as
 // lie on one page.
 func (a *Array) Span(i, n int) []byte {
-	rest := a.pages[i>>pageShift].data[i&(PageSize-1):]
+	rest := a.From(i)
 	return rest[:min(n, len(rest))]
 }
 

@@ -30,8 +30,18 @@ func (d *dice) wear(count, n uint32) (remaining, leftOver uint32) {
 		sure := min(count-1, n)
 		count, n = count-sure, n-sure
 	}
+	if n == 1 { // the usual case, with no branch that the dice decide
+		u, chance := d.uniform(), d.powers[min(count, knownPowers)]
+		if u >= 1-d.powers[knownPowers] { // only so high a draw can take from a larger count
+			chance = d.chance(count)
+		}
+		if u >= 1-chance {
+			count--
+		}
+		return count, 1 - min(count, 1)
+	}
 	for ; n > 0; n-- {
-		if n -= d.failures(1-d.chance(count), n); n == 0 {
+		if n -= d.failures(count, n); n == 0 {
 			break
 		}
 		if count--; count == 0 {
@@ -55,14 +65,14 @@ func (d *dice) chance(count uint32) float64 {
 	return float64(chance) // the conversion forbids fusing
 }
 
-// failures draws how many tries in a row fail, up to limit, if each does with the
-// probability p. That is the largest n for which pⁿ exceeds one uniform number.
-func (d *dice) failures(p float64, limit uint32) (n uint32) {
-	u := d.uniform()
+// failures draws how many tries in a row, up to limit, fail to take one from count. If
+// each does with the probability p, that is the largest n for which pⁿ exceeds one uniform number.
+func (d *dice) failures(count, limit uint32) (n uint32) {
+	u, p := d.uniform(), 1-d.chance(count)
 	switch {
 	case p <= u:
 		return 0
-	case limit == 1 || p == 1:
+	case p == 1:
 		return limit
 	}
 	var squares [32]float64

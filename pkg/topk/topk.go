@@ -109,18 +109,20 @@ func (s *Sketch) Add(item []byte, n uint32) (expelled []byte, ok bool) {
 
 // addToCell returns the item's count there, which is zero if another item keeps the cell.
 func (s *Sketch) addToCell(offset int, fingerprint, n uint32) (own uint32) {
-	cell := s.cells.Edit(offset)
+	cell := s.cells.Edit(offset)[:cellSize]
 	holder, count := le.Uint32(cell), le.Uint32(cell[4:])
 	if holder != fingerprint && count > 0 {
-		if count, n = s.dice.wear(count, n); count > 0 {
-			le.PutUint32(cell[4:], count)
-			return 0
-		}
+		count, n = s.dice.wear(count, n)
+	}
+	if count == 0 {
+		holder = fingerprint
 	}
 	count += min(n, math.MaxUint32-count)
-	le.PutUint32(cell, fingerprint)
-	le.PutUint32(cell[4:], count)
-	return count
+	le.PutUint64(cell, uint64(holder)|uint64(count)<<32)
+	if holder == fingerprint {
+		own = count
+	}
+	return own
 }
 
 // Contains reports whether an item is among the top k.

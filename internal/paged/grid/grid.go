@@ -101,7 +101,7 @@ func (g *Grid) Cells(item []byte) iter.Seq[int] {
 }
 
 // View returns, for reading only, the bytes from an offset to the end of its page.
-func (g *Grid) View(offset int) []byte { return g.bytes.Span(offset, paged.PageSize) }
+func (g *Grid) View(offset int) []byte { return g.bytes.From(offset) }
 
 // Edit is View for bytes that may be written.
 func (g *Grid) Edit(offset int) []byte {
