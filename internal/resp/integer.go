@@ -15,6 +15,13 @@ func ParseInt(text []byte) (int64, bool) {
 		return 0, false
 	}
 	var n uint64
+	if len(digits) >= 8 {
+		var ok bool
+		if n, ok = eightDigits(le.Uint64(digits)); !ok {
+			return 0, false
+		}
+		digits = digits[8:]
+	}
 	for _, c := range digits {
 		if c-'0' > 9 {
 			return 0, false
@@ -28,4 +35,15 @@ func ParseInt(text []byte) (int64, bool) {
 		n = -n
 	}
 	return int64(n), true
+}
+
+// eightDigits reads the digits in a word, the first in its low byte, by joining pairs,
+// then fours, then the halves.
+func eightDigits(text uint64) (n uint64, ok bool) {
+	const each = 0x0101010101010101
+	n = text ^ '0'*each
+	ok = (n|(n+6*each))&(0xf0*each) == 0
+	n = (n*10 + n>>8) & 0x00ff00ff00ff00ff
+	n = (n*100 + n>>16) & 0x0000ffff0000ffff
+	return (n*10000 + n>>32) & 0xffffffff, ok
 }
