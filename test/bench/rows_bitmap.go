@@ -41,7 +41,7 @@ func bitmapRows(s scale) []row {
 
 // monthReport has one round, since Valkey is very slow to combine so many bitmaps.
 func monthReport(sources string, bits int, g goal, setup ...load) row {
-	r := combineThenCount(sources, "OR", 30, bits, 5, g, setup...)
+	r := combineThenCount(sources, "OR", 30, bits, 9, g, setup...)
 	r.oneRound = true
 	return r
 }

@@ -45,7 +45,7 @@ func countsOf(bits int) func([]byte) []int {
 // reportRow writes to a source before each report, so that no answer can be reused.
 func reportRow(name string, days, bits int, g goal, ours, theirs func(*pen)) row {
 	afterWrite := func(report func(*pen)) load {
-		return load{ops: 3, gist: countsOf(bits), op: func(p *pen) {
+		return load{ops: 9, gist: countsOf(bits), op: func(p *pen) {
 			p.send("SETBIT", day(0), p.IntN(bits/8*8), 1)
 			report(p)
 		}}
