@@ -9,7 +9,7 @@ import (
 // RunLength is the most commands that share one round of locking, prefetching and
 // journalling. It is enough to overlap their cache misses, and short enough that
 // nobody waits long for a shard.
-const RunLength = 16
+const RunLength = 32
 
 const (
 	errNoAuth  Error = "NOAUTH Authentication required."
@@ -152,7 +152,11 @@ func (s *Session) admit(r *request, queued bool) error {
 func (s *Session) execute(r *request) {
 	c := &s.call
 	c.begin(r)
-	s.Tx.Begin(r.flags&ReadOnly != 0)
+	if r.sameKey {
+		s.Tx.Repeat(r.flags&ReadOnly != 0)
+	} else {
+		s.Tx.Begin(r.flags&ReadOnly != 0)
+	}
 	if err := r.command.Run(c); err != nil {
 		r.command.stats.failed.Add(1)
 		s.replyError(r, ErrorText(err))

@@ -60,10 +60,10 @@ var templates = strings.Split("SET K N,SET K N PX N,GET K,INCR K,APPEND K N,MSET
 	"PFADD K N,PFCOUNT K K,PFMERGE K K,BF.ADD K N,CF.ADD K N,HSET K N N,HGETALL K,"+
 	"SADD K N N,SMOVE K K N,SUNIONSTORE K K K,SINTERCARD 2 K K,WATCH K K,MULTI,EXEC,EXEC,EXEC,GET,NOSUCH K", ",")
 
-func randomCommand(random *rand.Rand, template string) (args [][]byte) {
+func randomCommand(random *rand.Rand, template string, keys int) (args [][]byte) {
 	for i, word := range strings.Fields(template) {
 		if word == "K" {
-			word = fmt.Sprint("k", random.IntN(24))
+			word = fmt.Sprint("k", random.IntN(keys))
 		} else if i > 0 && word[0] == 'N' {
 			word = strconv.Itoa(1+random.IntN(99)) + word[1:]
 		}
@@ -78,14 +78,15 @@ func TestRepliesDependNeitherOnShardsNorOnPipelining(t *testing.T) {
 		return sessionOn(keyspace.Options{Shards: n, Clock: func() time.Time { return now }})
 	}
 	plain, others := withShards(1), []*command.Session{withShards(1), withShards(4), withShards(keyspace.MaxShards)}
-	for range 1000 {
+	for round := range 1000 {
+		keys := []int{24, 2, 1}[round%3] // neighbours with the same key share its lookup
 		now = now.Add(time.Millisecond)
 		pipeline, template := make([][][]byte, 1+random.IntN(command.RunLength)), templates[0]
 		for i := range pipeline {
 			if random.IntN(3) > 0 { // repeats take a path of their own
 				template = templates[random.IntN(len(templates))]
 			}
-			pipeline[i] = randomCommand(random, template)
+			pipeline[i] = randomCommand(random, template, keys)
 		}
 		for one := range slices.Chunk(pipeline, 1) {
 			plain.Run(one)

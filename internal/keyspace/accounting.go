@@ -63,13 +63,23 @@ func (tx *Tx) measureEdits() {
 // The next three are the only ways in which one key changes.
 
 func (tx *Tx) edit(t *table.Table, e table.Entry, key Key) (table.Entry, value.Object) {
-	before := t.Size()
+	r := &tx.recent
+	if r.editable && r.entry == e {
+		tx.track(t, r.object)
+		return e, r.object
+	}
+	before, recent := t.Size(), r.entry == e
 	e = t.Edit(e, key.hash)
 	tx.grown += t.Size() - before
 	if p := tx.store.policy.Load(); p.tracksUsage {
 		e = tx.touch(p, t, e, key.hash, true)
 	}
 	object := e.Object()
+	if recent {
+		r.entry, r.object, r.editable = e, object, true
+	} else {
+		r.forget() // its segment may have been copied
+	}
 	tx.track(t, object)
 	return e, object
 }
@@ -122,6 +132,7 @@ func (tx *Tx) tracks(object value.Object) bool {
 
 // untrack prepares for the object of key to be replaced by next.
 func (tx *Tx) untrack(key Key, next value.Object) {
+	tx.recent.forget()
 	if len(tx.edits) == 0 {
 		return
 	}

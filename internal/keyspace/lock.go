@@ -97,6 +97,7 @@ func (tx *Tx) Unlock() {
 		tx.store.shards[i].mu.Unlock()
 	}
 	tx.held, tx.now = Shards{}, 0
+	tx.recent.forget()
 
 	tx.forceLazy()
 }

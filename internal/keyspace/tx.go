@@ -55,6 +55,7 @@ type Tx struct {
 	touched  uint64 // the hash of the key whose use the command has just counted
 	lazy     storedLazy
 	evicting *Tx
+	recent   lookup
 	ready    []*queue // of waiters for keys that have been created
 
 	view    bitmap.Bitmap // of the latest string that has no Bitmap of its own
@@ -76,7 +77,13 @@ func (tx *Tx) Now() int64 {
 }
 
 // Begin starts a command.
-func (tx *Tx) Begin(readOnly bool) { tx.using, tx.reading, tx.touched = true, readOnly, 0 }
+func (tx *Tx) Begin(readOnly bool) {
+	tx.recent.forget()
+	tx.Repeat(readOnly)
+}
+
+// Repeat is Begin for a command whose one key was the one key of the command before.
+func (tx *Tx) Repeat(readOnly bool) { tx.using, tx.reading, tx.touched = true, readOnly, 0 }
 
 // End finishes a command, and journals its arguments if it changed something and
 // did not call Journal.
@@ -107,6 +114,12 @@ func (tx *Tx) table(key Key) *table.Table { return &tx.shard(key.shard()).tables
 func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	s := tx.shard(key.shard())
 	t := &s.tables[tx.DB]
+	if r := &tx.recent; r.found(t, key) {
+		if tx.reading {
+			s.stats.Hits++
+		}
+		return t, r.entry, r.object
+	}
 	e := t.Find(key.Name, key.hash)
 	if e.Exists() && tx.expired(e.Expiry()) {
 		e = table.Entry{}
@@ -122,13 +135,17 @@ func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	if tx.reading {
 		s.stats.Hits++
 	}
-	if p := tx.store.policy.Load(); p.tracksUsage {
+	p := tx.store.policy.Load()
+	if p.tracksUsage {
 		e = tx.touch(p, t, e, key.hash, false)
 	}
 	object := e.Object()
 	if lazy, ok := object.(*value.Lazy); ok {
 		object = lazy.Clone()
 		e = tx.put(key, Item{Object: object, Expiry: e.Expiry()})
+	}
+	if object != nil && tx.using && !p.tracksUsage {
+		tx.recent = lookup{table: t, key: key, entry: e, object: object}
 	}
 	return t, e, object
 }

@@ -76,6 +76,7 @@ func (tx *Tx) touch(p *policy, t *table.Table, e table.Entry, hash uint64, chang
 	if !tx.isUse(p, hash, change) {
 		return e
 	}
+	tx.recent.forget() // the policy may have changed since
 	before, usage := t.Size(), p.afterUse(e.Usage(), tx.Now())
 	if e = t.SetUsage(e, hash, usage); e.Usage() == usage {
 		tx.touched = hash
