@@ -78,7 +78,7 @@ func (tx *Tx) padded(e table.Entry, view *bitmap.Bitmap, length int) (item Item)
 		return item
 	}
 	tx.scratch = append(view.AppendRange(tx.scratch[:0], 0, view.Len()), make([]byte, length-view.Len())...)
-	item.Bytes = tx.scratch
+	item.Bytes, item.Growing = tx.scratch, true
 	return item
 }
 

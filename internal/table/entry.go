@@ -26,6 +26,8 @@ type Item struct {
 	Object Object
 	Expiry int64  // a positive time, or zero for none
 	Usage  uint32 // 24 bits for an eviction policy, or zero for none
+	// Growing leaves room after Bytes. Moving a record costs many times what writing it does.
+	Growing bool
 }
 
 // An Entry is a key's place in a Table. It is valid until the Table next
@@ -76,7 +78,7 @@ func (e Entry) Usage() uint32 { return e.record().usage() }
 func (e Entry) Item() Item {
 	item := Item{Object: e.Object(), Expiry: e.Expiry(), Usage: e.Usage()}
 	if item.Object == nil {
-		item.Bytes = e.Bytes()
+		item.Bytes, item.Growing = e.Bytes(), e.record().header()&growingFlag != 0
 	}
 	return item
 }

@@ -7,17 +7,19 @@ import "encoding/binary"
 //	header   key length   key        payload          expiry      usage
 //	2 bytes  1 byte       0 to 255   0 to MaxInline   0, 6 or 8   0 or 3
 //
-// The header holds the payload's length, the expiry's width and three flags. An
+// The header holds the payload's length and six flags. An
 // Object, or a key too long for the record, is kept in one of the segment's
 // boxes, and the record holds the box's two-byte index in its place.
 type record []byte
 
 const (
-	payloadLenMask   = 1<<10 - 1
-	objectFlag       = 1 << 10
-	usageFlag        = 1 << 11
-	longKeyFlag      = 1 << 12
-	expiryWidthShift = 13 // of half the width
+	payloadLenMask = 1<<10 - 1
+	objectFlag     = 1 << 10
+	usageFlag      = 1 << 11
+	longKeyFlag    = 1 << 12
+	growingFlag    = 1 << 13
+	expiryFlag     = 1 << 14
+	longExpiryFlag = 1 << 15
 
 	keyAt       = 3
 	maxKeyLen   = 255
@@ -32,9 +34,9 @@ func (r record) header() int      { return int(le.Uint16(r)) }
 func (r record) hasLongKey() bool { return r.header()&longKeyFlag != 0 }
 func (r record) hasObject() bool  { return r.header()&objectFlag != 0 }
 func (r record) hasUsage() bool   { return r.header()&usageFlag != 0 }
-func (r record) expiryWidth() int { return r.header() >> expiryWidthShift * 2 }
+func (r record) expiryWidth() int { return expiryWidth(r.header()) }
 func (r record) payloadAt() int   { return keyAt + int(r[2]) }
-func (r record) expiryAt() int    { return r.payloadAt() + r.header()&payloadLenMask }
+func (r record) expiryAt() int    { return r.payloadAt() + payloadRoom(r.header()) }
 func (r record) usageAt() int     { return r.expiryAt() + r.expiryWidth() }
 
 func (r record) len() int {
@@ -48,7 +50,7 @@ func (r record) len() int {
 func (r record) index() []byte { return r[r.payloadAt():] }
 
 func (r record) payload() []byte {
-	end := r.expiryAt()
+	end := r.payloadAt() + r.header()&payloadLenMask
 	return r[r.payloadAt():end:end]
 }
 
@@ -69,6 +71,16 @@ func (r record) usage() uint32 {
 	return uint32(le.Uint16(r[at:])) | uint32(r[at+2])<<16
 }
 
+func expiryWidth(header int) int {
+	return int("\x00\x06\x00\x08"[uint16(header)/expiryFlag])
+}
+
+// payloadRoom rounds a growing payload up to four bytes, which is a month of days.
+func payloadRoom(header int) int {
+	slack := header & growingFlag / growingFlag * 3
+	return (header&payloadLenMask + slack) &^ slack
+}
+
 // layout returns the header and the length of the record for key and item.
 func layout(key []byte, item *Item) (header, length int) {
 	header, length = len(item.Bytes), keyAt+len(key)
@@ -78,18 +90,19 @@ func layout(key []byte, item *Item) (header, length int) {
 	if len(key) > maxKeyLen {
 		header, length = header|longKeyFlag, keyAt+indexLen
 	}
-	length += header & payloadLenMask
+	if item.Growing {
+		header |= growingFlag
+	}
+	length += payloadRoom(header)
 	if item.Usage != 0 {
 		header, length = header|usageFlag, length+usageLen
 	}
 	if item.Expiry != 0 {
-		width := shortExpiry
-		if item.Expiry>>(8*shortExpiry) != 0 {
-			width = 8
+		if header |= expiryFlag; item.Expiry>>(8*shortExpiry) != 0 {
+			header |= longExpiryFlag
 		}
-		header, length = header|width/2<<expiryWidthShift, length+width
 	}
-	return header, length
+	return header, length + expiryWidth(header)
 }
 
 // fill writes everything but the key and the index of an Object.

@@ -45,8 +45,9 @@ func del(t *Table, key string) bool             { return t.Delete([]byte(key), H
 
 func randomItem(r *rand.Rand) Item {
 	item := Item{
-		Expiry: []int64{0, 0, 1 + r.Int64N(1<<41), math.MaxInt64 - r.Int64N(1<<50)}[r.IntN(4)],
-		Usage:  []uint32{0, r.Uint32N(1 << 24)}[r.IntN(2)],
+		Expiry:  []int64{0, 0, 1 + r.Int64N(1<<41), math.MaxInt64 - r.Int64N(1<<50)}[r.IntN(4)],
+		Usage:   []uint32{0, r.Uint32N(1 << 24)}[r.IntN(2)],
+		Growing: r.IntN(2) == 0,
 	}
 	if r.IntN(8) == 0 {
 		item.Object = &counter{n: r.Int()}
