@@ -5,7 +5,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"unsafe"
 )
 
 // A Source is what an operation reads: a Set, or anything else whose members have scores.
@@ -66,26 +65,15 @@ func smallestFirst(operands []Operand) {
 // whose slice it reorders, as the other operations do.
 func Union(operands []Operand, a Aggregate) []Entry {
 	smallestFirst(operands)
-	last := len(operands) - 1
-	entries, places := make([]Entry, 0, operands[last].Len()), map[string]int(nil)
-	if last > 0 {
-		places = make(map[string]int, operands[last-1].Len())
-	}
-	for i, o := range operands {
+	t := newTally(operands[len(operands)-1].Len(), a)
+	for _, o := range operands {
 		for e := range o.All {
-			score := zeroIfNaN(a.weigh(e.Score, o.Weight))
-			if at, found := places[string(e.Member)]; found {
-				entries[at].Score = a.combine(entries[at].Score, score)
-				continue
-			}
-			if i < last { // nothing will look for the members of the largest
-				places[unsafe.String(unsafe.SliceData(e.Member), len(e.Member))] = len(entries)
-			}
-			entries = append(entries, Entry{e.Member, score})
+			t.add(Entry{e.Member, zeroIfNaN(a.weigh(e.Score, o.Weight))})
 		}
 	}
-	slices.SortFunc(entries, Compare)
-	return entries
+	t.flush()
+	slices.SortFunc(t.entries, Compare)
+	return t.entries
 }
 
 // Common yields the members that every operand has.

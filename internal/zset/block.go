@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/bitloom/bitloom/internal/simd"
 )
 
 // A block is a header and entries in order, or nil.
@@ -55,6 +57,17 @@ func (b block) count() int {
 
 func (b block) addToCount(n int) { le.PutUint32(b, uint32(b.count()+n)) }
 
+// prefetch starts loading the start of b, which a walk would wait for a line at a time.
+func (b block) prefetch() {
+	const cacheLine = 64
+	var room [maxLeafBytes / cacheLine]*byte
+	lines := room[:0]
+	for at := 0; at < min(len(b), maxLeafBytes); at += cacheLine {
+		lines = append(lines, &b[at])
+	}
+	simd.PrefetchAll(lines)
+}
+
 // score returns that of the entry at an offset.
 func (b block) score(at int) float64 {
 	width := widthIn(b[at])
@@ -85,18 +98,18 @@ func (b block) skip(at, n int) int {
 	return at
 }
 
-// find returns the offset and rank of a member.
-func (b block) find(member []byte) (at, rank int, found bool) {
+// find returns the offset, rank and score of a member.
+func (b block) find(member []byte) (at, rank int, score float64, found bool) {
 	last := len(member) - 1
 	for at = headerLen; at < len(b); rank++ {
 		start, next := b.bounds(at)
 		// Members tend to share a prefix, so the last byte rules most of them out.
 		if next-start == len(member) && (last < 0 || b[next-1] == member[last] && string(b[start:next]) == string(member)) {
-			return at, rank, true
+			return at, rank, b.score(at), true
 		}
 		at = next
 	}
-	return 0, 0, false
+	return 0, 0, 0, false
 }
 
 // seek returns the offset and rank of the first entry after a bound.
@@ -144,7 +157,7 @@ func (b *block) insert(at int, e Entry) {
 	}
 	grown, length := old, len(old)+size
 	if length > cap(old) {
-		grown = append(newBlock(length + length/16)[:0], old[:at]...)
+		grown = append(newBlock(length)[:0], old[:at]...)
 	}
 	grown = grown[:length]
 	copy(grown[at+size:], old[at:])

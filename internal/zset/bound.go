@@ -2,14 +2,16 @@ package zset
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 )
 
 // Compare orders entries as a Set does.
 func Compare(a, b Entry) int {
-	if a.Score != b.Score {
-		return cmp.Compare(a.Score, b.Score)
+	switch {
+	case a.Score < b.Score:
+		return -1
+	case a.Score > b.Score:
+		return 1
 	}
 	return bytes.Compare(a.Member, b.Member)
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/bitloom/bitloom/internal/table"
 )
 
+// cachedSize is the size up to which an index in use stays in the cache.
+const cachedSize = 256 << 10
+
 // A large set has each entry twice: in the tree for its order, and in the index for its member.
 type large struct {
 	index table.Table // a value is the eight bytes of a score
@@ -15,10 +18,35 @@ type large struct {
 func largeOf(entries []Entry) *large {
 	l := new(large)
 	l.fill(entries)
-	for _, e := range entries {
-		l.enter(e)
-	}
+	l.reindex(0, len(entries), l.enter)
 	return l
+}
+
+// prefetchIndex starts loading what the index has for a few entries, so that the cache misses overlap.
+func (l *large) prefetchIndex(from, to int) {
+	if l.index.Size() <= cachedSize {
+		return
+	}
+	probes := make([]table.Probe, 0, table.MaxProbes)
+	l.root.walk(from, to, false, func(e Entry) bool {
+		probes = append(probes, table.Probe{Table: &l.index, Hash: table.Hash(e.Member)})
+		return true
+	})
+	table.Prefetch(probes)
+}
+
+// reindex shows a range of the tree to change, which alters the index.
+func (l *large) reindex(from, to int, change func(Entry)) {
+	for ; from < to; from += table.MaxProbes {
+		end := min(from+table.MaxProbes, to)
+		if end-from > 1 {
+			l.prefetchIndex(from, end)
+		}
+		l.root.walk(from, end, false, func(e Entry) bool {
+			change(e)
+			return true
+		})
+	}
 }
 
 func scoreOf(e table.Entry) float64 { return math.Float64frombits(le.Uint64(e.Bytes())) }
@@ -66,12 +94,18 @@ func (l *large) cut(from, to int) {
 	if to-from == l.root.count {
 		l.index.Clear()
 	} else {
-		l.root.walk(from, to, false, func(e Entry) bool {
-			l.index.Delete(e.Member, table.Hash(e.Member))
-			return true
-		})
+		l.reindex(from, to, func(e Entry) { l.index.Delete(e.Member, table.Hash(e.Member)) })
 	}
 	l.tree.cut(from, to)
+	// One pop tends to follow another.
+	const ahead = 16
+	switch left := l.root.count; {
+	case left == 0 || left%ahead != 0:
+	case from == 0:
+		l.prefetchIndex(0, ahead)
+	case from == left:
+		l.prefetchIndex(left-ahead, left)
+	}
 }
 
 func (l *large) scan(cursor uint64, count int, visit func(Entry)) uint64 {

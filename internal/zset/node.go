@@ -87,6 +87,7 @@ func (n *node) before(b *Bound) (rank int) {
 		}
 		n = &n.children[at]
 	}
+	n.block.prefetch()
 	_, inLeaf := n.block.seek(b)
 	return rank + inLeaf
 }
@@ -108,6 +109,7 @@ func (n *node) childWith(rank int) (at, start int) {
 // walk yields a range that is not empty, and reports whether yield wants more.
 func (n *node) walk(from, to int, backward bool, yield func(Entry) bool) bool {
 	if n.isLeaf() {
+		n.block.prefetch()
 		return n.block.walk(from, to, backward, yield)
 	}
 	for from < to {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/simd"
 	"github.com/bitloom/bitloom/internal/table"
 )
 
@@ -20,9 +19,6 @@ func Footprint(entries []Entry) (size int) {
 // TypeName returns what TYPE calls a sorted set.
 func (*Set) TypeName() string { return "zset" }
 
-// Small reports whether s is still one block.
-func (s *Set) Small() bool { return s.large == nil }
-
 // Encoding returns Redis's name for the form.
 func (s *Set) Encoding() string {
 	if s.Small() {
@@ -33,38 +29,39 @@ func (s *Set) Encoding() string {
 
 // Size implements table.Object.
 func (s *Set) Size() int {
-	size := int(unsafe.Sizeof(*s)) + cap(s.packed)
-	if l := s.large; l != nil {
-		size += int(unsafe.Sizeof(*l)) + l.size + l.index.Size()
+	if s.Small() {
+		return int(unsafe.Sizeof(*s)) + cap(s.packed())
 	}
-	return size
+	l := s.large()
+	return int(unsafe.Sizeof(*s)+unsafe.Sizeof(*l)) + l.size + l.index.Size()
 }
 
 // Clone implements table.Object.
 func (s *Set) Clone() table.Object {
-	l := s.large
-	if l == nil {
-		return &Set{packed: slices.Clone(s.packed)}
+	clone := new(Set)
+	if s.Small() {
+		clone.setPacked(slices.Clone(s.packed()))
+	} else {
+		l := s.large()
+		clone.setLarge(&large{l.index.Clone(), tree{l.root, l.size, l.owner.Fork()}})
 	}
-	return &Set{large: &large{l.index.Clone(), tree{l.root, l.size, l.owner.Fork()}}}
+	return clone
 }
 
 // Release implements table.Object.
 func (s *Set) Release() {
-	if s.large != nil {
-		s.large.index.Clear()
-		s.large.owner.Leave()
+	if !s.Small() {
+		s.large().index.Clear()
+		s.large().owner.Leave()
 	}
 	*s = Set{}
 }
 
 // Prefetch starts loading what a lookup of member reads first.
 func (s *Set) Prefetch(member []byte) {
-	const cacheLine, lines, cachedSize = 64, 4, 256 << 10
-	for at := 0; at < min(len(s.packed), lines*cacheLine); at += cacheLine {
-		simd.Prefetch(&s.packed[at])
-	}
-	if s.large != nil && s.large.index.Size() > cachedSize {
-		s.large.index.PrefetchSlot(table.Hash(member))
+	if s.Small() {
+		s.packed().prefetch()
+	} else if index := &s.large().index; index.Size() > cachedSize {
+		index.PrefetchSlot(table.Hash(member))
 	}
 }

@@ -2,8 +2,10 @@ package zset
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/cow"
+	"github.com/bitloom/bitloom/internal/simd"
 )
 
 // A tree is a counted B-tree that copies on write. A node that is too large splits, and
@@ -37,6 +39,7 @@ func (t *tree) fill(entries []Entry) {
 		count, size := 1, headerLen+entries[0].size()
 		for ; count < len(entries) && size+entries[count].size() <= maxLeafBytes; count++ {
 			size += entries[count].size()
+			simd.Prefetch(unsafe.SliceData(entries[count].Member)) // sorting has scattered them
 		}
 		leaf := newBlock(size)
 		for _, e := range entries[:count] {
@@ -87,6 +90,7 @@ func (t *tree) insertUnder(n *node, place *Bound) (right node, split bool) {
 
 func (t *tree) insertInLeaf(n *node, place *Bound) (right node, split bool) {
 	e := Entry{place.member, place.score}
+	n.block.prefetch()
 	at, rank := n.block.seek(place)
 	split = n.count > 0 && len(n.block)+e.size() > maxLeafBytes
 	// Entries that come in order leave full leaves behind, and a long one is not copied again.

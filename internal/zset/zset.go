@@ -33,25 +33,22 @@ func (l Limits) allow(entries, longest, bytes int) bool {
 	return entries <= min(l.Entries, maxPackedEntries) && longest <= l.Length && bytes <= maxPackedBytes
 }
 
-// A Set is a sorted set. The zero value is empty.
-type Set struct {
-	packed block // unless there is a large
-	large  *large
-}
-
 // Of returns a set of copies of the entries, which must be in order and of different members.
 func Of(entries []Entry, limits Limits) *Set {
 	longest, bytes := 0, 0
 	for _, e := range entries {
 		longest, bytes = max(longest, len(e.Member)), bytes+e.size()
 	}
+	s := new(Set)
 	if !limits.allow(len(entries), longest, bytes) {
-		return &Set{large: largeOf(entries)}
+		s.setLarge(largeOf(entries))
+		return s
 	}
-	s := &Set{packed: newBlock(headerLen + bytes)}
+	b := newBlock(headerLen + bytes)
 	for _, e := range entries {
-		s.packed.insert(len(s.packed), e.withoutNegativeZero())
+		b.insert(len(b), e.withoutNegativeZero())
 	}
+	s.setPacked(b)
 	return s
 }
 
@@ -65,34 +62,28 @@ func (e Entry) withoutNegativeZero() Entry {
 
 // Len returns the number of members.
 func (s *Set) Len() int {
-	if s.large != nil {
-		return s.large.root.count
+	if !s.Small() {
+		return s.large().root.count
 	}
-	return s.packed.count()
+	return s.packed().count()
 }
 
 // Score returns the score of a member.
 func (s *Set) Score(member []byte) (score float64, found bool) {
-	if s.large != nil {
-		return s.large.score(member)
+	if !s.Small() {
+		return s.large().score(member)
 	}
-	at, _, found := s.packed.find(member)
-	if found {
-		score = s.packed.score(at)
-	}
+	_, _, score, found = s.packed().find(member)
 	return score, found
 }
 
 // Rank returns how many members come before a member, and its score.
 func (s *Set) Rank(member []byte) (rank int, score float64, found bool) {
-	if s.large == nil {
-		at, rank, found := s.packed.find(member)
-		if found {
-			score = s.packed.score(at)
-		}
+	if s.Small() {
+		_, rank, score, found = s.packed().find(member)
 		return rank, score, found
 	}
-	if score, found = s.large.score(member); found {
+	if score, found = s.large().score(member); found {
 		rank = s.Before(Bound{score: score, member: member})
 	}
 	return rank, score, found
@@ -100,10 +91,10 @@ func (s *Set) Rank(member []byte) (rank int, score float64, found bool) {
 
 // Before counts the members that come before a bound.
 func (s *Set) Before(b Bound) int {
-	if s.large != nil {
-		return s.large.root.before(&b)
+	if !s.Small() {
+		return s.large().root.before(&b)
 	}
-	_, rank := s.packed.seek(&b)
+	_, rank := s.packed().seek(&b)
 	return rank
 }
 
@@ -112,10 +103,10 @@ func (s *Set) Before(b Bound) int {
 func (s *Set) Walk(from, to int, backward bool, yield func(Entry) bool) {
 	switch {
 	case from >= to:
-	case s.large != nil:
-		s.large.root.walk(from, to, backward, yield)
+	case !s.Small():
+		s.large().root.walk(from, to, backward, yield)
 	default:
-		s.packed.walk(from, to, backward, yield)
+		s.packed().walk(from, to, backward, yield)
 	}
 }
 
@@ -125,8 +116,8 @@ func (s *Set) All(yield func(Entry) bool) { s.Walk(0, s.Len(), false, yield) }
 // Scan visits about count entries from cursor, or all of a small set, and returns the
 // next cursor or zero. A member that stays throughout is visited once.
 func (s *Set) Scan(cursor uint64, count int, visit func(Entry)) uint64 {
-	if s.large != nil {
-		return s.large.scan(cursor, count, visit)
+	if !s.Small() {
+		return s.large().scan(cursor, count, visit)
 	}
 	for e := range s.All {
 		visit(e)
@@ -136,7 +127,7 @@ func (s *Set) Scan(cursor uint64, count int, visit func(Entry)) uint64 {
 
 // Expect chooses the form for count entries that are about to be put, as Redis does. It is optional.
 func (s *Set) Expect(count int, limits Limits) {
-	if s.large == nil && !limits.allow(count, 0, 0) {
+	if s.Small() && !limits.allow(count, 0, 0) {
 		s.unpack()
 	}
 }
@@ -146,7 +137,7 @@ func (s *Set) unpack() {
 	for e := range s.All {
 		entries = append(entries, e)
 	}
-	*s = Set{large: largeOf(entries)}
+	s.setLarge(largeOf(entries))
 }
 
 // Put copies e into s, and reports whether its member is new.
@@ -160,29 +151,27 @@ func (s *Set) Put(e Entry, limits Limits) (added bool) {
 
 // Update shows a member's score to decide, and gives it the one that decide returns, if that says so.
 func (s *Set) Update(member []byte, limits Limits, decide func(old float64, found bool) (score float64, store bool)) {
-	if s.large != nil {
-		s.large.update(member, decide)
+	if !s.Small() {
+		s.large().update(member, decide)
 		return
 	}
-	var old float64
-	at, _, found := s.packed.find(member)
-	if found {
-		old = s.packed.score(at)
-	}
+	b := s.packed()
+	at, _, old, found := b.find(member)
 	score, store := decide(old, found)
 	e := Entry{member, score}
 	switch {
 	case !store || found && score == old:
 		return
 	case found:
-		s.packed.remove(at, 1)
-	case !limits.allow(s.Len()+1, len(member), len(s.packed)+e.size()):
+		b.remove(at, 1)
+	case !limits.allow(s.Len()+1, len(member), len(b)+e.size()):
 		s.unpack()
-		s.large.add(e)
+		s.large().add(e)
 		return
 	}
-	at, _ = s.packed.seek(&Bound{score: score, member: member})
-	s.packed.insert(at, e.withoutNegativeZero())
+	at, _ = b.seek(&Bound{score: score, member: member})
+	b.insert(at, e.withoutNegativeZero())
+	s.setPacked(b)
 }
 
 // Remove deletes a member, and reports whether it was there.
@@ -198,9 +187,11 @@ func (s *Set) Remove(member []byte) bool {
 func (s *Set) Cut(from, to int) {
 	switch {
 	case from >= to:
-	case s.large != nil:
-		s.large.cut(from, to)
+	case !s.Small():
+		s.large().cut(from, to)
 	default:
-		s.packed.cut(from, to)
+		b := s.packed()
+		b.cut(from, to)
+		s.setPacked(b)
 	}
 }

@@ -56,7 +56,8 @@ func (w *twin) check(t *testing.T) {
 	}
 	slices.SortFunc(scanned, Compare)
 	require.True(t, same(w.model, scanned))
-	if l := w.large; l != nil && w.Len() > 0 {
+	if !w.Small() && w.Len() > 0 {
+		l := w.large()
 		require.Equal(t, l.root.totalSize(), l.size)
 		checkNode(t, &l.root)
 	}
@@ -231,4 +232,23 @@ func TestEveryMemberIsSampledAndNoneTwiceAtOnce(t *testing.T) {
 		}
 		assert.Len(t, seen, 200)
 	}
+}
+
+func TestALargeSetIsPoppedFromBothEndsUntilItIsEmpty(t *testing.T) {
+	w := &twin{Of(numbered(20_000), usual), numbered(20_000)}
+	for step := 0; w.Len() > 0; step++ {
+		count := min(1+step%7*(step%3), w.Len())
+		if step%2 == 0 {
+			w.Cut(0, count)
+			w.model = w.model[count:]
+		} else {
+			w.Cut(w.Len()-count, w.Len())
+			w.model = w.model[:len(w.model)-count]
+		}
+		if step%1000 == 0 {
+			w.check(t)
+		}
+	}
+	w.put(t, Entry{[]byte("again"), 1})
+	w.check(t)
 }

@@ -1,0 +1,39 @@
+package zset
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestOperationsAgreeWithCountingInAMap(t *testing.T) {
+	r, population := rand.New(rand.NewPCG(1, 1)), numbered(15_000)
+	for _, sizes := range [][]int{{0}, {5}, {0, 5}, {100, 3, 100}, {9000, 10, 12_000, 9000}} {
+		var operands []Operand
+		sums, holders, everyone := map[string]float64{}, map[string]int{}, population[:slices.Max(sizes)*5/4]
+		for i, size := range sizes {
+			s, weight := new(Set), float64(i+1)
+			for _, at := range r.Perm(len(everyone))[:size] {
+				e := Entry{everyone[at].Member, float64(r.IntN(50))}
+				s.Put(e, usual)
+				sums[string(e.Member)] += e.Score * weight
+				holders[string(e.Member)] |= 1 << i
+			}
+			operands = append(operands, Operand{s, weight})
+		}
+		heldBy := func(wanted func(holders int) bool) (entries []Entry) {
+			for member, sum := range sums {
+				if wanted(holders[member]) {
+					entries = append(entries, Entry{[]byte(member), sum})
+				}
+			}
+			slices.SortFunc(entries, Compare)
+			return entries
+		}
+		require.True(t, same(heldBy(func(h int) bool { return h == 1 }), Difference(operands)), sizes)
+		require.True(t, same(heldBy(func(h int) bool { return h == 1<<len(sizes)-1 }), Intersection(operands, Sum)), sizes)
+		require.True(t, same(heldBy(func(int) bool { return true }), Union(operands, Sum)), sizes)
+	}
+}
