@@ -7,7 +7,6 @@ import (
 
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/resp"
 )
 
 // waitCost is about what waiting for a key holds, besides its name twice.
@@ -28,15 +27,8 @@ type Suspender interface {
 // Timeout reads a number of seconds, and returns when they will have passed. Zero
 // seconds give the zero time, which means never.
 func (a *Args) Timeout() (deadline time.Time) {
-	text := a.Bytes()
-	whole, valid := resp.ParseInt(text)
-	seconds := float64(whole)
-	if !valid {
-		seconds, valid = ParseDouble(text)
-	}
+	seconds := a.Double(Error("ERR timeout is not a float or out of range"))
 	switch millis := math.Ceil(seconds * 1000); {
-	case !valid:
-		a.Fail(Error("ERR timeout is not a float or out of range"))
 	case millis < 0:
 		a.Fail(Error("ERR timeout is negative"))
 	case millis == 0:
