@@ -167,12 +167,12 @@ func TestADamagedSnapshotStopsStartUpUnlessTheLogIsNewer(t *testing.T) {
 }
 
 func TestWhatBitloomLacksIsNamedWithItsKey(t *testing.T) {
-	const list = "REDIS0009\xfe\x00\x01\x05queue\x01\x01x\xff\x00\x00\x00\x00\x00\x00\x00\x00"
+	const stream = "REDIS0009\xfe\x00\x0f\x05queue\x01\x01x\xff\x00\x00\x00\x00\x00\x00\x00\x00"
 	const single = dataDir + "/appendonly.aof"
 	for _, c := range []struct{ path, contents, want string }{
-		{dumpPath, list, `dump.rdb: at offset \d+: key "queue" in database 0: unsupported type: list`},
-		{single, list, `appendonly.aof: at offset \d+: key "queue" .* list`},
-		{single, wire("SET a b", "LPUSH queue x"), `at offset 27: \["LPUSH" "queue"\]: Bitloom lacks this command`},
+		{dumpPath, stream, `dump.rdb: at offset \d+: key "queue" in database 0: unsupported type: stream`},
+		{single, stream, `appendonly.aof: at offset \d+: key "queue" .* stream`},
+		{single, wire("SET a b", "XADD queue x"), `at offset 27: \["XADD" "queue"\]: Bitloom lacks this command`},
 		{single, wire("MULTI", "GEOADD board 1 2 x", "EXEC"), `at offset 15: \["GEOADD" "board"\]: Bitloom lacks`},
 		{single, wire("MULTI", "SET a b", "INCR a", "EXEC"), `\["INCR" "a"\]: ERR value is not an integer`},
 		{single, wire("SELECT 9", "SET a b"), `at offset 0: \["SELECT" "9"\]: ERR DB index is out of range`},

@@ -75,7 +75,6 @@ const (
 
 // lackedTypes names the other types of Redis.
 var lackedTypes = map[byte]string{
-	1: "list", 10: "list", 14: "list", 18: "list",
 	15: "stream", 19: "stream", 21: "stream", 26: "stream", 27: "stream",
 	6: "module value of a Redis 4.0 release candidate", 28: "array",
 }

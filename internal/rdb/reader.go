@@ -157,6 +157,8 @@ func (d *decoder) item(kind byte, item *table.Item) (found bool) {
 		return true
 	case kind == typeModule:
 		item.Object = d.module()
+	case isList(kind):
+		item.Object = d.list(kind)
 	case isZset(kind):
 		item.Object = d.zset(kind)
 	case lackedTypes[kind] != "":

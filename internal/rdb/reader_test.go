@@ -100,7 +100,7 @@ func TestAuxiliaryFieldsAndModuleDataAreReported(t *testing.T) {
 
 func TestWhatBitloomLacksIsNamed(t *testing.T) {
 	for file, want := range map[string]string{
-		fileOf("\xfe\x02\x12\x05queue"):                       `at offset 18: key "queue" in database 2: unsupported type: list`,
+		fileOf("\xfe\x02\x13\x05queue"):                       `at offset 18: key "queue" in database 2: unsupported type: stream`,
 		fileOf("\x1b\x01k"):                                   `key "k" in database 0: unsupported type: stream`,
 		fileOf("\x07\x01k" + someModule):                      `key "k" in database 0: unsupported type: module type ABCDEFGHI, version 1`,
 		fileOf("\xf3\x01name" + allFields + "\x00\x01k\x01v"): `key "k" in database 0: unsupported type: value with a module's metadata`,

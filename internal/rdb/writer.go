@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/collection"
+	"github.com/bitloom/bitloom/internal/list"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/internal/zset"
@@ -80,6 +81,9 @@ func (e *encoder) item(item table.Item, begin func(kind byte)) {
 		begin(typeString)
 		e.scratch = o.AppendBytes(e.scratch[:0])
 		e.string(e.scratch)
+	case *list.List:
+		begin(typeList)
+		e.list(o)
 	case *zset.Set:
 		begin(typeZset)
 		e.zset(o)

@@ -12,6 +12,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/hyperloglog"
 	"github.com/bitloom/bitloom/internal/command/ids"
 	"github.com/bitloom/bitloom/internal/command/keys"
+	"github.com/bitloom/bitloom/internal/command/lists"
 	"github.com/bitloom/bitloom/internal/command/segments"
 	"github.com/bitloom/bitloom/internal/command/sets"
 	"github.com/bitloom/bitloom/internal/command/settings"
@@ -31,6 +32,7 @@ var dataFamilies = []command.Family{
 	filters.Family,
 	sketches.Family,
 	hashes.Family,
+	lists.Family,
 	sets.Family,
 	zsets.Family,
 	keys.Family,

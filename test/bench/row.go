@@ -98,6 +98,7 @@ func allRows(s scale) []row {
 		under("Count-Min and Top-K", sketchRows(s)),
 		under("Other commands", keyspaceRows(s)),
 		under("Hashes and sets", collectionRows(s)),
+		under("Lists", listRows(s)),
 		under("Sorted sets", zsetRows(s)),
 		under("Id dictionaries", idRows(s)),
 		under("Memory", memoryRows(s)),

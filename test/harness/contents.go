@@ -36,6 +36,8 @@ func (c *Client) valueOf(key, kind string) (parts []string) {
 		return c.topKOf(key)
 	case "BLid-dict":
 		return c.dictOf(key)
+	case "list":
+		return c.Do("LRANGE", key, "0", "-1").Texts()
 	case "zset":
 		return c.zsetOf(key)
 	case "set":

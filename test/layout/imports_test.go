@@ -27,7 +27,7 @@ var layers = [][]string{
 	{unlisted},
 	{"internal/command"},
 	{"internal/keyspace"},
-	{"internal/value", "internal/collection", "internal/zset", "internal/table", "internal/journal", "internal/memory", "internal/config"},
+	{"internal/value", "internal/collection", "internal/list", "internal/zset", "internal/table", "internal/journal", "internal/memory", "internal/config"},
 	{"internal/resp", "internal/glob"},
 	{"pkg/*"},
 	{"internal/simd", "internal/cow", "internal/murmur2", "internal/paged", "internal/paged/*"},

@@ -22,8 +22,10 @@ type target struct {
 // field, with the member in place of the star. A key of another type counts as missing.
 func (s *sorter) follow(pattern, member []byte) target {
 	prefix, rest, starred := bytes.Cut(pattern, star)
-	if !starred {
-		return target{found: bytes.Equal(pattern, itself), text: member}
+	if bytes.Equal(pattern, itself) {
+		return target{found: true, text: member}
+	} else if !starred {
+		return target{}
 	}
 	suffix, field, _ := bytes.Cut(rest, arrow)
 	if len(field) == 0 {
@@ -34,6 +36,9 @@ func (s *sorter) follow(pattern, member []byte) target {
 		hash, err := s.Tx.Collection(key, collection.Hash)
 		if err != nil {
 			return target{}
+		}
+		if s.stores { // or a replay would still find it
+			hash.Expire([][]byte{field}, 1)
 		}
 		value, _, found := hash.Field(field)
 		return target{found: found, text: value}
@@ -57,4 +62,18 @@ func (t target) reply(c *command.Call) {
 	default:
 		c.Reply.Bulk(t.text)
 	}
+}
+
+func (t target) length() int {
+	if t.stored != nil {
+		return t.stored.Len()
+	}
+	return len(t.text)
+}
+
+func (t target) appendTo(dst []byte) []byte {
+	if t.stored != nil {
+		return t.stored.AppendRange(dst, 0, t.stored.Len())
+	}
+	return append(dst, t.text...)
 }

@@ -1,0 +1,164 @@
+package connections
+
+import (
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/bitloom/bitloom/test/harness"
+)
+
+// A waitingRoom is a server with one client that never blocks.
+type waitingRoom struct {
+	*client
+	connect func(first ...string) *client
+}
+
+func newWaitingRoom(t *testing.T, args ...string) waitingRoom {
+	t.Helper()
+	t.Parallel()
+	connect := start(t, args...)
+	return waitingRoom{connect(), connect}
+}
+
+// block returns once c has sent the commands and is blocked.
+func (r waitingRoom) block(c *client, lines string) *client {
+	r.t.Helper()
+	before := number(r.t, r.info()["blocked_clients"])
+	c.send(lines)
+	r.awaitInfo("blocked_clients", strconv.Itoa(before+1))
+	return c
+}
+
+func (r waitingRoom) waiter(lines string) *client { return r.block(r.connect(), lines) }
+
+func TestWaitersAreServedInOrderBeforeThePushersNextCommand(t *testing.T) {
+	r := newWaitingRoom(t)
+	first, second, third := r.waiter("BLPOP other q 0"), r.waiter("BRPOP q q 0"), r.waiter("BLMPOP 0 1 q LEFT COUNT 2")
+	r.expect("LPUSH q a; LPUSH q b c; LPOP q", "1", "2", "nil")
+	first.hears("[q a]")
+	second.hears("[q b]")
+	third.hears("[q [c]]")
+	assert.Equal(t, "0", r.info()["blocked_clients"])
+	assert.Contains(t, r.info()["cmdstat_blpop"], "calls=1,")
+}
+
+func TestABlockedCommandHoldsBackOnlyWhatFollowsIt(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.waiter("PING; BLPOP q 0; LLEN q; BLPOP none 0.001; PING")
+	waiter.hears("PONG")
+	r.expect("RPUSH q a b", "2")
+	waiter.hears("[q a]", "1", "nil", "PONG")
+}
+
+func TestAWaiterSeesOnlyTheEndOfATransaction(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.waiter("BLPOP q 0")
+	r.expect("MULTI; RPUSH q a; DEL q; SET q v; EXEC", "OK", "QUEUED", "QUEUED", "QUEUED", "[1 1 OK]")
+	r.expect("DEL q; MULTI; LPUSH q b; LPUSH q c; EXEC", "1", "OK", "QUEUED", "QUEUED", "[1 2]")
+	waiter.hears("[q c]")
+}
+
+func TestAMovedElementTravelsAlongAChainOfWaiters(t *testing.T) {
+	r := newWaitingRoom(t)
+	r.expect("SET text v", "OK")
+	misdirected := r.waiter("BLMOVE a text LEFT LEFT 0")
+	movers := []*client{r.waiter("BRPOPLPUSH c a 0"), r.waiter("BLMOVE b c LEFT LEFT 0"), r.waiter("BRPOPLPUSH a b 0")}
+	r.expect("RPUSH a x; LRANGE a 0 -1; EXISTS b c", "1", "[x]", "0")
+	misdirected.hears("-WRONGTYPE…")
+	for _, mover := range movers {
+		mover.hears("x")
+	}
+}
+
+func TestEveryWayOfMakingAListWakesItsWaiter(t *testing.T) {
+	r := newWaitingRoom(t)
+	for _, commands := range [][]string{
+		{"RPUSH from x", "RENAME from q"},
+		{"RPUSH from x", "COPY from q"},
+		{"SADD from x", "SORT from ALPHA STORE q"},
+		{"SELECT 1", "RPUSH q x", "MOVE q 0"},
+		{"SELECT 1", "RPUSH q x", "SWAPDB 0 1"},
+		{`RESTORE q 0 "\x01\x01\x01x\x09\x00\x00\x00\x00\x00\x00\x00\x00\x00"`},
+	} {
+		waiter := r.waiter("BLPOP q 0")
+		r.expect("FLUSHALL", "OK")
+		r.connect(commands...)
+		waiter.hears("[q x]")
+	}
+}
+
+func TestAWaiterThatHasLeftTakesNothing(t *testing.T) {
+	r := newWaitingRoom(t)
+	for range 20 {
+		r.waiter("BLPOP q 0").Close()
+		r.expect("RPUSH q x; LPOP q", "1", "x")
+		r.awaitInfo("blocked_clients", "0")
+	}
+	victim := r.connect()
+	id := victim.id()
+	r.block(victim, "BLPOP q 0")
+	r.expect("CLIENT KILL ID "+id+"; RPUSH q x; LPOP q", "1", "1", "x")
+	victim.closed()
+}
+
+func TestClientUnblockEndsAWait(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.connect()
+	id := waiter.id()
+	for reason, want := range map[string]string{"": "nil", "TIMEOUT": "nil", "ERROR": "-UNBLOCKED…"} {
+		r.block(waiter, "BLPOP q 0")
+		assert.Subset(t, r.describe(id), map[string]string{"flags": "b", "cmd": "blpop"})
+		r.expect("CLIENT UNBLOCK "+id+" "+reason+"; RPUSH q x; LPOP q; CLIENT UNBLOCK "+id, "1", "1", "x", "0")
+		waiter.hears(want)
+	}
+}
+
+func TestAPauseHoldsAWaiterButNotItsPusher(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.waiter("BLPOP q 0")
+	r.expect("MULTI; RPUSH q x; CLIENT PAUSE 100000 WRITE; EXEC; LLEN q", "OK", "QUEUED", "QUEUED", "[1 OK]", "1")
+	r.expect("CLIENT UNPAUSE", "OK")
+	waiter.hears("[q x]")
+}
+
+func TestAWaiterStillGetsMessages(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.block(r.connect("HELLO 3", "SUBSCRIBE news"), "BLPOP q 0")
+	r.expect("PUBLISH news hello", "1")
+	waiter.hears(">[message news hello]")
+}
+
+func TestContendingConsumersGetEachElementOnce(t *testing.T) {
+	t.Parallel()
+	const pairs, each = 4, 300
+	server := harness.Bitloom(t)
+	var running sync.WaitGroup
+	want, got := make([][]string, pairs), make([][]string, pairs)
+	for i := range pairs {
+		producer, mover, consumer := server.Connect(t, harness.RESP2), server.Connect(t, harness.RESP2), server.Connect(t, harness.RESP2)
+		running.Go(func() {
+			for n := range each {
+				want[i] = append(want[i], strconv.Itoa(i*each+n))
+				producer.Do("LPUSH", "in", want[i][n])
+			}
+		})
+		running.Go(func() {
+			for range each {
+				mover.Do("BRPOPLPUSH", "in", "out"+strconv.Itoa(i%2), "0")
+			}
+		})
+		running.Go(func() {
+			for len(got[i]) < each {
+				if reply := consumer.Do("BLPOP", "out0", "out1", "0.001"); !reply.IsNull() {
+					got[i] = append(got[i], reply.Elems[1].Text)
+				}
+			}
+		})
+	}
+	running.Wait()
+	assert.Equal(t, slices.Sorted(slices.Values(slices.Concat(want...))), slices.Sorted(slices.Values(slices.Concat(got...))))
+}
