@@ -1,0 +1,73 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/metrics"
+)
+
+// serveMetrics opens metrics-port, if that is set, until ctx ends.
+func (s *Server) serveMetrics(ctx context.Context) error {
+	settings := s.settings.Get()
+	if settings.MetricsPort == 0 {
+		return nil
+	}
+	listeners, err := listenTCP(ctx, settings, settings.MetricsPort)
+	web := &http.Server{
+		Handler: s.Metrics(), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,
+	}
+	context.AfterFunc(ctx, func() { _ = web.Close() })
+	for _, listener := range listeners {
+		go func() { _ = web.Serve(listener) }() // it logs and outlasts errors that pass
+	}
+	if err != nil {
+		return fmt.Errorf("metrics-port: %w", err)
+	}
+	return nil
+}
+
+// Metrics returns what metrics-port serves, to those whom protected mode lets in.
+func (s *Server) Metrics() http.Handler {
+	handler := metrics.Handler(metrics.Source{Info: s.infoText, Ready: s.ready, Commands: s.table, Store: s.store})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		from, _ := netip.ParseAddrPort(r.RemoteAddr) // no address is not a local one
+		if refusal := denial(s.settings.Get(), net.TCPAddrFromAddrPort(from)); refusal != "" {
+			http.Error(w, refusal, http.StatusForbidden)
+		} else {
+			handler.ServeHTTP(w, r)
+		}
+	})
+}
+
+// infoText returns the fields of INFO's default sections.
+func (s *Server) infoText() string {
+	r := &report{Server: s, tx: s.store.NewTx(), config: s.settings.Get()}
+	r.tx.Lock(s.store.AllShards())
+	defer r.tx.Unlock()
+	for _, section := range infoSections {
+		if section.byDefault {
+			section.write(r)
+		}
+	}
+	return r.String()
+}
+
+// ready returns why clients are better sent elsewhere.
+func (s *Server) ready() error {
+	switch {
+	case s.files.Loading():
+		return errors.New("loading")
+	case s.stopping.current() != command.NotPaused:
+		return errors.New("shutting down")
+	}
+	return nil
+}
