@@ -13,6 +13,7 @@ type Settings struct {
 
 	Bind           []string
 	Port           int
+	MetricsPort    int
 	UnixSocket     string
 	UnixSocketPerm int
 	TCPKeepAlive   int // seconds

@@ -40,6 +40,8 @@ var sections = []section{
 			"Addresses to listen on. One that starts with `-` may be unavailable."},
 		{"port", "6379", immutable, func(s *Settings) field { return integer{&s.Port, 0, math.MaxUint16} },
 			"The TCP port, or 0 for none."},
+		{"metrics-port", "0", immutable, func(s *Settings) field { return integer{&s.MetricsPort, 0, math.MaxUint16} },
+			"The HTTP port for Prometheus and health checks, or 0 for none. Redis has no such setting."},
 		{"unixsocket", "", immutable, func(s *Settings) field { return text{&s.UnixSocket} },
 			"The path of a Unix socket to listen on."},
 		{"unixsocketperm", "0", immutable, func(s *Settings) field { return permissions{&s.UnixSocketPerm} },

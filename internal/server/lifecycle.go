@@ -35,6 +35,9 @@ func Run(signals <-chan os.Signal, settings *config.Settings, log *slog.Logger) 
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
+	if err := s.serveMetrics(ctx); err != nil {
+		return err
+	}
 	listeners, err := s.listen(ctx)
 	if err != nil {
 		return err

@@ -19,6 +19,7 @@ func TestEveryExamplePrintsWhatItDoesWithRedis(t *testing.T) {
 		"actives":  {"go", "run", "./actives"},
 		"coupons":  {"go", "run", "./coupons"},
 		"guard":    {"python3", "guard/guard.py"},
+		"shards":   {"go", "run", "./shards"},
 		"signin":   {"python3", "signin/signin.py"},
 		"visitors": {"node", "visitors/visitors.mjs"},
 	}

@@ -60,7 +60,7 @@ func Start(o Options) (*Process, error) {
 
 // Launch is Start without the wait.
 func Launch(o Options) (*Process, error) {
-	port, err := freePort()
+	port, err := FreePort()
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,8 @@ func ping(addr string) error {
 	return err
 }
 
-func freePort() (string, error) {
+// FreePort returns a loopback port that nothing listens on.
+func FreePort() (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err
