@@ -186,6 +186,13 @@ func (l *Log) sync(file disk.File, written int64) error {
 	return l.Broken()
 }
 
+// Listed reports whether the log has its first base, without which it would not be loaded.
+func (l *Log) Listed() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.manifest != nil
+}
+
 // Sizes returns the log's size now and after its last rewrite.
 func (l *Log) Sizes() (current, base int64) { return l.size.Load(), l.baseSize.Load() }
 

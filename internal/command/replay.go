@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bitloom/bitloom/internal/keyspace"
 )
@@ -39,5 +40,15 @@ func (s *Session) noteFailure(r *request, text string) {
 	if r.command == nil {
 		text = "Bitloom lacks this command"
 	}
+	s.Closing = true // so that as little as possible follows
 	s.failure = failure{r.args, fmt.Errorf("%.100q: %s", r.args[:min(len(r.args), 2)], text)}
+}
+
+// Alias is Rename that keeps the old names too.
+func (t *Table) Alias(names map[string]string) {
+	for old, name := range names {
+		if name = strings.ToLower(name); name != "" && t.byName[old] != nil && t.byName[name] == nil {
+			t.byName[name], t.byName[old].renamed = t.byName[old], true
+		}
+	}
 }

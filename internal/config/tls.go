@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -12,11 +13,12 @@ import (
 )
 
 type tlsOptions struct {
-	certFile, keyFile           string
-	authorityFile, authorityDir string
-	authClients                 string
-	protocols                   string
-	minVersion, maxVersion      uint16 // zero leaves it to crypto/tls
+	certFile, keyFile             string
+	clientCertFile, clientKeyFile string
+	authorityFile, authorityDir   string
+	authClients                   string
+	protocols                     string
+	minVersion, maxVersion        uint16 // zero leaves it to crypto/tls
 }
 
 var clientAuth = map[string]tls.ClientAuthType{
@@ -42,6 +44,33 @@ func (s *Settings) TLSConfig() (*tls.Config, error) {
 		if config.ClientCAs, err = s.authorities(); err != nil {
 			return nil, err
 		}
+	}
+	return config, nil
+}
+
+// ReplicaTLSConfig returns the configuration of a connection to the primary. As in Redis,
+// the primary's certificate must come from a listed authority, whatever host it names:
+// Sentinel points replicas at addresses.
+func (s *Settings) ReplicaTLSConfig() (*tls.Config, error) {
+	roots, err := s.authorities()
+	if err != nil {
+		return nil, errors.New("tls-replication needs a readable certificate in tls-ca-cert-file or tls-ca-cert-dir")
+	}
+	config := &tls.Config{MinVersion: s.tls.minVersion, MaxVersion: s.tls.maxVersion, InsecureSkipVerify: true}
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		options := x509.VerifyOptions{Roots: roots, Intermediates: x509.NewCertPool()}
+		for _, certificate := range state.PeerCertificates[1:] {
+			options.Intermediates.AddCert(certificate)
+		}
+		_, err := state.PeerCertificates[0].Verify(options)
+		return err
+	}
+	if certFile := cmp.Or(s.tls.clientCertFile, s.tls.certFile); certFile != "" {
+		pair, err := tls.LoadX509KeyPair(s.Path(certFile), s.Path(cmp.Or(s.tls.clientKeyFile, s.tls.keyFile)))
+		if err != nil {
+			return nil, fmt.Errorf("the certificate for tls-replication: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
 }

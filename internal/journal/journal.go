@@ -2,45 +2,18 @@
 // same state.
 //
 // A connection collects its writes in a Batch and appends that while it still
-// holds its shards, so the journal's order agrees with what clients saw. The lock
-// order is shards, then journal, and no I/O happens under either.
+// holds its shards, so the order agrees with what clients saw. It goes to the Journal,
+// for the log, and to the Backlog, for replicas. The lock order is shards, then either
+// of those, and no I/O happens under any.
 package journal
 
 import (
 	"io"
-	"strconv"
 	"sync"
 	"sync/atomic"
-
-	"github.com/bitloom/bitloom/internal/resp"
 )
 
-const noDatabase = -1
-
-// A Batch is the writes of a short run of commands. The zero value is empty.
-type Batch struct {
-	commands        []byte
-	firstDB, lastDB int
-}
-
-// Empty reports whether there is nothing to append.
-func (b *Batch) Empty() bool { return len(b.commands) == 0 }
-
-// Add records a command that ran in the given database.
-func (b *Batch) Add(db int, args ...[]byte) {
-	if b.Empty() {
-		b.firstDB = db
-	} else if db != b.lastDB {
-		b.commands = appendSelect(b.commands, db)
-	}
-	b.commands, b.lastDB = resp.AppendCommand(b.commands, args...), db
-}
-
-func appendSelect(dst []byte, db int) []byte {
-	return resp.AppendCommand(dst, []byte("SELECT"), strconv.AppendInt(nil, int64(db), 10))
-}
-
-// A Journal is the ordered stream of writes.
+// A Journal is the stream of writes on its way to the log.
 type Journal struct {
 	mu      sync.Mutex
 	pending []byte
@@ -58,7 +31,7 @@ type Journal struct {
 // New returns a journal that Flush writes to out.
 func New(out io.Writer) *Journal { return &Journal{out: out, db: noDatabase} }
 
-// Append moves the batch's commands to the end of the journal.
+// Append copies the batch's writes to the end of the journal.
 func (j *Journal) Append(b *Batch) {
 	if b.Empty() {
 		return
@@ -68,10 +41,9 @@ func (j *Journal) Append(b *Batch) {
 	if b.firstDB != j.db {
 		j.pending = appendSelect(j.pending, b.firstDB)
 	}
-	j.pending, j.db = append(j.pending, b.commands...), b.lastDB
+	j.pending, j.db = b.appendWrites(j.pending), b.lastDB
 	j.end.Add(int64(len(j.pending) - before))
 	j.mu.Unlock()
-	b.commands = emptied(b.commands)
 }
 
 // Mark returns the journal's end, from which it can be read with no knowledge of

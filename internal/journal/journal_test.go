@@ -95,6 +95,7 @@ func TestJournallingDoesNotAllocate(t *testing.T) {
 	assert.Zero(t, testing.AllocsPerRun(100, func() {
 		b.Add(0, args...)
 		j.Append(&b)
+		b.Reset()
 		_ = j.Flush()
 	}))
 }

@@ -70,9 +70,9 @@ func (tx *Tx) RandomKey() (name []byte, found bool) {
 	for draws := 1; keys > 0; draws++ {
 		e := tx.tableOfNth(rand.IntN(keys)).Random()
 		switch {
-		case !tx.expired(e.Expiry()), tx.Mode == Replica && draws == replicaDraws:
+		case !tx.expired(e.Expiry()), !tx.Leads() && draws == replicaDraws:
 			return e.Key(), true
-		case tx.Mode == Primary:
+		case tx.Leads():
 			tx.expire(tx.store.Key(e.Key()))
 			keys--
 		}

@@ -11,7 +11,7 @@ const (
 	// fieldsPerSweep is the number of expired fields after which a sweep lets go of its shard.
 	fieldsPerSweep = 1024
 	// replicaRecheck is how many milliseconds a replica, which may be promoted, waits
-	// before it looks again at fields that are not its to delete.
+	// before it looks again at keys and fields that are not its to delete.
 	replicaRecheck = 1000
 )
 
@@ -20,7 +20,7 @@ func (tx *Tx) expired(expiry int64) bool {
 }
 
 func (tx *Tx) expire(key Key) {
-	if tx.Mode == Primary {
+	if tx.Leads() {
 		tx.delete(key)
 		tx.shard(key.shard()).stats.Expired++
 		tx.record([]byte("DEL"), key.Name)
@@ -29,7 +29,7 @@ func (tx *Tx) expire(key Key) {
 }
 
 // Passed reports whether giving a key this deadline must delete it instead.
-func (tx *Tx) Passed(deadline int64) bool { return tx.Mode == Primary && deadline <= tx.Now() }
+func (tx *Tx) Passed(deadline int64) bool { return tx.Leads() && deadline <= tx.Now() }
 
 // SetExpiry changes the expiry of an existing key; zero removes it. Call Changed next.
 func (tx *Tx) SetExpiry(key Key, expiry int64) {
@@ -57,7 +57,12 @@ func (tx *Tx) sweepTable(shard int) bool {
 		return false
 	}
 	before := t.Size()
-	names := t.Overdue(tx.Now(), nil)
+	var names [][]byte
+	if tx.Leads() {
+		names = t.Overdue(tx.Now(), nil)
+	} else {
+		names = t.Scheduled(tx.Now(), tx.Now()+replicaRecheck)
+	}
 	tx.grown += t.Size() - before
 	quota := fieldsPerSweep
 	for _, name := range names {
@@ -94,7 +99,7 @@ func (tx *Tx) tendFields(key Key, quota *int) {
 		*quota -= hash.ExpireSome()
 	}
 	if due := hash.NextExpiry(); due != 0 {
-		if tx.Mode != Primary {
+		if !tx.Leads() {
 			due = max(due, tx.Now()+replicaRecheck)
 		}
 		t, e := hash.entry()

@@ -23,8 +23,7 @@ func (tx *Tx) Snapshot() *Snapshot {
 			}
 		}
 	}
-	if tx.Journaling() {
-		tx.store.Journal.Append(&tx.batch)
+	if tx.commit(); tx.store.Journal != nil {
 		snapshot.JournalOffset = tx.store.Journal.Mark()
 	}
 	return snapshot

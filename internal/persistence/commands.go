@@ -4,7 +4,7 @@ import "github.com/bitloom/bitloom/internal/command"
 
 const errSaving command.Error = "ERR Background save already in progress"
 
-// Family returns the commands that save and export.
+// Family returns the commands that save.
 func (m *Manager) Family() command.Family {
 	const job = command.Admin | command.NeedsData
 	return command.Family{Group: "server", Commands: []command.Command{
@@ -16,10 +16,6 @@ func (m *Manager) Family() command.Family {
 			Summary: "Returns the Unix time of the last snapshot."},
 		{Name: "bgrewriteaof", Arity: 1, Flags: job, Run: m.rewriteInBackground,
 			Summary: "Starts rewriting the append-only log."},
-		{Name: "replconf", Arity: -1, Flags: command.Admin, Run: replConf,
-			Syntax: "[option value [option value ...]]", Summary: "Prepares for SYNC."},
-		{Name: "sync", Arity: 1, Flags: job | command.AllShards | command.NoMulti, Run: m.export,
-			Summary: "Sends a snapshot to `redis-cli --rdb`."},
 	}}
 }
 

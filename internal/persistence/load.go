@@ -27,7 +27,7 @@ var errTooLarge = errors.New("the data does not fit in this machine's or contain
 func (m *Manager) loadDump(ctx context.Context, d *dump) (source, error) {
 	m.beginLoad(d.size)
 	err := m.withFile(ctx, d.path, func(file io.ReaderAt) error {
-		_, err := m.loadRDB(file, d.size, m.Store.Clock().UnixMilli())
+		_, err := m.loadRDB(m.Store, io.NewSectionReader(file, 0, d.size), m.Store.Clock().UnixMilli(), m.reportSkipped)
 		return err
 	})
 	return source{path: d.path}, err
@@ -70,7 +70,7 @@ func (m *Manager) loadPart(ctx context.Context, file io.ReaderAt, part aof.Part)
 	}
 	if part.Base && (strings.HasSuffix(part.Path, ".rdb") || n == 1 && first[0] != '*' && first[0] != '#') {
 		// Later commands saw even the keys that have expired by now.
-		if whole, err = m.loadRDB(file, part.Size, 0); err != nil {
+		if whole, err = m.loadRDB(m.Store, io.NewSectionReader(file, 0, part.Size), 0, m.reportSkipped); err != nil {
 			return 0, err
 		}
 	}
@@ -89,21 +89,18 @@ func (m *Manager) loadPart(ctx context.Context, file io.ReaderAt, part aof.Part)
 }
 
 // loadRDB leaves out keys that expired before now.
-func (m *Manager) loadRDB(file io.ReaderAt, size, now int64) (consumed int64, err error) {
-	tx, all := m.Store.NewTx(), m.Store.AllShards()
+func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, aux func(name, value string)) (consumed int64, err error) {
+	tx, all := store.NewTx(), store.AllShards()
 	tx.Mode = keyspace.Replay
 	tx.Lock(all)
 	defer tx.Unlock()
 	loaded := 0
-	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.Reserve, Aux: m.reportSkipped}
-	consumed, err = rdb.Read(io.NewSectionReader(file, 0, size), options, func(e rdb.Entry) error {
-		switch {
-		case e.DB >= m.Store.Databases:
-			return fmt.Errorf("key %.100q is in database %d, but databases is %d", e.Key, e.DB, m.Store.Databases)
-		case e.Item.Expiry != 0 && e.Item.Expiry < now:
-			return nil
+	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.Reserve, Aux: aux}
+	consumed, err = rdb.Read(in, options, func(e rdb.Entry) error {
+		if err := m.checkDatabase(e); err != nil || e.Item.Expiry != 0 && e.Item.Expiry < now {
+			return err
 		}
-		if tx.DB = e.DB; !tx.Load(m.Store.Key(e.Key), e.Item) {
+		if tx.DB = e.DB; !tx.Load(store.Key(e.Key), e.Item) {
 			return fmt.Errorf("key %.100q is there twice", e.Key)
 		}
 		if loaded++; loaded%keysPerLock == 0 || e.Item.Object != nil && e.Item.Object.Size() > memory.SmallAllocation {

@@ -63,7 +63,7 @@ func (m *Manager) RunDueJob() {
 		m.logFailure.Store(nil)
 	}
 	switch {
-	case m.closed:
+	case m.closed, m.Loading():
 	case running != nil && !s.AppendOnly():
 		m.stopUnwantedLog()
 	case running != nil && running.Broken() != nil:

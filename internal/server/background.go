@@ -46,7 +46,7 @@ func (s *Server) checkClients() {
 	s.coarseNow.Store(now.Unix())
 	for _, c := range s.allClients() {
 		c.outbox.checkSoftLimit(now)
-		if state := c.published(); timeout > 0 && c.idle() > timeout && !state.monitor && !state.blocked && !c.Subscribed() && !c.outbox.busy.Load() {
+		if state := c.published(); timeout > 0 && c.idle() > timeout && state.peer == noPeer && !state.monitor && !state.blocked && !c.Subscribed() && !c.outbox.busy.Load() {
 			c.kill(errIdle)
 		}
 	}

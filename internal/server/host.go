@@ -4,24 +4,29 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/persistence"
 	"github.com/bitloom/bitloom/internal/pubsub"
+	"github.com/bitloom/bitloom/internal/replication"
 	"github.com/bitloom/bitloom/internal/tracking"
 )
 
 // A client is what the dispatcher, pub/sub and tracking each know as a connection.
 var (
-	_ command.Host         = (*client)(nil)
-	_ pubsub.Host          = (*client)(nil)
-	_ tracking.Host        = (*client)(nil)
-	_ tracking.Conn        = (*client)(nil)
-	_ persistence.Exporter = (*client)(nil)
+	_ command.Host     = (*client)(nil)
+	_ pubsub.Host      = (*client)(nil)
+	_ tracking.Host    = (*client)(nil)
+	_ tracking.Conn    = (*client)(nil)
+	_ replication.Host = (*client)(nil)
 )
 
 func (c *client) Conditions() command.Conditions {
 	s := c.server
+	refusal := s.replication.Refusal()
+	if refusal == nil {
+		refusal = s.files.Refusal()
+	}
 	return command.Conditions{
-		WriteError: s.files.Refusal(),
+		WriteError: refusal,
+		Stale:      s.replication.Stale(),
 		Pause:      max(s.pause.current(), s.stopping.current()),
 		Loading:    s.files.Loading(),
 		Observed:   c.tracking.On() || s.monitors.Any(),
@@ -39,9 +44,6 @@ func (c *client) AwaitResume() {
 		c.session.Closing = true
 	}
 }
-
-func (c *client) SnapshotOnly() *bool { return &c.snapshotOnly }
-func (c *client) Abort()              { c.kill(errStalled) }
 
 func (c *client) Executed(call *command.Call) {
 	c.server.tracker.Executed(call)

@@ -46,7 +46,7 @@ func Run(signals <-chan os.Signal, settings *config.Settings, log *slog.Logger) 
 	go func() {
 		for signal := range signals {
 			log.Info("Shutting down", "signal", signal)
-			if s.finish(s.usualSaving(), false) == nil {
+			if s.finish(s.usualSaving(), false, false) == nil {
 				stop()
 			}
 		}
@@ -86,6 +86,7 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
 	s.log.Info("Ready to accept connections", "version", Version, "port", s.settings.Get().Port, "vectors", simd.Active())
 	open()
 	running.Go(func() { sched.Every(ctx, tick, (&sweeper{Server: s, tx: s.store.NewTx()}).sweep) })
+	running.Go(func() { s.replication.Run(ctx) })
 	s.files.Run(ctx)
 	return nil
 }
@@ -98,15 +99,21 @@ func (s *Server) usualSaving() persistence.Saving {
 }
 
 // finish stops all writes for good and puts the data on disk. If that fails, stopping
-// would lose data, so writes resume unless force is set.
-func (s *Server) finish(saving persistence.Saving, force bool) error {
+// would lose data, so writes resume unless force is set. Replicas get time to catch up, unless now is.
+func (s *Server) finish(saving persistence.Saving, force, now bool) error {
 	s.finishing.Lock()
 	defer s.finishing.Unlock()
 	s.stopping.start(command.PauseWrites, math.MaxInt64)
-	if s.files.Loading() { // what has been loaded so far must not be saved
-		return nil
+	patience := time.Duration(s.settings.Get().ShutdownTimeout) * time.Second
+	if now {
+		patience = 0
 	}
-	err := s.files.Finish(saving)
+	err := s.replication.Finish(patience, func() error {
+		if s.files.Loading() { // what has been loaded so far must not be saved
+			return nil
+		}
+		return s.files.Finish(saving)
+	})
 	if err == nil || force {
 		return nil
 	}
@@ -116,7 +123,7 @@ func (s *Server) finish(saving persistence.Saving, force bool) error {
 }
 
 func (s *Server) shutdown(c *command.Call) error {
-	var save, noSave, force, abort bool
+	var save, noSave, force, now, abort bool
 	for given := c.Args.Len(); c.Args.More(); {
 		switch {
 		case c.Args.Word("SAVE"):
@@ -127,7 +134,9 @@ func (s *Server) shutdown(c *command.Call) error {
 			force = true
 		case given == 1 && c.Args.Word("ABORT"):
 			abort = true
-		case !c.Args.Word("NOW"):
+		case c.Args.Word("NOW"):
+			now = true
+		default:
 			return command.ErrSyntax
 		}
 	}
@@ -143,7 +152,7 @@ func (s *Server) shutdown(c *command.Call) error {
 		saving = persistence.NoSave
 	}
 	s.log.Info("Shutting down at a client's request", "id", clientOf(c).id)
-	if s.finish(saving, force) != nil {
+	if s.finish(saving, force, now) != nil {
 		return command.Error("ERR Errors trying to SHUTDOWN. Check logs.")
 	}
 	c.Session.Closing = true

@@ -16,7 +16,13 @@ func (t *Table) wakeBy(s *segment, when int64) {
 // Overdue appends the keys of one segment whose expiry or scheduled time is before
 // now. It appends none only if the table has none. The caller must delete the
 // expired ones; a scheduled time is reported once.
-func (t *Table) Overdue(now int64, keys [][]byte) [][]byte {
+func (t *Table) Overdue(now int64, keys [][]byte) [][]byte { return t.overdue(now, 0, keys) }
+
+// Scheduled is Overdue for a caller that may not delete expired keys. It leaves them
+// out, and they are overdue again after the later time.
+func (t *Table) Scheduled(now, later int64) [][]byte { return t.overdue(now, later, nil) }
+
+func (t *Table) overdue(now, later int64, keys [][]byte) [][]byte {
 	if t.count == 0 || t.due >= now {
 		return keys
 	}
@@ -25,7 +31,7 @@ func (t *Table) Overdue(now int64, keys [][]byte) [][]byte {
 		s := t.segmentOf(t.sweep)
 		if s.due < now {
 			s = t.own(t.sweep)
-			keys = s.overdue(now, keys)
+			keys = s.overdue(now, later, keys)
 		}
 		due = min(due, s.due)
 		remaining -= 1 << (t.depth - s.depth)
@@ -38,7 +44,7 @@ func (t *Table) Overdue(now int64, keys [][]byte) [][]byte {
 	return keys
 }
 
-func (s *segment) overdue(now int64, keys [][]byte) [][]byte {
+func (s *segment) overdue(now, later int64, keys [][]byte) [][]byte {
 	s.due = never
 	passed := func(when int64) bool {
 		if when >= now {
@@ -49,6 +55,10 @@ func (s *segment) overdue(now int64, keys [][]byte) [][]byte {
 	for e := range s.entries {
 		r := e.record()
 		overdue := passed(e.Expiry())
+		if overdue && later != 0 {
+			s.due = min(s.due, later)
+			continue
+		}
 		if r.hasObject() {
 			if b := s.box(r.index()); passed(b.due) {
 				b.due, overdue = 0, true

@@ -1,0 +1,74 @@
+package persistence
+
+import (
+	"io"
+
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/rdb"
+)
+
+// Stage reads a primary's snapshot into a store of its own, which the caller must pass to
+// Install or to Discard, even after an error. It returns the snapshot's length.
+func (m *Manager) Stage(in io.Reader, aux func(name, value string)) (staged *keyspace.Store, length int64, err error) {
+	staged = m.Store.Staging()
+	length, err = m.loadRDB(staged, in, 0, aux) // keys expire when the primary says so
+	return staged, length, err
+}
+
+// Discard gives back the memory of a store.
+func Discard(store *keyspace.Store) {
+	tx := store.NewTx()
+	tx.Lock(store.AllShards())
+	defer tx.Unlock()
+	tx.Flush(0, store.Databases)
+}
+
+// Install replaces all the data by staged. The files follow in the background, and go from
+// the old data to the new in one step; the channel is closed when they have, or have failed to.
+func (m *Manager) Install(staged *keyspace.Store) (saved <-chan struct{}) {
+	m.interruptJob()
+	m.stopLog() // no later write may follow the old data there
+	m.withAllShards(func(tx *keyspace.Tx) { tx.Replace(staged) })
+	m.loading.Store(false)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer m.job.Unlock()
+		m.replaceFiles()
+	}()
+	return done
+}
+
+func (m *Manager) replaceFiles() {
+	s := m.Settings.Get()
+	d, _ := m.readDump()
+	saves := d != nil || len(s.SavePoints) > 0
+	switch {
+	case m.closed:
+	case s.AppendOnly():
+		_ = m.startLog() // the scheduler tries again
+		m.update(func(status *Status) { status.Save.Scheduled = saves })
+	case saves:
+		_ = m.saveNow()
+	}
+}
+
+// Sync reports whether every write so far is in the log and on the disk, having tried to make it so.
+func (m *Manager) Sync() bool {
+	running := m.running.Load()
+	return running != nil && running.Listed() && running.journal.Flush() == nil && running.Sync() == nil
+}
+
+// A Copy is the keyspace at one instant, to be sent to a replica. It must be closed.
+type Copy struct{ *snapshot }
+
+// Copy needs every shard.
+func (m *Manager) Copy(tx *keyspace.Tx) Copy { return Copy{m.capture(tx)} }
+
+// Format returns the oldest format that can hold the data. It comes before Encode.
+func (c Copy) Format() rdb.Format { return c.survey().Portable() }
+
+// Encode writes the copy as an RDB file, once.
+func (c Copy) Encode(out io.Writer, format rdb.Format, aux map[string]string) error {
+	return c.encode(out, format, aux)
+}

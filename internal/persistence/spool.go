@@ -1,0 +1,67 @@
+package persistence
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/bitloom/bitloom/internal/disk"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/rdb"
+)
+
+// IsTooLarge reports whether a load has failed for lack of memory.
+func IsTooLarge(err error) bool { return errors.Is(err, errTooLarge) || errors.Is(err, memory.ErrFull) }
+
+// StageOnDisk is Stage for a snapshot that does not fit beside the data. The data stays until the
+// snapshot is in a file, has been checked, and its length has passed whole. Then dropping is called,
+// and clients are told LOADING until Install, since there is nothing to serve. If it still does
+// not fit, that lasts until another copy or a restart, and the files keep the old data.
+func (m *Manager) StageOnDisk(ctx context.Context, in io.Reader, whole func(length int64) error,
+	aux func(name, value string), dropping func(),
+) (staged *keyspace.Store, err error) {
+	path, length := m.dumpPath()+".incoming", int64(0)
+	defer func() { _ = m.FS.Remove(path) }()
+	err = disk.Write(m.FS, path, func(file disk.File) (err error) {
+		if length, err = m.check(io.TeeReader(in, file)); err != nil {
+			return err
+		}
+		return whole(length)
+	})
+	if err != nil {
+		return nil, err
+	}
+	dropping()
+	m.interruptJob()
+	defer m.job.Unlock() // so that the files keep the old data meanwhile
+	m.beginLoad(length)
+	m.loading.Store(true)
+	m.stopLog()
+	Discard(m.Store)
+	err = m.withFile(context.WithoutCancel(ctx), path, func(file io.ReaderAt) (err error) {
+		staged, _, err = m.Stage(io.NewSectionReader(file, 0, length), aux)
+		return err
+	})
+	return staged, err
+}
+
+// check reads a snapshot and keeps nothing. It fails wherever a load into an empty server would.
+func (m *Manager) check(in io.Reader) (length int64, err error) {
+	budget := m.Store.Budget
+	admit := func(bytes int) error {
+		if int64(bytes) > budget.Machine()-budget.Used() {
+			return errTooLarge
+		}
+		return budget.Afford(int64(bytes))
+	}
+	return rdb.Read(in, rdb.Options{Settings: m.Settings.Get(), Admit: admit}, m.checkDatabase)
+}
+
+func (m *Manager) checkDatabase(e rdb.Entry) error {
+	if e.DB >= m.Store.Databases {
+		return fmt.Errorf("key %.100q is in database %d, but databases is %d", e.Key, e.DB, m.Store.Databases)
+	}
+	return nil
+}

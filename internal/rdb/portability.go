@@ -1,0 +1,29 @@
+package rdb
+
+// redis7Version is the newest version that Redis 7.0 reads.
+const redis7Version = 10
+
+// Demands say what a server must have, beyond Redis 7.0, to restore a payload.
+type Demands struct {
+	// Newer is a later version of the format or a compact bitmap, which WritePayload avoids.
+	Newer                    bool
+	FieldExpiry, Bloom, Dict bool
+}
+
+// DemandsOf looks only at the ends of a payload, which may be malformed.
+func DemandsOf(payload []byte) (demands Demands) {
+	end := len(payload) - versionLen - checksumLen
+	if end < 1 {
+		return demands
+	}
+	d := decoder{buffer: payload[:end]}
+	switch d.byte() {
+	case typeDraftTimedHash, typeDraftTimedListpack, typeTimedHash, typeTimedListpack:
+		demands.FieldExpiry = true
+	case typeModule:
+		id := d.number()
+		demands = Demands{Newer: id == compactID, Dict: id == dictID, Bloom: id != compactID && id != dictID}
+	}
+	demands.Newer = demands.Newer || le.Uint16(payload[end:]) > redis7Version
+	return demands
+}

@@ -1,0 +1,88 @@
+package replication
+
+import (
+	"context"
+	"io"
+	"math"
+	"net"
+	"strings"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/resp"
+)
+
+// A Host is the connection of a session that may become a replica's.
+type Host interface {
+	Announced() *Announcement
+	// HandOver ends the session. Once its replies have left, serve has the connection.
+	HandOver(serve func(Conn))
+}
+
+// A Conn is a replica's connection, which is read through In and written through Out.
+type Conn struct {
+	net.Conn
+	Ctx context.Context
+	In  *resp.Reader
+	Out io.Writer
+	// Heard tells the server that the replica is not idle.
+	Heard func()
+}
+
+// An Announcement is what a replica has said of itself.
+type Announcement struct {
+	address      config.Address
+	snapshotOnly bool
+	endMark      bool // it takes a snapshot whose length is not known
+	newIDs       bool // it can resume under another id
+	bitloom      bool
+	redis8       bool
+}
+
+func replConf(c *command.Call) error {
+	if c.Args.Len()%2 != 0 {
+		return command.ErrSyntax
+	}
+	a := *c.Session.Host.(Host).Announced()
+	for c.Args.More() {
+		switch option := c.Args.Bytes(); strings.ToLower(string(option)) {
+		case "ack", "getack": // they are never answered
+			return nil
+		case "listening-port":
+			a.address.Port = int(c.Args.IntIn(0, math.MaxUint16, command.ErrNotInteger))
+		case "ip-address":
+			if a.address.Host = string(c.Args.Bytes()); !config.IsHost(a.address.Host) {
+				return command.Error("ERR REPLCONF ip-address must be an address or a host name")
+			}
+		case "rdb-only":
+			a.snapshotOnly = c.Args.IntIn(0, 1, command.ErrNotInteger) == 1
+		case "capa":
+			a.note(c.Args.Bytes())
+		case "version", "rdb-no-compress", "rdb-no-checksum":
+			c.Args.Bytes()
+		default:
+			return command.Errorf("ERR Unrecognized REPLCONF option: %s", command.Excerpt(option))
+		}
+	}
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	*c.Session.Host.(Host).Announced() = a
+	c.Reply.OK()
+	return nil
+}
+
+func (a *Announcement) note(capability []byte) {
+	a.endMark = a.endMark || command.IsWord(capability, "eof")
+	a.newIDs = a.newIDs || command.IsWord(capability, "psync2")
+	a.bitloom = a.bitloom || command.IsWord(capability, "bitloom")
+	a.redis8 = a.redis8 || command.IsWord(capability, "rdb-channel-repl")
+}
+
+// lacks returns what the replica is not known to have.
+func (a *Announcement) lacks(s *config.Settings) features {
+	if a.bitloom || a.snapshotOnly {
+		return 0
+	}
+	return extensions | dictionaries | either(a.redis8, 0, fieldExpiry) | either(s.ReplicasHaveRedisBloom, 0, redisBloom)
+}

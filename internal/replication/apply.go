@@ -1,0 +1,176 @@
+package replication
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/sched"
+)
+
+var errFull = errors.New("the data does not fit in this machine's or container's memory")
+
+// An applier runs the commands that a primary sends.
+type applier struct {
+	*connection
+	session *command.Session
+	reader  *resp.LogReader
+	// held is the bytes of a transaction that has not run yet. If the link is cut, the primary sends them again.
+	held       []byte
+	heldMemory memory.Buffer
+	asked      bool // for an acknowledgement
+}
+
+func (c *connection) applyStream(ctx context.Context) error {
+	input := c.Store.Budget.NewBuffer()
+	a := &applier{connection: c, reader: resp.NewLogReader(c.in, input.Resize), heldMemory: c.Store.Budget.NewBuffer(), asked: true}
+	a.session = command.NewSession(a.table(), c.Store, c.Settings)
+	a.session.Tx.DB = c.backlog.DB()
+	client := c.Enlist(ctx, c.socket, a.session)
+	defer func() {
+		client.Close()
+		a.session.Close()
+		input.Release(input.Size())
+		a.heldMemory.Release(a.heldMemory.Size())
+	}()
+	for {
+		before := c.backlog.End()
+		c.AwaitResume(ctx)
+		if err := a.runArrived(ctx); err != nil {
+			return err
+		}
+		client.Applied(c.backlog.End() - before)
+		if err := a.answer(); err != nil {
+			return err
+		}
+		if err := a.reader.Fill(); err != nil {
+			return err
+		}
+	}
+}
+
+// table has its own names and those of rename-command, which is how a Redis primary passes commands on.
+func (a *applier) table() *command.Table {
+	table := command.NewTable(append(a.Adapt(a.Families), command.Family{Commands: []command.Command{
+		{Name: "ping", Arity: -1, Run: func(*command.Call) error { return nil }},
+		{Name: "replconf", Arity: -1, Run: func(*command.Call) error { a.asked = true; return nil }},
+	}})...)
+	table.Alias(a.Settings.Get().RenamedCommands)
+	return table
+}
+
+func (a *applier) runArrived(ctx context.Context) error {
+	for ctx.Err() == nil {
+		commands, offsets, err := a.reader.Next(command.RunLength)
+		if failure := a.run(commands, offsets); failure != nil {
+			return a.diverged(failure)
+		}
+		if err != nil {
+			return haltError{fmt.Errorf("cannot read the primary's commands: %w", err)}
+		}
+		if len(commands) < command.RunLength {
+			return nil
+		}
+	}
+	return ctx.Err()
+}
+
+// run applies commands and copies them to the backlog, but for a transaction that is still open.
+func (a *applier) run(commands [][][]byte, offsets []int64) error {
+	if len(commands) == 0 {
+		return nil
+	} else if a.Store.Budget.Exhausted() {
+		return errFull
+	}
+	a.steady.Lock()
+	defer a.steady.Unlock()
+	if _, err := a.session.Replay(commands); err != nil {
+		return fmt.Errorf("cannot apply %w", err)
+	}
+	done := len(commands)
+	if a.session.InTransaction() {
+		done = lastMulti(commands)
+	}
+	if done >= 0 {
+		db := a.session.Tx.DB
+		if len(a.held) > 0 {
+			a.backlog.Relay(a.held, db)
+			a.held = either(cap(a.held) > sendLen, nil, a.held[:0])
+		}
+		a.backlog.Relay(a.reader.Raw(offsets[0], offsets[done]), db)
+	}
+	if a.held = append(a.held, a.reader.Raw(offsets[max(done, 0)], offsets[len(commands)])...); cap(a.held) != a.heldMemory.Size() {
+		return a.heldMemory.Resize(cap(a.held))
+	}
+	return nil
+}
+
+func lastMulti(commands [][][]byte) int {
+	for i, args := range slices.Backward(commands) {
+		if command.IsWord(args[0], "multi") {
+			return i
+		}
+	}
+	return -1
+}
+
+// answer writes the log, and then acknowledges if the primary has asked.
+func (a *applier) answer() error {
+	if err := a.flushLog(); err != nil || !a.asked {
+		return err
+	}
+	if a.asked = false; a.Settings.Get().AppendFsync == "always" {
+		a.noteDurable()
+	}
+	a.acknowledge()
+	return nil
+}
+
+// flushLog fails while the disk does, since the writes would otherwise pile up in memory.
+func (c *connection) flushLog() error {
+	if err := c.Files.Flush(true); err != nil {
+		return fmt.Errorf("cannot write the append-only log: %w", err)
+	}
+	return nil
+}
+
+func (c *connection) acknowledge() {
+	offset := c.backlog.End()
+	if c.flushLog() == nil {
+		c.send("REPLCONF", "ACK", strconv.FormatInt(offset, 10), "FACK", strconv.FormatInt(c.durable.Load(), 10),
+			"LACKS", fmt.Sprint(c.dialect.avoided.Load()))
+	}
+}
+
+func (c *connection) keepInTouch(ctx context.Context) {
+	sched.Every(ctx, time.Second, func() {
+		if c.linkUp.Load() {
+			c.acknowledge()
+		} else {
+			c.write([]byte("\n"))
+		}
+	})
+}
+
+// trackDurability has a goroutine of its own, so that a slow disk delays no acknowledgement.
+func (c *connection) trackDurability(ctx context.Context) {
+	sched.Every(ctx, time.Second, func() {
+		if c.Settings.Get().AppendFsync != "no" && c.noteDurable() {
+			c.acknowledge()
+		}
+	})
+}
+
+func (c *connection) noteDurable() (advanced bool) {
+	offset := c.backlog.End()
+	if advanced = offset > c.durable.Load() && c.Files.Sync(); advanced {
+		c.durable.Store(offset)
+	}
+	return advanced
+}

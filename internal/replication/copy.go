@@ -1,0 +1,68 @@
+package replication
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/sched"
+)
+
+// auxDatabase is the field of a snapshot that says which database the stream has selected.
+const auxDatabase = "repl-stream-db"
+
+// takeCopy takes two for a replica that must be told the length first: one is only measured.
+func (f *feed) takeCopy(tx *keyspace.Tx) {
+	for range either(f.endMark, 1, 2) {
+		f.copies = append(f.copies, f.Files.Copy(tx))
+	}
+}
+
+// sendCopy encodes the data straight to the connection, or refuses what the replica could not load.
+func (f *feed) sendCopy() error {
+	data := f.copies[0]
+	format := data.Format()
+	if lacked := featuresOf(data, format) & f.lacks(f.Settings.Get()); lacked != 0 {
+		return command.Errorf("ERR The data holds %s", lacked)
+	}
+	f.admit(func(s *Syncs) { s.Full, s.NotResumed = s.Full+1, s.NotResumed+either[int64](f.id == "?", 0, 1) })
+	_ = f.Files.Flush(false)
+
+	format.Compact = f.bitloom
+	aux := map[string]string{auxDatabase: strconv.Itoa(f.db)}
+	greeting := either(f.plain, "", fmt.Sprintf("+FULLRESYNC %s %d\r\n", f.streamID, f.offset))
+	mark := either(f.endMark, newID(), "")
+	length := "EOF:" + mark
+	if !f.endMark {
+		var counted counter
+		if err := f.copies[1].Encode(&counted, format, aux); err != nil {
+			return err
+		}
+		length = fmt.Sprint(counted)
+	}
+	_, err := io.WriteString(f, greeting+"$"+length+"\r\n")
+	if err == nil {
+		err = data.Encode(yielding{f}, format, aux)
+	}
+	if err == nil {
+		_, err = io.WriteString(f, mark)
+	}
+	return err
+}
+
+type counter int
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
+}
+
+// A yielding writer lets clients be served in the middle of a long copy.
+type yielding struct{ io.Writer }
+
+func (w yielding) Write(p []byte) (int, error) {
+	sched.Yield()
+	return w.Writer.Write(p)
+}

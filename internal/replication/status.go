@@ -1,0 +1,94 @@
+package replication
+
+import (
+	"slices"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/config"
+)
+
+// Status is what INFO and the metrics report.
+type Status struct {
+	// Link is nil on a primary.
+	Link     *LinkStatus
+	Replicas []ReplicaStatus
+	// Offset is how far the data has come in the stream that ID names.
+	ID     string
+	Offset int64
+	// FormerID, if set, names the same stream up to ForkedAt.
+	FormerID string
+	ForkedAt int64
+	// Backlog is how many bytes before Offset are held, if HasBacklog.
+	Backlog    int64
+	HasBacklog bool
+	Syncs      Syncs
+}
+
+// Syncs counts how replicas were served.
+type Syncs struct{ Full, Resumed, NotResumed int64 }
+
+// A LinkState is how far a replica has come with its primary.
+type LinkState string
+
+// The states of a link.
+const (
+	Waiting    LinkState = "waiting" // for the next attempt
+	Connecting LinkState = "connecting"
+	Copying    LinkState = "copying"
+	Up         LinkState = "up"
+	// Halted means that the primary sent what cannot be applied. Only REPLICAOF tries again.
+	Halted LinkState = "halted"
+)
+
+// LinkStatus describes a replica's link to its primary.
+type LinkStatus struct {
+	Primary config.Address
+	State   LinkState
+	// Cause is why the link last failed. It is nil while the link is up.
+	Cause error
+	// DownSince is zero while the link is up, and until it first has been.
+	DownSince time.Time
+	// LastHeard is when the primary last sent anything.
+	LastHeard time.Time
+	// Copied is how many bytes of a full copy have arrived.
+	Copied int64
+}
+
+// ReplicaStatus describes a replica, as this server sees it.
+type ReplicaStatus struct {
+	Address config.Address
+	// Online is false while it takes a full copy.
+	Online bool
+	// Offset is the last that it acknowledged, and Lag how long ago that was.
+	Offset int64
+	Lag    time.Duration
+	// Behind is how many bytes it has yet to acknowledge.
+	Behind int64
+}
+
+// Status returns the present state. The caller may hold shards.
+func (n *Node) Status() Status {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	h := n.history
+	start, end := n.backlog.Held()
+	s := Status{ID: h.id, Offset: end, FormerID: h.formerID, ForkedAt: h.forkedAt, Backlog: end - start, HasBacklog: h.kept, Syncs: n.syncs}
+	if l := n.link; l != nil {
+		s.Link = &LinkStatus{l.primary, l.state, l.cause, l.downSince, time.Unix(0, l.heard.Load()), l.received.Load()}
+	}
+	for _, f := range n.feeds {
+		s.Replicas = append(s.Replicas, ReplicaStatus{f.address, f.online, f.applied, time.Since(f.heard), max(end-f.applied, 0)})
+	}
+	return s
+}
+
+func (s *Status) online() []ReplicaStatus {
+	return slices.DeleteFunc(slices.Clone(s.Replicas), func(r ReplicaStatus) bool { return !r.Online })
+}
+
+// ResetStats zeroes the counts of Syncs.
+func (n *Node) ResetStats() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.syncs = Syncs{}
+}

@@ -1,0 +1,152 @@
+package replication
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/rdb"
+	"github.com/bitloom/bitloom/internal/resp"
+)
+
+// A rule is for a write that some replicas lack.
+type rule struct {
+	always features
+	// sometimes, if set, adds what depends on the arguments.
+	sometimes func(args [][]byte) features
+	// standard journals what the command has done without extensions.
+	standard func(*command.Call)
+}
+
+var rules = map[string]rule{
+	"bm.add":    {always: extensions, standard: asBitField("1")},
+	"bm.rem":    {always: extensions, standard: asBitField("0")},
+	"bm.store":  {always: extensions, standard: restating(1)},
+	"bm.import": {always: extensions, standard: restating(1)},
+	"bitop":     {sometimes: newBitOp, standard: restating(2)},
+	"msetex":    {always: extensions, standard: restatePairs},
+	"restore":   {sometimes: payloadFeatures, standard: restating(1)},
+	"id.assign": {always: dictionaries},
+
+	"hexpire": {always: fieldExpiry}, "hexpireat": {always: fieldExpiry}, "hsetex": {always: fieldExpiry},
+	"hpexpire": {always: fieldExpiry}, "hpexpireat": {always: fieldExpiry}, "hgetex": {always: fieldExpiry},
+	"hpersist": {always: fieldExpiry},
+
+	"bf.merge": {always: redisBloom | extensions, standard: restating(1)},
+	// RedisBloom would throw its own dice.
+	"topk.add":    {always: redisBloom | extensions, standard: restating(1)},
+	"topk.incrby": {always: redisBloom | extensions, standard: restating(1)},
+}
+
+func ruleFor(c *command.Command) (r rule, found bool) {
+	if r, found = rules[c.Name]; found {
+		return r, true
+	}
+	module, _, _ := strings.Cut(c.Name, ".")
+	return rule{always: redisBloom}, c.Flags&command.Write != 0 && slices.Contains([]string{"bf", "cf", "cms", "topk"}, module)
+}
+
+// Adapt returns the families with the handlers that replicas concern wrapped: messages are passed
+// on, and a write that a replica lacks is journalled as standard commands or refused.
+func (n *Node) Adapt(families []command.Family) []command.Family {
+	families = slices.Clone(families)
+	for i := range families {
+		commands := slices.Clone(families[i].Commands)
+		for j := range commands {
+			c := &commands[j]
+			if r, found := ruleFor(c); found {
+				c.Run = n.under(r, c.Run)
+			} else if c.Name == "publish" || c.Name == "spublish" {
+				c.Run = relayed([]byte(c.Name), c.Run)
+			}
+		}
+		families[i].Commands = commands
+	}
+	return families
+}
+
+type handler = func(*command.Call) error
+
+func relayed(name []byte, publish handler) handler {
+	return func(c *command.Call) error {
+		c.Tx.Relay(name, c.Args.All()[1], c.Args.All()[2])
+		return publish(c)
+	}
+}
+
+func (n *Node) under(r rule, run handler) handler {
+	return func(c *command.Call) error {
+		leading := n.backlog.Leading()
+		if !leading && !c.Replaying() {
+			return run(c)
+		}
+		needed := r.always
+		if r.sometimes != nil {
+			needed |= r.sometimes(c.Args.All())
+		}
+		lacked := either(leading, needed&features(n.dialect.avoided.Load()), 0)
+		if lacked&^extensions != 0 {
+			return command.Errorf("ERR A replica that is not Bitloom is attached, and cannot be sent %s", lacked&^extensions)
+		}
+		if n.dialect.use(needed &^ lacked); lacked == 0 {
+			return run(c)
+		}
+		changed, err := c.Tx.Unjournalled(func() error { return run(c) })
+		if changed {
+			r.standard(c)
+		}
+		return err
+	}
+}
+
+func newBitOp(args [][]byte) features {
+	isOld := slices.ContainsFunc([]string{"AND", "OR", "XOR", "NOT"}, func(op string) bool { return command.IsWord(args[1], op) })
+	return either(isOld, 0, extensions)
+}
+
+func payloadFeatures(args [][]byte) features {
+	d := rdb.DemandsOf(args[3])
+	return either(d.Newer, extensions, 0) | either(d.Dict, dictionaries, 0) | either(d.FieldExpiry, fieldExpiry, 0) | either(d.Bloom, redisBloom, 0)
+}
+
+func asBitField(bit string) func(*command.Call) {
+	set, width, value := []byte("SET"), []byte("u1"), []byte(bit)
+	return func(c *command.Call) {
+		name, offsets := c.Args.All()[1], c.Args.All()[2:]
+		bits, _ := c.Tx.Bitmap(c.Tx.Store().Key(name))
+		args := [][]byte{[]byte("BITFIELD"), name}
+		for _, offset := range offsets {
+			if at, _ := resp.ParseInt(offset); at/8 < int64(bits.Len()) { // BITFIELD would grow the string
+				args = append(args, set, width, offset, value)
+			}
+		}
+		c.Tx.Journal(args...)
+	}
+}
+
+func restating(keyAt int) func(*command.Call) {
+	return func(c *command.Call) { restate(c, c.Args.All()[keyAt]) }
+}
+
+func restatePairs(c *command.Call) {
+	count, _ := resp.ParseInt(c.Args.All()[1])
+	c.Tx.Atomically(func() {
+		for pair := range slices.Chunk(c.Args.All()[2:][:2*count], 2) {
+			restate(c, pair[0])
+		}
+	})
+}
+
+// restate journals what a key now holds.
+func restate(c *command.Call, name []byte) {
+	item, found := c.Tx.Examine(c.Tx.Store().Key(name))
+	if !found {
+		c.Tx.Journal([]byte("DEL"), name)
+		return
+	}
+	var payload bytes.Buffer
+	_ = rdb.WritePayload(&payload, item) // a buffer never fails
+	c.Tx.Journal([]byte("RESTORE"), name, strconv.AppendInt(nil, item.Expiry, 10), payload.Bytes(), []byte("REPLACE"), []byte("ABSTTL"))
+}

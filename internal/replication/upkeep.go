@@ -1,0 +1,85 @@
+package replication
+
+import (
+	"bytes"
+	"errors"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/resp"
+)
+
+var (
+	ping   = encode("PING")
+	getAck = encode("REPLCONF GETACK *")
+
+	errSilent = errors.New("it has been silent for longer than repl-timeout")
+)
+
+func encode(words string) []byte { return resp.AppendCommand(nil, bytes.Fields([]byte(words))...) }
+
+// upkeep pings the replicas, and enforces the limits that depend on time.
+func (n *Node) upkeep() {
+	s := n.Settings.Get()
+	n.mu.Lock()
+	for _, f := range n.feeds {
+		f.check(s)
+		n.lastFed = time.Now()
+	}
+	if len(n.feeds) == 0 {
+		n.pinged = time.Now()
+	} else if time.Since(n.pinged) >= duration(s.PingPeriod) {
+		n.pinged = time.Now()
+		n.backlog.Signal(ping)
+	}
+	n.review(s)
+	unused := n.backlogUnused(s)
+	n.mu.Unlock()
+	if unused {
+		n.atRest(func(*keyspace.Tx) {
+			if n.backlogUnused(s) {
+				n.forget()
+			}
+		})
+	}
+}
+
+func (n *Node) backlogUnused(s *config.Settings) bool {
+	return n.backlog.Leading() && len(n.feeds) == 0 && s.BacklogTTL > 0 && time.Since(n.lastFed) > duration(s.BacklogTTL)
+}
+
+func (f *feed) check(s *config.Settings) {
+	if f.online && !f.plain && time.Since(f.heard) > duration(s.ReplTimeout) {
+		f.drop(errSilent)
+	}
+	switch limit := s.ReplicaOutput; {
+	case limit.Soft == 0 || f.cursor.Behind() < int64(limit.Soft):
+		f.overSoftSince = time.Time{}
+	case f.overSoftSince.IsZero():
+		f.overSoftSince = time.Now()
+	case time.Since(f.overSoftSince) > duration(limit.SoftSeconds):
+		f.drop(errTooSlow)
+	}
+}
+
+// review brings all that depends on the feeds up to date. It needs mu.
+func (n *Node) review(s *config.Settings) {
+	var good int64
+	var lacked features
+	for _, f := range n.feeds {
+		if f.online && seconds(time.Since(f.heard)) <= s.MinReplicasLag {
+			good++
+		}
+		// One that is about to be turned away must not have clients' writes refused.
+		lacked |= (f.lacks(s) | f.relayed) & either(f.admitted, allFeatures, extensions)
+	}
+	n.good.Store(good)
+	n.dialect.avoid(lacked, duration(s.ReplTimeout))
+	for w := range n.waiters {
+		if w.count(n.feeds) >= w.wanted {
+			close(w.done)
+			delete(n.waiters, w)
+		}
+	}
+}
