@@ -61,7 +61,7 @@ func (c *Command) KeysIn(args [][]byte) (keys [][]byte, err error) {
 		}
 	}
 	promised, _ := resp.ParseInt(args[c.Keys.countAt()])
-	if len(keys) == 0 || c.Keys.Counted && (promised < 1 || promised != int64(c.Keys.last(args)-c.Keys.countAt())) {
+	if len(keys) == 0 || c.Keys.Counted && (promised < 1 || promised != int64((c.Keys.last(args)-c.Keys.countAt())/c.Keys.Step)) {
 		return nil, Error("ERR Invalid arguments specified for command")
 	}
 	return keys, nil

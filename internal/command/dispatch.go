@@ -12,8 +12,10 @@ import (
 const RunLength = 32
 
 const (
-	errNoAuth  Error = "NOAUTH Authentication required."
-	errLoading Error = "LOADING Redis is loading the dataset in memory"
+	errNoAuth Error = "NOAUTH Authentication required."
+	errStale  Error = "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'."
+	// ErrLoading refuses a command until the data is there.
+	ErrLoading Error = "LOADING Redis is loading the dataset in memory"
 )
 
 // Run runs up to RunLength commands.
@@ -56,6 +58,9 @@ func (s *Session) runSome(requests []request) int {
 		s.Tx.Mode = keyspace.Replica // a paused server does not even expire keys
 	}
 	done := s.executeRun(run, false)
+	if s.afterwards != nil {
+		s.runAfterwards()
+	}
 	if s.interrupted() && !s.resume(&run[done-1]) {
 		done--
 	}
@@ -135,12 +140,14 @@ func (s *Session) admit(r *request, queued bool) error {
 		if r.flags&DenyOOM != 0 && s.store.Budget.Exhausted() {
 			return ErrOOM
 		}
-	case r.flags&DenyOOM != 0 && s.store.Budget.Full() && s.Tx.Mode != keyspace.Replay:
+	case r.flags&DenyOOM != 0 && s.store.Budget.Full() && s.Tx.Mode != keyspace.Replay && !s.store.Following():
 		return ErrOOM
 	case r.flags&(Write|ReadOnly|NeedsData) != 0 && s.conditions.Loading:
-		return errLoading
+		return ErrLoading
 	case r.flags&Write != 0 && s.conditions.WriteError != nil:
 		return s.conditions.WriteError
+	case s.conditions.Stale && r.flags&(ReadOnly|NeedsData) != 0:
+		return errStale
 	case s.Subscribed && !s.Reply.RESP3 && r.flags&WhileSubscribed == 0:
 		return Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET "+
 			"are allowed in this context", r.command.fullName)

@@ -37,6 +37,7 @@ type Session struct {
 	conditions Conditions
 	failure    failure
 	later      func()
+	afterwards func()
 	skipped    int  // commands until replies resume
 	restricted bool // the Guard had to check the latest command
 }
@@ -61,6 +62,8 @@ type Conditions struct {
 	WriteError error
 	Pause      Pause
 	Loading    bool
+	// Stale means that a replica may not serve its data while its link is down.
+	Stale bool
 	// Observed makes the Host hear of every command through Executed.
 	Observed bool
 }

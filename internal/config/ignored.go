@@ -10,13 +10,9 @@ import (
 // does not have. Their values are checked, kept and reported, and have no effect.
 func ignoredRows() []row {
 	rows := []row{
-		ignoredRow("masterauth", "", secret, anyText),
-		ignoredRow("masteruser", "", secret, anyText),
 		ignoredRow("tls-client-key-file-pass", "", secret, anyText),
 		ignoredRow("hash-seed", "", secret, anyText),
 		ignoredRow("cluster-config-file", "nodes.conf", protected, anyText),
-		ignoredRow("tls-client-cert-file", "", protected, anyText),
-		ignoredRow("tls-client-key-file", "", protected, anyText),
 		ignoredRow("tls-dh-params-file", "", protected, anyText),
 		ignoredRow("oom-score-adj-values", "0 200 800", list, anyText),
 		ignoredRow("latency-tracking-info-percentiles", "50 99 99.9", list, anyText),
@@ -47,10 +43,10 @@ const (
 		lazyfree-lazy-server-del=no lazyfree-lazy-user-del=no lazyfree-lazy-user-flush=no
 		lua-enable-deprecated-api=no mptcp=no no-appendfsync-on-rewrite=no rdb-del-sync-files=no
 		rdb-save-incremental-fsync=yes rdbchecksum=yes repl-disable-tcp-nodelay=no
-		repl-diskless-sync=yes repl-mptcp=no repl-rdb-channel=yes replica-announced=yes
-		replica-ignore-disk-write-errors=no replica-ignore-maxmemory=yes replica-lazy-flush=no replica-read-only=yes
-		replica-serve-stale-data=yes set-proc-title=yes tls-cluster=no
-		tls-prefer-server-ciphers=no tls-replication=no tls-session-caching=yes use-exit-on-panic=no
+		repl-diskless-sync=yes repl-mptcp=no repl-rdb-channel=yes
+		replica-ignore-disk-write-errors=no replica-ignore-maxmemory=yes replica-lazy-flush=no
+		set-proc-title=yes tls-cluster=no
+		tls-prefer-server-ciphers=no tls-session-caching=yes use-exit-on-panic=no
 		vset-force-single-threaded-execution=no`
 	ignoredNumbers = `
 		acllog-max-len=128 active-defrag-cycle-max=25 active-defrag-cycle-min=1 active-defrag-cycle-us=500
@@ -68,10 +64,10 @@ const (
 		commandlog-request-larger-than=1048576 hz=10 io-threads=1 key-load-delay=0 list-compress-depth=0
 		list-max-listpack-size=-2 loading-process-events-interval-bytes=2097152 lookahead=16
 		max-new-connections-per-cycle=10 max-new-tls-connections-per-cycle=1 maxmemory-eviction-tenacity=10
-		min-replicas-max-lag=10 prefetch-batch-max-size=16 rdb-key-save-delay=0 rdma-completion-vector=-1
-		rdma-rx-size=1048576 repl-backlog-size=1048576 repl-backlog-ttl=3600 repl-diskless-sync-delay=5
-		repl-diskless-sync-max-replicas=0 repl-ping-replica-period=10 repl-timeout=60 replica-announce-port=0
-		replica-full-sync-buffer-limit=0 replica-priority=100 shutdown-timeout=10
+		prefetch-batch-max-size=16 rdb-key-save-delay=0 rdma-completion-vector=-1
+		rdma-rx-size=1048576 repl-diskless-sync-delay=5
+		repl-diskless-sync-max-replicas=0
+		replica-full-sync-buffer-limit=0
 		slot-migration-max-failover-repl-bytes=0 slowlog-entry-max-argc=32 slowlog-entry-max-string-len=128
 		socket-mark-id=0 stream-idmp-duration=100 stream-idmp-maxsize=100 stream-node-max-bytes=4096
 		stream-node-max-entries=100 tcp-backlog=511 tls-auto-reload-interval=0 tls-session-cache-size=20480
@@ -83,7 +79,7 @@ const (
 		cluster-preferred-endpoint-type=ip cluster-slot-stats-enabled=no enable-debug-command=no
 		enable-module-command=no ignore-warnings= locale-collate= log-format=legacy log-timestamp-format=legacy
 		oom-score-adj=no propagation-error-behavior=ignore rdb-version-check=strict
-		repl-diskless-load=disabled replica-announce-ip= sanitize-dump-payload=no server-cpulist=
+		repl-diskless-load=disabled sanitize-dump-payload=no server-cpulist=
 		syslog-facility=local0 syslog-ident=redis`
 )
 

@@ -32,9 +32,9 @@ func TestAFailedSetChangesNothing(t *testing.T) {
 	l := NewLive(Default())
 	mustSet(t, l, "hz", "20")
 	before := maps.Collect(l.Get().All)
-	culprit, err := l.Set("hz", "30", "timeout", "5", "min-replicas-to-write", "1")
+	culprit, err := l.Set("hz", "30", "timeout", "5", "replica-read-only", "no")
 	require.ErrorIs(t, err, errUnsupported)
-	assert.Equal(t, "min-replicas-to-write", culprit)
+	assert.Equal(t, "replica-read-only", culprit)
 	assert.Equal(t, before, maps.Collect(l.Get().All))
 }
 

@@ -111,7 +111,7 @@ func TestABadLineIsReportedWithItsPlaceAndReason(t *testing.T) {
 		"dir /no/such":                      "dir: stat /no/such",
 		"include /no/such":                  "include: open /no/such",
 		"include /dev/zero":                 "include: /dev/zero: too large",
-		"slaveof primary 6379":              `slaveof: values other than "", "no one" are not supported`,
+		"slaveof primary port":              `slaveof: Invalid master port`,
 		"cluster-enabled yes":               "cluster-enabled: values other than",
 		"aclfile users.acl":                 "aclfile: values other than",
 		"daemonize yes":                     "daemonize: values other than",

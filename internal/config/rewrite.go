@@ -109,6 +109,9 @@ func rowOfLine(line string) *row {
 
 func (s *Settings) line(r *row) string {
 	values := []string{r.field(s).get()}
+	if r.name == "replicaof" && values[0] == "" { // which Redis would not read
+		values[0] = "no one"
+	}
 	if r.is(list) {
 		values = strings.Split(values[0], " ")
 	}

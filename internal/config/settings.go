@@ -42,6 +42,7 @@ type Settings struct {
 	PidFile  string
 
 	Persistence
+	Replication
 
 	MaxMemory        int
 	MaxMemoryPolicy  string

@@ -99,6 +99,7 @@ var sections = []section{
 			"A file that holds the process id while the server runs."},
 	}},
 	persistenceSection,
+	replicationSection,
 	{"Memory", []row{
 		{"maxmemory", "0", 0, func(s *Settings) field { return size{&s.MaxMemory, 0, maxInt} },
 			"The most memory for data, or 0 for what the machine or container allows."},

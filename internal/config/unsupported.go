@@ -9,7 +9,6 @@ import (
 
 const (
 	savePointsRule = "the save points decide whether a signal saves; use SHUTDOWN for anything else"
-	noReplication  = "Bitloom does not replicate"
 	noUsers        = "there are no ACL users; use requirepass"
 	goCiphers      = "Bitloom offers the cipher suites of Go's crypto/tls"
 	fixedFilters   = "the filters' defaults are fixed; use BF.RESERVE or CF.RESERVE"
@@ -19,8 +18,7 @@ const (
 var unsupportedRows = []row{
 	only("shutdown-on-sigint", list, savePointsRule, "default", "now"),
 	only("shutdown-on-sigterm", list, savePointsRule, "default", "now"),
-	only("replicaof", list|immutable, noReplication, "", "no one"),
-	only("min-replicas-to-write", 0, noReplication, "0"),
+	only("replica-read-only", 0, "a replica that took writes would diverge from its primary", "yes"),
 	only("maxmemory-clients", 0, "Bitloom never evicts clients; use client-output-buffer-limit and client-query-buffer-limit", "0"),
 	only("import-mode", 0, "Bitloom always expires keys", "no"),
 	only("cluster-enabled", immutable, "Bitloom has no cluster mode", "no"),

@@ -38,7 +38,7 @@ type evictor struct {
 // bounded work. The Tx must hold no shard. Only a Primary evicts.
 func (tx *Tx) Evict() bool {
 	budget := tx.store.Budget
-	if tx.Mode != Primary {
+	if !tx.Leads() {
 		return true
 	}
 	if !budget.Evictable() {
@@ -46,7 +46,7 @@ func (tx *Tx) Evict() bool {
 	}
 	e, owed := tx.newEvictor(), tx.added
 	tx.added = 0
-	for budget.OverLimit() && (e.evicted < evictionsPerCall || e.freed < owed) {
+	for budget.OverLimit() && tx.Leads() && (e.evicted < evictionsPerCall || e.freed < owed) {
 		if !e.step() && e.giveUp() {
 			return !budget.OverLimit()
 		}
@@ -58,7 +58,7 @@ func (tx *Tx) Evict() bool {
 // so many, it first evicts from the shards that nobody holds.
 func (tx *Tx) borrow(n int64) error {
 	err := tx.store.Budget.Borrow(n)
-	if err != nil && tx.Mode == Primary {
+	if err != nil && tx.Leads() {
 		e := tx.newEvictor()
 		for e.hurried = true; err != nil && e.step(); {
 			err = tx.store.Budget.Borrow(n)
@@ -138,7 +138,7 @@ func (e *evictor) drawDatabase(tables []table.Table) (db int, found bool) {
 func (e *evictor) evictAround(key Key, threshold int64) {
 	t := e.tx.table(key)
 	entry := t.Find(key.Name, key.hash)
-	if !entry.Exists() {
+	if !entry.Exists() || !e.tx.Leads() { // the server may just have become a replica
 		return
 	}
 	var victims []victim

@@ -115,7 +115,7 @@ func (c *Collection) Field(name []byte) (value []byte, expiry int64, found bool)
 // Expire deletes those of the fields whose time has passed. They are every step-th
 // argument. A command calls it first, so that its journal entry meets no such field.
 func (c *Collection) Expire(args [][]byte, step int) {
-	if c.Now() == 0 || c.tx.Mode != Primary {
+	if c.Now() == 0 || !c.tx.Leads() {
 		return
 	}
 	var expired [][]byte
@@ -136,7 +136,7 @@ func (c *Collection) Expire(args [][]byte, step int) {
 
 // ExpireSome deletes a bounded number of the fields whose time has passed, and counts them.
 func (c *Collection) ExpireSome() int {
-	if c.Now() == 0 || c.tx.Mode != Primary {
+	if c.Now() == 0 || !c.tx.Leads() {
 		return 0
 	}
 	c.edit(c.entry())

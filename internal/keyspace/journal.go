@@ -9,14 +9,14 @@ const (
 )
 
 // Journaling reports whether anything reads the journal.
-func (tx *Tx) Journaling() bool { return tx.store.Journal != nil }
+func (tx *Tx) Journaling() bool { return tx.store.Journal != nil || tx.store.Backlog.Leading() }
 
 // Journal records args in place of the running command, for one that would not
 // replay to the same state as it was sent. It may be called several times, or
 // with no arguments to record nothing.
 func (tx *Tx) Journal(args ...[]byte) {
 	tx.rewrote = true
-	if len(args) > 0 {
+	if len(args) > 0 && !tx.muted {
 		tx.record(args...)
 	}
 }
@@ -41,9 +41,14 @@ func (tx *Tx) record(args ...[]byte) {
 	if !tx.Journaling() {
 		return
 	}
+	tx.beginAtomic()
+	tx.batch.Add(tx.DB, args...)
+	tx.recorded = true
+}
+
+func (tx *Tx) beginAtomic() {
 	if tx.atomic == atomicEmpty {
 		tx.batch.Add(tx.DB, []byte("MULTI"))
 		tx.atomic = atomicOpen
 	}
-	tx.batch.Add(tx.DB, args...)
 }

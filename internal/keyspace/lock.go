@@ -91,7 +91,7 @@ func (tx *Tx) unfinished(key Key) *value.Lazy {
 func (tx *Tx) Unlock() {
 	tx.Settle()
 	if !tx.batch.Empty() {
-		tx.store.Journal.Append(&tx.batch)
+		tx.commit()
 	}
 	for i := range tx.held.each {
 		tx.store.shards[i].mu.Unlock()

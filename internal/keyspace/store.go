@@ -28,15 +28,17 @@ type Options struct {
 	Shards    int              // a power of two
 	Clock     func() time.Time // time.Now by default
 	Journal   *journal.Journal // nil if nothing reads it; changed only under every shard
+	Backlog   *journal.Backlog // nil if there can be no replica
 }
 
 // A Store is the whole keyspace.
 type Store struct {
 	Options
-	shards   []shard
-	observer atomic.Pointer[Observer]
-	policy   atomic.Pointer[policy]
-	policyMu sync.Mutex // keeps the budget in step with the policy
+	shards    []shard
+	observer  atomic.Pointer[Observer]
+	policy    atomic.Pointer[policy]
+	following atomic.Bool
+	policyMu  sync.Mutex // keeps the budget in step with the policy
 }
 
 type shard struct {

@@ -41,12 +41,14 @@ type Tx struct {
 	held  Shards
 	now   int64
 
-	using   bool // lookups are uses of keys, as those of upkeep are not
-	reading bool // the command only reads, so its lookups count as hits and misses
-	changed bool // the command has changed something
-	rewrote bool // the command has journalled itself in another form
-	atomic  atomicState
-	batch   journal.Batch
+	using    bool // lookups are uses of keys, as those of upkeep are not
+	reading  bool // the command only reads, so its lookups count as hits and misses
+	changed  bool // the command has changed something
+	rewrote  bool // the command has journalled itself in another form
+	muted    bool // the form that the command gives Journal is not wanted
+	recorded bool // the batch has a write
+	atomic   atomicState
+	batch    journal.Batch
 
 	edits    []edit
 	grown    int // bytes, not yet in the budget

@@ -16,13 +16,13 @@ import (
 	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/persistence"
 	"github.com/bitloom/bitloom/internal/pubsub"
+	"github.com/bitloom/bitloom/internal/replication"
 	"github.com/bitloom/bitloom/internal/resp"
 	"github.com/bitloom/bitloom/internal/tracking"
 )
 
 var (
 	errQueryLimit = errors.New("request exceeds client-query-buffer-limit")
-	errStalled    = errors.New("stopped reading its snapshot")
 	errHTTP       = errors.New("sent POST or Host:, so it may be a web page trying to drive the server")
 )
 
@@ -38,15 +38,16 @@ type client struct {
 	outbox *outbox
 
 	// Only the client's goroutine uses these.
-	session      *command.Session
-	socket       *socket
-	reader       *resp.Reader
-	input        memory.Buffer
-	subscriber   *pubsub.Subscriber
-	tracking     *tracking.Client
-	state        clientState
-	snapshotOnly bool
-	unanswered   int // commands since the last flush
+	session    *command.Session
+	socket     *socket
+	reader     *resp.Reader
+	input      memory.Buffer
+	subscriber *pubsub.Subscriber
+	tracking   *tracking.Client
+	state      clientState
+	announced  replication.Announcement
+	successor  func(replication.Conn) // takes over a replica's connection
+	unanswered int                    // commands since the last flush
 
 	// These are for other goroutines.
 	resp3, subscribed, anonymous atomic.Bool
@@ -110,12 +111,14 @@ func (c *client) serve() {
 		c.flush(false)
 	}
 	c.report(err)
+	c.handOver()
 }
 
 func (c *client) close() {
 	if fault := recover(); fault != nil { // a bug costs one connection, not everyone's data
 		c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
 		defer c.server.files.Resync() // the command may have stopped half way
+		defer c.server.replication.Resync()
 	}
 	c.session.Close()
 	c.stopListening()

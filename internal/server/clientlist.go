@@ -42,10 +42,13 @@ func parseClientType(a *command.Args) func(*client) bool {
 	name := a.Bytes()
 	switch strings.ToLower(string(name)) {
 	case "normal":
-		return func(c *client) bool { return !c.Subscribed() }
+		return func(c *client) bool { return !c.Subscribed() && c.published().peer == noPeer }
 	case "pubsub":
 		return (*client).Subscribed
-	case "master", "replica", "slave":
+	case "master":
+		return func(c *client) bool { return c.published().peer == primaryPeer }
+	case "replica", "slave":
+		return func(c *client) bool { return c.published().peer == replicaPeer }
 	default:
 		a.Fail(command.Errorf("ERR Unknown client type '%s'", command.Excerpt(name)))
 	}

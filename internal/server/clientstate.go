@@ -14,6 +14,7 @@ import (
 type clientState struct {
 	name, libName, libVersion string
 	monitor, noEvict, blocked bool
+	peer                      peerKind
 	bytesIn                   int64
 
 	db                         int
@@ -114,7 +115,8 @@ func (c *client) flags(s *clientState) (letters string) {
 		letter string
 		set    bool
 	}{
-		{"O", s.monitor}, {"P", c.Subscribed()}, {"x", s.transaction.Queued >= 0}, {"b", s.blocked}, {"t", s.redirect >= 0},
+		{"O", s.monitor}, {"S", s.peer == replicaPeer}, {"M", s.peer == primaryPeer},
+		{"P", c.Subscribed()}, {"x", s.transaction.Queued >= 0}, {"b", s.blocked}, {"t", s.redirect >= 0},
 		{"B", s.broadcast}, {"U", c.onUnixSocket()}, {"e", s.noEvict}, {"T", s.noTouch},
 	} {
 		if flag.set {

@@ -43,22 +43,26 @@ var dataFamilies = []command.Family{
 }
 
 // ReplayTable returns the commands that an append-only log may hold.
-func ReplayTable() *command.Table {
+func ReplayTable() *command.Table { return command.NewTable(replayFamilies()...) }
+
+func replayFamilies() []command.Family {
 	selecting := command.Family{Commands: []command.Command{{Name: "select", Arity: 2, Flags: command.Alone, Run: selectDB}}}
-	return command.NewTable(append(slices.Clone(dataFamilies), selecting)...)
+	return append(slices.Clone(dataFamilies), selecting)
 }
 
 func (s *Server) commandTable() *command.Table {
-	return command.NewTable(append(slices.Clone(dataFamilies),
+	return command.NewTable(s.replication.Adapt(append(slices.Clone(dataFamilies),
 		migrate.Family,
 		s.hub.Family(),
 		s.connectionCommands(),
 		s.adminCommands(),
 		s.files.Family(),
+		s.replication.Family(),
+		s.replication.Waiting(),
 		catalog.Family,
 		settings.Family(s.settings, s.resetStats,
 			func(c *command.Call) bool { return isLocal(clientOf(c).conn.RemoteAddr()) }),
-	)...)
+	))...)
 }
 
 // Table returns the commands that s serves.

@@ -120,7 +120,7 @@ func describeServer(c *command.Call, protocol int64) {
 	number("proto", protocol)
 	number("id", clientOf(c).id)
 	text("mode", "standalone")
-	text("role", "master")
+	text("role", clientOf(c).server.roleName())
 	c.Reply.BulkString("modules")
 	c.Reply.Array(0)
 }

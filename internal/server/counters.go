@@ -93,5 +93,6 @@ func (s *Server) resetStats(c *command.Call) {
 	clientOf(c).publish()
 	s.counters.add(s.totals(), -1)
 	s.table.ResetStats()
+	s.replication.ResetStats()
 	c.Tx.ResetStats()
 }

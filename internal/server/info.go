@@ -54,7 +54,7 @@ var infoSections = []struct {
 	{"Memory", true, (*report).memory},
 	{"Persistence", true, (*report).persistence},
 	{"Stats", true, (*report).stats},
-	{"Replication", true, (*report).replication},
+	{"Replication", true, func(r *report) { r.replication.Info(r.add) }},
 	{"CPU", true, (*report).cpu},
 	{"Modules", true, func(*report) {}},
 	{"Commandstats", false, (*report).commandStats},
@@ -214,6 +214,10 @@ func (r *report) stats() {
 	r.addf("instantaneous_input_kbps", "%.2f", float64(rates[bytesIn])/1024)
 	r.addf("instantaneous_output_kbps", "%.2f", float64(rates[bytesOut])/1024)
 	r.add("rejected_connections", sums[rejectedConnections])
+	syncs := r.Replication().Syncs
+	r.add("sync_full", syncs.Full)
+	r.add("sync_partial_ok", syncs.Resumed)
+	r.add("sync_partial_err", syncs.NotResumed)
 	r.add("expired_keys", keys.Expired)
 	r.add("expired_subkeys", keys.ExpiredFields)
 	r.add("evicted_keys", keys.Evicted)
@@ -228,11 +232,6 @@ func (r *report) stats() {
 	r.add("total_error_replies", errorReplies)
 	r.add("client_query_buffer_limit_disconnections", sums[queryLimitHits])
 	r.add("client_output_buffer_limit_disconnections", sums[outputLimitHits])
-}
-
-func (r *report) replication() {
-	r.add("role", "master")
-	r.add("connected_slaves", 0)
 }
 
 func (r *report) cpu() {

@@ -24,6 +24,7 @@ import (
 	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/persistence"
 	"github.com/bitloom/bitloom/internal/pubsub"
+	"github.com/bitloom/bitloom/internal/replication"
 	"github.com/bitloom/bitloom/internal/tracking"
 )
 
@@ -40,16 +41,17 @@ const (
 
 // A Server is one keyspace and its clients.
 type Server struct {
-	log       *slog.Logger
-	settings  *config.Live
-	store     *keyspace.Store
-	table     *command.Table
-	tls       atomic.Pointer[tls.Config]
-	started   time.Time
-	coarseNow atomic.Int64 // Unix seconds
-	lastRead  atomic.Pointer[socket]
-	runID     string
-	files     *persistence.Manager
+	log         *slog.Logger
+	settings    *config.Live
+	store       *keyspace.Store
+	table       *command.Table
+	tls         atomic.Pointer[tls.Config]
+	started     time.Time
+	coarseNow   atomic.Int64 // Unix seconds
+	lastRead    atomic.Pointer[socket]
+	runID       string
+	files       *persistence.Manager
+	replication *replication.Node
 
 	stop      context.CancelFunc
 	finishing sync.Mutex
@@ -85,6 +87,7 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 	s.files = persistence.New(persistence.Options{
 		FS: disk.OS{}, Store: s.store, Settings: s.settings, Replayed: ReplayTable(), Log: log,
 	})
+	s.replication = s.newReplication()
 	s.table = s.commandTable()
 	s.settings.OnChange(s.apply)
 	s.warnOfIdleRenames(settings.RenamedCommands)

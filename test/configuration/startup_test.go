@@ -24,10 +24,10 @@ func read(t *testing.T, path ...string) string {
 
 func TestTheLogAndThePidGoToTheirFiles(t *testing.T) {
 	pidFile := filepath.Join(t.TempDir(), "pid")
-	server := harness.Bitloom(t, "--logfile", "log", "--pidfile", pidFile, "--hz", "20", "--masterauth", "hunter2")
+	server := harness.Bitloom(t, "--logfile", "log", "--pidfile", pidFile, "--hz", "20", "--hash-seed", "hunter2")
 	assert.Equal(t, strconv.Itoa(server.Pid())+"\n", read(t, pidFile))
 	log := read(t, server.Dir, "log")
-	assert.Contains(t, log, `no effect in Bitloom" names="hz masterauth"`)
+	assert.Contains(t, log, `no effect in Bitloom" names="hash-seed hz"`)
 	assert.NotContains(t, log, "hunter2")
 
 	require.NoError(t, server.Stop())

@@ -67,11 +67,17 @@ func countOne(c *command.Call) (int64, error) {
 	if n, ok := sketch.Cached(); ok {
 		return n, nil
 	}
+	caches := c.Tx.Leads() || c.Replaying()
+	if !caches { // a replica must keep its primary's bytes
+		sketch = sketch.Clone()
+	}
 	n, err := sketch.Count()
 	if err != nil {
 		return 0, errCorrupt
 	}
-	c.Tx.Changed(key, "")
+	if caches {
+		c.Tx.Changed(key, "")
+	}
 	return n, nil
 }
 
