@@ -11,12 +11,22 @@ import (
 
 func init() {
 	contentReaders["zset"] = func(d *duel, key string) { d.send("ZRANGE", key, "0", "-1", "WITHSCORES") }
+	writers["sorted sets"] = func(d *duel) command {
+		return pick(d, d.zsetMemberCommand, d.zsetMemberCommand, d.zsetRange, d.zsetAlgebra, d.zsetPop)(d.key())
+	}
 }
 
 func TestSortedSetsAgree(t *testing.T) { play(t, 3000, zsetStep) }
 
 func TestSortedSetCommandsTripTheSameWatches(t *testing.T) {
 	play(t, 400, func(d *duel) { d.watching(zsetStep) })
+}
+
+func TestDumpsOfSortedSetsMoveBothWays(t *testing.T) {
+	play(t, 200, dumping(func(d *duel) {
+		d.send(join(command{"ZADD", d.key()}, d.scored(pick(d, 1, 5, 200), 2000, d.anyDouble))...)
+		d.send("DEL", d.key())
+	}))
 }
 
 func TestScoresAreSpelledAlike(t *testing.T) {
@@ -61,8 +71,10 @@ func zsetStep(d *duel) {
 		d.try(d.lexCommand()...)
 	case 11, 12, 13, 14, 15:
 		d.try(d.zsetAlgebra(key)...)
-	case 16, 17:
-		d.zsetPop(key)
+	case 16:
+		d.try(d.zsetPop(key)...)
+	case 17:
+		d.zsetBlockingPop()
 	case 18, 19, 20, 21, 22, 23, 24, 25:
 		d.try(d.zsetRange(key)...)
 	default:
@@ -156,16 +168,19 @@ func (d *duel) zsetAlgebra(destination string) command {
 	return join(head, command{itoa(len(keys))}, keys, tail)
 }
 
-// zsetPop blocks only inside a transaction, where nothing waits.
-func (d *duel) zsetPop(key string) {
-	keys, count := d.repeat(1, 3, d.key), pick(d, "0", "1", "2", "50")
-	many := join(command{itoa(len(keys))}, keys, command{d.option("MIN", "MAX")}, d.maybe(d.option("COUNT"), count))
-	if d.oneIn(2) {
-		d.try(pick(d, join(command{pick(d, "ZPOPMIN", "ZPOPMAX"), key}, d.maybe(count)), join(command{"ZMPOP"}, many))...)
-		return
-	}
+func (d *duel) manyPops() []string {
+	keys := d.repeat(1, 3, d.key)
+	return join(command{itoa(len(keys))}, keys, command{d.option("MIN", "MAX")}, d.maybe(d.option("COUNT"), pick(d, "0", "1", "50")))
+}
+
+func (d *duel) zsetPop(key string) command {
+	return pick(d, join(command{pick(d, "ZPOPMIN", "ZPOPMAX"), key}, d.maybe(pick(d, "0", "1", "50"))), join(command{"ZMPOP"}, d.manyPops()))
+}
+
+// zsetBlockingPop uses a transaction, where nothing waits.
+func (d *duel) zsetBlockingPop() {
 	timeout := command{pick(d, "0", "0", "0.5", "1", "-1", "x")}
 	d.send("MULTI")
-	d.try(pick(d, join(command{pick(d, "BZPOPMIN", "BZPOPMAX")}, keys, timeout), join(command{"BZMPOP"}, timeout, many))...)
+	d.try(pick(d, join(command{pick(d, "BZPOPMIN", "BZPOPMAX")}, d.repeat(1, 3, d.key), timeout), join(command{"BZMPOP"}, timeout, d.manyPops()))...)
 	d.send("EXEC")
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/hashes"
 	"github.com/bitloom/bitloom/internal/command/keys"
 	"github.com/bitloom/bitloom/internal/command/sets"
+	"github.com/bitloom/bitloom/internal/command/zsets"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
@@ -44,7 +45,7 @@ func newServer(journaling bool) *server {
 	if journaling {
 		o.Journal = journal.New(&s.log)
 	}
-	table := command.NewTable(hashes.Family, sets.Family, keys.Family, keys.Databases, command.Transactions)
+	table := command.NewTable(hashes.Family, sets.Family, zsets.Family, keys.Family, keys.Databases, command.Transactions)
 	s.Session = command.NewSession(table, keyspace.New(o), config.NewLive(config.Default()))
 	return s
 }
