@@ -21,3 +21,12 @@ func Example() {
 	// /home 40
 	// /pricing 12
 }
+
+func ExampleSketch_Clone() {
+	pages, _ := topk.New(topk.Shape{K: 1, Width: 1000, Depth: 5, Decay: 0.9}, nil)
+	pages.Add([]byte("/home"), 40)
+	atNoon := pages.Clone()
+	pages.Add([]byte("/sale"), 90)
+	fmt.Println(atNoon.Contains([]byte("/home")), pages.Contains([]byte("/home")))
+	// Output: true false
+}
