@@ -1,7 +1,23 @@
-.PHONY: build test race lint check docs bench pgo
+.PHONY: build dist test race lint check docs bench pgo
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/bitloom ./cmd/bitloom
+
+VERSION = $(shell sed -n 's/^[[:space:]]*Version = "\(.*\)"$$/\1/p' internal/server/server.go)
+TARGETS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+SHA256 = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+
+# An archive for each target, and their checksums. For one: make dist TARGETS=linux-arm64
+dist:
+	rm -rf dist
+	set -e; for target in $(TARGETS); do \
+		name=bitloom-$(VERSION)-$$target; \
+		CGO_ENABLED=0 GOOS=$${target%-*} GOARCH=$${target#*-} go build -trimpath -ldflags=-s -o dist/$$name/bitloom ./cmd/bitloom; \
+		cp -R README.md docs dist/$$name; \
+		tar -C dist --numeric-owner -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(SHA256) *.tar.gz > SHA256SUMS
 
 test:
 	go test ./...
