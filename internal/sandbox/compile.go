@@ -1,0 +1,85 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/parse"
+)
+
+const (
+	// maxTokens bounds the compiler, which cannot be interrupted, and whose time grows
+	// with the square of a function's constants.
+	maxTokens = 100_000
+	// tokenSize is the most that a token takes while it is compiled.
+	tokenSize = 1 << 10
+	// codeSize is about what an instruction keeps, with its line and its share of constants.
+	codeSize     = 32
+	functionSize = 1 << 10
+)
+
+// A Program is a compiled script.
+type Program struct {
+	Function *lua.LFunction
+	// Size is about the memory that it holds.
+	Size int
+}
+
+// Compile compiles source, whose errors will bear name. It asks reserve for the memory that it needs.
+func (m *Machine) Compile(name, source string, reserve func(bytes int) error) (program Program, err error) {
+	defer func() {
+		if refused := recover(); refused != nil {
+			err = fmt.Errorf("%s:%v", name, refused)
+		}
+	}()
+	if err := reserve(4*len(source) + min(len(source), maxTokens)*tokenSize); err != nil {
+		return Program{}, err
+	}
+	checkLength(source)
+	chunk, err := parse.Parse(strings.NewReader(source), name)
+	if bad, ok := errors.AsType[*parse.Error](err); ok {
+		if bad.Pos.Line == parse.EOF {
+			bad.Pos.Line, bad.Token = 1+strings.Count(source, "\n"), "<eof>"
+		}
+		refuse(bad.Pos.Line, fmt.Sprintf("%s near '%.80s'", bad.Message, bad.Token))
+	} else if err != nil {
+		return Program{}, err
+	}
+	new(rewriter).block(chunk)
+	proto, err := lua.Compile(chunk, name)
+	if bad, ok := errors.AsType[*lua.CompileError](err); ok {
+		refuse(bad.Line, bad.Message)
+	}
+	return Program{m.root.NewFunctionFromProto(proto), len(source) + compact(proto)}, nil
+}
+
+// refuse ends Compile.
+func refuse(line int, problem string) { panic(fmt.Sprintf("%d: %s", line, problem)) }
+
+func checkLength(source string) {
+	if len(source) <= maxTokens {
+		return
+	}
+	scanner, lexer := parse.NewScanner(strings.NewReader(source), ""), new(parse.Lexer)
+	for range maxTokens + 1 {
+		if token, err := scanner.Scan(lexer); err != nil || token.Type == parse.EOF {
+			return
+		}
+	}
+	refuse(scanner.Pos.Line, fmt.Sprintf("script has more than %d tokens", maxTokens))
+}
+
+// compact drops the room that the compiler left for growth, and returns the size of the rest.
+func compact(proto *lua.FunctionProto) int {
+	proto.Code, proto.DbgSourcePositions = slices.Clone(proto.Code), slices.Clone(proto.DbgSourcePositions)
+	proto.Constants, proto.FunctionPrototypes = slices.Clone(proto.Constants), slices.Clone(proto.FunctionPrototypes)
+	proto.DbgLocals, proto.DbgCalls, proto.DbgUpvalues = nil, nil, nil
+	size := functionSize + len(proto.Code)*codeSize
+	for _, inner := range proto.FunctionPrototypes {
+		size += compact(inner)
+	}
+	return size
+}

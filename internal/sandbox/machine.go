@@ -1,0 +1,142 @@
+// Package sandbox runs untrusted Lua 5.1 as Redis does, on gopher-lua's compiler and
+// virtual machine.
+//
+// That machine neither limits memory nor agrees with Lua 5.1 everywhere. So a script's
+// syntax tree is rewritten around the differences, the libraries are this package's
+// own, and the machine is interrupted every few instructions to look at the clock and
+// the heap. No instruction can allocate much, and library functions ask first.
+//
+// Every table that outlives a script is frozen, so scripts cannot reach each other.
+package sandbox
+
+import (
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// maxDense is the index from which a table's elements are hashed. Below it gopher-lua
+// fills the gaps, so by default t[60000000] = 1 would allocate a gigabyte.
+const maxDense = 1 << 16
+
+func init() {
+	lua.MaxArrayIndex = maxDense
+	lua.CompatVarArg = false // Lua 5.0's arg table, built on every call
+}
+
+// A Host sets the limits of a running script. An error from it ends the script,
+// whatever pcall and coroutines do.
+type Host interface {
+	// Poll is called about every millisecond.
+	Poll(elapsed time.Duration) error
+	// Afford returns an error if the heap may not grow by so many bytes during the script.
+	Afford(growth int64) error
+}
+
+// A Library is Go functions and constants by name. Its values are Func or lua.LValue.
+type Library map[string]any
+
+// A Func is a function for scripts. It pushes its results and returns their number.
+type Func = func(Call) int
+
+// A Machine runs one script at a time.
+type Machine struct {
+	host    Host
+	root    *lua.LState // runs nothing: it makes the threads
+	main    *thread
+	globals *lua.LTable
+	frozen  map[*lua.LTable]*lua.LTable // the contents, by the empty table that scripts see
+
+	meter
+	json       jsonOptions
+	idle       []*thread
+	depth      int // of pcall and coroutines
+	running    *coroutine
+	coroutines map[*coroutine]struct{} // those that have started and not ended
+}
+
+// New returns a machine with the standard libraries and the given ones.
+func New(host Host, libraries map[string]Library) *Machine {
+	m := &Machine{
+		host:       host,
+		root:       lua.NewState(lua.Options{SkipOpenLibs: true, CallStackSize: 1, RegistrySize: minRegisters}),
+		frozen:     map[*lua.LTable]*lua.LTable{},
+		coroutines: map[*coroutine]struct{}{},
+	}
+	m.main, m.globals = m.newThread(maxFrames), m.table(baseLibrary(m), helpers)
+	m.root.Env = m.globals
+	for _, set := range []map[string]Library{standardLibraries(m), libraries} {
+		for name, library := range set {
+			m.globals.RawSetString(name, m.freeze(m.table(library)))
+		}
+	}
+	m.globals.RawSetString("_G", m.freeze(m.globals))
+	m.globals.Metatable = m.table(Library{"__index": missingGlobal})
+
+	methods := Library{"__index": m.globals.RawGetString("string")}
+	m.root.SetMetatable(lua.LString(""), m.table(methods, stringArithmetic, Library{"__metatable": m.freeze(m.table(methods))}))
+	return m
+}
+
+func standardLibraries(m *Machine) map[string]Library {
+	started := time.Now()
+	return map[string]Library{
+		"string": stringLibrary, "table": tableLibrary, "math": mathLibrary(), "coroutine": coroutineLibrary,
+		"bit": bitLibrary, "struct": structLibrary, "cmsgpack": msgpackLibrary, "cjson": m.json.library(m),
+		"os": {"clock": func(c Call) int { return c.ReturnNumber(time.Since(started).Seconds()) }},
+	}
+}
+
+func (m *Machine) table(libraries ...Library) *lua.LTable {
+	t := m.root.NewTable()
+	for _, library := range libraries {
+		for name, member := range library {
+			if f, ok := member.(Func); ok {
+				member = m.function(name, f)
+			}
+			t.RawSetString(name, member.(lua.LValue))
+		}
+	}
+	return t
+}
+
+func (m *Machine) function(name string, f Func) *lua.LFunction {
+	return m.root.NewFunction(func(l *lua.LState) int { return f(Call{l, m, name}) })
+}
+
+// freeze returns a table that reads as contents, and cannot be changed.
+func (m *Machine) freeze(contents *lua.LTable) *lua.LTable {
+	view := m.root.CreateTable(0, 0)
+	view.Metatable = m.table(Library{"__index": contents, "__newindex": refuseChange, "__metatable": view})
+	m.frozen[view] = contents
+	return view
+}
+
+func refuseChange(c Call) int { return c.Fail("Attempt to modify a readonly table") }
+
+func missingGlobal(c Call) int {
+	return c.Fail("Script attempted to access nonexistent global variable '%s'", c.String(2))
+}
+
+// SetGlobal sets a global variable for the scripts to come.
+func (m *Machine) SetGlobal(name string, value lua.LValue) { m.globals.RawSetString(name, value) }
+
+// An Entry is a Go function that Run can start from.
+type Entry struct{ function *lua.LFunction }
+
+// NewEntry returns an Entry for f.
+func (m *Machine) NewEntry(f Func) Entry { return Entry{m.function("", f)} }
+
+// Run runs entry within the host's limits, and returns how it failed, if it did.
+func (m *Machine) Run(entry Entry) *Failure {
+	m.meter, m.json = meter{fuel: fuelPerLook}, defaultJSON
+	defer m.endCoroutines()
+	m.main.Push(m.main.guard)
+	m.main.Push(entry.function)
+	failure := m.main.protect(0)
+	m.main.SetTop(0)
+	if failure != nil {
+		failure.Stopped = m.stopped
+	}
+	return failure
+}

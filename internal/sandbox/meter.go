@@ -1,0 +1,126 @@
+package sandbox
+
+import (
+	"context"
+	"runtime"
+	"runtime/metrics"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+const (
+	// fuelPerLook is the number of instructions between looks at the clock.
+	fuelPerLook = 64
+	// bytesPerFuel is about how many bytes a library function handles in an instruction's time.
+	bytesPerFuel = 16
+	pollInterval = time.Millisecond
+	// unweighed is how much library functions may allocate between looks at the heap.
+	unweighed = 1 << 20
+)
+
+// A meter is what one script has used. A short script reads neither clock nor heap.
+type meter struct {
+	fuel     int
+	reserved int
+	started  time.Time
+	polled   time.Duration
+	baseline int64 // the heap when it was first weighed
+	stopped  error
+}
+
+// interrupter is the context of every thread. The virtual machine calls Done before
+// each instruction, and raises an error if the channel is closed.
+type interrupter struct {
+	context.Context
+	m *Machine
+}
+
+var closed = make(chan struct{})
+
+func init() { close(closed) }
+
+func (i *interrupter) Done() <-chan struct{} {
+	if i.m.fuel--; i.m.fuel < 0 && i.m.look() != nil {
+		return closed
+	}
+	return nil
+}
+
+func (i *interrupter) Err() error { return i.m.stopped }
+
+// look refuels the script, unless it must stop.
+func (m *Machine) look() error {
+	if m.stopped != nil {
+		return m.stopped
+	}
+	m.fuel = fuelPerLook
+	if m.started.IsZero() {
+		m.started = time.Now()
+	} else if elapsed := time.Since(m.started); elapsed-m.polled >= pollInterval {
+		m.polled = elapsed
+		m.stop(m.host.Poll(elapsed))
+		m.stop(m.weigh(0))
+	}
+	return m.stopped
+}
+
+func (m *Machine) stop(reason error) {
+	if reason != nil && m.stopped == nil {
+		m.stopped, m.fuel = reason, 0
+	}
+}
+
+// weigh asks the host for the heap's growth so far and more. Go does not say who holds
+// what, but little else allocates while a script runs.
+func (m *Machine) weigh(more int64) error {
+	if m.reserved = 0; m.baseline == 0 {
+		m.baseline = heapInUse()
+	}
+	if m.host.Afford(heapInUse()-m.baseline+more) == nil {
+		return nil
+	}
+	runtime.GC()
+	held := heapInUse() - m.baseline
+	return m.host.Afford(held + held/4 + more) // with room for garbage, or it would collect all the time
+}
+
+func heapInUse() int64 {
+	samples := [...]metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples[:])
+	return int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
+}
+
+// Spend accounts for allocating and filling so many bytes. It returns the error that
+// ends the script, if there is one, and then they must not be allocated.
+func (m *Machine) Spend(bytes int) error {
+	if m.reserved += bytes; m.reserved > unweighed && m.stopped == nil {
+		m.stop(m.weigh(int64(bytes)))
+	}
+	return m.burn(1 + bytes/bytesPerFuel)
+}
+
+func (m *Machine) burn(fuel int) error {
+	if m.fuel -= fuel; m.fuel < 0 {
+		return m.look()
+	}
+	return nil
+}
+
+// Reserve is Spend that raises its error.
+func (c Call) Reserve(bytes int) { c.check(c.m.Spend(bytes)) }
+
+// Work accounts for about so many instructions' time, and raises the error that ends the script.
+func (c Call) Work(fuel int) { c.check(c.m.burn(fuel)) }
+
+// Stop ends the script, whatever pcall and coroutines do.
+func (c Call) Stop(reason error) {
+	c.m.stop(reason)
+	c.check(reason)
+}
+
+func (c Call) check(stopped error) {
+	if stopped != nil {
+		c.Throw(lua.LString(stopped.Error()))
+	}
+}

@@ -1,0 +1,202 @@
+package sandbox
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/yuin/gopher-lua/ast"
+)
+
+// maxSyntaxDepth bounds the recursion of the rewriter and of the compiler.
+const maxSyntaxDepth = 1000
+
+// A rewriter changes a syntax tree so that gopher-lua runs it as Lua 5.1 would, and
+// within bounds. The names that it adds cannot be spelled in a script.
+type rewriter struct {
+	depth  int
+	locals []string // in scope
+}
+
+func (r *rewriter) descend(line int) (ascend func()) {
+	if r.depth++; r.depth > maxSyntaxDepth {
+		refuse(line, "chunk has too many syntax levels")
+	}
+	return func() { r.depth-- }
+}
+
+// block rewrites statements in a scope that starts with the given variables.
+func (r *rewriter) block(statements []ast.Stmt, variables ...string) {
+	r.blockThen(statements, variables, nil)
+}
+
+// blockThen also rewrites a condition that is in the block's scope.
+func (r *rewriter) blockThen(statements []ast.Stmt, variables []string, until *ast.Expr) {
+	outer := len(r.locals)
+	r.locals = append(r.locals, variables...)
+	for i, s := range statements {
+		statements[i] = r.statement(s)
+	}
+	if until != nil {
+		r.each(until)
+	}
+	r.locals = r.locals[:outer]
+}
+
+func (r *rewriter) statement(statement ast.Stmt) ast.Stmt {
+	defer r.descend(statement.Line())()
+	switch s := statement.(type) {
+	case *ast.AssignStmt:
+		return r.assignment(s)
+	case *ast.FuncDefStmt:
+		target := s.Name.Func
+		if target == nil {
+			target = at(s, &ast.AttrGetExpr{Object: s.Name.Receiver, Key: at(s, &ast.StringExpr{Value: s.Name.Method})})
+			s.Func.ParList.Names = slices.Insert(s.Func.ParList.Names, 0, "self")
+		}
+		return r.assignment(at(s, &ast.AssignStmt{Lhs: []ast.Expr{target}, Rhs: []ast.Expr{s.Func}}))
+	case *ast.LocalAssignStmt:
+		r.declaration(s)
+	case *ast.FuncCallStmt:
+		r.each(&s.Expr)
+	case *ast.ReturnStmt:
+		r.list(s.Exprs)
+	case *ast.DoBlockStmt:
+		r.block(s.Stmts)
+	case *ast.WhileStmt:
+		r.each(&s.Condition)
+		r.block(s.Stmts)
+	case *ast.RepeatStmt:
+		r.blockThen(s.Stmts, nil, &s.Condition)
+	case *ast.IfStmt:
+		r.each(&s.Condition)
+		r.block(s.Then)
+		r.block(s.Else)
+	case *ast.NumberForStmt:
+		r.bound(&s.Init, "initial value")
+		r.bound(&s.Limit, "limit")
+		r.bound(&s.Step, "step")
+		r.block(s.Stmts, s.Name)
+	case *ast.GenericForStmt:
+		r.list(s.Exprs)
+		r.block(s.Stmts, s.Names...)
+		return threeValued(s)
+	}
+	return statement
+}
+
+func (r *rewriter) declaration(s *ast.LocalAssignStmt) {
+	if s.LastLine() > 0 { // only "local function" has that, and can see its own name
+		r.locals = append(r.locals, s.Names...)
+		r.list(s.Exprs)
+		return
+	}
+	r.list(s.Exprs)
+	r.locals = append(r.locals, s.Names...)
+	if len(s.Exprs) == 1 && len(s.Names) == 1 {
+		if _, ok := s.Exprs[0].(*ast.FunctionExpr); ok { // the compiler would take it for "local function"
+			s.Exprs = append(s.Exprs, at(s, &ast.NilExpr{}))
+		}
+	}
+}
+
+// assignment sends globals through the frozen table. It computes every value before it
+// stores any, whereas the compiler would compute them in the variables that they still need.
+func (r *rewriter) assignment(s *ast.AssignStmt) ast.Stmt {
+	for i, target := range s.Lhs {
+		if name, ok := target.(*ast.IdentExpr); ok && !slices.Contains(r.locals, name.Value) {
+			s.Lhs[i] = at(s, &ast.AttrGetExpr{Object: helper(s, "globals"), Key: at(s, &ast.StringExpr{Value: name.Value})})
+		} else {
+			r.each(&s.Lhs[i])
+		}
+	}
+	r.list(s.Rhs)
+	var t temporaries
+	for _, target := range s.Lhs {
+		if field, ok := target.(*ast.AttrGetExpr); ok && len(s.Lhs) > 1 {
+			place := t.hold(s, 2, field.Object, field.Key)
+			field.Object, field.Key = place[0], place[1]
+		}
+	}
+	for i, value := range slices.Backward(t.hold(s, len(s.Lhs), s.Rhs...)) {
+		t.Stmts = append(t.Stmts, at(s, &ast.AssignStmt{Lhs: s.Lhs[i : i+1], Rhs: []ast.Expr{value}}))
+	}
+	return at(s, &t.DoBlockStmt)
+}
+
+// threeValued gives a loop the iterator, state and control that the compiler may leave unset.
+func threeValued(s *ast.GenericForStmt) ast.Stmt {
+	var t temporaries
+	s.Exprs = t.hold(s, 3, s.Exprs...)
+	t.Stmts = append(t.Stmts, s)
+	return at(s, &t.DoBlockStmt)
+}
+
+// bound lets a loop's bound be a string, such as ARGV[1].
+func (r *rewriter) bound(e *ast.Expr, role string) {
+	if *e == nil {
+		return
+	}
+	r.each(e)
+	if _, constant := (*e).(*ast.NumberExpr); !constant {
+		*e = helper(*e, "bound", *e, at(*e, &ast.StringExpr{Value: role}))
+	}
+}
+
+func (r *rewriter) list(expressions []ast.Expr) {
+	for i := range expressions {
+		r.each(&expressions[i])
+	}
+}
+
+func (r *rewriter) each(expressions ...*ast.Expr) {
+	for _, e := range expressions {
+		if *e != nil {
+			*e = r.expression(*e)
+		}
+	}
+}
+
+func (r *rewriter) expression(expression ast.Expr) ast.Expr {
+	defer r.descend(expression.Line())()
+	switch e := expression.(type) {
+	case *ast.NumberExpr: // or 010 would be eight
+		x, ok := parseNumber(e.Value)
+		if !ok {
+			refuse(e.Line(), "malformed number")
+		}
+		e.Value = strconv.FormatFloat(x, 'e', -1, 64)
+	case *ast.StringConcatOpExpr:
+		r.each(&e.Lhs, &e.Rhs)
+		if rest, ok := e.Rhs.(*ast.FuncCallExpr); ok && isHelper(rest, "concat") && len(rest.Args) < maxOperands {
+			return helper(e, "concat", append([]ast.Expr{e.Lhs}, rest.Args...)...)
+		}
+		return helper(e, "concat", e.Lhs, e.Rhs)
+	case *ast.UnaryLenOpExpr:
+		r.each(&e.Expr)
+		return helper(e, "length", e.Expr)
+	case *ast.ArithmeticOpExpr:
+		if r.each(&e.Lhs, &e.Rhs); e.Operator == "%" {
+			return helper(e, "modulo", e.Lhs, e.Rhs)
+		}
+	case *ast.AttrGetExpr:
+		r.each(&e.Object, &e.Key)
+	case *ast.LogicalOpExpr:
+		r.each(&e.Lhs, &e.Rhs)
+	case *ast.RelationalOpExpr:
+		r.each(&e.Lhs, &e.Rhs)
+	case *ast.UnaryMinusOpExpr:
+		r.each(&e.Expr)
+	case *ast.UnaryNotOpExpr:
+		r.each(&e.Expr)
+	case *ast.TableExpr:
+		for _, field := range e.Fields {
+			r.each(&field.Key, &field.Value)
+		}
+	case *ast.FuncCallExpr:
+		r.each(&e.Func, &e.Receiver)
+		r.list(e.Args)
+	case *ast.FunctionExpr:
+		r.block(e.Stmts, e.ParList.Names...)
+	}
+	return expression
+}

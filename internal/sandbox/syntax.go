@@ -1,0 +1,57 @@
+package sandbox
+
+import (
+	"strconv"
+
+	"github.com/yuin/gopher-lua/ast"
+)
+
+// maxOperands is how many operands of a chain of .. are joined at once. Each needs a register.
+const maxOperands = 32
+
+// at gives a new node the position of an old one.
+func at[Node ast.PositionHolder](old ast.PositionHolder, node Node) Node {
+	node.SetLine(old.Line())
+	node.SetLastLine(max(old.LastLine(), old.Line()))
+	return node
+}
+
+// helper returns a call of one of the helpers. It takes one value of each argument, and gives one.
+func helper(old ast.PositionHolder, name string, args ...ast.Expr) ast.Expr {
+	for _, arg := range args {
+		oneValued(arg)
+	}
+	return at(old, &ast.FuncCallExpr{Func: at(old, &ast.IdentExpr{Value: "(" + name + ")"}), Args: args, AdjustRet: true})
+}
+
+func isHelper(call *ast.FuncCallExpr, name string) bool {
+	function, ok := call.Func.(*ast.IdentExpr)
+	return ok && function.Value == "("+name+")"
+}
+
+func oneValued(expression ast.Expr) {
+	switch e := expression.(type) {
+	case *ast.FuncCallExpr:
+		e.AdjustRet = true
+	case *ast.Comma3Expr:
+		e.AdjustRet = true
+	}
+}
+
+// temporaries is a block that starts by computing values into variables of its own.
+type temporaries struct {
+	ast.DoBlockStmt
+	count int
+}
+
+// hold declares n variables with the given values, and returns them.
+func (t *temporaries) hold(old ast.PositionHolder, n int, values ...ast.Expr) (variables []ast.Expr) {
+	declaration := at(old, &ast.LocalAssignStmt{Exprs: values})
+	for range n {
+		t.count++
+		name := "(" + strconv.Itoa(t.count) + ")"
+		declaration.Names, variables = append(declaration.Names, name), append(variables, at(old, &ast.IdentExpr{Value: name}))
+	}
+	t.Stmts = append(t.Stmts, declaration)
+	return variables
+}
