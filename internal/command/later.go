@@ -1,10 +1,10 @@
 package command
 
 // Later leaves the rest of a command, reply included, until its shards are unlocked.
-// Inside a transaction it runs finish at once. The command must run Alone and return
+// Inside a transaction or a script it runs finish at once. The command must run Alone and return
 // no error, and finish may read only clones.
 func (c *Call) Later(finish func()) {
-	if c.Session.multi.open {
+	if c.Session.InTransaction() {
 		finish()
 	} else {
 		c.Session.later = finish

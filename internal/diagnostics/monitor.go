@@ -33,10 +33,15 @@ func (m *Monitors) Set(conn pubsub.Conn, monitors bool) {
 	m.any.Store(len(m.conns) > 0)
 }
 
-// Feed shows a command from the given address, unless it is an operator's.
+// Feed shows a command from the given address, unless it is an operator's. A script
+// comes here twice, and is shown as it starts.
 func (m *Monitors) Feed(c *command.Call, address string) {
-	if !m.Any() || c.Command.Flags&command.Admin != 0 {
+	scripted := c.Command.Flags&command.Scripted != 0
+	if !m.Any() || c.Command.Flags&command.Admin != 0 || scripted && !c.Session.InScript() {
 		return
+	}
+	if !scripted && c.Session.InScript() {
+		address = "lua"
 	}
 	now := time.Now()
 	line := fmt.Appendf(nil, "+%d.%06d [%d %s]", now.Unix(), now.Nanosecond()/1000, c.Tx.DB, address)

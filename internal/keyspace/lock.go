@@ -15,6 +15,11 @@ func (s *Shards) Add(key Key) { s.add(key.shard()) }
 func (s *Shards) add(shard int)      { s[uint8(shard)/64] |= 1 << (uint8(shard) % 64) }
 func (s *Shards) has(shard int) bool { return s[uint8(shard)/64]&(1<<(uint8(shard)%64)) != 0 }
 
+func only(shard int) (s Shards) {
+	s.add(shard)
+	return s
+}
+
 func (s *Shards) each(yield func(int) bool) {
 	for i, word := range s {
 		for ; word != 0; word &= word - 1 {
@@ -35,13 +40,41 @@ func (s *Store) AllShards() (all Shards) {
 
 // Lock waits for the shards, in index order. The Tx must hold none.
 func (tx *Tx) Lock(shards Shards) {
+	for !tx.LockUnlessBusy(shards) && shards != (Shards{}) {
+		if tx.store.Torn() {
+			tx.store.acquire(shards)
+			tx.held = shards
+			return
+		}
+		if opens := tx.store.Busy(); opens != nil {
+			<-opens
+		}
+	}
+}
+
+// LockUnlessBusy is Lock that gives up once the store is Busy, even if it needs no shard.
+func (tx *Tx) LockUnlessBusy(shards Shards) bool {
 	if tx.held != (Shards{}) {
 		panic("keyspace: waiting for a shard while holding one could deadlock")
 	}
-	for i := range shards.each {
-		tx.store.shards[i].mu.Lock()
+	if tx.store.acquire(shards); tx.store.Busy() != nil {
+		tx.store.release(shards)
+		return false
 	}
 	tx.held, tx.added = shards, 0
+	return true
+}
+
+func (s *Store) acquire(shards Shards) {
+	for i := range shards.each {
+		s.shards[i].mu.Lock()
+	}
+}
+
+func (s *Store) release(shards Shards) {
+	for i := range shards.each {
+		s.shards[i].mu.Unlock()
+	}
 }
 
 // TryLock adds the shard of key to those held, and reports whether the key can be
@@ -51,11 +84,16 @@ func (tx *Tx) TryLock(key Key) bool {
 }
 
 func (tx *Tx) tryLock(shard int) bool {
-	locked := tx.store.shards[shard].mu.TryLock()
-	if locked {
-		tx.held.add(shard)
+	mu := &tx.store.shards[shard].mu
+	if !mu.TryLock() {
+		return false
 	}
-	return locked
+	if tx.store.Busy() != nil {
+		mu.Unlock()
+		return false
+	}
+	tx.held.add(shard)
+	return true
 }
 
 // Computing reports whether any shard that the Tx holds may have an Unfinished key.
@@ -90,12 +128,10 @@ func (tx *Tx) unfinished(key Key) *value.Lazy {
 // lazy value that was stored last.
 func (tx *Tx) Unlock() {
 	tx.Settle()
-	if !tx.batch.Empty() {
+	if !tx.batch.Empty() && !tx.store.Torn() {
 		tx.commit()
 	}
-	for i := range tx.held.each {
-		tx.store.shards[i].mu.Unlock()
-	}
+	tx.store.release(tx.held)
 	tx.held, tx.now = Shards{}, 0
 	tx.recent.forget()
 
@@ -105,9 +141,7 @@ func (tx *Tx) Unlock() {
 // withShard runs do while holding a shard, which it locks unless the Tx has it.
 func (tx *Tx) withShard(shard int, do func()) {
 	if !tx.held.has(shard) {
-		var one Shards
-		one.add(shard)
-		tx.Lock(one)
+		tx.Lock(only(shard))
 		defer tx.Unlock()
 	}
 	do()

@@ -1,0 +1,107 @@
+// Package scripts serves EVAL and SCRIPT. A script holds every shard while it runs,
+// which makes it atomic whatever keys it touches, and guards the one Engine too.
+package scripts
+
+import (
+	"github.com/bitloom/bitloom/internal/command"
+)
+
+// Family returns the commands that use e.
+func (e *Engine) Family() command.Family {
+	const (
+		writes    = command.Scripted | command.NeedsData | command.MayReplicate
+		reads     = command.Scripted | command.ReadOnly
+		arguments = " numkeys [key [key ...]] [arg [arg ...]]"
+	)
+	keys := command.Keys{First: 3, Step: 1, Counted: true}
+	return command.Family{Group: "scripting", Commands: []command.Command{
+		{Name: "eval", Arity: -3, Flags: writes, Keys: keys, Run: e.eval,
+			Syntax: "script" + arguments, Summary: "Runs a Lua script as one atomic step."},
+		{Name: "evalsha", Arity: -3, Flags: writes, Keys: keys, Run: e.evalSHA,
+			Syntax: "sha1" + arguments, Summary: "Runs a cached script."},
+		{Name: "eval_ro", Arity: -3, Flags: reads, Keys: keys, Run: e.eval,
+			Syntax: "script" + arguments, Summary: "Runs a Lua script that may not write."},
+		{Name: "evalsha_ro", Arity: -3, Flags: reads, Keys: keys, Run: e.evalSHA,
+			Syntax: "sha1" + arguments, Summary: "Runs a cached script that may not write."},
+		{Name: "script", Arity: -2, Flags: command.NoScript, Summary: "Works on scripts.", Subcommands: []command.Command{
+			{Name: "load", Arity: 3, Flags: command.AllShards, Run: e.load,
+				Syntax: "script", Summary: "Caches a script until SCRIPT FLUSH, and returns its SHA-1."},
+			{Name: "exists", Arity: -3, Flags: command.AllShards, Run: e.exists,
+				Syntax: "sha1 [sha1 ...]", Summary: "Says which scripts are cached."},
+			{Name: "flush", Arity: -2, Flags: command.AllShards, Run: e.flush,
+				Syntax: "[ASYNC|SYNC]", Summary: "Empties the cache of scripts."},
+			{Name: "kill", Arity: 2, Flags: command.AllShards | command.AllowBusy, Run: e.kill,
+				Summary: "Ends a script that has run for too long, unless it has written."},
+		}},
+	}}
+}
+
+// Replayed skips the SCRIPT LOAD and SCRIPT FLUSH that older versions of Redis log. They hold no data.
+var Replayed = command.Family{Commands: []command.Command{
+	{Name: "script", Arity: -2, Run: func(*command.Call) error { return nil }},
+}}
+
+func (e *Engine) eval(c *command.Call) error {
+	source, keys, args := parseEval(&c.Args)
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	s, err := e.compiled(source)
+	if err != nil {
+		return err
+	}
+	return e.run(c, s, keys, args)
+}
+
+func (e *Engine) evalSHA(c *command.Call) error {
+	const errNoScript command.Error = "NOSCRIPT No matching script. Please use EVAL."
+	name, keys, args := parseEval(&c.Args)
+	if err := c.Args.Done(); err != nil && len(name) == len(digest{}) {
+		return err
+	}
+	s := e.cache.find(name)
+	if s == nil {
+		return errNoScript
+	}
+	return e.run(c, s, keys, args)
+}
+
+func parseEval(a *command.Args) (script []byte, keys, args [][]byte) {
+	script, count, rest := a.Bytes(), a.Int(), a.Rest()
+	switch {
+	case count > int64(len(rest)):
+		a.Fail(command.Error("ERR Number of keys can't be greater than number of args"))
+	case count < 0:
+		a.Fail(command.Error("ERR Number of keys can't be negative"))
+	default:
+		keys, args = rest[:count], rest[count:]
+	}
+	return script, keys, args
+}
+
+func (e *Engine) load(c *command.Call) error {
+	s, err := e.compiled(c.Args.Bytes())
+	if err != nil {
+		return err
+	}
+	e.cache.pin(s)
+	c.Reply.Bulk(s.name[:])
+	return nil
+}
+
+func (e *Engine) exists(c *command.Call) error {
+	c.Reply.Array(c.Args.Len())
+	for c.Args.More() {
+		c.Reply.Bit(e.cache.find(c.Args.Bytes()) != nil)
+	}
+	return nil
+}
+
+func (e *Engine) flush(c *command.Call) error {
+	if _ = c.Args.Word("ASYNC") || c.Args.Word("SYNC"); c.Args.More() {
+		return command.Error("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
+	}
+	e.cache.flush()
+	c.Reply.OK()
+	return nil
+}

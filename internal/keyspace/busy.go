@@ -1,0 +1,43 @@
+package keyspace
+
+import "sync/atomic"
+
+// A gate is shut by a Tx that holds every shard and will for long. It then lets go of
+// the mutexes, so that those who wait for them wake, find the gate shut, and can tell
+// their clients. The gate changes only under every mutex.
+type gate struct {
+	opens atomic.Pointer[chan struct{}] // nil while it is open
+	torn  atomic.Bool
+}
+
+// Busy returns nil, unless a Tx is between BeginBusy and EndBusy. That closes the result.
+func (s *Store) Busy() <-chan struct{} {
+	if opens := s.gate.opens.Load(); opens != nil {
+		return *opens
+	}
+	return nil
+}
+
+// Torn reports whether the data holds half of an atomic change, so must not be saved.
+func (s *Store) Torn() bool { return s.gate.torn.Load() }
+
+// BeginBusy makes LockUnlessBusy fail, even where it is waiting already. The Tx must
+// hold every shard, and goes on using them.
+func (tx *Tx) BeginBusy() {
+	tx.store.gate.opens.Store(new(make(chan struct{})))
+	tx.store.release(tx.held)
+}
+
+// EndBusy undoes BeginBusy. If the work was left torn, the store is fit only for
+// shutting down: it stays busy, and journals nothing more.
+func (tx *Tx) EndBusy(torn bool) {
+	g := &tx.store.gate
+	tx.store.acquire(tx.held)
+	close(*g.opens.Load())
+	if g.torn.Store(torn); !torn {
+		g.opens.Store(nil)
+	}
+}
+
+// ReadClock lets Now move on, between commands that share their locks.
+func (tx *Tx) ReadClock() { tx.now = 0 }
