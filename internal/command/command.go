@@ -63,6 +63,8 @@ const (
 	NoAuth                      // runs before AUTH
 	PubSub                      // publishes or subscribes
 	Dangerous                   // can harm other clients, though it is not Admin
+	NoScript                    // is refused inside a script, as are its subcommands
+	AllowBusy                   // runs, with no shard, while a script keeps the server busy
 	Blocking                    // may wait for another client
 )
 
@@ -85,6 +87,10 @@ const (
 
 	// NeedsData makes a command that neither reads nor writes keys wait for the end of loading.
 	NeedsData
+
+	// Scripted marks a command that runs a script. It locks the whole keyspace, and
+	// shares that with the commands after it.
+	Scripted
 
 	runsQueue // EXEC
 

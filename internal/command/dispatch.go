@@ -136,6 +136,8 @@ func (s *Session) admit(r *request, queued bool) error {
 	switch refusal := s.Permit(r.command, r.args, s.origin(queued)); {
 	case refusal != nil:
 		return refusal
+	case s.InScript():
+		return s.script.admit(r)
 	case queued:
 		if r.flags&DenyOOM != 0 && s.store.Budget.Exhausted() {
 			return ErrOOM
@@ -185,6 +187,9 @@ func (c *Call) begin(r *request) {
 func (s *Session) replyError(r *request, text string) {
 	if s.Tx.Mode == keyspace.Replay {
 		s.noteFailure(r, text)
+	}
+	if s.InScript() {
+		s.script.lastError = text
 	}
 	s.table.errors.count(text)
 	s.Reply.Error(text)

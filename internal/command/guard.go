@@ -18,6 +18,7 @@ const (
 	FromMulti         // it is about to be queued
 	FromExec          // it has been queued
 	FromScript
+	AsQuestion // it will not run, so a refusal is not logged
 )
 
 // Permit returns why the session's user may not run c with args, or nil. The dispatcher
@@ -31,6 +32,8 @@ func (s *Session) Permit(c *Command, args [][]byte, origin Origin) error {
 
 func (s *Session) origin(queued bool) Origin {
 	switch {
+	case s.InScript():
+		return FromScript
 	case queued:
 		return FromExec
 	case s.multi.open:

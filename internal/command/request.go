@@ -121,7 +121,7 @@ func (s *Session) eachKey(r *request, visit func(keyspace.Key) bool) bool {
 // addShards adds the shards that r needs to shards.
 func (s *Session) addShards(shards *keyspace.Shards, r *request) {
 	switch {
-	case r.flags&AllShards != 0, r.flags&runsQueue != 0 && s.multi.flags&Roams != 0:
+	case r.flags&(AllShards|Scripted) != 0, r.flags&runsQueue != 0 && s.multi.flags&Roams != 0:
 		*shards = s.store.AllShards()
 	case r.flags&runsQueue != 0:
 		*shards = s.multi.shards
@@ -143,7 +143,7 @@ func (s *Session) lock(requests []request) int {
 	}
 	for i := 1; i < len(requests); i++ {
 		r := &requests[i]
-		if r.flags&runsAlone != 0 || !r.sameKey && !s.eachKey(r, s.Tx.TryLock) {
+		if r.flags&(runsAlone|Scripted&^requests[0].flags) != 0 || !r.sameKey && !s.eachKey(r, s.Tx.TryLock) {
 			return i
 		}
 	}
@@ -153,7 +153,7 @@ func (s *Session) lock(requests []request) int {
 func (s *Session) lockFirst(r *request) {
 	var shards keyspace.Shards
 	s.addShards(&shards, r)
-	s.Tx.Lock(shards)
+	s.lockUnlessBusy(r, shards)
 	for range maxLazyWaits {
 		var lazy *value.Lazy
 		if r.keyAt == 0 || !s.Tx.Computing() || s.eachKey(r, func(key keyspace.Key) bool {
@@ -164,7 +164,7 @@ func (s *Session) lockFirst(r *request) {
 		}
 		s.Tx.Unlock()
 		lazy.Force()
-		s.Tx.Lock(shards)
+		s.lockUnlessBusy(r, shards)
 	}
 }
 

@@ -33,6 +33,7 @@ type Session struct {
 	call       Call
 	batch      batch
 	multi      transaction
+	script     *Script // the one that is running
 	blocked    blockage
 	conditions Conditions
 	failure    failure

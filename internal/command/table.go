@@ -30,12 +30,14 @@ func register(byName map[string]*Command, c Command, group, prefix string) {
 	if byName[c.Name] != nil {
 		panic("command: two entries for " + prefix + c.Name)
 	}
+	c.Flags |= impliedFlags(c.Flags)
 	byName[c.Name], c.stats = &c, new(commandStats)
 	c.group, c.fullName, c.nameWords = group, prefix+c.Name, 1+strings.Count(prefix, "|")
 	if len(c.Subcommands) > 0 {
 		c.subcommands = map[string]*Command{}
 		c.Subcommands = append(slices.Clone(c.Subcommands), helpFor(&c))
 		for _, sub := range c.Subcommands {
+			sub.Flags |= c.Flags & NoScript
 			register(c.subcommands, sub, group, c.Name+"|")
 		}
 	}

@@ -13,15 +13,15 @@ import (
 
 // Transactions is MULTI and its companions, which are part of the dispatcher.
 var Transactions = Family{Group: "transactions", Commands: []Command{
-	{Name: "multi", Arity: 1, Flags: Fast | Immediate, Run: multi,
+	{Name: "multi", Arity: 1, Flags: Fast | Immediate | AllowBusy, Run: multi,
 		Summary: "Starts queueing commands."},
 	{Name: "exec", Arity: 1, Flags: Immediate | runsQueue, Run: exec,
 		Summary: "Runs the queued commands as one, unless a watched key changed."},
-	{Name: "discard", Arity: 1, Flags: Fast | Immediate, Run: discard,
+	{Name: "discard", Arity: 1, Flags: Fast | Immediate | AllowBusy, Run: discard,
 		Summary: "Drops the queued commands."},
 	{Name: "watch", Arity: -2, Flags: Fast | Immediate | NeedsData, Keys: AllKeys, Run: watch,
 		Syntax: "key [key ...]", Summary: "Makes the next EXEC depend on keys staying as they are."},
-	{Name: "unwatch", Arity: 1, Flags: Fast | Alone, Run: unwatch,
+	{Name: "unwatch", Arity: 1, Flags: Fast | Alone | NoScript | AllowBusy, Run: unwatch,
 		Summary: "Forgets the watched keys."},
 }}
 
@@ -50,8 +50,9 @@ type transaction struct {
 	window  *window
 }
 
-// InTransaction reports whether the session is between MULTI and the end of EXEC.
-func (s *Session) InTransaction() bool { return s.multi.open }
+// InTransaction reports whether the session is between MULTI and the end of EXEC,
+// or in a script.
+func (s *Session) InTransaction() bool { return s.multi.open || s.InScript() }
 
 // A TransactionInfo is what CLIENT LIST shows of a transaction.
 type TransactionInfo struct {
@@ -135,6 +136,9 @@ func (s *Session) endTransaction() {
 
 func (s *Session) enqueue(r *request) {
 	t := &s.multi
+	if s.store.Busy() != nil && s.Tx.Mode != keyspace.Replay {
+		r.turnAway()
+	}
 	s.makeRoom()
 	err := s.admit(r, false)
 	if err == nil && r.flags&NoMulti != 0 {

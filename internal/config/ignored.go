@@ -53,7 +53,7 @@ const (
 		active-defrag-ignore-bytes=104857600 active-defrag-max-scan-fields=1000 active-defrag-threshold-lower=10
 		active-defrag-threshold-upper=100 active-expire-effort=1 aof-load-corrupt-tail-max-size=0
 		array-slice-size=4096 array-sparse-kmax=10 array-sparse-kmin=5
-		busy-reply-threshold=5000 cluster-announce-bus-port=0
+		cluster-announce-bus-port=0
 		cluster-announce-client-port=0 cluster-announce-client-tls-port=0 cluster-announce-port=0
 		cluster-announce-tls-port=0 cluster-blacklist-ttl=60 cluster-compatibility-sample-ratio=0
 		cluster-databases=1 cluster-link-sendbuf-limit=0 cluster-manual-failover-timeout=5000

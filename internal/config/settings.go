@@ -35,6 +35,7 @@ type Settings struct {
 	NormalOutput, ReplicaOutput, PubSubOutput OutputLimit
 	QueryLimit                                int
 	ProtoMaxBulkLen                           int
+	BusyReplyThreshold                        int // milliseconds
 
 	Dir      string
 	LogLevel slog.Level

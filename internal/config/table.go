@@ -87,6 +87,8 @@ var sections = []section{
 			"The most that a client's unfinished request or open transaction may hold."},
 		{"proto-max-bulk-len", "512mb", 0, func(s *Settings) field { return size{&s.ProtoMaxBulkLen, 1 << 20, 512 << 20} },
 			"The longest argument of a request."},
+		{"busy-reply-threshold", "5000", 0, func(s *Settings) field { return integer{&s.BusyReplyThreshold, 0, maxInt} },
+			"Milliseconds that a script runs before other clients are told BUSY, or 0 for never."},
 	}},
 	{"Process", []row{
 		{"dir", ".", protected, func(s *Settings) field { return directory{&s.Dir} },

@@ -88,9 +88,7 @@ func (e *evictor) step() bool {
 }
 
 func (e *evictor) visit(shard int, do func()) {
-	if !e.hurried {
-		e.tx.withShard(shard, do)
-	} else if e.tx.tryLock(shard) {
+	if e.hurried && e.tx.tryLock(shard) || !e.hurried && e.tx.LockUnlessBusy(only(shard)) {
 		defer e.tx.Unlock()
 		do()
 	}
@@ -176,7 +174,9 @@ func (e *evictor) evict(t *table.Table, key Key) {
 // giveUp reports whether no key at all can be evicted. If so, the budget refuses
 // writes, and nobody looks again until such a key is stored.
 func (e *evictor) giveUp() bool {
-	e.tx.Lock(e.tx.store.AllShards())
+	if !e.tx.LockUnlessBusy(e.tx.store.AllShards()) {
+		return true // for now, so that SCRIPT KILL gets through
+	}
 	defer e.tx.Unlock()
 	for i := range e.tx.store.shards {
 		if _, found := e.drawDatabase(e.tx.shard(i).tables); found {

@@ -35,6 +35,7 @@ type Options struct {
 type Store struct {
 	Options
 	shards    []shard
+	gate      gate
 	observer  atomic.Pointer[Observer]
 	policy    atomic.Pointer[policy]
 	following atomic.Bool

@@ -21,17 +21,17 @@ const syncEvery = 32 << 20
 // A snapshot is the keyspace at one instant, with what was true of it then.
 type snapshot struct {
 	*keyspace.Snapshot
-	taken         time.Time
-	changes, data int64
-	compress      bool
-	counts        [][2]int // of keys and of expiring keys, by database
+	taken          time.Time
+	changes, data  int64
+	compress, torn bool
+	counts         [][2]int // of keys and of expiring keys, by database
 }
 
 // capture needs every shard.
 func (m *Manager) capture(tx *keyspace.Tx) *snapshot {
 	store := tx.Store()
 	s := &snapshot{Snapshot: tx.Snapshot(), taken: time.Now(), changes: tx.Stats().Changes, data: store.Budget.Data()}
-	s.compress = m.Settings.Get().Compression
+	s.compress, s.torn = m.Settings.Get().Compression, store.Torn()
 	for db := range store.Databases {
 		keys, expiring := tx.Count(db)
 		s.counts = append(s.counts, [2]int{keys, expiring})
@@ -49,6 +49,9 @@ func (s *snapshot) survey() *rdb.Survey {
 
 // encode can be called once.
 func (s *snapshot) encode(out io.Writer, format rdb.Format, fields map[string]string) (err error) {
+	if s.torn {
+		return errors.New("a script was stopped half way")
+	}
 	aux := map[string]string{auxTime: strconv.FormatInt(s.taken.Unix(), 10), "used-mem": strconv.FormatInt(s.data, 10)}
 	maps.Copy(aux, fields)
 	w := rdb.NewWriter(out, format, aux)

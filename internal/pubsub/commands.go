@@ -21,7 +21,7 @@ type Host interface {
 // Family returns the commands that use h.
 func (h *Hub) Family() command.Family {
 	const (
-		subscribes = command.PubSub | command.WhileSubscribed | command.Alone
+		subscribes = command.PubSub | command.WhileSubscribed | command.Alone | command.NoScript
 		publishes  = command.PubSub | command.Fast | command.MayReplicate
 	)
 	return command.Family{Group: "pubsub", Commands: []command.Command{

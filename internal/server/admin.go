@@ -15,7 +15,7 @@ func (s *Server) adminCommands() command.Family {
 			Summary: "Returns the Unix time in seconds and microseconds."},
 		{Name: "monitor", Arity: 1, Flags: command.Admin | command.Alone, Run: monitor,
 			Summary: "Shows every command that the server runs."},
-		{Name: "shutdown", Arity: -1, Flags: command.Admin | command.NoMulti | command.Alone, Run: s.shutdown,
+		{Name: "shutdown", Arity: -1, Flags: command.Admin | command.NoMulti | command.Alone | command.AllowBusy, Run: s.shutdown,
 			Syntax: "[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]", Summary: "Stops the server."},
 		s.slowLog.Command(),
 		s.latency.Command(),
@@ -27,7 +27,7 @@ func (s *Server) adminCommands() command.Family {
 			{Name: "malloc-stats", Arity: 2, Run: allocatorStats, Summary: "Returns the Go runtime's figures."},
 			{Name: "purge", Arity: 2, Flags: command.Alone, Run: memoryPurge, Summary: "Returns unused memory to the system."},
 		}},
-		{Name: "cluster", Arity: -2, Run: cluster,
+		{Name: "cluster", Arity: -2, Flags: command.NoScript, Run: cluster,
 			Syntax: "subcommand", Summary: "Tells clients that this is not a cluster."},
 	}}
 }
@@ -57,7 +57,7 @@ func cluster(*command.Call) error {
 	return command.Error("ERR This instance has cluster support disabled")
 }
 
-var functionCommand = command.Command{Name: "function", Arity: -2, Summary: "Serves tools that reset a server.", Subcommands: []command.Command{
+var functionCommand = command.Command{Name: "function", Arity: -2, Flags: command.NoScript, Summary: "Serves tools that reset a server.", Subcommands: []command.Command{
 	{Name: "flush", Arity: -2, Flags: command.Write, Run: functionFlush,
 		Syntax: "[ASYNC|SYNC]", Summary: "Succeeds, because Bitloom has no functions to delete."},
 }}

@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/ids"
 	"github.com/bitloom/bitloom/internal/command/keys"
 	"github.com/bitloom/bitloom/internal/command/lists"
+	"github.com/bitloom/bitloom/internal/command/scripts"
 	"github.com/bitloom/bitloom/internal/command/segments"
 	"github.com/bitloom/bitloom/internal/command/sets"
 	"github.com/bitloom/bitloom/internal/command/settings"
@@ -47,12 +48,13 @@ func ReplayTable() *command.Table { return command.NewTable(replayFamilies()...)
 
 func replayFamilies() []command.Family {
 	selecting := command.Family{Commands: []command.Command{{Name: "select", Arity: 2, Flags: command.Alone, Run: selectDB}}}
-	return append(slices.Clone(dataFamilies), selecting)
+	return append(slices.Clone(dataFamilies), selecting, scripts.Replayed)
 }
 
 func (s *Server) commandTable() *command.Table {
 	return command.NewTable(s.replication.Adapt(append(slices.Clone(dataFamilies),
 		migrate.Family,
+		s.scripts.Family(),
 		s.hub.Family(),
 		s.connectionCommands(),
 		s.adminCommands(),

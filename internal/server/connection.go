@@ -30,7 +30,7 @@ func (s *Server) connectionCommands() command.Family {
 			Summary: "Makes the connection as it was when it opened."},
 		{Name: "select", Arity: 2, Flags: fast | command.Alone, Run: selectDB,
 			Syntax: "index", Summary: "Switches to another database."},
-		{Name: "client", Arity: -2, Summary: "Works on connections.", Subcommands: slices.Concat(
+		{Name: "client", Arity: -2, Flags: command.NoScript, Summary: "Works on connections.", Subcommands: slices.Concat(
 			ownClientCommands, s.otherClientCommands(), s.tracker.Subcommands(s.observeKeyspace))},
 	}}
 }

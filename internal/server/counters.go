@@ -94,5 +94,6 @@ func (s *Server) resetStats(c *command.Call) {
 	s.counters.add(s.totals(), -1)
 	s.table.ResetStats()
 	s.replication.ResetStats()
+	s.scripts.ResetStats()
 	c.Tx.ResetStats()
 }

@@ -146,10 +146,12 @@ func (s *Server) shutdown(c *command.Call) error {
 		return command.ErrSyntax
 	case abort:
 		return command.Error("ERR No shutdown in progress.")
+	case !noSave && s.store.Busy() != nil:
+		return command.ErrBusy
 	case save:
 		saving = persistence.MustSave
 	case noSave:
-		saving = persistence.NoSave
+		saving, force = persistence.NoSave, s.scripts.Abandon(c.Tx) || force
 	}
 	s.log.Info("Shutting down at a client's request", "id", clientOf(c).id)
 	if s.finish(saving, force, now) != nil {

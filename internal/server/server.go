@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/command/scripts"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/diagnostics"
 	"github.com/bitloom/bitloom/internal/disk"
@@ -51,6 +52,7 @@ type Server struct {
 	lastRead    atomic.Pointer[socket]
 	runID       string
 	files       *persistence.Manager
+	scripts     *scripts.Engine
 	replication *replication.Node
 
 	stop      context.CancelFunc
@@ -88,6 +90,7 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 		FS: disk.OS{}, Store: s.store, Settings: s.settings, Replayed: ReplayTable(), Log: log,
 	})
 	s.replication = s.newReplication()
+	s.scripts = scripts.New(budget, log, redisVersion)
 	s.table = s.commandTable()
 	s.settings.OnChange(s.apply)
 	s.warnOfIdleRenames(settings.RenamedCommands)

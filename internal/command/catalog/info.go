@@ -61,9 +61,11 @@ func flags(c *command.Command) (l labels) {
 	l.add("admin", c.Flags&command.Admin != 0)
 	l.add("pubsub", c.Flags&command.PubSub != 0)
 	l.add("blocking", c.Flags&command.Blocking != 0)
+	l.add("noscript", c.Flags&command.NoScript != 0)
 	l.add("fast", c.Flags&command.Fast != 0)
 	l.add("no_auth", c.Flags&command.NoAuth != 0)
 	l.add("no_multi", c.Flags&command.NoMulti != 0)
+	l.add("allow_busy", c.Flags&command.AllowBusy != 0)
 	l.add("movablekeys", c.Keys.Listed || c.Keys.Counted || c.Keys.Except > 0 || sorts(c))
 	return l
 }
@@ -99,7 +101,7 @@ func categories(c *command.Command) (l labels) {
 
 // keyFlags errs on the safe side: the table does not say which keys of a write are only read.
 func keyFlags(c *command.Command) labels {
-	if c.Flags&command.Write != 0 {
+	if c.Flags&command.Write != 0 || c.Flags&(command.Scripted|command.ReadOnly) == command.Scripted {
 		return labels{"RW", "access", "update"}
 	}
 	return labels{"RO", "access"}
