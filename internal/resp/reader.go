@@ -137,7 +137,7 @@ func (r *Reader) nextBufferSize(unread int) int {
 	case size == 0:
 		return minReadBuffer
 	case unread == size && r.frame.end > size+size/2:
-		return min(2*size, r.frame.end+minReadBuffer)
+		return min(8*size, r.frame.end+minReadBuffer) // few steps, since each is fresh memory and a copy
 	case unread == size, len(r.buffer) == size && size < maxReadAhead:
 		return 2 * size
 	case size > maxReadAhead && len(r.buffer) < minReadBuffer && r.start > 0:
