@@ -2,6 +2,8 @@ package command
 
 // A Guard holds a session to the rules of its user.
 type Guard interface {
+	// Locked reports whether a client that has not logged in must do so first.
+	Locked() bool
 	// Restricts reports whether Check could refuse anything. It is asked all the time.
 	Restricts() bool
 	// Check returns why the user may not run c with args, which have the right number.

@@ -30,6 +30,9 @@ func Load(args []string, getenv func(string) string, stdin io.Reader) (s *Settin
 	for _, name := range slices.Sorted(maps.Keys(l.refusals)) {
 		refusals = append(refusals, l.refusals[name])
 	}
+	if l.s.ACLFile != "" && len(l.s.Users) > 0 {
+		refusals = append(refusals, fmt.Errorf("%s: %w", l.s.Users[0].Origin, errUsersTwice))
+	}
 	if err := errors.Join(refusals...); err != nil {
 		return nil, nil, err
 	}
@@ -43,13 +46,14 @@ type loader struct {
 	s         *Settings
 	ignored   map[string]bool
 	saveGiven bool
+	declared  map[[2]string]bool // each user's source and name
 	// refusals wait for the end, because "--daemonize no" takes back a file's "daemonize yes".
 	refusals map[string]error
 	reading  []os.FileInfo // the chain of includes
 }
 
 func newLoader(s *Settings) *loader {
-	return &loader{s: s, ignored: map[string]bool{}, refusals: map[string]error{}}
+	return &loader{s: s, ignored: map[string]bool{}, declared: map[[2]string]bool{}, refusals: map[string]error{}}
 }
 
 func (l *loader) loadAll(args []string, getenv func(string) string, stdin io.Reader) error {
@@ -198,7 +202,7 @@ func (l *loader) perform(d directive) error {
 	case "loadmodule":
 		return l.loadModule(d.args)
 	case "user":
-		return errors.New(noUsers)
+		return l.declareUser(d)
 	case "sentinel":
 		return errors.New("use redis-sentinel; Bitloom has no Sentinel mode")
 	}

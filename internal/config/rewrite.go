@@ -3,12 +3,8 @@ package config
 import (
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/google/renameio/v2"
 )
 
 // ErrNoFile reports that the server was started without a configuration file.
@@ -25,13 +21,14 @@ func (l *Live) Rewrite() error {
 	if s.ConfigFile == "" {
 		return ErrNoFile
 	}
-	path, text, err := readThroughLinks(s.ConfigFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		path = s.ConfigFile
-	} else if err != nil {
+	text, err := readFile(s.ConfigFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	lines, err := s.updated(splitLines(text))
+	if err == nil && l.Users != nil && s.ACLFile == "" {
+		lines, err = s.withUsers(lines, l.Users)
+	}
 	if err != nil {
 		return err
 	}
@@ -39,20 +36,7 @@ func (l *Live) Rewrite() error {
 	if strings.Contains(text, "\r\n") {
 		lineEnd = "\r\n"
 	}
-	return renameio.WriteFile(path, []byte(strings.Join(lines, lineEnd)+lineEnd), 0o600, renameio.WithTempDir(filepath.Dir(path)))
-}
-
-func readThroughLinks(link string) (path, text string, err error) {
-	if path, err = filepath.EvalSymlinks(link); err != nil {
-		return "", "", err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", "", err
-	}
-	defer file.Close()
-	text, err = readText(file)
-	return path, text, err
+	return ReplaceFile(s.ConfigFile, strings.Join(lines, lineEnd)+lineEnd)
 }
 
 // updated returns lines changed to lead to s. A setting takes the place of its last line.
@@ -74,21 +58,31 @@ func (s *Settings) updated(lines []string) ([]string, error) {
 	slices.Reverse(edited)
 
 	missing, err := s.differences(edited)
-	if len(missing) > 0 && !slices.Contains(edited, rewriteHeading) {
-		edited = append(edited, rewriteHeading)
-	}
 	for _, r := range missing {
-		edited = append(edited, s.line(r))
+		edited = appendGenerated(edited, s.line(r))
 	}
 	return edited, err
 }
 
-// differences returns the rows whose values in s are not those that lines lead to.
-func (s *Settings) differences(lines []string) ([]*row, error) {
+func appendGenerated(lines []string, line string) []string {
+	if !slices.Contains(lines, rewriteHeading) {
+		lines = append(lines, rewriteHeading)
+	}
+	return append(lines, line)
+}
+
+// loadedFrom returns the settings that lines would lead to in place of the file of s.
+func (s *Settings) loadedFrom(lines []string) (*Settings, error) {
 	loaded := Default()
 	loaded.Dir = s.startDir
 	loaded.trustByVariable(s.trust.byVariable)
-	if err := newLoader(loaded).loadLines(s.ConfigFile, lines); err != nil {
+	return loaded, newLoader(loaded).loadLines(s.ConfigFile, lines)
+}
+
+// differences returns the rows whose values in s are not those that lines lead to.
+func (s *Settings) differences(lines []string) ([]*row, error) {
+	loaded, err := s.loadedFrom(lines)
+	if err != nil {
 		return nil, err
 	}
 	var differing []*row
@@ -115,8 +109,13 @@ func (s *Settings) line(r *row) string {
 	if r.is(list) {
 		values = strings.Split(values[0], " ")
 	}
-	for i, value := range values {
-		values[i] = quote(value)
+	return joinLine(r.name, values)
+}
+
+func joinLine(name string, values []string) string {
+	words := []string{name}
+	for _, value := range values {
+		words = append(words, quote(value))
 	}
-	return r.name + " " + strings.Join(values, " ")
+	return strings.Join(words, " ")
 }

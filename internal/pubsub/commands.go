@@ -74,6 +74,10 @@ func (h *Hub) subscribeTo(kind Kind) handler {
 			}
 			confirm(c, s, kind, name)
 		}
+		// Whoever took a channel away since the command was admitted may have missed this subscription.
+		if c.Session.Permit(c.Command, c.Args.All(), command.AsQuestion) != nil {
+			c.Session.Closing = true
+		}
 		return nil
 	}
 }

@@ -32,7 +32,8 @@ type Conn interface {
 	RESP3() bool
 }
 
-// A Subscriber is one connection's subscriptions. Only its own goroutine uses it.
+// A Subscriber is one connection's subscriptions. Only its own goroutine changes it,
+// and does so under the hub's mutex.
 type Subscriber struct {
 	conn   Conn
 	names  [kinds]map[string]struct{}
@@ -66,13 +67,27 @@ func (h *Hub) Count(kind Kind) int {
 	return len(h.subscribers[kind])
 }
 
+// All reports whether something holds of all of a subscriber's subscriptions. Any goroutine may ask.
+func (h *Hub) All(s *Subscriber, holds func(kind Kind, name string) bool) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for kind := range kinds {
+		for name := range s.names[kind] {
+			if !holds(kind, name) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 func (h *Hub) subscribe(s *Subscriber, kind Kind, name string) (added bool) {
 	if _, has := s.names[kind][name]; has {
 		return false
 	}
-	insert(&s.names[kind], name, struct{}{})
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	insert(&s.names[kind], name, struct{}{})
 	others := h.subscribers[kind][name]
 	insert(&others, s, struct{}{})
 	insert(&h.subscribers[kind], name, others)
@@ -90,10 +105,10 @@ func (h *Hub) unsubscribe(s *Subscriber, kind Kind, name string) {
 	if _, has := s.names[kind][name]; !has {
 		return
 	}
-	delete(s.names[kind], name)
 	s.memory.Release(subscriptionCost + len(name))
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	delete(s.names[kind], name)
 	if delete(h.subscribers[kind][name], s); len(h.subscribers[kind][name]) == 0 {
 		delete(h.subscribers[kind], name)
 	}

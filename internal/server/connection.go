@@ -1,11 +1,10 @@
 package server
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"math"
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
 )
 
@@ -19,7 +18,7 @@ func (s *Server) connectionCommands() command.Family {
 		{Name: "hello", Arity: -1, Flags: opens, Run: hello,
 			Syntax: "[protover [AUTH username password] [SETNAME name]]", Summary: "Picks the protocol version and describes the server."},
 		{Name: "auth", Arity: -2, Flags: opens, Run: auth,
-			Syntax: "[username] password", Summary: "Gives the password."},
+			Syntax: "[username] password", Summary: "Logs in as a user, or as the default user."},
 		{Name: "ping", Arity: -1, Flags: fast | command.WhileSubscribed | command.NeedsData, Run: ping,
 			Syntax: "[message]", Summary: "Checks that the server answers."},
 		{Name: "echo", Arity: 2, Flags: fast, Run: echo,
@@ -40,31 +39,21 @@ const errHelloNeedsAuth command.Error = "NOAUTH HELLO must be called with the cl
 	"and select the RESP protocol version at the same time"
 
 func auth(c *command.Call) error {
-	user, password := []byte("default"), c.Args.Bytes()
+	client := clientOf(c)
+	user, password := []byte(acl.DefaultName), c.Args.Bytes()
 	if c.Args.More() {
 		user, password = password, c.Args.Bytes()
-	} else if c.Settings().RequirePass == "" {
+	} else if client.server.users.Passwordless() {
 		return command.Error("ERR AUTH <password> called without any password configured for the default user. " +
 			"Are you sure your configuration is correct?")
 	}
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	if err := logIn(c, user, password); err != nil {
+	if err := client.login.Authenticate(c, user, password); err != nil {
 		return err
 	}
 	c.Reply.OK()
-	return nil
-}
-
-// logIn compares digests, so that its time tells nothing of the password, not even its length.
-func logIn(c *command.Call, user, password []byte) error {
-	required := c.Settings().RequirePass
-	given, wanted := sha256.Sum256(password), sha256.Sum256([]byte(required))
-	if string(user) != "default" || required != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) == 0 {
-		return command.Error("WRONGPASS invalid username-password pair or user is disabled.")
-	}
-	c.Session.Anonymous = false
 	return nil
 }
 
@@ -93,7 +82,7 @@ func hello(c *command.Call) error {
 		}
 	}
 	if c.Args.Err() == nil && user != nil {
-		c.Args.Fail(logIn(c, user, password))
+		c.Args.Fail(clientOf(c).login.Authenticate(c, user, password))
 	}
 	if c.Session.NeedsAuth() {
 		c.Args.Fail(errHelloNeedsAuth)
@@ -165,7 +154,7 @@ func reset(c *command.Call) error {
 	client.stopListening()
 	client.ReleasePushes()
 	c.Session.Reset()
-	c.Session.Anonymous = c.Settings().RequirePass != ""
+	client.logOut()
 	client.resp3.Store(false)
 	client.state.name, client.state.noEvict = "", false
 	c.Reply.Status("RESET")

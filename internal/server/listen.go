@@ -101,9 +101,9 @@ func isLocal(address net.Addr) bool {
 }
 
 // denial returns why protected mode does not serve an address, or "" if it does.
-func denial(settings *config.Settings, address net.Addr) string {
+func (s *Server) denial(settings *config.Settings, address net.Addr) string {
 	switch {
-	case !settings.ProtectedMode || settings.RequirePass != "" || isLocal(address):
+	case !settings.ProtectedMode || !s.users.Passwordless() || isLocal(address):
 		return ""
 	case !settings.TrustPrivateNetworks:
 		return fmt.Sprintf(protectedModeError, "")

@@ -62,6 +62,7 @@ func TestPasswordsReachNoLogAndNoMonitor(t *testing.T) {
 		"HELLO 2 default sesame", "HELLO sesame", "HELLO 2 AUTH default open sesame", "HELLO 2 SETNAME AUTH default sesame",
 		"CONFIG SET requirepass sesame", "CONFIG SET timeout 0 MasterAuth sesame", "CONFIG SET primaryauth sesame",
 		"CONFIG SET requirepass open sesame", "CONFIG SET timeout requirepass sesame", "CONFIG SET tls-key-file-pass sesame",
+		"ACL SETUSER u on >sesame", "ACL SETUSER u <sesame x", "ACL SETUSER >sesame", "ACL DRYRUN default LOGIN sesame",
 	} {
 		c.do(line)
 		c.expect("MULTI", "OK")
@@ -129,6 +130,7 @@ func TestProtectedModeServesOnlyTrustedAddresses(t *testing.T) {
 	}
 	for option, farthest := range map[string]int{
 		"--timeout 0": loopback, "--trust-private-networks yes": private, "--protected-mode no": public, "--requirepass x": public,
+		"--user default on >x +ping": public, "--user other on >x": loopback,
 	} {
 		for address, distance := range addresses {
 			t.Run(option+"/"+address, func(t *testing.T) {

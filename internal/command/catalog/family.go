@@ -72,8 +72,7 @@ func parseFilter(args *command.Args) func(*command.Command) bool {
 	case command.IsWord(kind, "MODULE"):
 		return func(c *command.Command) bool { return c.Group() == moduleGroup && string(value) == moduleName }
 	case command.IsWord(kind, "ACLCAT"):
-		category := "@" + string(value)
-		return func(c *command.Command) bool { return slices.Contains(categories(c), category) }
+		return func(c *command.Command) bool { return slices.Contains(c.Categories(), string(value)) }
 	case command.IsWord(kind, "PATTERN"):
 		return func(c *command.Command) bool { return glob.Match(value, []byte(c.FullName())) }
 	}
@@ -81,18 +80,16 @@ func parseFilter(args *command.Args) func(*command.Command) bool {
 	return nil
 }
 
-func keysOf(c *command.Call) (*command.Command, [][]byte, error) {
-	args := c.Args.Rest()
+func keysOf(c *command.Call, args [][]byte) ([][]byte, error) {
 	target := c.Table().Find(args)
 	if target == nil {
-		return nil, nil, command.Error("ERR Invalid command specified")
+		return nil, command.Error("ERR Invalid command specified")
 	}
-	keys, err := target.KeysIn(args)
-	return target, keys, err
+	return target.KeysIn(args)
 }
 
 func getKeys(c *command.Call) error {
-	_, keys, err := keysOf(c)
+	keys, err := keysOf(c, c.Args.Rest())
 	if err != nil {
 		return err
 	}
@@ -101,15 +98,15 @@ func getKeys(c *command.Call) error {
 }
 
 func getKeysAndFlags(c *command.Call) error {
-	target, keys, err := keysOf(c)
+	args := c.Args.Rest()
+	keys, err := keysOf(c, args)
 	if err != nil {
 		return err
 	}
 	c.Reply.Array(len(keys))
-	for _, key := range keys {
-		c.Reply.Array(2)
-		c.Reply.Bulk(key)
-		write(c.Reply, keyFlags(target))
-	}
+	c.Table().Find(args).VisitKeys(args, func(key []byte, use command.KeyUse) bool {
+		write(c.Reply, array{string(key), labels(use.Names())})
+		return true
+	})
 	return nil
 }
