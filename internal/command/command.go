@@ -46,6 +46,7 @@ type Command struct {
 	nameWords   int    // two for a subcommand
 	subcommands map[string]*Command
 	renamed     bool
+	uses        keyUses
 	stats       *commandStats
 }
 

@@ -15,7 +15,7 @@ type Session struct {
 	Host  Host
 	// Guard is nil where anything may run, as in a replay.
 	Guard Guard
-	// Anonymous refuses nearly all commands for as long as a password is set.
+	// Anonymous refuses nearly all commands for as long as the Guard is locked.
 	Anonymous bool
 	// Subscribed refuses most commands in RESP2, where replies and messages look alike.
 	Subscribed bool
@@ -98,7 +98,7 @@ func NewSession(table *Table, store *keyspace.Store, settings *config.Live) *Ses
 }
 
 // NeedsAuth reports whether the client must give the password before it is served.
-func (s *Session) NeedsAuth() bool { return s.Anonymous && s.settings.Get().RequirePass != "" }
+func (s *Session) NeedsAuth() bool { return s.Anonymous && s.Guard.Locked() }
 
 // Observe makes the Host hear of commands at once, rather than from the next run.
 func (s *Session) Observe() { s.conditions.Observed = true }

@@ -33,6 +33,7 @@ func register(byName map[string]*Command, c Command, group, prefix string) {
 	c.Flags |= impliedFlags(c.Flags)
 	byName[c.Name], c.stats = &c, new(commandStats)
 	c.group, c.fullName, c.nameWords = group, prefix+c.Name, 1+strings.Count(prefix, "|")
+	c.uses = usesOf(&c)
 	if len(c.Subcommands) > 0 {
 		c.subcommands = map[string]*Command{}
 		c.Subcommands = append(slices.Clone(c.Subcommands), helpFor(&c))

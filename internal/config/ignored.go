@@ -49,7 +49,7 @@ const (
 		tls-prefer-server-ciphers=no tls-session-caching=yes use-exit-on-panic=no
 		vset-force-single-threaded-execution=no`
 	ignoredNumbers = `
-		acllog-max-len=128 active-defrag-cycle-max=25 active-defrag-cycle-min=1 active-defrag-cycle-us=500
+		active-defrag-cycle-max=25 active-defrag-cycle-min=1 active-defrag-cycle-us=500
 		active-defrag-ignore-bytes=104857600 active-defrag-max-scan-fields=1000 active-defrag-threshold-lower=10
 		active-defrag-threshold-upper=100 active-expire-effort=1 aof-load-corrupt-tail-max-size=0
 		array-slice-size=4096 array-sparse-kmax=10 array-sparse-kmin=5
@@ -73,7 +73,7 @@ const (
 		stream-node-max-entries=100 tcp-backlog=511 tls-auto-reload-interval=0 tls-session-cache-size=20480
 		tls-session-cache-timeout=300 watchdog-period=0`
 	ignoredTexts = `
-		acl-pubsub-default=resetchannels aof-rewrite-cpulist= availability-zone= bgsave-cpulist= bind-source-addr=
+		aof-rewrite-cpulist= availability-zone= bgsave-cpulist= bind-source-addr=
 		bio-cpulist= cluster-announce-client-ipv4= cluster-announce-client-ipv6= cluster-announce-hostname=
 		cluster-announce-human-nodename= cluster-announce-ip= cluster-config-save-behavior=sync
 		cluster-preferred-endpoint-type=ip cluster-slot-stats-enabled=no enable-debug-command=no

@@ -10,6 +10,9 @@ import (
 
 // Live holds the settings of a running server.
 type Live struct {
+	// Users, if set, lets Rewrite declare the ACL users as they are.
+	Users Undeclared
+
 	current  atomic.Pointer[Settings]
 	changing sync.Mutex
 	appliers []func(*Settings) error

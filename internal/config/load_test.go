@@ -113,11 +113,9 @@ func TestABadLineIsReportedWithItsPlaceAndReason(t *testing.T) {
 		"include /dev/zero":                 "include: /dev/zero: too large",
 		"slaveof primary port":              `slaveof: Invalid master port`,
 		"cluster-enabled yes":               "cluster-enabled: values other than",
-		"aclfile users.acl":                 "aclfile: values other than",
 		"daemonize yes":                     "daemonize: values other than",
 		"dbfilename ../dump.rdb":            "dbfilename: can't be a path",
 		"save 60":                           "save: Invalid save parameters",
-		"user alice on":                     "user: there are no ACL users",
 		"loadmodule /redisbloom/rejson.so":  "loadmodule: only RedisBloom",
 		"loadmodule redisbloom.so CAPACITY": "loadmodule: takes no arguments",
 		"notify-keyspace-events KS":         "notify-keyspace-events: the letters S, T, I and V are not supported",
@@ -130,7 +128,7 @@ func TestABadLineIsReportedWithItsPlaceAndReason(t *testing.T) {
 func TestNoErrorShowsAPassword(t *testing.T) {
 	for _, line := range []string{
 		"requirepass hunter2 hunter2", `requirepass "hunter2`, "requirepass=hunter2", "requirepass=hunter2 x",
-		`requirepass"hunter2"`, "hunter2", "requirepas hunter2", "user default on >hunter2", "tls-key-file-pass hunter2",
+		`requirepass"hunter2"`, "hunter2", "requirepas hunter2", "sentinel auth-pass m hunter2", "tls-key-file-pass hunter2",
 		"rename-command CONFIG hunter2 x", "port hunter2",
 	} {
 		assert.NotContains(t, loadError(t, confFile(t, line)), "hunter2")

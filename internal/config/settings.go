@@ -28,6 +28,10 @@ type Settings struct {
 	TrustPrivateNetworks bool
 	trust                privateTrust
 	RequirePass          string
+	Users                []User
+	ACLFile              string
+	ACLPubSubDefault     string
+	ACLLogMaxLen         int
 	// RenamedCommands maps a lower-case name to its new one, or to "" to remove it.
 	RenamedCommands  map[string]string
 	protectedConfigs string

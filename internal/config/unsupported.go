@@ -9,7 +9,6 @@ import (
 
 const (
 	savePointsRule = "the save points decide whether a signal saves; use SHUTDOWN for anything else"
-	noUsers        = "there are no ACL users; use requirepass"
 	goCiphers      = "Bitloom offers the cipher suites of Go's crypto/tls"
 	fixedFilters   = "the filters' defaults are fixed; use BF.RESERVE or CF.RESERVE"
 )
@@ -22,8 +21,7 @@ var unsupportedRows = []row{
 	only("maxmemory-clients", 0, "Bitloom never evicts clients; use client-output-buffer-limit and client-query-buffer-limit", "0"),
 	only("import-mode", 0, "Bitloom always expires keys", "no"),
 	only("cluster-enabled", immutable, "Bitloom has no cluster mode", "no"),
-	only("aclfile", immutable, noUsers, ""),
-	only("tls-auth-clients-user", 0, noUsers, "off"),
+	only("tls-auth-clients-user", 0, "a certificate names no user; log in with AUTH", "off"),
 	only("tls-key-file-pass", secret, "Bitloom cannot read an encrypted key", ""),
 	only("tls-ciphers", 0, goCiphers, ""),
 	only("tls-ciphersuites", 0, goCiphers, ""),

@@ -15,6 +15,10 @@ func redact(c *command.Command, args [][]byte) [][]byte {
 	switch c.FullName() {
 	case "auth":
 		safe = 1
+	case "acl|setuser", "acl|getuser", "acl|deluser":
+		safe = 2
+	case "acl|dryrun":
+		safe = 4
 	case "hello":
 		safe = safeInHello(args)
 	case "migrate":

@@ -2,29 +2,13 @@ package main
 
 import (
 	"cmp"
-	_ "embed"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/upstream"
 )
-
-//go:embed redis-commands.txt
-var redisCommandList string
-
-// redisCommands maps the full name of each of Redis's commands to its family.
-func redisCommands() map[string]string {
-	groups := map[string]string{}
-	for line := range strings.Lines(redisCommandList) {
-		if words := strings.Fields(line); words[0] != "#" {
-			for _, name := range words[1:] {
-				groups[name] = words[0]
-			}
-		}
-	}
-	return groups
-}
 
 var titles = map[string]string{
 	"array": "Arrays", "bf": "Bloom filters", "bitmap": "Bitmaps", "cf": "Cuckoo filters", "cluster": "Cluster",
@@ -56,7 +40,7 @@ func families(table *command.Table) []*family {
 		}
 		return byTitle[title]
 	}
-	redis, served := redisCommands(), map[string]bool{}
+	redis, served := upstream.Commands(), map[string]bool{}
 	for _, c := range table.Entries() {
 		name := c.FullName()
 		served[name] = true

@@ -10,11 +10,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/bitloom/bitloom/internal/upstream"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
 func TestTheListOfRedisCommandsIsThatOfRedis(t *testing.T) {
-	listed := redisCommands()
+	listed := upstream.Commands()
 	maps.DeleteFunc(listed, func(name, _ string) bool { return strings.Contains(name, ".") }) // RedisBloom's
 	var names []string
 	for _, name := range harness.Redis(t).Connect(t, harness.RESP2).Do("COMMAND", "LIST").Texts() {

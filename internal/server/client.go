@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/memory"
@@ -36,6 +37,7 @@ type client struct {
 	ctx    context.Context // ends when the client must stop
 	cancel context.CancelFunc
 	outbox *outbox
+	login  *acl.Login
 
 	// Only the client's goroutine uses these.
 	session    *command.Session
@@ -65,7 +67,8 @@ func (s *Server) newClient(ctx context.Context, id int64, conn net.Conn) *client
 	c.subscriber, c.tracking = pubsub.NewSubscriber(c, budget.NewBuffer()), tracking.NewClient(c)
 	c.session = command.NewSession(s.table, s.store, s.settings)
 	c.session.Host, c.session.Reply.Sink, c.session.Tx.Origin = c, c.outbox, c.tracking
-	c.session.Anonymous = s.settings.Get().RequirePass != ""
+	c.login = s.users.NewLogin(c.describeForLog)
+	c.logOut()
 	c.publish()
 	return c
 }

@@ -108,9 +108,11 @@ func parseKillFilters(a *command.Args, caller *client) selection {
 		case "laddr":
 			filters[name] = hasAddress((*client).localAddress, a.Bytes())
 		case "user":
-			if user := a.Bytes(); string(user) != "default" {
+			user := a.Bytes()
+			if !caller.server.users.Exists(string(user)) {
 				a.Fail(command.Errorf("ERR No such user '%s'", command.Excerpt(user)))
 			}
+			filters[name] = func(c *client) bool { return c.login.Name() == string(user) }
 		case "skipme":
 			if filters[name] = skipCaller; a.Word("NO") {
 				delete(filters, name)
@@ -136,13 +138,7 @@ func (s *Server) killClients(c *command.Call) error {
 		return err
 	}
 	victims := s.selected(conditions)
-	for _, victim := range victims {
-		if victim == caller {
-			c.Session.Closing = true
-		} else {
-			victim.kill(errKilled)
-		}
-	}
+	closeClients(c, victims, errKilled)
 	switch {
 	case !byAddress:
 		c.Reply.Int(len(victims))

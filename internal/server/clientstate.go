@@ -95,11 +95,11 @@ func (c *client) describe(dst []byte) []byte {
 	}
 	return fmt.Appendf(dst, "id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d "+
 		"multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d obl=0 oll=%d omem=%d tot-mem=%d "+
-		"events=%s cmd=%s user=default redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
+		"events=%s cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
 		c.id, c.address(), c.localAddress(), c.descriptor(), s.name, c.age(), int(c.idle().Seconds()), c.flags(&s), s.db,
 		s.channels, s.patterns, s.shards, s.transaction.Queued, s.transaction.Watched, s.unread, s.inputSize-s.unread,
 		s.transaction.Memory, pieces, backlog, s.inputSize+s.transaction.Memory+backlog,
-		events, last, s.redirect, protocol, s.libName, s.libVersion, s.bytesIn, c.outbox.sent.Load(), s.commands)
+		events, last, c.login.Name(), s.redirect, protocol, s.libName, s.libVersion, s.bytesIn, c.outbox.sent.Load(), s.commands)
 }
 
 func (c *client) descriptor() int {

@@ -62,6 +62,7 @@ func (s *Server) commandTable() *command.Table {
 		s.replication.Family(),
 		s.replication.Waiting(),
 		catalog.Family,
+		s.users.Family(s.closeRevoked),
 		settings.Family(s.settings, s.resetStats,
 			func(c *command.Call) bool { return isLocal(clientOf(c).conn.RemoteAddr()) }),
 	))...)

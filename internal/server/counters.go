@@ -95,5 +95,6 @@ func (s *Server) resetStats(c *command.Call) {
 	s.table.ResetStats()
 	s.replication.ResetStats()
 	s.scripts.ResetStats()
+	s.users.ResetStats()
 	c.Tx.ResetStats()
 }

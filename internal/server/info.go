@@ -235,6 +235,7 @@ func (r *report) stats() {
 	r.add("total_error_replies", errorReplies)
 	r.add("client_query_buffer_limit_disconnections", sums[queryLimitHits])
 	r.add("client_output_buffer_limit_disconnections", sums[outputLimitHits])
+	r.denials()
 }
 
 func (r *report) cpu() {

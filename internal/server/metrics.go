@@ -40,7 +40,7 @@ func (s *Server) Metrics() http.Handler {
 	handler := metrics.Handler(metrics.Source{Info: s.infoText, Ready: s.ready, Commands: s.table, Store: s.store})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		from, _ := netip.ParseAddrPort(r.RemoteAddr) // no address is not a local one
-		if refusal := denial(s.settings.Get(), net.TCPAddrFromAddrPort(from)); refusal != "" {
+		if refusal := s.denial(s.settings.Get(), net.TCPAddrFromAddrPort(from)); refusal != "" {
 			http.Error(w, refusal, http.StatusForbidden)
 		} else {
 			handler.ServeHTTP(w, r)

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/scripts"
 	"github.com/bitloom/bitloom/internal/config"
@@ -60,6 +61,7 @@ type Server struct {
 	stopping  pause // unlike pause, no client can lift it
 
 	hub       pubsub.Hub
+	users     acl.Users
 	tracker   tracking.Tracker
 	monitors  diagnostics.Monitors
 	slowLog   diagnostics.SlowLog
@@ -94,7 +96,7 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 	s.table = s.commandTable()
 	s.settings.OnChange(s.apply)
 	s.warnOfIdleRenames(settings.RenamedCommands)
-	return s, errors.Join(s.table.Rename(settings.RenamedCommands), s.apply(settings))
+	return s, errors.Join(s.startUsers(), s.table.Rename(settings.RenamedCommands), s.apply(settings))
 }
 
 // warnOfIdleRenames points out what may be a misspelling, which would leave a command open.
@@ -153,7 +155,7 @@ func (s *Server) admit(ctx context.Context, conn net.Conn) (c *client, refusal s
 	settings := s.settings.Get()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if refusal = denial(settings, conn.RemoteAddr()); len(s.clients) >= settings.MaxClients {
+	if refusal = s.denial(settings, conn.RemoteAddr()); len(s.clients) >= settings.MaxClients {
 		refusal = "ERR max number of clients reached"
 	}
 	if refusal != "" {
