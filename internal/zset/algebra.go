@@ -61,19 +61,32 @@ func smallestFirst(operands []Operand) {
 	slices.SortStableFunc(operands, func(a, b Operand) int { return cmp.Compare(a.Len(), b.Len()) })
 }
 
-// Union returns, in order, the members that any operand has. They alias the operands,
-// whose slice it reorders, as the other operations do.
-func Union(operands []Operand, a Aggregate) []Entry {
+// An Operation returns entries in order. They alias the operands, whose slice it may reorder.
+// It stops with the error of afford, which it asks before it takes so many bytes for its work.
+type Operation func(operands []Operand, a Aggregate, afford func(bytes int) error) ([]Entry, error)
+
+// workPerEntry is about the most memory that an operation takes for an entry of its result.
+const workPerEntry = 128
+
+// Union is the Operation that finds the members of any operand.
+func Union(operands []Operand, a Aggregate, afford func(bytes int) error) ([]Entry, error) {
 	smallestFirst(operands)
-	t := newTally(operands[len(operands)-1].Len(), a)
+	largest := operands[len(operands)-1].Len()
+	if err := afford(largest * workPerEntry); err != nil {
+		return nil, err
+	}
+	t := newTally(largest, a)
 	for _, o := range operands {
+		if err := afford((len(t.entries) + o.Len()) * workPerEntry); err != nil {
+			return nil, err
+		}
 		for e := range o.All {
 			t.add(Entry{e.Member, zeroIfNaN(a.weigh(e.Score, o.Weight))})
 		}
+		t.flush()
 	}
-	t.flush()
 	slices.SortFunc(t.entries, Compare)
-	return t.entries
+	return t.entries, nil
 }
 
 // Common yields the members that every operand has.
@@ -97,13 +110,20 @@ func Common(operands []Operand, a Aggregate) iter.Seq[Entry] {
 	}
 }
 
-// Intersection returns the Common members in order.
-func Intersection(operands []Operand, a Aggregate) []Entry {
-	return slices.SortedFunc(Common(operands, a), Compare)
+// Intersection is the Operation that finds the Common members.
+func Intersection(operands []Operand, a Aggregate, afford func(bytes int) error) ([]Entry, error) {
+	smallestFirst(operands)
+	if err := afford(operands[0].Len() * workPerEntry); err != nil {
+		return nil, err
+	}
+	return slices.SortedFunc(Common(operands, a), Compare), nil
 }
 
-// Difference returns, in order, the members that only the first operand has, with its scores.
-func Difference(operands []Operand) []Entry {
+// Difference is the Operation that finds the members of only the first operand, with its scores.
+func Difference(operands []Operand, _ Aggregate, afford func(bytes int) error) ([]Entry, error) {
+	if err := afford(operands[0].Len() * workPerEntry); err != nil {
+		return nil, err
+	}
 	entries := slices.AppendSeq(make([]Entry, 0, operands[0].Len()), operands[0].All)
 	// The others are asked for each member, unless they have fewer members to strike out.
 	struck := map[string]bool{}
@@ -123,5 +143,5 @@ func Difference(operands []Operand) []Entry {
 	}
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return struck[string(e.Member)] })
 	slices.SortFunc(entries, Compare)
-	return entries
+	return entries, nil
 }

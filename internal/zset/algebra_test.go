@@ -1,12 +1,35 @@
 package zset
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
+
+func compute(tb testing.TB, o Operation, operands []Operand) []Entry {
+	tb.Helper()
+	entries, err := o(operands, Sum, func(int) error { return nil })
+	require.NoError(tb, err)
+	return entries
+}
+
+func TestAnOperationAsksForMemoryByItsResultAndNotByItsInput(t *testing.T) {
+	operands, full := slices.Repeat([]Operand{{Of(numbered(1000), usual), 1}}, 30), errors.New("full")
+	for _, o := range []Operation{Union, Intersection, Difference} {
+		for room, want := range map[int]error{999: full, 2000: nil} {
+			_, err := o(operands, Sum, func(bytes int) error {
+				if bytes > room*workPerEntry {
+					return full
+				}
+				return nil
+			})
+			require.ErrorIs(t, err, want)
+		}
+	}
+}
 
 func TestOperationsAgreeWithCountingInAMap(t *testing.T) {
 	r, population := rand.New(rand.NewPCG(1, 1)), numbered(15_000)
@@ -32,8 +55,8 @@ func TestOperationsAgreeWithCountingInAMap(t *testing.T) {
 			slices.SortFunc(entries, Compare)
 			return entries
 		}
-		require.True(t, same(heldBy(func(h int) bool { return h == 1 }), Difference(operands)), sizes)
-		require.True(t, same(heldBy(func(h int) bool { return h == 1<<len(sizes)-1 }), Intersection(operands, Sum)), sizes)
-		require.True(t, same(heldBy(func(int) bool { return true }), Union(operands, Sum)), sizes)
+		require.True(t, same(heldBy(func(h int) bool { return h == 1 }), compute(t, Difference, operands)), sizes)
+		require.True(t, same(heldBy(func(h int) bool { return h == 1<<len(sizes)-1 }), compute(t, Intersection, operands)), sizes)
+		require.True(t, same(heldBy(func(int) bool { return true }), compute(t, Union, operands)), sizes)
 	}
 }

@@ -28,6 +28,6 @@ func BenchmarkUnion(b *testing.B) {
 	first, _ := board(1_000_000)
 	second, _ := board(1_000_000)
 	for b.Loop() {
-		Of(Union([]Operand{{first, 1}, {second, 1}}, Sum), usual)
+		Of(compute(b, Union, []Operand{{first, 1}, {second, 1}}), usual)
 	}
 }

@@ -157,7 +157,8 @@ func (b *block) insert(at int, e Entry) {
 	}
 	grown, length := old, len(old)+size
 	if length > cap(old) {
-		grown = append(newBlock(length)[:0], old[:at]...)
+		grown = newBlock(length)[:at]
+		copy(grown, old)
 	}
 	grown = grown[:length]
 	copy(grown[at+size:], old[at:])
@@ -167,12 +168,12 @@ func (b *block) insert(at int, e Entry) {
 	var score [8]byte
 	le.PutUint64(score[:], math.Float64bits(e.Score))
 	width := scoreWidth(e.Score)
-	record := append(grown[:at], byte(min(len(e.Member), longMember)<<2|(width/2-1)))
-	record = append(record, score[8-width:]...)
+	grown[at] = byte(min(len(e.Member), longMember)<<2 | (width/2 - 1))
+	copy(grown[at+1:], score[8-width:])
 	if len(e.Member) >= longMember {
-		record = le.AppendUint32(record, uint32(len(e.Member)))
+		le.PutUint32(grown[at+1+width:], uint32(len(e.Member)))
 	}
-	copy(grown[len(record):], e.Member)
+	copy(grown[at+size-len(e.Member):], e.Member)
 }
 
 // remove deletes n entries from an offset on, and keeps their room.

@@ -1,4 +1,4 @@
-// Package elements holds what the commands of hashes, sets and sorted sets have in common.
+// Package elements holds what the commands of hashes, sets, lists and sorted sets have in common.
 package elements
 
 import (

@@ -61,7 +61,7 @@ func TestAFullServerRefusesLargeSortedSetsButStillCombinesThem(t *testing.T) {
 	s, oom := newServer(false), "-"+string(command.ErrOOM)
 	s.do("ZADD z" + numbered(" 1 m%d", 20_000))
 	assert.Equal(t, oom, s.do("ZRANDMEMBER z -9223372036854775807"))
-	assert.Equal(t, oom, s.do("ZUNION 50000"+strings.Repeat(" z", 50_000)))
+	assert.Equal(t, ":20000 :1", s.do("ZUNIONSTORE u 120"+strings.Repeat(" z", 120), "DEL u"))
 	budget := s.Tx.Store().Budget
 	budget.SetMaxMemory(budget.Data() + 50_000)
 	for _, line := range []string{"ZUNIONSTORE u 1 z", "ZRANGESTORE u z 0 -1", "ZADD u" + numbered(" 1 m%d", 20_000), "COPY z u"} {
@@ -77,7 +77,7 @@ func TestHotSortedSetCommandsDoNotAllocate(t *testing.T) {
 		for _, lines := range []string{
 			"ZADD z 1.5 m1;ZADD z GT CH 6 m1", "ZINCRBY z 0.1 x", "ZSCORE z x", "ZMSCORE z x y", "ZREVRANK z m3 WITHSCORE", "ZCARD z",
 			"ZRANGE z 0 9 WITHSCORES", "ZREVRANGEBYSCORE z +inf (0.5 LIMIT 1 5", "ZCOUNT z -inf 3", "ZRANGEBYLEX z - [m", "ZSCORE none x",
-			"ZPOPMIN z;ZADD z 0 m0", "ZREM z m2;ZADD z 2 m2", "ZRANDMEMBER z",
+			"ZPOPMIN z;ZADD z 0 m0", "ZREM z m2;ZADD z 2 m2", "ZRANDMEMBER z", "BZPOPMIN none z 0;ZADD z 0 m0",
 		} {
 			var pipeline [][][]byte
 			for line := range strings.SplitSeq(lines, ";") {

@@ -8,40 +8,17 @@ import (
 	"github.com/bitloom/bitloom/internal/zset"
 )
 
-// workPerEntry is about the most passing memory that an operation takes for an entry of its result.
-const workPerEntry = 4 * entrySize
-
 // An operation makes a list of entries out of several sets.
 type operation struct {
-	compute func([]zset.Operand, zset.Aggregate) []zset.Entry
-	// most returns how many entries compute may find.
-	most     func([]zset.Operand) int
+	compute  zset.Operation
 	weighted bool
 }
 
 var (
-	union        = operation{zset.Union, totalLen, true}
-	intersection = operation{zset.Intersection, leastLen, true}
-	difference   = operation{
-		compute: func(operands []zset.Operand, _ zset.Aggregate) []zset.Entry { return zset.Difference(operands) },
-		most:    func(operands []zset.Operand) int { return operands[0].Len() },
-	}
+	union        = operation{zset.Union, true}
+	intersection = operation{zset.Intersection, true}
+	difference   = operation{zset.Difference, false}
 )
-
-func totalLen(operands []zset.Operand) (total int) {
-	for _, o := range operands {
-		total += o.Len()
-	}
-	return total
-}
-
-func leastLen(operands []zset.Operand) int {
-	least := math.MaxInt
-	for _, o := range operands {
-		least = min(least, o.Len())
-	}
-	return least
-}
 
 func parseAggregate(args *command.Args) zset.Aggregate {
 	for aggregate, word := range [...]string{zset.Sum: "SUM", zset.Min: "MIN", zset.Max: "MAX", zset.Count: "COUNT"} {
@@ -75,12 +52,9 @@ func (o operation) run(c *command.Call) (entries []zset.Entry, l layout, err err
 		}
 	}
 	if err = c.Args.Done(); err == nil {
-		err = elements.Afford(c, o.most(operands)*workPerEntry)
+		entries, err = o.compute(operands, aggregate, func(bytes int) error { return elements.Afford(c, bytes) })
 	}
-	if err != nil {
-		return nil, l, err
-	}
-	return o.compute(operands, aggregate), l, nil
+	return entries, l, err
 }
 
 func (o operation) reply(c *command.Call) error {

@@ -85,7 +85,7 @@ var Family = command.Family{Group: "sorted-set", Commands: []command.Command{
 		Syntax: "key [key ...] timeout", Summary: "Pops the lowest member of the first key that exists, or waits for one."},
 	{Name: "bzpopmax", Arity: -3, Flags: write | blocking | fast, Keys: allButLast, Run: highest.await,
 		Syntax: "key [key ...] timeout", Summary: "Pops the highest member of the first key that exists, or waits for one."},
-	{Name: "bzmpop", Arity: -5, Flags: write | blocking, Keys: command.Keys{First: 3, Step: 1, Counted: true}, Run: bzmpop,
+	{Name: "bzmpop", Arity: -5, Flags: write | blocking, Keys: command.Keys{First: 3, Step: 1, Counted: true}, Run: zmpop,
 		Syntax: "timeout " + manyPops, Summary: "Pops members from the first of the keys that exists, or waits for one."},
 
 	{Name: "zunion", Arity: -3, Flags: read, Keys: counted, Run: union.reply,

@@ -2,9 +2,9 @@ package zsets
 
 import (
 	"math"
-	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/command/elements"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/zset"
 )
@@ -49,96 +49,42 @@ func (e end) pop(c *command.Call) error {
 	return nil
 }
 
-// A search pops from the first of several keys that exists.
-type search struct {
-	end
-	keys     [][]byte
-	count    int
-	listed   bool // the entries have an array of their own
-	blocks   bool
-	deadline time.Time
-}
-
-func (s *search) run(c *command.Call) error {
-	if err := c.Args.Done(); err != nil {
-		return err
-	}
-	for _, name := range s.keys {
-		key := c.Tx.Store().Key(name)
-		set, err := edit(c, key)
-		if err != nil {
-			return err
-		}
-		if set.Len() > 0 {
-			s.take(c, key, set)
-			return nil
-		}
-	}
-	if s.blocks {
-		return c.Block(none.TypeName(), s.keys, s.deadline)
-	}
-	c.Reply.NullArray()
-	return nil
-}
-
-func (s *search) take(c *command.Call, key keyspace.Key, set *zset.Set) {
-	popped := s.span(set, s.count)
-	if s.listed {
-		c.Reply.Array(2)
-		c.Reply.Bulk(key.Name)
-		nested.reply(c, set, popped, s.highest)
-	} else {
+// await is the handler of BZPOPMIN or BZPOPMAX.
+func (e end) await(c *command.Call) error {
+	p := elements.ParseWaitingPop(c)
+	return elements.ServePop(c, &p, none.TypeName(), func(key keyspace.Key, set *zset.Set) {
+		popped := e.span(set, 1)
 		c.Reply.Array(3)
 		c.Reply.Bulk(key.Name)
 		flat.write(c, set.At(popped.from))
-	}
-	s.drop(c, key, set, popped)
-	if c.Tx.Journaling() {
-		c.Tx.Journal([]byte(s.name), key.Name, c.Tx.Decimal(int64(popped.len())))
-	}
+		e.dropPlainly(c, key, set, popped)
+	})
 }
 
-// await is the handler of BZPOPMIN or BZPOPMAX.
-func (e end) await(c *command.Call) error {
-	s := search{end: e, keys: take(&c.Args, c.Args.Len()-1), count: 1, blocks: true, deadline: c.Args.Timeout()}
-	return s.run(c)
-}
-
-// take reads count arguments, which must be there.
-func take(args *command.Args, count int) [][]byte {
-	taken := args.All()[len(args.All())-args.Len():][:count]
-	for range count {
-		args.Bytes()
-	}
-	return taken
-}
-
-// parseMany reads the arguments of ZMPOP.
-func parseMany(args *command.Args) search {
-	keys := int(args.IntIn(1, math.MaxInt64, command.Error("ERR numkeys should be greater than 0")))
-	s := search{end: lowest, keys: take(args, min(keys, args.Len())), count: 1, listed: true}
+func parseEnd(args *command.Args) end {
 	if args.Word("MAX") {
-		s.end = highest
-	} else if !args.Word("MIN") {
+		return highest
+	}
+	if !args.Word("MIN") {
 		args.Fail(command.ErrSyntax)
 	}
-	if args.Len() > 1 && args.Word("COUNT") {
-		s.count = int(args.IntIn(1, math.MaxInt64, command.Error("ERR count should be greater than 0")))
-	}
-	args.Fail(args.Done())
-	return s
+	return lowest
 }
 
+// zmpop is BZMPOP too.
 func zmpop(c *command.Call) error {
-	s := parseMany(&c.Args)
-	return s.run(c)
+	p, e := elements.ParseMultiPop(c, parseEnd)
+	return elements.ServePop(c, &p, none.TypeName(), func(key keyspace.Key, set *zset.Set) {
+		popped := e.span(set, p.Count)
+		c.Reply.Array(2)
+		c.Reply.Bulk(key.Name)
+		nested.reply(c, set, popped, e.highest)
+		e.dropPlainly(c, key, set, popped)
+	})
 }
 
-func bzmpop(c *command.Call) error {
-	timeout := c.Args // it is checked last
-	c.Args.Bytes()
-	s := parseMany(&c.Args)
-	s.blocks, s.deadline = true, timeout.Timeout()
-	c.Args.Fail(timeout.Err())
-	return s.run(c)
+// dropPlainly is drop, journalled as the plain command.
+func (e end) dropPlainly(c *command.Call, key keyspace.Key, set *zset.Set, popped span) {
+	e.drop(c, key, set, popped)
+	c.Tx.Journal([]byte(e.name), key.Name, c.Tx.Decimal(int64(popped.len())))
 }
