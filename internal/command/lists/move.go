@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/command/elements"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/list"
 )
@@ -18,7 +19,7 @@ func rpoplpush(c *command.Call) error { return move(c, c.Args.Key(), c.Args.Key(
 
 func move(c *command.Call, source, destination keyspace.Key, from, to *side) error {
 	var deadline time.Time
-	if waits(c) {
+	if elements.Blocks(c) {
 		deadline = c.Args.Timeout()
 	}
 	if err := c.Args.Done(); err != nil {
@@ -28,7 +29,7 @@ func move(c *command.Call, source, destination keyspace.Key, from, to *side) err
 	switch {
 	case err != nil:
 		return err
-	case !found && waits(c) && c.MayBlock():
+	case !found && elements.Blocks(c) && c.MayBlock():
 		return c.Block(list.TypeName, c.Args.All()[1:2], deadline)
 	case !found:
 		c.Reply.Null()
@@ -53,7 +54,7 @@ func move(c *command.Call, source, destination keyspace.Key, from, to *side) err
 		l.Drop(from.end, 1)
 	}
 	shortened(c, source, l, from.popEvent)
-	if waits(c) {
+	if elements.Blocks(c) {
 		c.Tx.Journal(lmoveCommand, source.Name, destination.Name, from.word, to.word)
 	}
 	return nil
