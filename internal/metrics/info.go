@@ -48,6 +48,7 @@ var fromInfo = map[string]metric{
 	"master_repl_offset":         gauge("replication_offset_bytes", "How far this server has come in the stream of writes."),
 	"sync_full":                  counter("full_syncs", "Full copies sent to replicas."),
 	"master_link_status":         gauge("primary_link_up", "On a replica, 1 while it follows its primary."),
+	"master_link_halted":         gauge("primary_link_halted", "On a replica, 1 once its primary has sent what it cannot apply."),
 	"master_sync_in_progress":    gauge("primary_sync_in_progress", "On a replica, 1 while a full copy arrives."),
 	"master_last_io_seconds_ago": gauge("primary_silence_seconds", "On a replica, the time since its primary was last heard, or -1."),
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/metrics"
+	"github.com/bitloom/bitloom/internal/replication"
 )
 
 // serveMetrics opens metrics-port, if that is set, until ctx ends.
@@ -63,11 +64,18 @@ func (s *Server) infoText() string {
 
 // ready returns why clients are better sent elsewhere.
 func (s *Server) ready() error {
-	switch {
+	switch link := s.Replication().Link; {
 	case s.files.Loading():
 		return errors.New("loading")
 	case s.stopping.current() != command.NotPaused:
 		return errors.New("shutting down")
+	case link == nil || link.State == replication.Up:
+	case link.State == replication.Halted:
+		return errors.New("replication has halted")
+	case link.DownSince.IsZero():
+		return errors.New("waiting for a first copy from the primary")
+	case !s.settings.Get().ServeStaleData: // otherwise losing the primary would take every replica out of service too
+		return errors.New("the link to the primary is down")
 	}
 	return nil
 }

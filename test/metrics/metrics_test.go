@@ -35,11 +35,11 @@ type watched struct {
 	url string
 }
 
-func watch(t *testing.T, args ...string) watched {
+func watch(t *testing.T) watched {
 	t.Helper()
 	port, err := harness.FreePort()
 	require.NoError(t, err)
-	p := harness.Bitloom(t, append(args, "--metrics-port", port)...)
+	p := harness.Bitloom(t, "--metrics-port", port)
 	return watched{p.Connect(t, harness.RESP2), p, t, "http://127.0.0.1:" + port}
 }
 
@@ -132,7 +132,7 @@ func TestMemoryByTypeAddsUpToTheDataset(t *testing.T) {
 		"BF.RESERVE bloom 0.01 100000", "CF.ADD cuckoo a", "CMS.INITBYDIM countmin 1000 4", "TOPK.RESERVE topk 5", "ID.ASSIGN ids a")
 	s := w.scrape()
 	sum := s.value("data_bytes keys")
-	for _, kind := range strings.Fields("string hyperloglog hash set bloom cuckoo countmin topk ids") {
+	for kind := range strings.FieldsSeq("string hyperloglog hash set bloom cuckoo countmin topk ids") {
 		usage, err := w.Do("MEMORY", "USAGE", kind).Int()
 		require.NoError(t, err)
 		assert.InDelta(t, usage, s.value("data_bytes "+kind), 64, "%s, less its name", kind)
@@ -159,6 +159,39 @@ func TestAServerThatHasLoadedIsHealthyAndReady(t *testing.T) {
 		status, _ := w.get(path)
 		assert.Equal(t, want, status, path)
 	}
+}
+
+func TestAReplicasLagAndReadinessShow(t *testing.T) {
+	t.Parallel()
+	primary, replica := watch(t), watch(t)
+	readiness := func() string {
+		_, body := replica.get("/readyz")
+		return strings.TrimSpace(body)
+	}
+	primary.run("CONFIG SET requirepass sesame")
+	replica.run("REPLICAOF " + strings.Replace(primary.Addr, ":", " ", 1))
+	assert.Equal(t, "waiting for a first copy from the primary", readiness())
+	replica.run("CONFIG SET masterauth sesame")
+	replica.AwaitInfo("master_link_status", "up")
+	assert.Equal(t, "ok", readiness())
+	s := replica.scrape()
+	assert.Equal(t, []int{0, 1, 0}, []int{s.value("primary"), s.value("primary_link_up"), s.value("primary_link_halted")})
+
+	primary.run("SET k v", "WAIT 1 0")
+	replica.run("CLIENT PAUSE 60000 WRITE")
+	primary.run("SET k " + strings.Repeat("v", 1000))
+	s = primary.scrape()
+	assert.Equal(t, []int{1, 1}, []int{s.value("connected_replicas"), s.value("full_syncs_total")})
+	assert.InDelta(t, 1050, s.value("replica_lag_bytes "+replica.Addr), 50)
+	assert.GreaterOrEqual(t, s.value("replica_lag_seconds "+replica.Addr), 0)
+
+	replica.run("CLIENT UNPAUSE")
+	require.NoError(t, primary.Stop())
+	replica.AwaitInfo("master_link_status", "down")
+	assert.Zero(t, replica.scrape().value("primary_link_up"))
+	assert.Equal(t, "ok", readiness())
+	replica.run("CONFIG SET replica-serve-stale-data no")
+	assert.Equal(t, "the link to the primary is down", readiness())
 }
 
 // answer gives a request to a server that has not loaded its data yet.

@@ -11,22 +11,15 @@ import (
 	"github.com/bitloom/bitloom/test/harness"
 )
 
-var orderedPlants = []plant{
-	{"queue", "RPUSH @" + numbered("e#", 40000), "LSET @ 39000 other", "the value within elements 38912 to 39039 differs"},
-	{"joined", "RPUSH @ ab c", "LSET @ 0 a\nLSET @ 1 bc", "the value within elements 0 to 127 differs"},
-	{"ranks", "ZADD @" + numbered("#.1 m#", 1000), "ZADD @ 5.1000001 m5", `member "m5" differs`},
-}
-
 func TestVerifyComparesBitloomWithRedis(t *testing.T) {
 	t.Parallel()
 	couple{deskOf(t, harness.Redis(t)), newDesk(t)}.findsOnlyWhatIsPlanted(corePlants)
 }
 
-func TestVerifyComparesListsAndSortedSetsAndReportsStreams(t *testing.T) {
+func TestVerifyReportsATypeThatItCannotCompare(t *testing.T) {
 	t.Parallel()
 	c := couple{deskOf(t, harness.Redis(t)), deskOf(t, harness.Redis(t))}
-	c.findsOnlyWhatIsPlanted(orderedPlants)
-	c.both("FLUSHALL\nXADD events 1-1 f v")
+	c.both("XADD events 1-1 f v")
 	c.finds(`unchecked db0 "events": the type stream cannot be compared`)
 }
 

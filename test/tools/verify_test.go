@@ -83,6 +83,9 @@ var corePlants = []plant{
 	{"timed", "HSET @ f v g v\nHPEXPIREAT @ 4102444800000 FIELDS 1 f", "HPEXPIREAT @ 4102444800001 FIELDS 1 f",
 		`field "f" expires at 2100-01-01T00:00:00.000Z on A and at 2100-01-01T00:00:00.001Z on B`},
 	{"set", "SADD @" + numbered("#", 2000), "SREM @ 77", `member "77" is only on A`},
+	{"queue", "RPUSH @" + numbered("e#", 40000), "LSET @ 39000 other", "the value within elements 38912 to 39039 differs"},
+	{"joined", "RPUSH @ ab c", "LSET @ 0 a\nLSET @ 1 bc", "the value within elements 0 to 127 differs"},
+	{"ranks", "ZADD @" + numbered("#.1 m#", 1000), "ZADD @ 5.1000001 m5", `member "m5" differs`},
 }
 
 var modulePlants = []plant{
