@@ -31,7 +31,7 @@ func (c *Command) Categories() (categories []string) {
 	if subject == "server" && c.Flags&(Write|ReadOnly) != 0 && c.Keys.First == 0 {
 		subject = "keyspace" // it works on whole databases
 	}
-	add("read", c.Flags&ReadOnly != 0 && subject != "scripting") // so that +@read runs no scripts
+	add("read", c.Flags&ReadOnly != 0 && c.Flags&Scripted == 0) // so that +@read runs no scripts
 	add("write", c.Flags&Write != 0)
 	if c.Sorts() { // Redis files it under every type that it can read
 		categories, subject = append(categories, "set", "sortedset"), "list"

@@ -48,7 +48,7 @@ func (c *Command) CheckArity(args [][]byte) error { return callError(c, args) }
 // VisitKeys calls visit with each key among args, and its use, until it returns false.
 // The arguments start with the command's name and have the right number.
 func (c *Command) VisitKeys(args [][]byte, visit func(key []byte, use KeyUse) bool) {
-	if !c.hasKeys() {
+	if !c.hasKeys() || c.Flags&Scripted != 0 && !c.countsItsKeys(args) { // a script may have none
 		return
 	}
 	further := c.optionKeys(args)
@@ -82,15 +82,15 @@ func (c *Command) KeysIn(args [][]byte) (keys [][]byte, err error) {
 		keys = append(keys, key)
 		return true
 	})
-	if c.Keys.Counted && !c.countsItsKeys(args) {
+	if c.Keys.Counted && c.Flags&Scripted == 0 && !c.countsItsKeys(args) {
 		return nil, Error("ERR Invalid arguments specified for command")
 	}
 	return keys, nil
 }
 
-// countsItsKeys reports whether as many keys follow as the count says. Only a script may have none.
+// countsItsKeys reports whether the count is positive, and as many keys follow it.
 func (c *Command) countsItsKeys(args [][]byte) bool {
-	count, valid := resp.ParseInt(args[c.Keys.countAt()])
+	count, _ := resp.ParseInt(args[c.Keys.countAt()])
 	room := (len(args) - 1 - c.Keys.countAt()) / c.Keys.Step
-	return valid && count <= int64(room) && (count > 0 || count == 0 && c.group == "scripting")
+	return count > 0 && count <= int64(room)
 }
