@@ -21,12 +21,12 @@ var table = command.NewTable(command.Family{Group: "string", Commands: []command
 	{Name: "publish", Arity: 3, Flags: command.PubSub},
 }})
 
-func start(t *testing.T, args ...string) (*Users, *config.Live) {
-	t.Helper()
+func start(tb testing.TB, args ...string) (*Users, *config.Live) {
+	tb.Helper()
 	settings, _, err := config.Load(args, func(string) string { return "" }, nil)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	users, live := new(Users), config.NewLive(settings)
-	require.NoError(t, users.Start(table, live))
+	require.NoError(tb, users.Start(table, live))
 	live.Users = users.Undeclared
 	live.OnChange(users.Apply)
 	return users, live

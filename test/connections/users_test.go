@@ -1,6 +1,8 @@
 package connections
 
 import (
+	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -175,4 +177,18 @@ func TestGeneratedPasswordsHaveTheirLength(t *testing.T) {
 	assert.Regexp(t, `^[0-9a-f]{3}$`, admin.do("ACL GENPASS 9").Text)
 	assert.NotEqual(t, first, admin.do("ACL GENPASS").Text)
 	admin.expect("ACL GENPASS 0; ACL GENPASS 4097", "-ERR ACL GENPASS…", "-ERR ACL GENPASS…")
+}
+
+func TestNoSubscriptionOutlivesAChangeThatRacesWithIt(t *testing.T) {
+	admin, _, connect := withUser(t, "+@all")
+	for range 100 {
+		admin.expect("ACL SETUSER u allchannels", "OK")
+		u := connect("AUTH u p")
+		u.send("SUBSCRIBE c")
+		admin.expect("ACL SETUSER u resetchannels", "OK")
+		if first, _ := u.in.ReadString('\n'); !strings.HasPrefix(first, "-NOPERM") {
+			_, err := io.ReadAll(u.in)
+			require.NotErrorIs(t, err, os.ErrDeadlineExceeded, "the connection must close")
+		}
+	}
 }
