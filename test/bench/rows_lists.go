@@ -10,14 +10,33 @@ func listRows(s scale) []row {
 	large := rack{keys: 1, length: s.of(million), where: "on one list of 1 M"}
 	middle := user(large.length / 2)
 	return slices.Concat(
-		small.rows(s),
+		small.rows(s, everyday("SORT "+small.where, s.of(50_000), func(p *pen) { p.send("SORT", page(p.IntN(small.keys)), "ALPHA") })),
 		large.rows(s,
 			timed("LRANGE of 1 M elements", "LRANGE", page(0), 0, -1),
 			timed("LPOS in the middle of 1 M elements", "LPOS", page(0), middle),
 			timed("SORT of 1 M elements, first 10", "SORT_RO", page(0), "ALPHA", "DESC", "LIMIT", 0, 10),
 			timed("LINSERT in the middle of 1 M elements", "LINSERT", page(0), "AFTER", middle, "new"),
 			timed("LREM over 1 M elements", "LREM", page(0), 0, "new")),
+		[]row{handOver(s)},
 	)
+}
+
+// handOver has pairs of connections pass a job and its result back and forth.
+func handOver(s scale) row {
+	const conns = 32
+	return job{row: row{
+		name: "BLPOP woken by RPUSH",
+		work: load{ops: conns * s.of(2000), racy: true, op: func(p *pen) {
+			if p.conn%2 == 0 {
+				p.send("BLPOP", page(p.conn), 0)
+				p.send("RPUSH", page(p.conn+1), "done")
+			} else {
+				p.send("RPUSH", page(p.conn-1), "job")
+				p.send("BLPOP", page(p.conn), 0)
+			}
+		}},
+		check: []load{once("DBSIZE")},
+	}}.as("no pipelining, 32 conn.", conns, 1, atLeast(1))
 }
 
 func timed(name string, command ...any) row {

@@ -14,6 +14,9 @@ func TestSortingAgrees(t *testing.T) {
 		case 3:
 			d.send(pick(d, command{"DEL", key}, command{"DEL", key}, command{"SET", key, "v"},
 				command{pick(d, "SADD", "LPUSH"), key, pick(d, "a", "", "1.0", "1e1", "-inf", "nan", "1_0", "1e999", "1e-999", "0x10")})...)
+			if d.oneIn(3) {
+				d.send(join(command{"RPUSH", key}, d.repeat(40, 150, func() string { return itoa(d.between(-3, 60)) }))...)
+			}
 		case 4:
 			d.send("SET", "w:"+member, pick(d, "1", "2", "-0.5", "1e2", "3", "4", "0", ""))
 		case 5:

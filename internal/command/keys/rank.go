@@ -51,35 +51,61 @@ func (s *sorter) rank(key keyspace.Key) ([]row, error) {
 		count = min(count, int(s.count))
 	}
 	if s.unsorted {
-		return s.gather(from, s.descending, skip, count)
-	}
-	rows, err := s.gather(from, false, 0, from.length)
-	for i := 0; i < len(rows) && err == nil; i++ {
-		if err = s.weigh(&rows[i]); s.alpha && s.by != nil && from.ordered {
-			if rows[i].score = float64(i); s.descending { // equal weights stay as they were
-				rows[i].score = -rows[i].score
-			}
+		rows, err := s.makeRows(count)
+		if err == nil {
+			from.walk(s.descending, skip, count, func(member []byte) bool {
+				rows = append(rows, row{member: member})
+				return true
+			})
 		}
+		return rows, err
 	}
+	rows, err := s.first(from, skip+count)
 	if err != nil {
 		return nil, err
 	}
-	if slices.SortFunc(rows, compareRows); s.descending {
-		slices.Reverse(rows)
-	}
-	return rows[skip:][:count], nil
+	return rows[skip:], nil
 }
 
-func (s *sorter) gather(from source, backward bool, skip, count int) ([]row, error) {
-	if err := s.hold(count * int(unsafe.Sizeof(row{}))); err != nil {
+func (s *sorter) makeRows(capacity int) ([]row, error) {
+	if err := s.hold(capacity * int(unsafe.Sizeof(row{}))); err != nil {
 		return nil, err
 	}
-	rows := make([]row, 0, count)
-	from.walk(backward, skip, count, func(member []byte) bool {
-		rows = append(rows, row{member: member})
-		return true
+	return make([]row, 0, capacity), nil
+}
+
+// first returns the first n rows in order. Whenever it has collected about twice as many,
+// it sorts them and keeps n, the last of which turns most later rows away.
+func (s *sorter) first(from source, n int) ([]row, error) {
+	compare, step := compareRows, 1.0
+	if s.descending {
+		compare, step = func(a, b row) int { return compareRows(b, a) }, -1
+	}
+	const slack = 32
+	rows, err := s.makeRows(min(from.length, 2*n+slack))
+	if err != nil {
+		return nil, err
+	}
+	position, pruned := 0.0, false
+	from.walk(false, 0, from.length, func(member []byte) bool {
+		r := row{member: member}
+		if err = s.weigh(&r); s.alpha && s.by != nil && from.ordered {
+			r.score, position = position, position+step // equal weights stay as they were
+		}
+		if len(rows) == cap(rows) {
+			slices.SortFunc(rows, compare)
+			rows, pruned = rows[:n], true
+		}
+		if n > 0 && (!pruned || compare(r, rows[n-1]) < 0) {
+			rows = append(rows, r)
+		}
+		return err == nil
 	})
-	return rows, nil
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(rows, compare)
+	return rows[:n], nil
 }
 
 // weigh gives a row its weight under ALPHA, and otherwise its score, which is zero for want of one.
