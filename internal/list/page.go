@@ -45,7 +45,8 @@ func (p *page) moveTo(buffer []byte, end End) {
 	if end == Left {
 		start = cap(buffer) - len(data)
 	}
-	p.buffer, p.start = append(buffer[:start], data...), int32(start)
+	p.buffer, p.start = buffer[:start+len(data)], int32(start)
+	copy(p.data(), data)
 }
 
 // push needs the room for size, the element's encoded size.

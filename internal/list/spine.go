@@ -82,7 +82,8 @@ func (s *spine) centre(pages []page) {
 		slots = make([]page, size)
 	}
 	s.head = (len(slots) - len(pages)) / 2
-	s.slots = append(slots[:s.head], pages...)
+	s.slots = slots[:s.head+len(pages)]
+	copy(s.slots[s.head:], pages)
 	clear(slots[:s.head])
 	clear(slots[len(s.slots):])
 }

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"os"
-	"sync"
 	"time"
 )
+
+// unwatchedWait is how long a client is blocked before it is worth a goroutine to notice
+// a disconnect. The waits of a busy queue's workers are shorter.
+const unwatchedWait = 2 * time.Millisecond
 
 // block runs wait while another goroutine goes on reading, which ends the client's
 // context if it disconnects. The caller must check that context afterwards.
@@ -14,21 +17,30 @@ func (c *client) block(wait func(context.Context)) {
 	c.state.blocked = true
 	c.publish()
 	defer func() { c.state.blocked = false }()
-	before := c.reader.Buffered()
-	var reading sync.WaitGroup
-	reading.Go(func() {
-		var err error
-		for err == nil {
-			err = c.reader.ReadAhead()
-		}
-		if !errors.Is(err, os.ErrDeadlineExceeded) {
-			c.report(err)
-			c.cancel()
-		}
+	before, delay, stopped := c.reader.Buffered(), unwatchedWait, make(chan struct{})
+	if c.socket.raw == nil { // hungUp cannot stand in
+		delay = 0
+	}
+	watcher := time.AfterFunc(delay, func() {
+		defer close(stopped)
+		c.readAhead()
 	})
-	wait(c.ctx)
+	if wait(c.ctx); watcher.Stop() {
+		return
+	}
 	_ = c.conn.SetReadDeadline(time.Now())
-	reading.Wait()
+	<-stopped
 	_ = c.conn.SetReadDeadline(time.Time{})
 	c.state.bytesIn += int64(c.reader.Buffered() - before)
+}
+
+func (c *client) readAhead() {
+	var err error
+	for err == nil {
+		err = c.reader.ReadAhead()
+	}
+	if !errors.Is(err, os.ErrDeadlineExceeded) {
+		c.report(err)
+		c.cancel()
+	}
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -15,25 +16,28 @@ var _ command.Suspender = (*client)(nil)
 // suspensions are the clients that blocking commands hold, each with the way to end its wait.
 type suspensions struct {
 	mu   sync.Mutex
-	byID map[int64]context.CancelCauseFunc
+	byID map[int64]chan error
 }
 
-func (s *suspensions) add(id int64, end context.CancelCauseFunc) {
+// add returns where the reason for the end of the wait will arrive.
+func (s *suspensions) add(id int64) <-chan error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byID == nil {
-		s.byID = map[int64]context.CancelCauseFunc{}
+		s.byID = map[int64]chan error{}
 	}
-	s.byID[id] = end
+	ended := make(chan error, 1)
+	s.byID[id] = ended
+	return ended
 }
 
 // end reports whether the client was suspended. If so, reason is why it no longer is.
 func (s *suspensions) end(id int64, reason error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	end, found := s.byID[id]
+	ended, found := s.byID[id]
 	if found {
-		end(reason)
+		ended <- reason
 		delete(s.byID, id)
 	}
 	return found
@@ -52,38 +56,51 @@ func (s *Server) UnblockAll(reason command.Error) {
 	}
 }
 
-var errReady = errors.New("ready")
-
 func (c *client) Suspend(ready <-chan struct{}, deadline time.Time) (reason error) {
-	c.flush(false) // messages reach a blocked client
-	c.block(func(ctx context.Context) {
-		ctx, end := context.WithCancelCause(ctx)
-		c.server.suspended.add(c.id, end)
-		var due <-chan time.Time
-		if !deadline.IsZero() {
-			timer := time.NewTimer(time.Until(deadline))
-			defer timer.Stop()
-			due = timer.C
-		}
-		select {
-		case <-ready:
-			reason = errReady
-		case <-due:
-			reason = command.ErrTimedOut
-		case <-ctx.Done():
-		}
-		c.server.suspended.end(c.id, reason) // unless CLIENT UNBLOCK has been promised otherwise
-		reason = context.Cause(ctx)
-	})
-	c.outbox.busy.Store(true)
+	if !c.readyAtOnce(ready) {
+		c.flush(false) // messages reach a blocked client
+		c.block(func(ctx context.Context) { reason = c.await(ctx, ready, deadline) })
+		c.outbox.busy.Store(true)
+	}
 	if c.session.Closing || c.ctx.Err() != nil || c.hungUp() {
 		c.session.Closing = true
 		return context.Canceled
 	}
-	if errors.Is(reason, errReady) {
-		return nil
-	}
 	return reason
+}
+
+// readyAtOnce lets the other clients that have requests go first, since one of them may
+// spare this one the wait and a write.
+func (c *client) readyAtOnce(ready <-chan struct{}) bool {
+	if c.socket.crowded {
+		runtime.Gosched()
+	}
+	select {
+	case <-ready:
+		return true
+	default:
+		return false
+	}
+}
+
+func (c *client) await(ctx context.Context, ready <-chan struct{}, deadline time.Time) (reason error) {
+	ended := c.server.suspended.add(c.id)
+	var due <-chan time.Time
+	if !deadline.IsZero() {
+		timer := time.NewTimer(time.Until(deadline))
+		defer timer.Stop()
+		due = timer.C
+	}
+	select {
+	case reason = <-ended:
+		return reason
+	case <-due:
+		reason = command.ErrTimedOut
+	case <-ready:
+	case <-ctx.Done():
+	}
+	c.server.suspended.end(c.id, reason) // unless CLIENT UNBLOCK has been promised otherwise
+	return <-ended
 }
 
 // hungUp asks the kernel, because block's reader may not have been scheduled since the

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/test/harness"
 )
@@ -125,6 +126,16 @@ func TestAPauseHoldsAWaiterButNotItsPusher(t *testing.T) {
 	waiter.hears("[q x]")
 }
 
+func TestEventsComeInTheOrderOfServing(t *testing.T) {
+	r := newWaitingRoom(t, "--notify-keyspace-events", "Klg")
+	listener := r.connect("SUBSCRIBE __keyspace@0__:q")
+	r.waiter("BRPOP q 0")
+	r.expect("RPUSH q a b; LSET q 0 c; LPOP q", "2", "OK", "c")
+	for _, event := range []string{"rpush", "rpop", "lset", "lpop", "del"} {
+		listener.hears("[message __keyspace@0__:q " + event + "]")
+	}
+}
+
 func TestAWaiterStillGetsMessages(t *testing.T) {
 	r := newWaitingRoom(t)
 	waiter := r.block(r.connect("HELLO 3", "SUBSCRIBE news"), "BLPOP q 0")
@@ -161,4 +172,38 @@ func TestContendingConsumersGetEachElementOnce(t *testing.T) {
 	}
 	running.Wait()
 	assert.Equal(t, slices.Sorted(slices.Values(slices.Concat(want...))), slices.Sorted(slices.Values(slices.Concat(got...))))
+}
+
+func TestAScriptNeverBlocksAndWakesWaitersWhenItEnds(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.waiter("BLPOP q 0")
+	r.expect(`EVAL "return redis.call('blpop', 'q', 0)" 0`, "nil")
+	r.expect(`EVAL "redis.call('rpush', 'q', 'a', 'b') return redis.call('lpop', 'q')" 0; LLEN q`, "a", "0")
+	waiter.hears("[q b]")
+}
+
+func TestAWaiterIsNotIdleButDoesNotHoldUpShutdown(t *testing.T) {
+	r := newWaitingRoom(t, "--timeout", "1")
+	waiter := r.waiter("BLPOP q 0")
+	r.connect("PING").closed()
+	r.connect("RPUSH q x")
+	waiter.hears("[q x]")
+	waiter.send("PING; BLPOP q 0")
+	waiter.hears("PONG")
+	r.connect().send("SHUTDOWN NOSAVE")
+	waiter.closed()
+}
+
+func TestAServedWaiterIsReplayedAsAPop(t *testing.T) {
+	t.Parallel()
+	args := []string{"--appendonly", "yes", "--save", "", "--dir", t.TempDir()}
+	server := harness.Bitloom(t, args...)
+	connect := connector(t, server.Addr)
+	r := waitingRoom{connect(), connect}
+	mover, popper := r.waiter("BLMOVE q active RIGHT LEFT 0"), r.waiter("BLPOP q 0")
+	r.expect("RPUSH q a b c", "3")
+	mover.hears("c")
+	popper.hears("[q a]")
+	require.NoError(t, server.Stop())
+	start(t, args...)().expect("LRANGE q 0 -1; LRANGE active 0 -1", "[b]", "[c]")
 }
