@@ -20,7 +20,7 @@ func init() {
 func TestListsAgree(t *testing.T) { play(t, 2000, listStep) }
 
 func TestListCommandsTripTheSameWatches(t *testing.T) {
-	play(t, 200, func(d *duel) { d.watching(func(d *duel) { d.try(listCommand(d, d.key())...) }) })
+	play(t, 200, func(d *duel) { d.watching(func(d *duel) { d.tryOnList(d.key()) }) })
 }
 
 func TestDumpsOfListsMoveBothWays(t *testing.T) { play(t, 200, dumping(listStep)) }
@@ -36,7 +36,7 @@ func listStep(d *duel) {
 		d.try(blockingListCommand(d, key)...)
 		d.send("EXEC")
 	default:
-		d.try(listCommand(d, key)...)
+		d.tryOnList(key)
 	}
 }
 
@@ -53,6 +53,15 @@ func (d *duel) listSide() string  { return d.option("LEFT", "RIGHT") }
 func (d *duel) manyLists() command {
 	keys := d.repeat(1, 3, d.key)
 	return join(command{itoa(len(keys))}, keys, command{d.listSide()}, d.maybe(d.option("COUNT"), itoa(d.IntN(5))))
+}
+
+// tryOnList never garbles LSET, of whose index Redis keeps only 32 bits.
+func (d *duel) tryOnList(key string) {
+	if d.oneIn(12) {
+		d.send("LSET", key, d.listIndex(), d.listElement())
+	} else {
+		d.try(listCommand(d, key)...)
+	}
 }
 
 func listCommand(d *duel, key string) command {
@@ -73,7 +82,7 @@ func listCommand(d *duel, key string) command {
 	case 8:
 		return command{"LINSERT", key, d.option("BEFORE", "AFTER"), d.listElement(), d.listElement()}
 	case 9, 10:
-		return command{pick(d, "LSET", "LREM"), key, d.listIndex(), d.listElement()}
+		return command{"LREM", key, d.listIndex(), d.listElement()}
 	}
 	return pick(d, command{"LLEN", key}, command{"LINDEX", key, d.listIndex()})
 }
