@@ -38,7 +38,9 @@ type Command struct {
 	// Prefetch, if set, is called shortly before Run with the object of the first
 	// key, which may be of any type, and the arguments, which only have the right
 	// number. It starts loading the memory that Run will need, and changes nothing.
-	Prefetch    func(object value.Object, args [][]byte)
+	Prefetch func(object value.Object, args [][]byte)
+	// Confined, if set, reports whether a call of an AllShards command uses only its Keys.
+	Confined    func(args [][]byte) bool
 	Subcommands []Command
 
 	group       string

@@ -82,7 +82,7 @@ func (b *batch) forget(requests int) {
 }
 
 func (r *request) repeatedBy(args [][]byte) bool {
-	return r.keyAt == 1 && len(args) == len(r.args) && bytes.Equal(args[0], r.args[0])
+	return r.keyAt == 1 && r.command.Confined == nil && len(args) == len(r.args) && bytes.Equal(args[0], r.args[0])
 }
 
 func (r *request) identify(table *Table) {
@@ -93,7 +93,9 @@ func (r *request) identify(table *Table) {
 		}
 		return
 	}
-	r.flags = r.command.Flags
+	if r.flags = r.command.Flags; r.flags&AllShards != 0 && r.command.Confined != nil && r.command.Confined(r.args) {
+		r.flags &^= AllShards
+	}
 	if keys := r.command.Keys; keys.First > 0 && keys.First <= keys.last(r.args) {
 		r.keyAt = keys.First
 	}

@@ -36,13 +36,13 @@ func compareRows(a, b row) int {
 	return bytes.Compare(a.member, b.member)
 }
 
-// rank returns the rows that LIMIT leaves, in order.
-func (s *sorter) rank(key keyspace.Key) ([]row, error) {
+// rank returns the rows that LIMIT leaves, in order. A few are put in room.
+func (s *sorter) rank(key keyspace.Key, room []row) ([]row, error) {
 	from, err := s.open(key)
 	if err != nil {
 		return nil, err
 	}
-	if s.unsorted && !from.ordered && s.stores { // a set's own order would not replay
+	if s.unsorted && !from.ordered && (s.stores || s.Session.InScript()) { // a set's own order would not repeat
 		s.unsorted, s.alpha, s.by = false, true, nil
 	}
 	skip := int(min(max(s.offset, 0), int64(from.length)))
@@ -51,7 +51,7 @@ func (s *sorter) rank(key keyspace.Key) ([]row, error) {
 		count = min(count, int(s.count))
 	}
 	if s.unsorted {
-		rows, err := s.makeRows(count)
+		rows, err := s.makeRows(room, count)
 		if err == nil {
 			from.walk(s.descending, skip, count, func(member []byte) bool {
 				rows = append(rows, row{member: member})
@@ -60,14 +60,17 @@ func (s *sorter) rank(key keyspace.Key) ([]row, error) {
 		}
 		return rows, err
 	}
-	rows, err := s.first(from, skip+count)
+	rows, err := s.first(from, skip+count, room)
 	if err != nil {
 		return nil, err
 	}
 	return rows[skip:], nil
 }
 
-func (s *sorter) makeRows(capacity int) ([]row, error) {
+func (s *sorter) makeRows(room []row, capacity int) ([]row, error) {
+	if capacity <= cap(room) {
+		return room, nil
+	}
 	if err := s.hold(capacity * int(unsafe.Sizeof(row{}))); err != nil {
 		return nil, err
 	}
@@ -76,13 +79,13 @@ func (s *sorter) makeRows(capacity int) ([]row, error) {
 
 // first returns the first n rows in order. Whenever it has collected about twice as many,
 // it sorts them and keeps n, the last of which turns most later rows away.
-func (s *sorter) first(from source, n int) ([]row, error) {
+func (s *sorter) first(from source, n int, room []row) ([]row, error) {
 	compare, step := compareRows, 1.0
 	if s.descending {
 		compare, step = func(a, b row) int { return compareRows(b, a) }, -1
 	}
 	const slack = 32
-	rows, err := s.makeRows(min(from.length, 2*n+slack))
+	rows, err := s.makeRows(room, min(from.length, 2*n+slack))
 	if err != nil {
 		return nil, err
 	}

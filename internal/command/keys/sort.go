@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
@@ -26,7 +27,7 @@ func sortKey(c *command.Call) error {
 	if err := s.parse(&c.Args); err != nil {
 		return err
 	}
-	rows, err := s.rank(key)
+	rows, err := s.rank(key, make([]row, 0, 16))
 	if err != nil {
 		return err
 	}
@@ -40,6 +41,13 @@ func sortKey(c *command.Call) error {
 		}
 	}
 	return nil
+}
+
+// sortsAlone reports whether no option could lead to another key.
+func sortsAlone(args [][]byte) bool {
+	return !slices.ContainsFunc(args[2:], func(arg []byte) bool {
+		return command.IsWord(arg, "BY") || command.IsWord(arg, "GET") || command.IsWord(arg, "STORE")
+	})
 }
 
 var onlyItself = [][]byte{itself}

@@ -7,15 +7,15 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/list"
+	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/internal/zset"
 )
 
-// A source is what SORT can sort.
+// A source is a list, a set, a sorted set or nothing.
 type source struct {
+	object  value.Object
 	length  int
 	ordered bool
-	// walk passes over skip elements and yields count. They stay valid until the key changes.
-	walk func(backward bool, skip, count int, yield func([]byte) bool)
 }
 
 func (s *sorter) open(key keyspace.Key) (source, error) {
@@ -23,51 +23,51 @@ func (s *sorter) open(key keyspace.Key) (source, error) {
 		s.Tx.CountRead(key)
 	}
 	item, found := s.Tx.Get(key)
-	if !found {
-		return listSource(new(list.List)), nil
-	}
 	switch object := item.Object.(type) {
 	case *list.List:
-		return listSource(object), nil
+		return source{object, object.Len(), true}, nil
 	case *zset.Set:
-		return zsetSource(object), nil
+		return source{object, object.Len(), true}, nil
 	}
 	if set, ok := collection.Open(item.Object); ok && set.Kind() == collection.Set {
-		return setSource(set), s.hold(item.Object.Size())
+		return source{item.Object, set.Len(), false}, s.hold(item.Object.Size())
 	}
-	return source{}, keyspace.ErrWrongType
+	if found {
+		return source{}, keyspace.ErrWrongType
+	}
+	return source{}, nil
 }
 
-func listSource(l *list.List) source {
-	return source{l.Len(), true, func(backward bool, skip, count int, yield func([]byte) bool) {
+// walk passes over skip elements and yields count. They stay valid until the key changes.
+func (s source) walk(backward bool, skip, count int, yield func([]byte) bool) {
+	switch object := s.object.(type) {
+	case nil:
+	case *list.List:
 		from := list.Left
 		if backward {
 			from = list.Right
 		}
-		l.Walk(from, skip, count, yield)
-	}}
-}
-
-func zsetSource(z *zset.Set) source {
-	return source{z.Len(), true, func(backward bool, skip, count int, yield func([]byte) bool) {
+		object.Walk(from, skip, count, yield)
+	case *zset.Set:
 		if backward {
-			skip = z.Len() - skip - count
+			skip = s.length - skip - count
 		}
-		z.Walk(skip, skip+count, backward, func(e zset.Entry) bool { return yield(e.Member) })
-	}}
+		object.Walk(skip, skip+count, backward, func(e zset.Entry) bool { return yield(e.Member) })
+	default:
+		walkSet(object, skip, count, yield)
+	}
 }
 
-// setSource copies the members, since a set keeps integers in binary.
-func setSource(set collection.Collection) source {
-	return source{set.Len(), false, func(_ bool, skip, count int, yield func([]byte) bool) {
-		var digits collection.Digits
-		for name := range set.Names {
-			if skip--; skip >= 0 {
-				continue
-			}
-			if count--; count < 0 || !yield(bytes.Clone(name.Bytes(&digits))) {
-				return
-			}
+// walkSet copies the members, since a set keeps integers in binary.
+func walkSet(object value.Object, skip, count int, yield func([]byte) bool) {
+	set, _ := collection.Open(object)
+	var digits collection.Digits
+	for name := range set.Names {
+		if skip--; skip >= 0 {
+			continue
 		}
-	}}
+		if count--; count < 0 || !yield(bytes.Clone(name.Bytes(&digits))) {
+			return
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/hashes"
@@ -50,7 +51,7 @@ func (s *server) do(lines ...string) string {
 
 func (s *server) journal(t *testing.T) string {
 	t.Helper()
-	assert.NoError(t, s.store.Journal.Flush())
+	require.NoError(t, s.store.Journal.Flush())
 	defer s.log.Reset()
 	return s.log.String()
 }
@@ -86,7 +87,7 @@ func TestEverydayCommandsDoNotAllocate(t *testing.T) {
 	s.do("RPUSH q a b c d", "RPUSH other a")
 	commands := parse("LPUSH q x", "RPOP q", "RPUSH q y z", "LPOP q 1", "BLPOP none q 1.5", "LMOVE q q LEFT RIGHT", "RPOPLPUSH q other",
 		"LMPOP 1 other LEFT", "LSET q 0 p", "LINSERT q AFTER p n", "LINDEX q 1", "LRANGE q 0 -1", "LPOS q p COUNT 0", "LPUSH q r",
-		"LREM q 1 r", "LTRIM q 0 3")
+		"LREM q 1 r", "LTRIM q 0 3", "SORT q ALPHA DESC")
 	assert.Zero(t, testing.AllocsPerRun(100, func() {
 		s.Run(commands)
 		s.Reply.Take()
@@ -108,6 +109,13 @@ func TestAListCountsAgainstTheBudgetAndARefusalChangesNothing(t *testing.T) {
 	}
 	s.do("RPOP q")
 	assert.Less(t, s.store.Budget.Used(), empty+4<<10)
+}
+
+func TestSortsOfEqualLengthEachLockWhatTheyUse(t *testing.T) {
+	s := newServer(1 << 30)
+	s.do("RPUSH q a")
+	const sorted = "*1\r\n$1\r\na\r\n"
+	assert.Equal(t, sorted+":1\r\n"+sorted, s.do("SORT q ALPHA ASC ASC", "SORT q ALPHA store other", "SORT other ALPHA ASC ASC"))
 }
 
 func TestLposListsMoreMatchesThanItKeeps(t *testing.T) {
