@@ -66,7 +66,7 @@ func bytesPiece(p []byte) piece { return piece{bytes: p, size: len(p) + pieceOve
 func newOutbox(conn net.Conn, raw syscall.RawConn, share memory.Buffer, limit func() config.OutputLimit) *outbox {
 	o := &outbox{conn: conn, raw: raw, memory: share, limit: limit}
 	o.writeRaw = func(fd uintptr) bool {
-		if n, err := writeNow(fd, o.unsent); err == nil {
+		if n := transfer(send, fd, o.unsent); n > 0 {
 			o.unsent = o.unsent[n:]
 			o.sent.Add(int64(n))
 		}

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"io"
 	"net"
 	"sync/atomic"
@@ -19,6 +18,8 @@ const (
 	// maxTurn is how many reads in a row may find data before other clients get a turn.
 	// The scheduler looks at the network only when a goroutine waits.
 	maxTurn = 8
+
+	wouldBlock = -int(syscall.EAGAIN)
 )
 
 // A socket reads a connection. Waking a sleeping processor takes longer than most
@@ -36,8 +37,7 @@ type socket struct {
 	// The state of one Read, in fields so that attempt needs no new closure.
 	attempt func(fd uintptr) bool
 	into    []byte
-	n       int
-	err     error
+	n       int // as transfer returns it
 	mayPoll bool
 }
 
@@ -48,7 +48,7 @@ func newSocket(conn net.Conn, latest *atomic.Pointer[socket]) *socket {
 		s.raw, _ = plain.SyscallConn()
 	}
 	s.attempt = func(fd uintptr) bool {
-		if s.tryRead(fd) {
+		if s.n = transfer(receive, fd, s.into); s.n != wouldBlock {
 			return true
 		}
 		s.turn = 0
@@ -74,19 +74,14 @@ func (s *socket) Read(p []byte) (int, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case s.err != nil:
-		return 0, s.err
+	case s.n == -int(syscall.EINTR):
+		return 0, nil
+	case s.n < 0:
+		return 0, syscall.Errno(-s.n)
 	case s.n == 0:
 		return 0, io.EOF
 	}
 	return s.n, nil
-}
-
-func (s *socket) tryRead(fd uintptr) (done bool) {
-	for s.err = syscall.EINTR; errors.Is(s.err, syscall.EINTR); {
-		s.n, s.err = readNow(fd, s.into)
-	}
-	return !errors.Is(s.err, syscall.EAGAIN)
 }
 
 func (s *socket) poll(fd uintptr) (done bool) {
@@ -96,7 +91,7 @@ func (s *socket) poll(fd uintptr) (done bool) {
 	}
 	sched.Yield() // any other client goes first
 	for start := time.Now(); s.latest.Load() == s && time.Since(start) < pollFor; {
-		if s.tryRead(fd) {
+		if s.n = transfer(receive, fd, s.into); s.n != wouldBlock {
 			s.nextRest /= 2
 			return true
 		}

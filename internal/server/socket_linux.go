@@ -3,20 +3,22 @@ package server
 import (
 	"syscall"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
-// These calls never block, so the scheduler need not be told of them. Telling it would
-// wake its monitor thread after every idle moment.
+// The directions of transfer.
+const (
+	receive = syscall.SYS_RECVFROM
+	send    = syscall.SYS_SENDTO
+)
 
-func readNow(fd uintptr, p []byte) (int, error) { return transfer(syscall.SYS_RECVFROM, fd, p, 0) }
-func writeNow(fd uintptr, p []byte) (int, error) {
-	return transfer(syscall.SYS_SENDTO, fd, p, syscall.MSG_NOSIGNAL)
-}
-
-func transfer(call, fd uintptr, p []byte, flags uintptr) (int, error) {
-	n, _, errno := syscall.RawSyscall6(call, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), flags, 0, 0)
-	if errno != 0 {
-		return 0, errno
-	}
-	return int(n), nil
+// transfer returns a count of bytes, or an error's number negated. It never blocks, so the
+// scheduler need not be told. Telling it would wake its monitor thread after every idle moment.
+//
+// It is small enough to be inlined: after a system call, the processor mispredicts the
+// return from every function that was under way.
+func transfer(direction, fd uintptr, p []byte) int {
+	n, _ := unix.RawSyscallNoError(direction, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)))
+	return int(n)
 }
