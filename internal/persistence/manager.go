@@ -41,7 +41,6 @@ type Manager struct {
 	running atomic.Pointer[runningLog]
 	// logFailure and saveFailure refuse writes until a later attempt succeeds.
 	logFailure, saveFailure atomic.Pointer[error]
-	exporting               atomic.Bool
 
 	// job is held by whoever reads a snapshot, or starts or stops the log.
 	job     sync.Mutex

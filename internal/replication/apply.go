@@ -14,8 +14,6 @@ import (
 	"github.com/bitloom/bitloom/internal/sched"
 )
 
-var errFull = errors.New("the data does not fit in this machine's or container's memory")
-
 // An applier runs the commands that a primary sends.
 type applier struct {
 	*connection
@@ -67,15 +65,18 @@ func (a *applier) table() *command.Table {
 
 func (a *applier) runArrived(ctx context.Context) error {
 	for ctx.Err() == nil {
+		if a.Store.Budget.Exhausted() { // nothing is half done, so the link may resume when there is room
+			return memory.ErrFull
+		}
 		commands, offsets, err := a.reader.Next(command.RunLength)
 		if failure := a.run(commands, offsets); failure != nil {
 			return a.diverged(failure)
 		}
-		if err != nil {
+		if _, malformed := errors.AsType[resp.ProtocolError](err); malformed {
 			return haltError{fmt.Errorf("cannot read the primary's commands: %w", err)}
 		}
-		if len(commands) < command.RunLength {
-			return nil
+		if err != nil || len(commands) < command.RunLength {
+			return err
 		}
 	}
 	return ctx.Err()
@@ -85,8 +86,6 @@ func (a *applier) runArrived(ctx context.Context) error {
 func (a *applier) run(commands [][][]byte, offsets []int64) error {
 	if len(commands) == 0 {
 		return nil
-	} else if a.Store.Budget.Exhausted() {
-		return errFull
 	}
 	a.steady.Lock()
 	defer a.steady.Unlock()

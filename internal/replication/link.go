@@ -9,13 +9,15 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/memory"
 )
 
-// Attempts to connect are spaced out while they fail, and far more so if each costs a full copy.
+// Attempts to connect are spaced out while they fail, and far more so after a full copy or
+// for lack of memory.
 const (
-	firstDelay   = 50 * time.Millisecond
-	maxDelay     = time.Second
-	maxCopyDelay = time.Minute
+	firstDelay     = 50 * time.Millisecond
+	maxDelay       = time.Second
+	maxCostlyDelay = time.Minute
 	// settledAfter is how long a link must have lasted for its loss to start the delays afresh.
 	settledAfter = 10 * time.Second
 )
@@ -43,21 +45,22 @@ type link struct {
 func (l *link) run(ctx context.Context) {
 	defer l.awaitSaved() // a promoted replica must have its data on disk before it takes writes
 	for delay := firstDelay; l.state != Halted; {
-		c := &connection{link: l}
+		c, before := &connection{link: l}, l.backlog.End()
 		err := c.follow(ctx)
 		if ctx.Err() != nil {
 			l.enter(Waiting, nil)
 			return
 		}
 		l.fail(err)
-		if !c.upSince.IsZero() && (time.Since(c.upSince) > settledAfter || !c.copied) {
+		costly := c.copied || errors.Is(err, memory.ErrFull)
+		if !c.upSince.IsZero() && (time.Since(c.upSince) > settledAfter || !costly && l.backlog.End() > before) {
 			delay = firstDelay
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(delay):
-			delay = min(2*delay, either(c.copied, maxCopyDelay, maxDelay))
+			delay = min(2*delay, either(costly, maxCostlyDelay, maxDelay))
 		}
 	}
 }
@@ -106,6 +109,7 @@ func (l *link) diverged(cause error) error {
 func (l *link) survive(err *error) {
 	if fault := recover(); fault != nil {
 		l.Log.Error("A fault in the link to the primary", "fault", fault, "stack", string(debug.Stack()))
+		l.Files.Resync() // a command may have stopped half way
 		*err = l.diverged(fmt.Errorf("a fault: %v", fault))
 	}
 }

@@ -80,7 +80,7 @@ type Node struct {
 // New gives the store a backlog, and the role that the settings ask for.
 func New(o Options) *Node {
 	n := &Node{Options: o, backlog: journal.NewBacklog(o.Store.Budget), history: history{id: newID()}, waiters: map[*waiter]struct{}{}}
-	o.Store.Backlog = n.backlog
+	o.Store.Backlog, n.pinged = n.backlog, time.Now()
 	o.Settings.OnChange(n.apply)
 	_ = n.apply(o.Settings.Get())
 	n.takeRole()

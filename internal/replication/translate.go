@@ -21,14 +21,16 @@ type rule struct {
 }
 
 var rules = map[string]rule{
-	"bm.add":    {always: extensions, standard: asBitField("1")},
-	"bm.rem":    {always: extensions, standard: asBitField("0")},
-	"bm.store":  {always: extensions, standard: restating(1)},
-	"bm.import": {always: extensions, standard: restating(1)},
-	"bitop":     {sometimes: newBitOp, standard: restating(2)},
-	"msetex":    {always: extensions, standard: restatePairs},
-	"restore":   {sometimes: payloadFeatures, standard: restating(1)},
-	"id.assign": {always: dictionaries},
+	"bm.add":      {always: extensions, standard: asBitField("1")},
+	"bm.rem":      {always: extensions, standard: asBitField("0")},
+	"bm.store":    {always: extensions, standard: restating(1)},
+	"bm.import":   {always: extensions, standard: restating(1)},
+	"bitop":       {sometimes: newBitOp, standard: restating(2)},
+	"msetex":      {always: extensions, standard: restatePairs},
+	"restore":     {sometimes: payloadFeatures, standard: restating(1)},
+	"zunionstore": {sometimes: countsMembers, standard: restating(1)},
+	"zinterstore": {sometimes: countsMembers, standard: restating(1)},
+	"id.assign":   {always: dictionaries},
 
 	"hexpire": {always: fieldExpiry}, "hexpireat": {always: fieldExpiry}, "hsetex": {always: fieldExpiry},
 	"hpexpire": {always: fieldExpiry}, "hpexpireat": {always: fieldExpiry}, "hgetex": {always: fieldExpiry},
@@ -104,6 +106,11 @@ func (n *Node) under(r rule, run handler) handler {
 func newBitOp(args [][]byte) features {
 	isOld := slices.ContainsFunc([]string{"AND", "OR", "XOR", "NOT"}, func(op string) bool { return command.IsWord(args[1], op) })
 	return either(isOld, 0, extensions)
+}
+
+// countsMembers finds AGGREGATE COUNT. It may take a key's name for that, which does no harm.
+func countsMembers(args [][]byte) features {
+	return either(slices.ContainsFunc(args, func(arg []byte) bool { return command.IsWord(arg, "COUNT") }), extensions, 0)
 }
 
 func payloadFeatures(args [][]byte) features {

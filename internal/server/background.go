@@ -30,7 +30,7 @@ func (s *sweeper) sweep() {
 	for idle := 0; idle < s.store.Shards && spent < sweepBudget && s.pause.current() == command.NotPaused; {
 		start := time.Now()
 		s.shard = (s.shard + 1) % s.store.Shards
-		if idle++; s.tx.Sweep(s.shard) || s.store.Budget.OverLimit() && s.tx.Evict() {
+		if idle++; s.tx.Sweep(s.shard) || s.store.Budget.OverLimit() && s.tx.Leads() && s.tx.Evict() {
 			took := time.Since(start)
 			idle, spent = 0, spent+took
 			s.latency.Add("expire-cycle", took, s.settings.Get().LatencyMonitorThreshold)

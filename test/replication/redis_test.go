@@ -1,0 +1,156 @@
+//go:build redis
+
+package replication
+
+import (
+	"bytes"
+	"context"
+	"os/exec"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/test/harness"
+)
+
+func redis(t *testing.T, flags ...string) *server {
+	t.Helper()
+	return serverOf(t, harness.Redis(t, append([]string{"--repl-diskless-sync-delay", "0", "--shutdown-timeout", "0"}, flags...)...))
+}
+
+func TestALinkFromRedisResumesWithoutAFullCopy(t *testing.T) { cutAndMend(t, redis, bitloom, 13) }
+func TestALinkToRedisResumesWithoutAFullCopy(t *testing.T)   { cutAndMend(t, bitloom, redis, 45) }
+func TestRedisResumesAfterACutOverToBitloom(t *testing.T)    { failOver(t, redis, bitloom) }
+func TestBitloomResumesAfterARollbackToRedis(t *testing.T)   { failOver(t, bitloom, redis) }
+
+// keepWriting calls write with 0, 1, 2… until the result is called.
+func keepWriting(write func(ctx context.Context, i int)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var writing sync.WaitGroup
+	writing.Go(func() {
+		for i := 0; ctx.Err() == nil; i++ {
+			write(context.WithoutCancel(ctx), i)
+			time.Sleep(time.Millisecond)
+		}
+	})
+	return func() { cancel(); writing.Wait() }
+}
+
+func verify(a, b *server) (string, error) {
+	output, err := exec.Command(harness.BitloomOptions(a.t).Path, "verify", "--url", "redis://"+a.Addr, "--against", "redis://"+b.Addr).CombinedOutput()
+	return string(output), err
+}
+
+func TestARedisUnderLoadIsMigratedAndVerified(t *testing.T) {
+	for _, diskless := range []string{"yes", "no"} {
+		t.Run("diskless "+diskless, func(t *testing.T) {
+			t.Parallel()
+			source, target := redis(t, "--repl-diskless-sync", diskless, "--rdb-key-save-delay", "100"), bitloom(t)
+			source.fill("old:", 1000, 100)
+			client := goredis.NewClient(&goredis.Options{Addr: source.Addr})
+			defer client.Close()
+			stop := keepWriting(func(ctx context.Context, i int) {
+				_, err := client.TxPipelined(ctx, func(p goredis.Pipeliner) error {
+					id := strconv.Itoa(i % 500)
+					p.SetBit(ctx, "day:"+strconv.Itoa(i%7), int64(i)*7919%1_000_000, 1)
+					p.PFAdd(ctx, "visitors", i)
+					p.HIncrBy(ctx, "user:"+id, "visits", 1)
+					p.Set(ctx, "session:"+id, i, time.Hour)
+					p.ZIncrBy(ctx, "ranks", 1.5, id)
+					p.LPush(ctx, "recent", i)
+					p.LTrim(ctx, "recent", 0, 99)
+					return nil
+				})
+				assert.NoError(t, err)
+			})
+			defer stop()
+			target.follow(source.Addr)
+			copied := target.number("master_repl_offset")
+			await(t, "writes to follow the copy", func() bool { return target.number("master_repl_offset") > copied+100_000 })
+			stop()
+			target.catchUp(source)
+			output, err := verify(source, target)
+			require.NoError(t, err, output)
+
+			target.must("REPLICAOF NO ONE", "SETBIT day:3 999999 1", "SETBIT day:3 999998 0")
+			source.must("SETBIT day:3 999999 1", "SETBIT day:3 999998 1")
+			output, err = verify(source, target)
+			require.Error(t, err)
+			assert.Contains(t, output, "day:3")
+		})
+	}
+}
+
+func TestRedisIsSentStandardCommandsAndTheRestAreRefused(t *testing.T) {
+	t.Parallel()
+	for _, chained := range []bool{false, true} {
+		primary, replica := bitloom(t), redis(t)
+		middle := primary
+		if chained {
+			middle = bitloom(t)
+			middle.follow(primary.Addr)
+		}
+		replica.follow(middle.Addr)
+		await(t, "word of the replica", func() bool { return primary.Do("BF.LOADCHUNK", "f", "x", "x").Text[:13] == "ERR A replica" })
+		primary.must("BM.ADD a 1 9 70000", "BM.REM a 9 900000", "BM.ADD b 1 2", "BM.STORE c 1&2 a b", "BITOP ONE d a b", "BITOP DIFF b none none",
+			"MSETEX 2 x 1 y 2 EX 1000", "MSETEX 1 x 3 KEEPTTL", "HSETEX h EX 1000 FIELDS 1 f v",
+			"ZADD z 5 m", "ZUNIONSTORE u 2 z z AGGREGATE COUNT")
+		require.NoError(t, primary.Do("BM.IMPORT", "e", primary.must("BM.EXPORT a")).Err())
+		assert.Contains(t, primary.say("ID.ASSIGN ids a"), "dictionaries of ids")
+		assert.Contains(t, primary.say("CMS.INITBYDIM s 5 5"), "replicas-have-redisbloom")
+		assert.Contains(t, primary.Do("RESTORE", "ids", "0", bitloom(t).must("ID.ASSIGN ids a", "DUMP ids")).Text, "dictionaries of ids")
+		replica.equals(primary)
+		assert.Equal(t, "1", middle.Info("sync_full"))
+	}
+}
+
+func TestRedisNeverResumesOverWritesThatItLacks(t *testing.T) {
+	t.Parallel()
+	primary, replica := bitloom(t, "--repl-timeout", "1"), redis(t)
+	wire := newProxy(t, primary.Addr)
+	replica.follow(wire.addr)
+	wire.cutAfter(1)
+	primary.must("SET a 1")
+	primary.AwaitInfo("connected_slaves", "0")
+	primary.must("ID.ASSIGN ids a", "DEL ids")
+	wire.mend()
+	replica.equals(primary)
+	assert.Equal(t, "0", primary.Info("sync_partial_ok"))
+}
+
+func TestAFullCopyThatRedisCouldNotLoadIsRefusedWithTheReason(t *testing.T) {
+	t.Parallel()
+	primary := bitloom(t)
+	for write, reason := range map[string]string{"ID.ASSIGN k a": "dictionaries", "BF.ADD k a": "RedisBloom", "HSETEX k EX 99 FIELDS 1 f v": "Redis 8"} {
+		primary.must("DEL k", write)
+		assert.Contains(t, primary.another().say("PSYNC ? -1"), reason)
+	}
+	assert.Equal(t, "0", primary.Info("sync_full"))
+}
+
+func TestAnOldReplicaIsToldTheLengthAndSentOnlyOldCommands(t *testing.T) {
+	t.Parallel()
+	primary := bitloom(t)
+	primary.fill("k", 100, 10)
+	primary.must("SETBIT b 1000000 1")
+	old := primary.another()
+	require.NoError(t, old.Conn.Send(command{"SYNC"}))
+	primary.AwaitInfo("sync_full", "1")
+	assert.Contains(t, primary.say("HSETEX h EX 99 FIELDS 1 f v"), "need Redis 8")
+	primary.must("HINCRBYFLOAT h f 1.5", "BM.REM b 7 1000000 2000000", "DELEX k1", "INCREX n", "HGETDEL h FIELDS 1 f", "SET after 1 IFNE 2")
+	var received []byte
+	for buffer := make([]byte, 4096); !bytes.HasSuffix(received, []byte(stream("SET after 1"))); {
+		n, err := old.Conn.Read(buffer)
+		require.NoError(t, err)
+		received = append(received, buffer[:n]...)
+	}
+	header, rest, _ := bytes.Cut(received, []byte("\r\n"))
+	length, err := strconv.Atoi(string(header[1:]))
+	require.NoError(t, err)
+	assert.Equal(t, stream("SELECT 0", "HSET h f 1.5", "BITFIELD b SET u1 7 0 SET u1 1000000 0", "DEL k1", "SET n 1", "HDEL h f", "SET after 1"), string(rest[length:]))
+}

@@ -1,0 +1,42 @@
+package replication
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"net"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// identity returns a file with a new key and its certificate, which names no host.
+func identity(t *testing.T) string {
+	t.Helper()
+	public, private, _ := ed25519.GenerateKey(nil)
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	require.NoError(t, err)
+	key, _ := x509.MarshalPKCS8PrivateKey(private)
+	return configFile(t, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))+
+		string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
+}
+
+func TestALinkOverTLSNeedsEachEndToTrustTheOther(t *testing.T) {
+	t.Parallel()
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, free.Close())
+	addr, ours, theirs, stranger := free.Addr().String(), identity(t), identity(t), identity(t)
+	primary := bitloom(t, "--tls-port", portOf(addr), "--tls-cert-file", theirs, "--tls-key-file", theirs, "--tls-ca-cert-file", ours)
+	primary.must("SET a 1")
+	replica := bitloom(t, "--enable-protected-configs", "yes", "--tls-replication", "yes", "--tls-ca-cert-file", stranger,
+		"--tls-client-cert-file", ours, "--tls-client-key-file", ours)
+	replica.point(addr)
+	replica.awaitCause("unknown authority")
+	require.NoError(t, replica.Do("CONFIG", "SET", "tls-ca-cert-file", theirs).Err())
+	primary.must("SET b 1", "WAIT 1 0")
+	replica.equals(primary)
+}
