@@ -106,6 +106,8 @@ func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, aux fu
 		if loaded++; loaded%keysPerLock == 0 || e.Item.Object != nil && e.Item.Object.Size() > memory.SmallAllocation {
 			tx.Unlock()
 			tx.Lock(all)
+		} else if e.Item.Object != nil {
+			tx.Settle()
 		}
 		if m.Store.Budget.Exhausted() {
 			return errTooLarge

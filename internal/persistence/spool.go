@@ -12,6 +12,9 @@ import (
 	"github.com/bitloom/bitloom/internal/rdb"
 )
 
+// keyOverhead is about what a table adds to a key and its value.
+const keyOverhead = 12
+
 // IsTooLarge reports whether a load has failed for lack of memory.
 func IsTooLarge(err error) bool { return errors.Is(err, errTooLarge) || errors.Is(err, memory.ErrFull) }
 
@@ -47,7 +50,7 @@ func (m *Manager) StageOnDisk(ctx context.Context, in io.Reader, whole func(leng
 	return staged, err
 }
 
-// check reads a snapshot and keeps nothing. It fails wherever a load into an empty server would.
+// check reads a snapshot and keeps nothing. It fails about where a load into an empty server would.
 func (m *Manager) check(in io.Reader) (length int64, err error) {
 	budget := m.Store.Budget
 	admit := func(bytes int) error {
@@ -56,7 +59,16 @@ func (m *Manager) check(in io.Reader) (length int64, err error) {
 		}
 		return budget.Afford(int64(bytes))
 	}
-	return rdb.Read(in, rdb.Options{Settings: m.Settings.Get(), Admit: admit}, m.checkDatabase)
+	var needed int
+	return rdb.Read(in, rdb.Options{Settings: m.Settings.Get(), Admit: admit}, func(e rdb.Entry) error {
+		if needed += keyOverhead + len(e.Key) + len(e.Item.Bytes); e.Item.Object != nil {
+			needed += e.Item.Object.Size()
+		}
+		if !budget.CanBorrow(int64(needed) - budget.Data()) {
+			return errTooLarge
+		}
+		return m.checkDatabase(e)
+	})
 }
 
 func (m *Manager) checkDatabase(e rdb.Entry) error {

@@ -22,7 +22,7 @@ func small(t *testing.T) *server {
 	dir := t.TempDir()
 	settings, _, err := config.Load([]string{"--dir", dir, "--save", ""}, os.Getenv, nil)
 	require.NoError(t, err)
-	s, err := embedded.New(settings, memory.NewBudget(32<<20), slog.New(slog.DiscardHandler))
+	s, err := embedded.New(settings, memory.NewBudget(32<<20), slog.New(slog.NewTextHandler(t.Output(), nil)))
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -34,7 +34,7 @@ func small(t *testing.T) *server {
 }
 
 func TestACopyThatDoesNotFitBesideTheOldDataGoesByWayOfAFile(t *testing.T) {
-	for name, oldKeys := range map[string]int{"known beforehand": 900, "found on the way": 500} {
+	for name, oldKeys := range map[string]int{"known beforehand": 900, "found on the way": 700} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			primary, replica := bitloom(t), small(t)
@@ -62,9 +62,10 @@ func TestDataThatCannotFitStopsTheLink(t *testing.T) {
 	primary, streamed, copied := bitloom(t), small(t), small(t)
 	streamed.follow(primary.Addr)
 	primary.fill("k", 2500, 8192)
+	copied.must("SET old 1")
 	copied.point(primary.Addr)
 	streamed.awaitCause("memory")
 	copied.AwaitInfo("master_link_halted", "1")
 	assert.Contains(t, copied.Info("master_link_error"), "memory")
-	assert.Contains(t, copied.say("GET k1"), "LOADING", "it has nothing to serve")
+	assert.Equal(t, "1", copied.must("GET old"))
 }
