@@ -103,6 +103,7 @@ func allRows(s scale) []row {
 		under("Id dictionaries", idRows(s)),
 		under("Memory", memoryRows(s)),
 		under("Snapshots", snapshotRows(s)),
+		under("Replication", replicationRows(s)),
 	)
 }
 

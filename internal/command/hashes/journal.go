@@ -37,6 +37,15 @@ func journalSet(c *command.Call, key keyspace.Key, pairs [][]byte, d deadline) {
 	}
 }
 
+// journalValue keeps a field's expiry. Without one, it is a command that Redis 7 has too.
+func journalValue(c *command.Call, key keyspace.Key, field, value []byte, expires bool) {
+	if expires {
+		journalSet(c, key, [][]byte{field, value}, deadline{keep: true})
+	} else {
+		c.Tx.Journal([]byte("HSET"), key.Name, field, value)
+	}
+}
+
 func journalFields(c *command.Call, fields [][]byte, width int, start ...[]byte) {
 	start = append(start, []byte("FIELDS"), strconv.AppendInt(nil, int64(len(fields)/width), 10))
 	c.Tx.Journal(append(start, fields...)...)

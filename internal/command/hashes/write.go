@@ -82,7 +82,7 @@ var zero = []byte("0")
 
 // increment replaces a field's value, which is zero if it is missing, by what add
 // makes of it. The field keeps its expiry.
-func increment(c *command.Call, key keyspace.Key, add func(old []byte) ([]byte, error)) error {
+func increment(c *command.Call, key keyspace.Key, add func(old []byte, expires bool) ([]byte, error)) error {
 	pair := c.Args.All()[2:]
 	hash, err := editPairs(c, key, pair)
 	if err != nil {
@@ -92,7 +92,7 @@ func increment(c *command.Call, key keyspace.Key, add func(old []byte) ([]byte, 
 	if !found {
 		old = zero
 	}
-	sum, err := add(old)
+	sum, err := add(old, expiry != 0)
 	if err == nil {
 		put(&hash, pair[0], sum, expiry, limitsOf(c))
 		hash.Save(c.Command.Name)
@@ -105,7 +105,7 @@ func hincrby(c *command.Call) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	return increment(c, key, func(text []byte) ([]byte, error) {
+	return increment(c, key, func(text []byte, _ bool) ([]byte, error) {
 		old, ok := resp.ParseInt(text)
 		if !ok {
 			return nil, command.Error("ERR hash value is not an integer")
@@ -121,11 +121,11 @@ func hincrby(c *command.Call) error {
 
 func hincrbyfloat(c *command.Call) error {
 	key, field, text := c.Args.Key(), c.Args.Bytes(), c.Args.Bytes()
-	err := increment(c, key, func(old []byte) ([]byte, error) {
+	err := increment(c, key, func(old []byte, expires bool) ([]byte, error) {
 		sum, err := command.AddFloats(old, text)
 		if err == nil {
 			c.Reply.Bulk(sum)
-			journalSet(c, key, [][]byte{field, sum}, deadline{keep: true})
+			journalValue(c, key, field, sum, expires)
 		}
 		return sum, err
 	})
