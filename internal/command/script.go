@@ -50,7 +50,12 @@ func (c *Call) RunScript(script *Script, body func()) {
 func (sc *Script) Call(args [][]byte) {
 	s := sc.session
 	run := s.resolve(&sc.batch, [][][]byte{args})
-	run[0].err = sc.refusal(&run[0])
+	if run[0].err = sc.refusal(&run[0]); run[0].flags&Roams != 0 {
+		run[0].flags |= AllShards
+	}
+	var shards keyspace.Shards
+	s.addShards(&shards, &run[0])
+	s.Tx.Extend(shards)
 	s.executeRun(run, true)
 	s.Tx.Settle()
 	sc.batch.forget(1)
@@ -127,9 +132,16 @@ func (r *request) turnAway() {
 
 // lockUnlessBusy locks the shards of r, or turns it away. A replay and a blocked command wait instead.
 func (s *Session) lockUnlessBusy(r *request, shards keyspace.Shards) {
-	if s.Tx.Mode == keyspace.Replay || s.blocked.active {
+	locked := true
+	switch {
+	case r.flags&Scripted != 0:
+		locked = s.Tx.LockToExtend(shards)
+	case s.Tx.Mode == keyspace.Replay || s.blocked.active:
 		s.Tx.Lock(shards)
-	} else if !s.Tx.LockUnlessBusy(shards) {
+	default:
+		locked = s.Tx.LockUnlessBusy(shards)
+	}
+	if !locked {
 		r.turnAway()
 	}
 }

@@ -1,6 +1,9 @@
 package keyspace
 
-import "sync/atomic"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // A gate is shut by a Tx that holds every shard and will for long. It then lets go of
 // the mutexes, so that those who wait for them wake, find the gate shut, and can tell
@@ -8,6 +11,9 @@ import "sync/atomic"
 type gate struct {
 	opens atomic.Pointer[chan struct{}] // nil while it is open
 	torn  atomic.Bool
+	_     [64]byte // every command reads the above, and every script writes the token
+	token sync.Mutex
+	_     [64]byte
 }
 
 // Busy returns nil, unless a Tx is between BeginBusy and EndBusy. That closes the result.
@@ -22,17 +28,21 @@ func (s *Store) Busy() <-chan struct{} {
 func (s *Store) Torn() bool { return s.gate.torn.Load() }
 
 // BeginBusy makes LockUnlessBusy fail, even where it is waiting already. The Tx must
-// hold every shard, and goes on using them.
+// be able to Extend, and from now on has the use of every shard.
 func (tx *Tx) BeginBusy() {
+	all := tx.store.AllShards()
+	tx.Extend(all)
 	tx.store.gate.opens.Store(new(make(chan struct{})))
-	tx.store.release(tx.held)
+	tx.release()
+	tx.held, tx.hasToken = all, true
 }
 
 // EndBusy undoes BeginBusy. If the work was left torn, the store is fit only for
 // shutting down: it stays busy, and journals nothing more.
 func (tx *Tx) EndBusy(torn bool) {
 	g := &tx.store.gate
-	tx.store.acquire(tx.held)
+	tx.held = Shards{}
+	tx.acquire(tx.store.AllShards(), true)
 	close(*g.opens.Load())
 	if g.torn.Store(torn); !torn {
 		g.opens.Store(nil)

@@ -38,12 +38,11 @@ func (s *Store) AllShards() (all Shards) {
 	return all
 }
 
-// Lock waits for the shards, in index order. The Tx must hold none.
+// Lock waits for the shards. The Tx must hold none.
 func (tx *Tx) Lock(shards Shards) {
 	for !tx.LockUnlessBusy(shards) && shards != (Shards{}) {
 		if tx.store.Torn() {
-			tx.store.acquire(shards)
-			tx.held = shards
+			tx.acquire(shards, true)
 			return
 		}
 		if opens := tx.store.Busy(); opens != nil {
@@ -54,27 +53,79 @@ func (tx *Tx) Lock(shards Shards) {
 
 // LockUnlessBusy is Lock that gives up once the store is Busy, even if it needs no shard.
 func (tx *Tx) LockUnlessBusy(shards Shards) bool {
-	if tx.held != (Shards{}) {
+	return tx.enter(shards, shards == tx.store.AllShards())
+}
+
+// LockToExtend is LockUnlessBusy that allows Extend. It excludes every other Tx that
+// has called it, or has locked all shards.
+func (tx *Tx) LockToExtend(shards Shards) bool { return tx.enter(shards, true) }
+
+// Extend waits for more shards.
+func (tx *Tx) Extend(shards Shards) {
+	if !tx.hasToken {
+		panic("keyspace: waiting for a shard without the token could deadlock")
+	}
+	for i := range shards.each {
+		if !tx.held.has(i) {
+			tx.store.shards[i].mu.Lock()
+			tx.held.add(i)
+		}
+	}
+}
+
+func (tx *Tx) enter(shards Shards, keepToken bool) bool {
+	if tx.held != (Shards{}) || tx.hasToken {
 		panic("keyspace: waiting for a shard while holding one could deadlock")
 	}
-	if tx.store.acquire(shards); tx.store.Busy() != nil {
-		tx.store.release(shards)
+	if tx.acquire(shards, keepToken); tx.store.Busy() != nil {
+		tx.release()
 		return false
 	}
-	tx.held, tx.added = shards, 0
+	tx.added = 0
 	return true
 }
 
-func (s *Store) acquire(shards Shards) {
-	for i := range shards.each {
-		s.shards[i].mu.Lock()
+// acquire keeps the rule that prevents deadlock: only the holder of the store's token
+// waits while it holds a shard. So a script can lock keys in the order that it meets them.
+func (tx *Tx) acquire(shards Shards, keepToken bool) {
+	if !keepToken && tx.grab(shards) {
+		return
+	}
+	tx.store.gate.token.Lock()
+	tx.hasToken = true
+	if tx.Extend(shards); !keepToken {
+		tx.dropToken()
 	}
 }
 
-func (s *Store) release(shards Shards) {
+// grab waits for the first shard, and keeps it only if the others are free.
+func (tx *Tx) grab(shards Shards) bool {
+	first := true
 	for i := range shards.each {
-		s.shards[i].mu.Unlock()
+		if mu := &tx.store.shards[i].mu; first {
+			mu.Lock()
+		} else if !mu.TryLock() {
+			tx.release()
+			return false
+		}
+		tx.held.add(i)
+		first = false
 	}
+	return true
+}
+
+func (tx *Tx) release() {
+	for i := range tx.held.each {
+		tx.store.shards[i].mu.Unlock()
+	}
+	if tx.held = (Shards{}); tx.hasToken {
+		tx.dropToken()
+	}
+}
+
+func (tx *Tx) dropToken() {
+	tx.hasToken = false
+	tx.store.gate.token.Unlock()
 }
 
 // TryLock adds the shard of key to those held, and reports whether the key can be
@@ -131,8 +182,8 @@ func (tx *Tx) Unlock() {
 	if !tx.batch.Empty() && !tx.store.Torn() {
 		tx.commit()
 	}
-	tx.store.release(tx.held)
-	tx.held, tx.now = Shards{}, 0
+	tx.release()
+	tx.now = 0
 	tx.recent.forget()
 
 	tx.forceLazy()

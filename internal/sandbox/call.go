@@ -158,8 +158,9 @@ func (c Call) returnInt(n int) int { return c.ReturnNumber(float64(n)) }
 func (c Call) Invoke(function lua.LValue, args ...lua.LValue) lua.LValue {
 	c.Push(function)
 	c.Call(c.Return(args...), 1)
-	defer c.Pop(1)
-	return c.Get(-1)
+	result := c.Get(-1)
+	c.Pop(1)
+	return result
 }
 
 // A builder makes a string within the script's memory.

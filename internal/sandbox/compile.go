@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -48,12 +49,12 @@ func (m *Machine) Compile(name, source string, reserve func(bytes int) error) (p
 	} else if err != nil {
 		return Program{}, err
 	}
-	new(rewriter).block(chunk)
+	(&rewriter{bound: m.bound}).block(chunk)
 	proto, err := lua.Compile(chunk, name)
 	if bad, ok := errors.AsType[*lua.CompileError](err); ok {
 		refuse(bad.Line, bad.Message)
 	}
-	return Program{m.root.NewFunctionFromProto(proto), len(source) + compact(proto)}, nil
+	return Program{m.root.NewFunctionFromProto(proto), len(source) + m.link(proto)}, nil
 }
 
 // refuse ends Compile.
@@ -72,14 +73,33 @@ func checkLength(source string) {
 	refuse(scanner.Pos.Line, fmt.Sprintf("script has more than %d tokens", maxTokens))
 }
 
-// compact drops the room that the compiler left for growth, and returns the size of the rest.
-func compact(proto *lua.FunctionProto) int {
+// boundMark starts a string constant that stands for a Go function. No script can guess it.
+var boundMark = rand.Text()
+
+// bind lets calls of the functions in t skip their lookup, since no script can replace them.
+func (m *Machine) bind(prefix string, t *lua.LTable) {
+	t.ForEach(func(name, member lua.LValue) {
+		if member.Type() == lua.LTFunction {
+			m.bound[prefix+name.String()] = member
+		}
+	})
+}
+
+// link puts the bound functions in place, drops the room that the compiler left for
+// growth, and returns the size of the rest.
+func (m *Machine) link(proto *lua.FunctionProto) int {
+	for i, constant := range proto.Constants {
+		text, _ := constant.(lua.LString)
+		if name, marked := strings.CutPrefix(string(text), boundMark); marked {
+			proto.Constants[i] = m.bound[name]
+		}
+	}
 	proto.Code, proto.DbgSourcePositions = slices.Clone(proto.Code), slices.Clone(proto.DbgSourcePositions)
 	proto.Constants, proto.FunctionPrototypes = slices.Clone(proto.Constants), slices.Clone(proto.FunctionPrototypes)
 	proto.DbgLocals, proto.DbgCalls, proto.DbgUpvalues = nil, nil, nil
 	size := functionSize + len(proto.Code)*codeSize
 	for _, inner := range proto.FunctionPrototypes {
-		size += compact(inner)
+		size += m.link(inner)
 	}
 	return size
 }

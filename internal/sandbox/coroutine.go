@@ -94,7 +94,7 @@ func (co *coroutine) start(m *Machine, t *thread) {
 		inner := Call{LState: t.LState, m: m}
 		co.yield = yield
 		t.Push(co.body)
-		co.failure = t.protect(inner.Return(co.values...))
+		co.failure = t.protect(1 + inner.Return(co.values...))
 		co.values, co.status = inner.arguments(1), "dead"
 		delete(m.coroutines, co)
 		m.returnThread(t)

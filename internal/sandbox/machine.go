@@ -46,6 +46,7 @@ type Machine struct {
 	main    *thread
 	globals *lua.LTable
 	frozen  map[*lua.LTable]*lua.LTable // the contents, by the empty table that scripts see
+	bound   map[string]lua.LValue       // see bind
 
 	meter
 	json       jsonOptions
@@ -61,13 +62,18 @@ func New(host Host, libraries map[string]Library) *Machine {
 		host:       host,
 		root:       lua.NewState(lua.Options{SkipOpenLibs: true, CallStackSize: 1, RegistrySize: minRegisters}),
 		frozen:     map[*lua.LTable]*lua.LTable{},
+		bound:      map[string]lua.LValue{},
 		coroutines: map[*coroutine]struct{}{},
 	}
-	m.main, m.globals = m.newThread(maxFrames), m.table(baseLibrary(m), helpers)
+	m.main, m.globals = m.newThread(maxFrames), m.table(baseLibrary(m))
+	m.bind("", m.globals)
+	m.bind("(", m.table(helpers))
 	m.root.Env = m.globals
 	for _, set := range []map[string]Library{standardLibraries(m), libraries} {
 		for name, library := range set {
-			m.globals.RawSetString(name, m.freeze(m.table(library)))
+			members := m.table(library)
+			m.bind(name+".", members)
+			m.globals.RawSetString(name, m.freeze(members))
 		}
 	}
 	m.globals.RawSetString("_G", m.freeze(m.globals))
@@ -121,22 +127,17 @@ func missingGlobal(c Call) int {
 // SetGlobal sets a global variable for the scripts to come.
 func (m *Machine) SetGlobal(name string, value lua.LValue) { m.globals.RawSetString(name, value) }
 
-// An Entry is a Go function that Run can start from.
-type Entry struct{ function *lua.LFunction }
-
-// NewEntry returns an Entry for f.
-func (m *Machine) NewEntry(f Func) Entry { return Entry{m.function("", f)} }
-
 // Run runs entry within the host's limits, and returns how it failed, if it did.
-func (m *Machine) Run(entry Entry) *Failure {
+func (m *Machine) Run(entry func(Call)) *Failure {
 	m.meter, m.json = meter{fuel: fuelPerLook}, defaultJSON
-	defer m.endCoroutines()
+	m.main.entry = entry
 	m.main.Push(m.main.guard)
-	m.main.Push(entry.function)
 	failure := m.main.protect(0)
-	m.main.SetTop(0)
-	if failure != nil {
+	if m.main.SetTop(0); failure != nil {
 		failure.Stopped = m.stopped
+	}
+	if len(m.coroutines) > 0 {
+		m.endCoroutines()
 	}
 	return failure
 }

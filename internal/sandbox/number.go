@@ -7,12 +7,16 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/bitloom/bitloom/internal/resp"
 )
 
 const (
 	whitespace = " \t\n\v\f\r"
 	// precision is the number of digits that Lua shows.
 	precision = 14
+	// maxIntegerText is longer than any 64-bit integer.
+	maxIntegerText = 24
 )
 
 var smallNumbers = func() (numbers [256]lua.LValue) {
@@ -55,6 +59,9 @@ func AsNumber(value lua.LValue) (float64, bool) {
 	case lua.LNumber:
 		return float64(v), true
 	case lua.LString:
+		if n, ok := resp.ParseInt([]byte(v[:min(len(v), maxIntegerText)])); ok {
+			return float64(n), true
+		}
 		return parseNumber(strings.Trim(string(v), whitespace))
 	}
 	return 0, false

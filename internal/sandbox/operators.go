@@ -8,10 +8,10 @@ import (
 
 // helpers are the functions that the rewriter puts in place of operators.
 var helpers = Library{
-	"(concat)":  concat,
-	"(modulo)":  arithmetic("__mod", func(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) }),
-	"(globals)": func(c Call) int { return c.Return(c.m.globals.RawGetString("_G")) },
-	"(length)": func(c Call) int {
+	"concat":  concat,
+	"modulo":  arithmetic("__mod", func(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) }),
+	"globals": func(c Call) int { return c.Return(c.m.globals.RawGetString("_G")) },
+	"length": func(c Call) int {
 		switch v := c.Get(1).(type) {
 		case lua.LString:
 			return c.returnInt(len(v))
@@ -20,7 +20,7 @@ var helpers = Library{
 		}
 		return c.Fail("attempt to get length of a %s value", c.Get(1).Type())
 	},
-	"(bound)": func(c Call) int {
+	"limit": func(c Call) int {
 		x, ok := AsNumber(c.Get(1))
 		if !ok {
 			c.Fail("'for' %s must be a number", c.String(2))

@@ -70,8 +70,7 @@ func (m *matcher) step(i int, p string) (next int, rest string, done bool) {
 		set, rest := m.cutClass(p[2:])
 		return only(i, !inClass(m.byteAt(i-1), set) && inClass(m.byteAt(i), set)), rest, false
 	case escaped && isDigit(p[1]):
-		text, isText := m.capture(int(p[1]) - '1').(lua.LString)
-		return only(i+len(text), isText && strings.HasPrefix(m.subject[i:], string(text))), p[2:], false
+		return m.again(i, int(p[1])-'1'), p[2:], false
 	}
 	class, rest := m.cutClass(p)
 	if rest != "" && strings.IndexByte("?*+-", rest[0]) >= 0 {
@@ -138,6 +137,16 @@ func (m *matcher) balanced(i int, opening, closing byte) int {
 		}
 	}
 	return noMatch
+}
+
+// again matches what a capture did.
+func (m *matcher) again(i, n int) int {
+	if n >= 0 && n < m.count && m.captures[n].to == stillOpen {
+		m.c.Fail("invalid capture index")
+	}
+	text, isText := m.capture(n).(lua.LString)
+	m.c.Work(len(text) / bytesPerFuel)
+	return only(i+len(text), isText && strings.HasPrefix(m.subject[i:], string(text)))
 }
 
 func (m *matcher) open(i, kind int, rest string) int {

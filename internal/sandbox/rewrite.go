@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 )
 
@@ -13,8 +14,10 @@ const maxSyntaxDepth = 1000
 // A rewriter changes a syntax tree so that gopher-lua runs it as Lua 5.1 would, and
 // within bounds. The names that it adds cannot be spelled in a script.
 type rewriter struct {
-	depth  int
-	locals []string // in scope
+	bound     map[string]lua.LValue
+	functions int // so far
+	depth     int
+	locals    []string // in scope
 }
 
 func (r *rewriter) descend(line int) (ascend func()) {
@@ -63,25 +66,44 @@ func (r *rewriter) statement(statement ast.Stmt) ast.Stmt {
 	case *ast.DoBlockStmt:
 		r.block(s.Stmts)
 	case *ast.WhileStmt:
-		r.each(&s.Condition)
-		r.block(s.Stmts)
+		leave := at(s, &ast.IfStmt{Condition: at(s, &ast.UnaryNotOpExpr{Expr: s.Condition}), Then: []ast.Stmt{at(s, &ast.BreakStmt{})}})
+		s.Condition = at(s, &ast.TrueExpr{})
+		s.Stmts = r.loop(s, slices.Insert(s.Stmts, 0, ast.Stmt(leave)), nil)
 	case *ast.RepeatStmt:
-		r.blockThen(s.Stmts, nil, &s.Condition)
+		s.Stmts = r.loop(s, s.Stmts, &s.Condition)
 	case *ast.IfStmt:
 		r.each(&s.Condition)
 		r.block(s.Then)
 		r.block(s.Else)
 	case *ast.NumberForStmt:
-		r.bound(&s.Init, "initial value")
-		r.bound(&s.Limit, "limit")
-		r.bound(&s.Step, "step")
-		r.block(s.Stmts, s.Name)
+		r.limit(&s.Init, "initial value")
+		r.limit(&s.Limit, "limit")
+		r.limit(&s.Step, "step")
+		s.Stmts = r.loop(s, s.Stmts, nil, s.Name)
 	case *ast.GenericForStmt:
 		r.list(s.Exprs)
-		r.block(s.Stmts, s.Names...)
+		s.Stmts = r.loop(s, s.Stmts, nil, s.Names...)
 		return threeValued(s)
+	case *ast.GotoStmt, *ast.LabelStmt:
+		refuse(s.Line(), "Lua 5.1 has no goto")
 	}
 	return statement
+}
+
+// loop rewrites a loop's body, and starts it with a variable of its own, for two reasons.
+// The compiler misdirects a jump back to another jump. And its break closes the variables
+// that functions have captured only if one of them is in the body's outermost block.
+func (r *rewriter) loop(s ast.Stmt, body []ast.Stmt, until *ast.Expr, variables ...string) []ast.Stmt {
+	before := r.functions
+	r.blockThen(body, variables, until)
+	var t temporaries
+	own := t.hold(s, 1)
+	if r.functions > before {
+		captor := at(s, &ast.FunctionExpr{ParList: new(ast.ParList), Stmts: []ast.Stmt{at(s, &ast.ReturnStmt{Exprs: own})}})
+		never := []ast.Stmt{at(s, &ast.ReturnStmt{Exprs: []ast.Expr{captor}})}
+		t.Stmts = append(t.Stmts, at(s, &ast.IfStmt{Condition: at(s, &ast.FalseExpr{}), Then: never}))
+	}
+	return append(t.Stmts, body...)
 }
 
 func (r *rewriter) declaration(s *ast.LocalAssignStmt) {
@@ -103,7 +125,7 @@ func (r *rewriter) declaration(s *ast.LocalAssignStmt) {
 // stores any, whereas the compiler would compute them in the variables that they still need.
 func (r *rewriter) assignment(s *ast.AssignStmt) ast.Stmt {
 	for i, target := range s.Lhs {
-		if name, ok := target.(*ast.IdentExpr); ok && !slices.Contains(r.locals, name.Value) {
+		if name, ok := target.(*ast.IdentExpr); ok && r.globalName(name) != "" {
 			s.Lhs[i] = at(s, &ast.AttrGetExpr{Object: helper(s, "globals"), Key: at(s, &ast.StringExpr{Value: name.Value})})
 		} else {
 			r.each(&s.Lhs[i])
@@ -131,15 +153,29 @@ func threeValued(s *ast.GenericForStmt) ast.Stmt {
 	return at(s, &t.DoBlockStmt)
 }
 
-// bound lets a loop's bound be a string, such as ARGV[1].
-func (r *rewriter) bound(e *ast.Expr, role string) {
+// limit lets a loop's bound be a string, such as ARGV[1].
+func (r *rewriter) limit(e *ast.Expr, role string) {
 	if *e == nil {
 		return
 	}
 	r.each(e)
 	if _, constant := (*e).(*ast.NumberExpr); !constant {
-		*e = helper(*e, "bound", *e, at(*e, &ast.StringExpr{Value: role}))
+		*e = helper(*e, "limit", *e, at(*e, &ast.StringExpr{Value: role}))
 	}
+}
+
+// globalName returns the name of a global or of its member, such as "redis.call", or nothing.
+func (r *rewriter) globalName(e ast.Expr) string {
+	member := ""
+	if field, ok := e.(*ast.AttrGetExpr); ok {
+		if key, ok := field.Key.(*ast.StringExpr); ok {
+			e, member = field.Object, "."+key.Value
+		}
+	}
+	if name, ok := e.(*ast.IdentExpr); ok && !slices.Contains(r.locals, name.Value) {
+		return name.Value + member
+	}
+	return ""
 }
 
 func (r *rewriter) list(expressions []ast.Expr) {
@@ -193,9 +229,13 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 			r.each(&field.Key, &field.Value)
 		}
 	case *ast.FuncCallExpr:
+		if name := r.globalName(e.Func); r.bound[name] != nil {
+			e.Func = boundFunction(e.Func, name)
+		}
 		r.each(&e.Func, &e.Receiver)
 		r.list(e.Args)
 	case *ast.FunctionExpr:
+		r.functions++
 		r.block(e.Stmts, e.ParList.Names...)
 	}
 	return expression

@@ -21,12 +21,16 @@ func helper(old ast.PositionHolder, name string, args ...ast.Expr) ast.Expr {
 	for _, arg := range args {
 		oneValued(arg)
 	}
-	return at(old, &ast.FuncCallExpr{Func: at(old, &ast.IdentExpr{Value: "(" + name + ")"}), Args: args, AdjustRet: true})
+	return at(old, &ast.FuncCallExpr{Func: boundFunction(old, "("+name), Args: args, AdjustRet: true})
 }
 
 func isHelper(call *ast.FuncCallExpr, name string) bool {
-	function, ok := call.Func.(*ast.IdentExpr)
-	return ok && function.Value == "("+name+")"
+	function, ok := call.Func.(*ast.StringExpr)
+	return ok && function.Value == boundMark+"("+name
+}
+
+func boundFunction(old ast.PositionHolder, name string) ast.Expr {
+	return at(old, &ast.StringExpr{Value: boundMark + name})
 }
 
 func oneValued(expression ast.Expr) {

@@ -24,6 +24,7 @@ const (
 type thread struct {
 	*lua.LState
 	guard   *lua.LFunction
+	entry   func(Call) // what the guard runs
 	failure *Failure
 }
 
@@ -41,23 +42,23 @@ func (m *Machine) newThread(frames int) *thread {
 	m.root.Options = lua.Options{
 		CallStackSize: frames, RegistrySize: minRegisters, RegistryGrowStep: registerStep, RegistryMaxSize: maxRegisters,
 	}
-	t := new(thread)
+	t := &thread{entry: func(c Call) { c.Call(c.GetTop()-1, lua.MultRet) }}
 	t.LState, _ = m.root.NewThread()
 	t.SetContext(&interrupter{context.Background(), m})
-	t.guard = t.NewFunction(t.callGuarded)
+	t.guard = m.function("", t.callGuarded)
 	return t
 }
 
-// protect calls the function that lies between the guard and its arguments.
-func (t *thread) protect(args int) (failure *Failure) {
-	if err := t.PCall(1+args, lua.MultRet, nil); err != nil {
+// protect calls the guard with the values above it: by default, a function and its arguments.
+func (t *thread) protect(values int) (failure *Failure) {
+	if err := t.PCall(values, lua.MultRet, nil); err != nil {
 		failure, t.failure = t.failure, nil
 	}
 	return failure
 }
 
 // callGuarded notes a failure while its stack still stands.
-func (t *thread) callGuarded(*lua.LState) int {
+func (t *thread) callGuarded(c Call) int {
 	defer func() {
 		if raised := recover(); raised != nil {
 			t.failure = &Failure{Value: valueOf(raised)}
@@ -65,7 +66,7 @@ func (t *thread) callGuarded(*lua.LState) int {
 			panic(&lua.ApiError{StackTrace: "none"}) // or PCall writes one, with a line for every tail call
 		}
 	}()
-	t.Call(t.GetTop()-1, lua.MultRet)
+	t.entry(c)
 	return t.GetTop()
 }
 
@@ -148,7 +149,7 @@ func (c Call) nest(do func()) {
 func (c Call) try(values int) (failure *Failure) {
 	t := c.borrowThread()
 	c.XMoveTo(t.LState, values)
-	c.nest(func() { failure = t.protect(values - 1) })
+	c.nest(func() { failure = t.protect(values) })
 	if failure == nil {
 		c.Push(lua.LTrue)
 		t.XMoveTo(c.LState, t.GetTop())

@@ -19,13 +19,14 @@ type Engine struct {
 	budget  *memory.Budget
 	log     *slog.Logger
 	machine *sandbox.Machine
-	entry   sandbox.Entry
+	entry   func(sandbox.Call)
 	cache   cache
 	nested  command.Script
 	output  output
 	stops   chan stopRequest
 
 	execution
+	keysTable, argsTable lua.LTable
 	// These are the arguments of the latest redis.call, and the digits of its numbers.
 	words  [][]byte
 	digits []byte
@@ -50,7 +51,9 @@ func New(budget *memory.Budget, log *slog.Logger, version string) *Engine {
 	e := &Engine{budget: budget, log: log, stops: make(chan stopRequest), cache: cache{memory: budget.NewBuffer()}}
 	e.cache.flush()
 	e.machine = sandbox.New(limits{e}, map[string]sandbox.Library{"redis": e.library(version)})
-	e.entry = e.machine.NewEntry(e.enter)
+	e.machine.SetGlobal("KEYS", &e.keysTable)
+	e.machine.SetGlobal("ARGV", &e.argsTable)
+	e.entry = e.enter
 	e.output.machine, e.nested.Reply.Sink = e.machine, &e.output
 	return e
 }
@@ -94,24 +97,22 @@ func (e *Engine) run(c *command.Call, s *script, keys, args [][]byte) (err error
 }
 
 // enter runs inside the sandbox, so that arguments and the result count against its limits.
-func (e *Engine) enter(c sandbox.Call) int {
-	e.machine.SetGlobal("KEYS", tableOf(c, e.keys))
-	e.machine.SetGlobal("ARGV", tableOf(c, e.args))
+func (e *Engine) enter(c sandbox.Call) {
+	fill(c, &e.keysTable, e.keys)
+	fill(c, &e.argsTable, e.args)
 	result := c.Invoke(e.script.Function)
 	w := resultWriter{c, e.call.Reply, e.call.Reply.RESP3}
 	w.RESP3 = e.clientRESP3
 	w.write(result, 0)
 	e.result = e.output.take(w.Writer)
 	c.Work(0) // it may not have fitted
-	return 0
 }
 
-func tableOf(c sandbox.Call, words [][]byte) *lua.LTable {
-	t := c.NewArray(len(words))
+func fill(c sandbox.Call, t *lua.LTable, words [][]byte) {
+	*t = *c.NewArray(len(words))
 	for i, word := range words {
 		c.SetElement(t, i+1, stringOf(c, word))
 	}
-	return t
 }
 
 func stringOf(c sandbox.Call, bytes []byte) lua.LValue {
@@ -125,8 +126,7 @@ func (e *Engine) reset() {
 		e.call.Tx.EndBusy(e.abandoned)
 		e.log.Warn("The slow script has ended", "sha1", string(e.script.name[:]))
 	}
-	e.machine.SetGlobal("KEYS", lua.LFalse)
-	e.machine.SetGlobal("ARGV", lua.LFalse)
+	e.keysTable, e.argsTable = lua.LTable{}, lua.LTable{}
 	e.output = output{machine: e.machine}
 	e.nested.Reply.Take()
 	e.nested.Reply.Shrink()

@@ -1,5 +1,6 @@
-// Package scripts serves EVAL and SCRIPT. A script holds every shard while it runs,
-// which makes it atomic whatever keys it touches, and guards the one Engine too.
+// Package scripts serves EVAL and SCRIPT. A script locks keys as it meets them and keeps
+// them to its end, so it is atomic. Scripts run one at a time, and never beside a command
+// that locks all shards. That guards the Engine.
 package scripts
 
 import (
