@@ -91,8 +91,8 @@ const (
 	// NeedsData makes a command that neither reads nor writes keys wait for the end of loading.
 	NeedsData
 
-	// Scripted marks a command that runs a script. It locks the whole keyspace, and
-	// shares that with the commands after it.
+	// Scripted marks a command that runs a script. It locks keys as the script meets
+	// them, or all inside EXEC, and excludes other scripts and AllShards.
 	Scripted
 
 	runsQueue // EXEC

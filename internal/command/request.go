@@ -106,7 +106,7 @@ func (s *Session) eachKey(r *request, visit func(keyspace.Key) bool) bool {
 	if r.keyAt == 0 {
 		return true
 	}
-	for _, key := range s.batch.keys[r.keysFrom:r.keysTo] {
+	for _, key := range s.call.Args.keys[r.keysFrom:r.keysTo] {
 		if !visit(key) {
 			return false
 		}
@@ -123,7 +123,7 @@ func (s *Session) eachKey(r *request, visit func(keyspace.Key) bool) bool {
 // addShards adds the shards that r needs to shards.
 func (s *Session) addShards(shards *keyspace.Shards, r *request) {
 	switch {
-	case r.flags&(AllShards|Scripted) != 0, r.flags&runsQueue != 0 && s.multi.flags&Roams != 0:
+	case r.flags&AllShards != 0, r.flags&runsQueue != 0 && s.multi.flags&(Roams|Scripted) != 0:
 		*shards = s.store.AllShards()
 	case r.flags&runsQueue != 0:
 		*shards = s.multi.shards

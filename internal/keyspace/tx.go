@@ -37,9 +37,10 @@ type Tx struct {
 	// NoTouch keeps lookups from counting as uses of a key.
 	NoTouch bool
 
-	store *Store
-	held  Shards
-	now   int64
+	store    *Store
+	held     Shards
+	hasToken bool
+	now      int64
 
 	using    bool // lookups are uses of keys, as those of upkeep are not
 	reading  bool // the command only reads, so its lookups count as hits and misses
