@@ -1,12 +1,16 @@
 package topk
 
+import "sort"
+
 const (
 	knownPowers = 64
 	// negligible is a chance too small to change 1 − chance.
 	negligible = 0x1p-54
+	// maxDraws bounds the work for one cell. It takes a decay above 0.99 to need so many.
+	maxDraws = 1024
 )
 
-// dice decide when a count decays. They use only multiplication and subtraction, never
+// dice decide when a count decays. They use only basic arithmetic, never
 // fused, which every architecture rounds alike; math.Pow and math.Log are not so exact.
 type dice struct {
 	state  uint64
@@ -40,7 +44,10 @@ func (d *dice) wear(count, n uint32) (remaining, leftOver uint32) {
 		}
 		return count, 1 - min(count, 1)
 	}
-	for ; n > 0; n-- {
+	for draws := 0; n > 0; draws, n = draws+1, n-1 {
+		if draws == maxDraws {
+			return d.wearOnAverage(count, n)
+		}
 		if n -= d.failures(count, n); n == 0 {
 			break
 		}
@@ -49,6 +56,17 @@ func (d *dice) wear(count, n uint32) (remaining, leftOver uint32) {
 		}
 	}
 	return count, n
+}
+
+// wearOnAverage is wear with no draw: each one that is taken costs its mean number of tries.
+func (d *dice) wearOnAverage(count, n uint32) (remaining, leftOver uint32) {
+	scale := (1 - d.decay()) * d.chance(count)
+	triesFor := func(taken uint32) float64 { return max((1-d.chance(taken))/scale, float64(taken)) }
+	if tries := triesFor(count); tries <= float64(n) {
+		return 0, n - uint32(tries) + 1
+	}
+	taken := sort.Search(int(min(count, n)), func(i int) bool { return triesFor(uint32(i+1)) > float64(n) })
+	return count - uint32(taken), 0
 }
 
 // chance returns decay^count.

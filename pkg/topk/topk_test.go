@@ -52,12 +52,15 @@ func TestAPersistentItemTakesOverACell(t *testing.T) {
 }
 
 func TestALargeIncrementWearsACountAsSingleTriesWould(t *testing.T) {
-	const rounds = 2000
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, c := range []struct {
 		decay    float64
 		count, n uint32
-	}{{0.9, 5, 1}, {0.9, 30, 200}, {0.9, 8, 20}, {0.99, 300, 500}, {0.5, 900, 100}, {1, 7, 6}, {1, 7, 7}, {1, 7, 30}} {
+	}{
+		{0.9, 5, 1}, {0.9, 30, 200}, {0.9, 8, 20}, {0.99, 300, 500}, {0.5, 900, 100}, {1, 7, 6}, {1, 7, 7}, {1, 7, 30},
+		{0.9999, 20_000, 30_000}, {0.9999, 9000, 30_000}, {1 - 0x1p-53, 50_000, 30_000}, {1 - 0x1p-53, 9000, 30_000},
+	} {
+		rounds := min(2000, 1_000_000/int(c.n))
 		d, got, want := newDice(c.decay), 0.0, 0.0
 		for range rounds {
 			count, n := d.wear(c.count, c.n)
@@ -71,8 +74,23 @@ func TestALargeIncrementWearsACountAsSingleTriesWould(t *testing.T) {
 			}
 			want += float64(count) - float64(n)
 		}
-		assert.InDelta(t, want/rounds, got/rounds, 0.1+0.015*math.Abs(want/rounds-float64(c.count)), c)
+		got, want = got/float64(rounds), want/float64(rounds)
+		assert.InDelta(t, want, got, 0.1+0.015*math.Abs(want-float64(c.count)), c)
 	}
+}
+
+func TestOnlyADecayCloseToOneRunsOutOfDraws(t *testing.T) {
+	drawsFor := func(decay float64, count uint32) (draws int) {
+		d, counting := newDice(decay), newDice(decay)
+		for d.wear(count, 100_000); counting.state != d.state; draws++ {
+			counting.uniform()
+		}
+		return draws
+	}
+	for count := uint32(1); count < 2000; count += 7 {
+		require.Less(t, drawsFor(0.99, count), maxDraws)
+	}
+	assert.Equal(t, maxDraws, drawsFor(0.999999, 100_000))
 }
 
 // A log that was written on one machine, or by an earlier release, must replay alike on another.
@@ -83,6 +101,13 @@ func TestTheDrawsNeverChange(t *testing.T) {
 		sum = 31*sum + count + n
 	}
 	assert.Equal(t, uint32(0x21d1f2bb), sum)
+
+	d, sum = newDice(0.99999), 0
+	for i := range uint32(100) {
+		count, n := d.wear(1+i*2000, 100_000)
+		sum = 31*sum + count + n
+	}
+	assert.Equal(t, uint32(0x7e12f9d), sum)
 }
 
 func TestAClonePlaysOnAloneAndToTheSameEnd(t *testing.T) {
