@@ -38,6 +38,20 @@ func TestVerifyDoesNotTakeAReplicasLagForADifference(t *testing.T) {
 	c.b.AwaitInfo("master_link_status", "up")
 	c.b.script("CONFIG SET masterauth wrong\nCLIENT KILL TYPE master")
 	c.a.script("SET late v")
-	findings, _ := c.verify("--wait", "200ms")
-	assert.Equal(t, []string{`unsettled db0 "late": the replica has not caught up`}, findings)
+	for _, pause := range []string{"0", "200ms"} {
+		findings, _ := c.verify("--wait", "200ms", "--pause", pause)
+		assert.Equal(t, []string{`unsettled db0 "late": the replica has not caught up`}, findings)
+	}
+}
+
+func TestVerifyFindsALostWriteInABusyCounterByPausingThePrimary(t *testing.T) {
+	t.Parallel()
+	c := couple{deskOf(t, harness.Redis(t, "--replica-read-only", "no")), newDesk(t)}
+	c.a.script("REPLICAOF " + strings.Replace(c.b.addr, ":", " ", 1))
+	c.a.AwaitInfo("master_link_status", "up")
+	c.b.script("MSET sound 0 lossy 0\nWAIT 1 0")
+	c.a.script("DECRBY lossy 1000000000")
+	keepWriting(t, func(int) string { return "INCR sound\nINCR lossy" }, c.b)
+	findings, _ := c.verify("--wait", "300ms", "--pause", "1s")
+	assert.Equal(t, []string{`different db0 "lossy": the value differs`}, findings)
 }

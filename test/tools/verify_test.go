@@ -46,7 +46,14 @@ func (c couple) verify(args ...string) (findings []string, summary string) {
 	lines := strings.Split(strings.TrimSpace(stdout), "\n")
 	require.GreaterOrEqual(t, len(lines), 2, stderr)
 	findings = lines[1 : len(lines)-1]
-	require.Equal(t, len(findings) > 0, err != nil, stdout+stderr)
+	switch {
+	case strings.Contains(stdout, "\ndifferent "):
+		require.EqualError(t, err, "exit status 1", stdout+stderr)
+	case len(findings) > 0:
+		require.EqualError(t, err, "exit status 3", stdout+stderr)
+	default:
+		require.NoError(t, err, stdout+stderr)
+	}
 	return findings, lines[len(lines)-1]
 }
 
@@ -166,16 +173,17 @@ func TestVerifyNeverPassesWhatItCouldNotCompare(t *testing.T) {
 	c.a.fails("--against must look like", "verify", "--against", c.b.addr)
 	c.a.fails("the same server", "verify", "--against", "redis://"+c.a.addr)
 	c.a.fails(`no key matches "x*"`, "verify", "--against", "redis://"+c.b.addr, "--match", "x*")
+	c.a.fails("the primary of the other", "verify", "--against", "redis://"+c.b.addr, "--pause", "1s")
 	refusing := harness.Bitloom(t, "--rename-command", "getrange", "")
 	refusing.Connect(t, harness.RESP2).Do("SET", "k", "v")
 	c.a.fails("server B: GETRANGE: ERR unknown command", "verify", "--against", "redis://"+refusing.Addr)
 }
 
-// keepWriting sends commands to A and then to B, again and again, until the test ends.
-func (c couple) keepWriting(commands func(i int) string) {
-	t := c.a.t
+// keepWriting sends commands to each server in turn, again and again, until the test ends.
+func keepWriting(t *testing.T, commands func(i int) string, servers ...desk) {
+	t.Helper()
 	var conns []*harness.Conn
-	for _, d := range []desk{c.a, c.b} {
+	for _, d := range servers {
 		conn, err := harness.Dial(d.addr, harness.RESP2)
 		require.NoError(t, err)
 		conns = append(conns, conn)
@@ -197,9 +205,9 @@ func (c couple) keepWriting(commands func(i int) string) {
 func TestVerifyConfirmsServersThatAreBeingWritten(t *testing.T) {
 	c := newCouple(t)
 	c.both("MSET" + numbered("k# v", 300) + "\nHSET h" + numbered("f# 0", 300) + "\nSETBIT day 8000000 1")
-	c.keepWriting(func(i int) string {
+	keepWriting(t, func(i int) string {
 		return fmt.Sprintf("SET k%d %d\nDEL k%d\nSETBIT day %d 1\nHINCRBY h f%d 1", i%300, i, (i+150)%300, i*7919*997%8e6, i%300)
-	})
+	}, c.a, c.b)
 	findings, _ := c.verify("--wait", "30s")
 	assert.Empty(t, findings)
 }
@@ -208,7 +216,7 @@ func TestVerifyNeverPassesAKeyThatDiffersAndKeepsChanging(t *testing.T) {
 	c := newCouple(t)
 	c.both("HSET h cold v\nSET n 0")
 	c.b.script("HSET h cold other\nSET n 1000000000")
-	c.keepWriting(func(int) string { return "HINCRBY h hot 1\nINCR n" })
+	keepWriting(t, func(int) string { return "HINCRBY h hot 1\nINCR n" }, c.a, c.b)
 	findings, _ := c.verify("--wait", "500ms")
 	assert.ElementsMatch(t, []string{`different db0 "h": field "cold" differs`, `unsettled db0 "n": the value keeps changing`}, findings)
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -78,42 +79,75 @@ func (c *comparison) read(ctx context.Context, pieces []*piece) error {
 	return err
 }
 
+// reread is sift after a short gap. It also returns where the follower was before, and the leader after.
+func (c *comparison) reread(ctx context.Context, doubts []*piece) (left []*piece, behind, ahead int64, err error) {
+	time.Sleep(roundGap)
+	if behind, _, err = c.servers.offsets(ctx); err == nil {
+		left, err = c.sift(ctx, doubts)
+	}
+	if err == nil {
+		_, ahead, err = c.servers.offsets(ctx)
+	}
+	return left, behind, ahead, err
+}
+
 // settle reads the doubts until each has a verdict. Keys whose types turn out equal may leave new ones.
 func (c *comparison) settle(ctx context.Context) error {
 	doubts, start := c.doubts, time.Now()
 	c.doubts = nil
 	for round := 1; len(doubts) > 0; round++ {
-		time.Sleep(roundGap)
 		began := time.Now()
-		behind, _, err := c.servers.offsets(ctx)
+		left, behind, ahead, err := c.reread(ctx, doubts)
 		if err != nil {
 			return err
 		}
-		if doubts, err = c.sift(ctx, doubts); err != nil {
-			return err
-		}
-		_, ahead, err := c.servers.offsets(ctx)
-		if err != nil {
-			return err
-		}
-		doubts = slices.DeleteFunc(doubts, func(p *piece) bool {
+		doubts = slices.DeleteFunc(left, func(p *piece) bool {
 			if p.since.IsZero() {
 				p.since, p.offset = time.Now(), ahead
 			}
-			switch rested := began.Sub(p.since) >= c.wait; {
-			case round < minRounds:
-			case rested && behind >= p.offset:
+			p.rested = began.Sub(p.since) >= c.wait
+			if round >= minRounds && p.rested && behind >= p.offset {
 				c.tally.report(p.key, different, p.difference())
-			case began.Sub(start) < patience*c.wait:
-			case rested:
-				c.tally.report(p.key, unsettled, "the replica has not caught up")
-				return true
-			default:
-				c.tally.report(p.key, unsettled, p.name(p.place)+" keeps changing")
-				return true
 			}
 			return p.key.verdict == different
 		})
+		if round >= minRounds && began.Sub(start) >= patience*c.wait {
+			break
+		}
 	}
-	return nil
+	doubts, err := c.arbitrate(ctx, doubts)
+	for _, p := range doubts {
+		c.tally.report(p.key, unsettled, p.obstacle())
+	}
+	return err
+}
+
+// arbitrate holds the primary's writes for --pause, if it may, and returns the doubts that
+// are left. Servers that stand at the same offset must be equal, so there is no need to wait.
+// The pause is left to run out, because ending it would end an operator's too.
+func (c *comparison) arbitrate(ctx context.Context, doubts []*piece) ([]*piece, error) {
+	if c.primary == nil || len(doubts) == 0 {
+		return doubts, nil
+	}
+	if err := c.primary.conn.Do(ctx, "CLIENT", "PAUSE", c.pause.Milliseconds(), "WRITE").Err(); err != nil {
+		return doubts, fmt.Errorf("server %s: CLIENT PAUSE: %w", c.primary.name, err)
+	}
+	// Keys still expire, and not at quite the same moment on both, so one round is not enough.
+	for end, stillRounds := time.Now().Add(c.pause), 0; stillRounds < minRounds; {
+		if len(doubts) == 0 || time.Now().After(end) {
+			return doubts, nil
+		}
+		left, behind, ahead, err := c.reread(ctx, doubts)
+		if err != nil {
+			return nil, err
+		}
+		doubts, stillRounds = left, stillRounds+1
+		if behind != ahead || ahead == 0 || slices.ContainsFunc(doubts, func(p *piece) bool { return p.changed }) {
+			stillRounds = 0
+		}
+	}
+	for _, p := range doubts {
+		c.tally.report(p.key, different, p.difference())
+	}
+	return nil, nil
 }

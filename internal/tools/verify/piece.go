@@ -31,6 +31,7 @@ type piece struct {
 	// A doubt has had these facts since this time, when the leader was at this offset.
 	since  time.Time
 	offset int64
+	rested bool // for --wait
 }
 
 // A fact is what a server holds in a piece. The zero value is nothing.

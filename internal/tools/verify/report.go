@@ -44,9 +44,26 @@ func (t *tally) conclude() error {
 	case n[different] > 0:
 		return errors.New("the servers differ")
 	case n[unsettled]+n[unchecked] > 0:
-		return errors.New("no difference was found, but not every key could be confirmed")
+		return unconfirmedError{}
 	}
 	return nil
+}
+
+// An unconfirmedError has an exit status of its own, since a busy pair that is equal may end so.
+type unconfirmedError struct{}
+
+func (unconfirmedError) ExitStatus() int { return 3 }
+
+func (unconfirmedError) Error() string {
+	return "no difference was found, but not every key could be confirmed"
+}
+
+// obstacle says why a doubt has no verdict.
+func (p *piece) obstacle() string {
+	if p.rested {
+		return "the replica has not caught up"
+	}
+	return p.name(p.place) + " keeps changing"
 }
 
 // difference says how the facts are unequal, without showing the data.

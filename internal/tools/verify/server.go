@@ -96,19 +96,40 @@ func (p pair) introduce(ctx context.Context) (databases [][2]int, err error) {
 	return databases, nil
 }
 
+// primary returns the server that the other follows.
+func (p pair) primary(ctx context.Context) (*server, error) {
+	info, err := p.replication(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for side, s := range p {
+		if info[side]["role"] == "master" && info[1-side]["role"] == "slave" && shareStream(info) {
+			return s, nil
+		}
+	}
+	return nil, errors.New("--pause needs one server to be the primary of the other")
+}
+
 // offsets returns how far each has come in the stream of writes that they share,
 // or zeros if they share none.
 func (p pair) offsets(ctx context.Context) (behind, ahead int64, err error) {
-	var streams [2]string
-	var offsets [2]int64
-	err = p.each(ctx, func(side int, s *server) error {
-		info, err := s.info(ctx, "replication")
-		streams[side] = info["master_replid"]
-		offsets[side], _ = strconv.ParseInt(info["master_repl_offset"], 10, 64)
-		return err
-	})
-	if streams[0] != streams[1] {
+	info, err := p.replication(ctx)
+	if err != nil || !shareStream(info) {
 		return 0, 0, err
 	}
-	return slices.Min(offsets[:]), slices.Max(offsets[:]), err
+	a, _ := strconv.ParseInt(info[0]["master_repl_offset"], 10, 64)
+	b, _ := strconv.ParseInt(info[1]["master_repl_offset"], 10, 64)
+	return min(a, b), max(a, b), nil
+}
+
+func (p pair) replication(ctx context.Context) (info [2]map[string]string, err error) {
+	err = p.each(ctx, func(side int, s *server) (err error) {
+		info[side], err = s.info(ctx, "replication")
+		return err
+	})
+	return info, err
+}
+
+func shareStream(info [2]map[string]string) bool {
+	return info[0]["master_replid"] == info[1]["master_replid"]
 }

@@ -25,13 +25,14 @@ var Tool = cli.Tool{
 	Summary: "Compares two live servers key by key, and lists the differences.",
 	Syntax:  "--url A --against B [--match PATTERN]",
 	Details: `It compares types, values and expiry times in every database, unless a URL names one,
-and only reads. Each key that it cannot vouch for gets a line:
+and changes no data. Each key that it cannot vouch for gets a line:
 
   different   it stayed unequal while nothing was changing it
-  unsettled   it never came to rest, or a replica never caught up; try again with writes paused
+  unsettled   it never came to rest, or a replica never caught up; try again with --pause
   unchecked   it has a type that cannot be compared
 
-The exit status is 0 only if there is no such line.`,
+The exit status is 0 if there is no such line, 1 if a key is different or the comparison failed,
+and 3 if keys are only unsettled or unchecked.`,
 	Required: []string{"against"},
 	Define: func(flags *flag.FlagSet) cli.Action {
 		var o options
@@ -39,18 +40,19 @@ The exit status is 0 only if there is no such line.`,
 		flags.StringVar(&o.pattern, "match", "*", "the keys to compare, as a `PATTERN` of SCAN's")
 		flags.DurationVar(&o.wait, "wait", 2*time.Second, "the longest `TIME` between a write reaching one server and the other")
 		flags.DurationVar(&o.slack, "slack", 0, "the `TIME` by which expiry may differ, if a client writes to both servers")
+		flags.DurationVar(&o.pause, "pause", 0, "the `TIME` for which a primary may be made to hold its writes, to decide busy keys")
 		return o.run
 	},
 }
 
 type options struct {
-	against, pattern string
-	wait, slack      time.Duration
+	against, pattern   string
+	wait, slack, pause time.Duration
 }
 
 func (o *options) run(ctx context.Context, a *cli.Server, _ []string) error {
-	if o.wait < 0 || o.slack < 0 {
-		return errors.New("--wait and --slack cannot be negative")
+	if o.wait < 0 || o.slack < 0 || o.pause < 0 {
+		return errors.New("--wait, --slack and --pause cannot be negative")
 	}
 	b, err := cli.Connect(ctx, "--against", o.against)
 	if err != nil {
@@ -62,6 +64,11 @@ func (o *options) run(ctx context.Context, a *cli.Server, _ []string) error {
 	databases, err := c.servers.introduce(ctx)
 	if err != nil {
 		return err
+	}
+	if o.pause > 0 {
+		if c.primary, err = c.servers.primary(ctx); err != nil {
+			return err
+		}
 	}
 	fmt.Printf("A is %s and B is %s\n", a.URL, b.URL)
 	for _, numbers := range databases {

@@ -12,6 +12,7 @@ import (
 type comparison struct {
 	*options
 	servers pair
+	primary *server // nil without --pause
 	doubts  []*piece
 	tally   tally
 }
