@@ -3,6 +3,7 @@ package command_test
 import (
 	"bytes"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -18,18 +19,25 @@ import (
 	"github.com/bitloom/bitloom/internal/command/filters"
 	"github.com/bitloom/bitloom/internal/command/hashes"
 	"github.com/bitloom/bitloom/internal/command/hyperloglog"
+	"github.com/bitloom/bitloom/internal/command/ids"
 	"github.com/bitloom/bitloom/internal/command/keys"
+	"github.com/bitloom/bitloom/internal/command/lists"
+	"github.com/bitloom/bitloom/internal/command/scripts"
+	"github.com/bitloom/bitloom/internal/command/segments"
 	"github.com/bitloom/bitloom/internal/command/sets"
+	"github.com/bitloom/bitloom/internal/command/sketches"
 	"github.com/bitloom/bitloom/internal/command/strs"
+	"github.com/bitloom/bitloom/internal/command/zsets"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 )
 
-func sessionOn(o keyspace.Options) *command.Session {
+func sessionOn(o keyspace.Options, more ...command.Family) *command.Session {
 	o.Databases, o.Budget = 2, memory.NewBudget(1<<30)
-	table := command.NewTable(strs.Family, bitmaps.Family, hyperloglog.Family, filters.Family,
-		hashes.Family, sets.Family, keys.Family, keys.Databases, command.Transactions)
+	table := command.NewTable(append(more, strs.Family, bitmaps.Family, segments.Family, ids.Family, hyperloglog.Family,
+		filters.Family, sketches.Family, hashes.Family, lists.Family, sets.Family, zsets.Family, keys.Family, keys.Databases,
+		scripts.New(o.Budget, slog.Default(), "8.0.0").Family(), command.Transactions)...)
 	return command.NewSession(table, keyspace.New(o), config.NewLive(config.Default()))
 }
 
@@ -53,11 +61,17 @@ func TestHotPipelinesDoNotAllocate(t *testing.T) {
 	}
 }
 
-// In a template, K stands for a key and N for a number.
+// In a template, K stands for a key and N for a number, and ; for a comma.
 var templates = strings.Split("SET K N,SET K N PX N,GET K,INCR K,APPEND K N,MSET K N K N,MSETNX K N K N,MGET K K K,"+
 	"DEL K K,EXISTS K K K,RENAME K K,COPY K K REPLACE,MOVE K 1,PEXPIRE K N,PTTL K,TYPE K,SWAPDB 0 1,"+
 	"SETBIT K N 1,SETBIT K N000 1,GETBIT K N,BITCOUNT K,BITOP OR K K K,BITOP XOR K K K K,"+
 	"PFADD K N,PFCOUNT K K,PFMERGE K K,BF.ADD K N,CF.ADD K N,HSET K N N,HGETALL K,"+
+	"HDEL K N,HPEXPIRE K N FIELDS 1 N,PERSIST K,BM.ADD K N N000,BM.STORE K 1|2 K K,BM.COUNT OR K,ID.ASSIGN K N,"+
+	"CMS.INITBYDIM K 9 2,CMS.INCRBY K N N,TOPK.RESERVE K 2,TOPK.ADD K N,"+
+	"RPUSH K N N,LPOP K,BRPOP K 0,LRANGE K 0 -1,LTRIM K 1 -1,LMOVE K K LEFT RIGHT,SORT K,SORT K STORE K,"+
+	"ZADD K N N,ZINCRBY K N N,ZPOPMIN K,BZPOPMAX K 0,ZRANGE K 0 -1 WITHSCORES,ZUNIONSTORE K 2 K K,ZRANGESTORE K K 0 1,"+
+	"EVAL return(redis.pcall('RPUSH';KEYS[1];1)) 1 K,EVAL return(redis.pcall('HSET';KEYS[1];1;1)) 1 K,"+
+	"EVAL redis.pcall('ZCARD';KEYS[1])redis.call('FLUSHDB') 1 K,"+
 	"SADD K N N,SMOVE K K N,SUNIONSTORE K K K,SINTERCARD 2 K K,WATCH K K,MULTI,EXEC,EXEC,EXEC,GET,NOSUCH K", ",")
 
 func randomCommand(random *rand.Rand, template string, keys int) (args [][]byte) {
@@ -67,7 +81,7 @@ func randomCommand(random *rand.Rand, template string, keys int) (args [][]byte)
 		} else if i > 0 && word[0] == 'N' {
 			word = strconv.Itoa(1+random.IntN(99)) + word[1:]
 		}
-		args = append(args, []byte(word))
+		args = append(args, []byte(strings.ReplaceAll(word, ";", ",")))
 	}
 	return args
 }
@@ -78,7 +92,7 @@ func TestRepliesDependNeitherOnShardsNorOnPipelining(t *testing.T) {
 		return sessionOn(keyspace.Options{Shards: n, Clock: func() time.Time { return now }})
 	}
 	plain, others := withShards(1), []*command.Session{withShards(1), withShards(4), withShards(keyspace.MaxShards)}
-	for round := range 1000 {
+	for round := range 3000 {
 		keys := []int{24, 2, 1}[round%3] // neighbours with the same key share its lookup
 		now = now.Add(time.Millisecond)
 		pipeline, template := make([][][]byte, 1+random.IntN(command.RunLength)), templates[0]
@@ -97,4 +111,25 @@ func TestRepliesDependNeitherOnShardsNorOnPipelining(t *testing.T) {
 			require.Equal(t, want, s.Reply.Take(), "session %d: %q", i, pipeline)
 		}
 	}
+}
+
+func TestAKeyThatExpiresDuringAScriptIsGoneForTheNextCommand(t *testing.T) {
+	now := time.UnixMilli(1e12)
+	s := sessionOn(keyspace.Options{Clock: func() time.Time { return now }}, command.Family{Commands: []command.Command{
+		{Name: "dawdle", Arity: 1, Run: func(c *command.Call) error {
+			now = now.Add(time.Second)
+			c.Reply.OK()
+			return nil
+		}},
+	}})
+	var pipeline [][][]byte
+	for _, line := range []string{
+		"RPUSH k old", "PEXPIRE k 500",
+		"EVAL redis.call('LLEN',KEYS[1])redis.call('DAWDLE')return(redis.call('LLEN',KEYS[1])) 1 k",
+		"RPUSH k new", "LRANGE k 0 -1",
+	} {
+		pipeline = append(pipeline, bytes.Fields([]byte(line)))
+	}
+	s.Run(pipeline)
+	assert.Equal(t, ":1\r\n:1\r\n:1\r\n:1\r\n*1\r\n$3\r\nnew\r\n", string(s.Reply.Take()))
 }

@@ -10,7 +10,8 @@ import (
 // A lookup is where a command found its object. A pipeline tends to stay with one
 // bitmap or filter, and finding it again would take as long as using it.
 //
-// It holds until an object is replaced or a key deleted, or a command begins with Begin.
+// It holds until an object is replaced, a key is deleted, Now moves on, or a command
+// begins with Begin.
 type lookup struct {
 	table    *table.Table // nil if there is none
 	key      Key
