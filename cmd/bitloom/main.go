@@ -16,6 +16,9 @@ import (
 func main() {
 	if err := process.Run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "bitloom:", err)
+		if e, ok := err.(interface{ ExitStatus() int }); ok {
+			os.Exit(e.ExitStatus())
+		}
 		os.Exit(1)
 	}
 }

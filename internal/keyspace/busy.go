@@ -50,4 +50,7 @@ func (tx *Tx) EndBusy(torn bool) {
 }
 
 // ReadClock lets Now move on, between commands that share their locks.
-func (tx *Tx) ReadClock() { tx.now = 0 }
+func (tx *Tx) ReadClock() {
+	tx.now = 0
+	tx.recent.forget()
+}
