@@ -92,6 +92,7 @@ func TestRepliesDependNeitherOnShardsNorOnPipelining(t *testing.T) {
 		return sessionOn(keyspace.Options{Shards: n, Clock: func() time.Time { return now }})
 	}
 	plain, others := withShards(1), []*command.Session{withShards(1), withShards(4), withShards(keyspace.MaxShards)}
+	plain.Tx.Store().SetEviction(0, "allkeys-lru", 5, 10, 1) // so it remembers no lookup, even in a transaction
 	for round := range 3000 {
 		keys := []int{24, 2, 1}[round%3] // neighbours with the same key share its lookup
 		now = now.Add(time.Millisecond)
