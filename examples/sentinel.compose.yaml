@@ -32,7 +32,7 @@ x-sentinel: &sentinel
         'sentinel monitor bitloom 172.29.79.11 6379 2' \
         'sentinel down-after-milliseconds bitloom 5000' \
         'sentinel failover-timeout bitloom 60000'
-      exec docker-entrypoint.sh redis-sentinel sentinel.conf
+      exec redis-sentinel sentinel.conf
   restart: unless-stopped
 
 # The addresses are fixed, because a container's name stops resolving when it dies.

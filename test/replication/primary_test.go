@@ -1,6 +1,8 @@
 package replication
 
 import (
+	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -74,4 +76,24 @@ func TestAShutdownWaitsForReplicasToCatchUp(t *testing.T) {
 	primary.fill("k", 40, 500_000) // more than the sockets hold
 	require.NoError(t, primary.Stop())
 	assert.Equal(t, "41", replica.must("DBSIZE"))
+}
+
+func TestAReplicaIsNeverAheadOfItsPrimarysLog(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	primary, replica := mortal(t, dir), bitloom(t)
+	replica.follow(primary.Addr)
+	go func() { // muted and without a pause, so that the client seldom has the log written
+		writes := []byte(stream("CLIENT REPLY OFF") + strings.Repeat(stream("INCR n"), 100_000))
+		for err := error(nil); err == nil; {
+			_, err = primary.Conn.Write(writes)
+		}
+	}()
+	await(t, "writes", func() bool { return replica.number("master_repl_offset") > 200_000 })
+	primary.kill()
+	replica.AwaitInfo("master_link_status", "down")
+	logged, _ := strconv.Atoi(mortal(t, dir).must("GET n"))
+	replicated, err := strconv.Atoi(replica.must("GET n"))
+	require.NoError(t, err)
+	assert.GreaterOrEqual(t, logged, replicated)
 }
