@@ -31,13 +31,14 @@ const start = 1_000_000
 // A server is one session on one shard, with a clock that the test moves.
 type server struct {
 	*command.Session
-	now    int64
-	log    bytes.Buffer
-	events []string
+	settings *config.Live
+	now      int64
+	log      bytes.Buffer
+	events   []string
 }
 
 func newServer(journaling bool) *server {
-	s := &server{now: start}
+	s := &server{now: start, settings: config.NewLive(config.Default())}
 	o := keyspace.Options{
 		Databases: 1, Shards: 1, Budget: memory.NewBudget(256 << 20),
 		Clock: func() time.Time { return time.UnixMilli(s.now) },
@@ -46,7 +47,7 @@ func newServer(journaling bool) *server {
 		o.Journal = journal.New(&s.log)
 	}
 	table := command.NewTable(hashes.Family, sets.Family, zsets.Family, keys.Family, keys.Databases, command.Transactions)
-	s.Session = command.NewSession(table, keyspace.New(o), config.NewLive(config.Default()))
+	s.Session = command.NewSession(table, keyspace.New(o), s.settings)
 	return s
 }
 

@@ -2,6 +2,7 @@ package zsets
 
 import (
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -81,9 +82,29 @@ func zrangestore(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	return store(c, destination, slices.AppendSeq(make([]zset.Entry, 0, found.len()), func(yield func(zset.Entry) bool) {
+	arbitrary := q.by.arbitraryIn(set)
+	err = store(c, destination, slices.AppendSeq(make([]zset.Entry, 0, found.len()), func(yield func(zset.Entry) bool) {
 		set.Walk(found.from, found.to, false, yield)
 	}))
+	if err == nil && arbitrary {
+		journalByRank(c, "ZRANGESTORE", c.Args.All()[1:3], found)
+	}
+	return err
+}
+
+// arbitraryIn reports whether what a range selects depends on the shape of the set, which a
+// replay does not reproduce. That is so of strings where scores differ.
+func (by measure) arbitraryIn(set *zset.Set) bool {
+	return by == byLex && set.Len() > 1 && set.At(0).Score != set.At(set.Len()-1).Score
+}
+
+// journalByRank journals a command that takes keys and then a range of ranks.
+func journalByRank(c *command.Call, name string, keys [][]byte, s span) {
+	if s.len() == 0 {
+		s = span{1, 1} // a stop of -1 would mean the end
+	}
+	ends := [][]byte{strconv.AppendInt(nil, int64(s.from), 10), strconv.AppendInt(nil, int64(s.to-1), 10)}
+	c.Tx.Journal(slices.Concat([][]byte{[]byte(name)}, keys, ends)...)
 }
 
 // count is the handler of ZCOUNT or ZLEXCOUNT.
@@ -107,8 +128,11 @@ func (by measure) remove(c *command.Call) error {
 	}
 	found := in.within(set)
 	if found.len() > 0 {
+		arbitrary := by.arbitraryIn(set)
 		set.Cut(found.from, found.to)
-		shrunk(c, key, set, c.Command.Name)
+		if shrunk(c, key, set, c.Command.Name); arbitrary {
+			journalByRank(c, "ZREMRANGEBYRANK", c.Args.All()[1:2], found)
+		}
 	}
 	c.Reply.Int(found.len())
 	return nil
