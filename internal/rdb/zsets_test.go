@@ -62,6 +62,22 @@ func TestSortedSetsLoadFromEveryEncoding(t *testing.T) {
 	}
 }
 
+func TestSortedSetsLoadFromAFileOfValkey(t *testing.T) {
+	var many strings.Builder
+	for i := range 130 {
+		fmt.Fprintf(&many, "m%d=%g ", i, float64(i)/4)
+	}
+	got := map[string]string{}
+	for key, item := range load(t, testdata(t, "valkey-9.1-zsets")) {
+		got[key] = fmt.Sprintf("%suntil %d", listZset(item), item.Expiry)
+	}
+	assert.Equal(t, map[string]string{
+		"small": "low=-Inf a=-2.5 7=0 b=3 huge=1e+300 high=+Inf until 4102444800000",
+		"wide":  strings.Repeat("x", 70) + "=0.1 short=1 until 0",
+		"many":  many.String() + "until 0",
+	}, got)
+}
+
 func TestMalformedSortedSetsAreRefusedAndCostLittle(t *testing.T) {
 	for name, body := range malformedZsets {
 		assert.Less(t, allocatedBy(func() {
