@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,7 +23,7 @@ func TestFilesOfEveryFamilyMoveBothWays(t *testing.T) {
 		d.send(join(command{"PFADD", "visitors" + itoa(d.IntN(3))}, d.repeat(0, 50, d.visitor))...)
 	}}
 	for _, name := range slices.Sorted(maps.Keys(writers)) {
-		steps = append(steps, func(d *duel) { d.send(writers[name](d)...) })
+		steps = append(steps, func(d *duel) { d.sendOnSoundSketches(writers[name](d)) })
 	}
 	t.Run("plain", func(t *testing.T) {
 		playWithFiles(t, harness.Redis, func(d *duel) {
@@ -43,6 +44,20 @@ func TestFilesOfEveryFamilyMoveBothWays(t *testing.T) {
 			d.interfere()
 		})
 	})
+}
+
+// sendOnSoundSketches first deletes any HyperLogLog that a PF command would use and whose runs
+// a string command has broken: Bitloom refuses those, where Redis's PFADD may not notice. A count
+// of several keys reads all their runs, so on that the servers must agree.
+func (d *duel) sendOnSoundSketches(args command) {
+	if strings.HasPrefix(args[0], "PF") {
+		for _, key := range args[1:] {
+			if strings.HasPrefix(d.ask("PFCOUNT", key, key).Raw, "-INVALIDOBJ") {
+				d.send("DEL", key)
+			}
+		}
+	}
+	d.send(args...)
 }
 
 // playWithFiles has both servers log a round, with a rewrite on the way, and save a snapshot at
