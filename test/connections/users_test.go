@@ -57,6 +57,32 @@ func TestABlockedCommandIsCheckedAgainWhenItWakes(t *testing.T) {
 	admin.expect("LLEN jobs", "1")
 }
 
+func TestAWaiterThatIsRefusedPassesItsTurnOn(t *testing.T) {
+	admin, u, connect := withUser(t, "+@all ~jobs")
+	u.send("BZPOPMIN jobs 0")
+	admin.awaitInfo("blocked_clients", "1")
+	next := connect()
+	next.send("BZPOPMIN jobs 0")
+	admin.awaitInfo("blocked_clients", "2")
+	admin.expect("ACL SETUSER u resetkeys; ZADD jobs 1 a", "OK", "1")
+	u.hears(noKey)
+	next.hears("[jobs a 1]")
+}
+
+func TestKeyspaceEventsNeedTheirChannels(t *testing.T) {
+	admin, u, _ := withUser(t, "+@all ~* &__keyspace@0__:mine")
+	u.expect("PSUBSCRIBE __key*; SUBSCRIBE __keyevent@0__:set; SUBSCRIBE __keyspace@0__:mine", noChannel, noChannel, "[subscribe…")
+	admin.expect("CONFIG SET notify-keyspace-events KEA; SET theirs 1; SET mine 1", "OK", "OK", "OK")
+	u.hears("[message __keyspace@0__:mine set]")
+}
+
+func TestARefusedChangeOfSettingsLeavesThePassword(t *testing.T) {
+	t.Parallel()
+	connect := start(t, "--requirepass", "old", "--appendonly", "yes", "--enable-protected-configs", "yes")
+	connect("AUTH old").expect(`CONFIG SET requirepass "" dir `+t.TempDir(), "-ERR CONFIG SET failed…")
+	connect().expect("PING; AUTH old", "-NOAUTH…", "OK")
+}
+
 func TestSourcesNeedReadAndDestinationsWrite(t *testing.T) {
 	admin, _, _ := withUser(t, "+@all %R~in %W~out")
 	for line, refused := range map[string]string{
