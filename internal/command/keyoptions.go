@@ -1,10 +1,6 @@
 package command
 
-import (
-	"bytes"
-
-	"github.com/bitloom/bitloom/internal/resp"
-)
+import "bytes"
 
 // This file finds the keys that options name, which Keys cannot place. Their commands lock all shards.
 
@@ -56,9 +52,6 @@ func (c *Command) optionKeys(args [][]byte) (keys [][]byte) {
 				keys = args[at : at+1]
 			}
 		}
-	case c.fullName == "cms.merge":
-		count, _ := resp.ParseInt(args[2])
-		keys = args[3:][:min(max(count, 0), int64(len(args)-3))]
 	case c.Keys.Listed:
 		for word, at := nextOption(args, -c.Arity, migrateOptions); word != ""; word, at = nextOption(args, at+1, migrateOptions) {
 			if word == "KEYS" {

@@ -27,9 +27,12 @@ func TestFiltersNeedTheirPermissionsInRedisBloomOrMore(t *testing.T) {
 
 		call := callsOf(ours)[0]
 		model := call
-		if slices.Contains(want, "@write") {
+		switch {
+		case name == "cms.merge":
+			model = []string{"SUNIONSTORE", "a1", "a3"}
+		case slices.Contains(want, "@write"):
 			model = []string{"SADD", "a1", "a2"}
-		} else if name == "topk.list" || strings.HasSuffix(name, ".scandump") {
+		case name == "topk.list" || strings.HasSuffix(name, ".scandump"):
 			model = []string{"SMEMBERS", "a1"}
 		}
 		assert.Equal(t, verdicts(redis, model), verdicts(bitloom, call), name)

@@ -20,8 +20,7 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Syntax: pairsSyntax, Summary: "Adds to the counts of items in a Count-Min sketch and returns them."},
 	{Name: "cms.query", Arity: -3, Flags: read, Keys: command.OneKey, Run: countMinQuery, Prefetch: prefetchItems,
 		Syntax: itemsSyntax, Summary: "Estimates the counts of items in a Count-Min sketch, never too low."},
-	// Like RedisBloom's it declares only the destination, so it locks every shard.
-	{Name: "cms.merge", Arity: -4, Flags: write | command.AllShards, Keys: command.OneKey, Run: countMinMerge,
+	{Name: "cms.merge", Arity: -4, Flags: write, Keys: command.Keys{First: 1, Step: 1, Except: 2, Counted: true}, Run: countMinMerge,
 		Syntax:  "destination numkeys source [source ...] [WEIGHTS weight [weight ...]]",
 		Summary: "Replaces a Count-Min sketch by the weighted sum of others."},
 	{Name: "cms.info", Arity: 2, Flags: read, Keys: command.OneKey, Run: countMinInfo,
