@@ -20,7 +20,7 @@ func baseLibrary(m *Machine) Library {
 		"type":     func(c Call) int { return c.Return(typeNames[c.Any(1).Type()]) },
 		"rawequal": func(c Call) int { return c.Return(lua.LBool(c.Any(1) == c.Any(2))) },
 		"rawget":   func(c Call) int { return c.Return(c.readable(1).RawGet(c.Any(2))) },
-		"rawset":   func(c Call) int { c.RawSet(c.writable(1), c.Any(2), c.Any(3)); return c.Return(c.Get(1)) },
+		"rawset":   func(c Call) int { c.RawSet(c.writable(), c.Any(2), c.Any(3)); return c.Return(c.Get(1)) },
 
 		"getmetatable": func(c Call) int { return c.Return(c.GetMetatable(c.Any(1))) },
 		"setmetatable": setMetatable,
@@ -118,7 +118,7 @@ func toString(c Call) int {
 }
 
 func setMetatable(c Call) int {
-	t, metatable := c.writable(1), c.Get(2)
+	t, metatable := c.writable(), c.Get(2)
 	c.require(c.GetTop() > 1 && (metatable == lua.LNil || metatable.Type() == lua.LTTable), 2, "nil or table expected")
 	if c.GetMetaField(t, "__metatable") != lua.LNil {
 		c.Fail("cannot change a protected metatable")

@@ -113,12 +113,13 @@ func (c Call) stringOr(n int, absent string) string {
 // readable returns a table argument, seeing through a frozen one.
 func (c Call) readable(n int) *lua.LTable { return c.m.contents(argument[*lua.LTable](c, n, "table")) }
 
-// writable returns a table argument that is not frozen.
-func (c Call) writable(n int) *lua.LTable {
-	if c.readable(n) != c.Get(n) {
+// writable returns the first argument, a table that is not frozen.
+func (c Call) writable() *lua.LTable {
+	t := c.readable(1)
+	if t != c.Get(1) {
 		c.Throw(lua.LString("Attempt to modify a readonly table"))
 	}
-	return c.Get(n).(*lua.LTable)
+	return t
 }
 
 func (m *Machine) contents(t *lua.LTable) *lua.LTable {

@@ -50,7 +50,7 @@ var coroutineLibrary = Library{
 	"yield": func(c Call) int {
 		co := c.m.running
 		if co == nil {
-			c.Throw(lua.LString("attempt to yield across metamethod/C-call boundary"))
+			return c.Throw(lua.LString("attempt to yield across metamethod/C-call boundary"))
 		}
 		if co.values = c.arguments(1); !co.yield(struct{}{}) {
 			c.Stop(errScriptEnded)

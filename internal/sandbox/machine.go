@@ -19,6 +19,10 @@ import (
 // fills the gaps, so by default t[60000000] = 1 would allocate a gigabyte.
 const maxDense = 1 << 16
 
+// maxLitter is how much scripts allocate before the threads are replaced. gopher-lua does not
+// clear a frame when its call returns, so an idle thread keeps closures and their tables alive.
+const maxLitter = 16 << 20
+
 func init() {
 	lua.MaxArrayIndex = maxDense
 	lua.CompatVarArg = false // Lua 5.0's arg table, built on every call
@@ -50,6 +54,7 @@ type Machine struct {
 
 	meter
 	json       jsonOptions
+	litter     int64 // about the most that the threads still point to
 	idle       []*thread
 	depth      int // of pcall and coroutines
 	running    *coroutine
@@ -65,10 +70,10 @@ func New(host Host, libraries map[string]Library) *Machine {
 		bound:      map[string]lua.LValue{},
 		coroutines: map[*coroutine]struct{}{},
 	}
-	m.main, m.globals = m.newThread(maxFrames), m.table(baseLibrary(m))
+	m.globals = m.table(baseLibrary(m))
 	m.bind("", m.globals)
 	m.bind("(", m.table(helpers))
-	m.root.Env = m.globals
+	m.root.Env, m.root.G.MainThread = m.globals, m.root // or it keeps the first thread that runs
 	for _, set := range []map[string]Library{standardLibraries(m), libraries} {
 		for name, library := range set {
 			members := m.table(library)
@@ -121,7 +126,7 @@ func (m *Machine) freeze(contents *lua.LTable) *lua.LTable {
 func refuseChange(c Call) int { return c.Fail("Attempt to modify a readonly table") }
 
 func missingGlobal(c Call) int {
-	return c.Fail("Script attempted to access nonexistent global variable '%s'", c.String(2))
+	return c.Fail("Script attempted to access nonexistent global variable '%.200s'", c.String(2))
 }
 
 // SetGlobal sets a global variable for the scripts to come.
@@ -130,6 +135,9 @@ func (m *Machine) SetGlobal(name string, value lua.LValue) { m.globals.RawSetStr
 // Run runs entry within the host's limits, and returns how it failed, if it did.
 func (m *Machine) Run(entry func(Call)) *Failure {
 	m.meter, m.json = meter{fuel: fuelPerLook}, defaultJSON
+	if m.main == nil {
+		m.main = m.newThread(maxFrames)
+	}
 	m.main.entry = entry
 	m.main.Push(m.main.guard)
 	failure := m.main.protect(0)
@@ -138,6 +146,9 @@ func (m *Machine) Run(entry func(Call)) *Failure {
 	}
 	if len(m.coroutines) > 0 {
 		m.endCoroutines()
+	}
+	if m.litter += m.peak + int64(m.reserved); m.litter > maxLitter {
+		m.main, m.idle, m.litter = nil, nil, 0
 	}
 	return failure
 }

@@ -95,6 +95,17 @@ func TestGarbageDoesNotCountAgainstAScript(t *testing.T) {
 	assert.Equal(t, "1000000", text)
 }
 
+func TestWhatAScriptHeldIsFreedWhenItEnds(t *testing.T) {
+	m := New(new(host), nil)
+	runtime.GC()
+	before := heapInUse()
+	_, stopped := run(t, m, "local t = {} local function grow() t[#t + 1] = ('x'):rep(1e6) end while true do grow() end")
+	require.ErrorIs(t, stopped, errMemory)
+	runtime.GC()
+	assert.Less(t, heapInUse()-before, int64(4<<20))
+	requireUsable(t, m)
+}
+
 func TestUnboundedRecursionIsAnError(t *testing.T) {
 	m := New(new(host), nil)
 	for source, want := range map[string]string{

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"math"
 	"runtime"
 	"runtime/metrics"
 	"time"
@@ -17,6 +18,8 @@ const (
 	pollInterval = time.Millisecond
 	// unweighed is how much library functions may allocate between looks at the heap.
 	unweighed = 1 << 20
+	// copies leaves room for gopher-lua to quote a string in an error, which it does unasked.
+	copies = 3
 )
 
 // A meter is what one script has used. A short script reads neither clock nor heap.
@@ -26,6 +29,7 @@ type meter struct {
 	started  time.Time
 	polled   time.Duration
 	baseline int64 // the heap when it was first weighed
+	peak     int64 // of its growth since
 	stopped  error
 }
 
@@ -77,7 +81,8 @@ func (m *Machine) weigh(more int64) error {
 	if m.reserved = 0; m.baseline == 0 {
 		m.baseline = heapInUse()
 	}
-	if m.host.Afford(heapInUse()-m.baseline+more) == nil {
+	growth := heapInUse() - m.baseline + more
+	if m.peak = max(m.peak, growth); m.host.Afford(growth) == nil {
 		return nil
 	}
 	runtime.GC()
@@ -95,7 +100,7 @@ func heapInUse() int64 {
 // ends the script, if there is one, and then they must not be allocated.
 func (m *Machine) Spend(bytes int) error {
 	if m.reserved += bytes; m.reserved > unweighed && m.stopped == nil {
-		m.stop(m.weigh(int64(bytes)))
+		m.stop(m.weigh(copies * min(int64(bytes), math.MaxInt64/2/copies)))
 	}
 	return m.burn(1 + bytes/bytesPerFuel)
 }

@@ -92,7 +92,7 @@ func tableConcat(c Call) int {
 }
 
 func tableInsert(c Call) int {
-	t := c.writable(1)
+	t := c.writable()
 	place := length(t) + 1
 	switch c.GetTop() {
 	case 2:
@@ -110,7 +110,7 @@ func tableInsert(c Call) int {
 }
 
 func tableRemove(c Call) int {
-	t := c.writable(1)
+	t := c.writable()
 	last := length(t)
 	place := c.integerOr(2, last)
 	if place < 1 || place > last {
@@ -125,7 +125,7 @@ func tableRemove(c Call) int {
 }
 
 func tableSort(c Call) int {
-	t, less := c.writable(1), c.LessThan
+	t, less := c.writable(), c.LessThan
 	if c.Get(2) != lua.LNil {
 		order := argument[*lua.LFunction](c, 2, "function")
 		less = func(a, b lua.LValue) bool { return lua.LVAsBool(c.Invoke(order, a, b)) }

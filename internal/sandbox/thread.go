@@ -17,6 +17,7 @@ const (
 	// maxNesting is Lua's limit for pcall and coroutines within each other.
 	maxNesting = 200
 	maxIdle    = 8
+	maxMessage = 256
 )
 
 // A thread is a stack of calls. Each pcall has one of its own, because an error in
@@ -109,6 +110,7 @@ func valueOf(raised any) lua.LValue {
 		return value.LValue
 	}
 	text := failure.Object.String()
+	text = text[:min(len(text), maxMessage)]
 	for _, r := range rewordings {
 		text = r.pattern.ReplaceAllString(text, r.replacement)
 	}

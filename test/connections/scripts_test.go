@@ -97,7 +97,8 @@ func TestScriptsAreAtomicAndNeverDeadlock(t *testing.T) {
 		clients.Go(func() {
 			for range 500 {
 				replies, err := conn.Pipeline(pipeline...)
-				if !assert.NoError(t, err) {
+				if err != nil {
+					t.Error(err)
 					return
 				}
 				for i, reply := range replies {
