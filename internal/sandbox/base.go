@@ -47,7 +47,7 @@ func assertTrue(c Call) int {
 }
 
 func next(c Call) int {
-	if key, value := c.readable(1).Next(c.Get(2)); key != lua.LNil {
+	if key, value := successor(c.readable(1), c.Get(2)); key != lua.LNil {
 		return c.Return(key, value)
 	}
 	return c.Return(lua.LNil)

@@ -19,8 +19,8 @@ var (
 	errKilled = errors.New("killed")
 )
 
-// A host gives a script 16 MiB and, if it is impatient, kills it at the first poll.
-type host struct{ impatient bool }
+// A host gives a script 16 MiB unless it is generous. An impatient one kills it at the first poll.
+type host struct{ generous, impatient bool }
 
 func (h *host) Poll(time.Duration) error {
 	if h.impatient {
@@ -29,8 +29,8 @@ func (h *host) Poll(time.Duration) error {
 	return nil
 }
 
-func (*host) Afford(growth int64) error {
-	if growth > 16<<20 {
+func (h *host) Afford(growth int64) error {
+	if growth > 16<<20 && !h.generous {
 		return errMemory
 	}
 	return nil
@@ -107,7 +107,7 @@ func TestWhatAScriptHeldIsFreedWhenItEnds(t *testing.T) {
 }
 
 func TestUnboundedRecursionIsAnError(t *testing.T) {
-	m := New(new(host), nil)
+	m := New(&host{generous: true}, nil)
 	for source, want := range map[string]string{
 		"local function f() return 1 + f() end f()":                                              "stack overflow",
 		"local function f() assert(pcall(f)) end f()":                                            "C stack overflow",

@@ -27,6 +27,7 @@ func Element(t *lua.LTable, i int) lua.LValue {
 func length(t *lua.LTable) int {
 	present := t.Len()
 	if present < maxDense-1 {
+		t.Remove(present + 1) // Len scans the nils that popping leaves, so they must not pile up
 		return present
 	}
 	absent := maxDense
@@ -36,10 +37,23 @@ func length(t *lua.LTable) int {
 	return present + sort.Search(absent-present-1, func(i int) bool { return Element(t, present+1+i) == lua.LNil })
 }
 
+// successor is Lua's next.
+func successor(t *lua.LTable, key lua.LValue) (nextKey, value lua.LValue) {
+	// gopher-lua loses its place in an array that has shrunk below the key.
+	if i, _ := key.(lua.LNumber); i >= 1 && i < maxDense && i == lua.LNumber(int(i)) && t.RawGet(key) == lua.LNil {
+		if last := t.Len(); last == 0 {
+			key = lua.LNil
+		} else if int(i) > last {
+			key = lua.LNumber(last)
+		}
+	}
+	return t.Next(key)
+}
+
 // Pairs yields the keys and values of t, without metamethods.
 func (c Call) Pairs(t *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
 	return func(yield func(key, value lua.LValue) bool) {
-		for key, value := t.Next(lua.LNil); key != lua.LNil && yield(key, value); key, value = t.Next(key) {
+		for key, value := t.Next(lua.LNil); key != lua.LNil && yield(key, value); key, value = successor(t, key) {
 			c.Work(1)
 		}
 	}
