@@ -14,12 +14,12 @@ func baseLibrary(m *Machine) Library {
 		"assert":   assertTrue, "pcall": pcall, "xpcall": xpcall,
 		"error":  func(c Call) int { return c.raise(c.Get(1), c.integerOr(2, 1)) },
 		"next":   nextPair,
-		"pairs":  func(c Call) int { c.readable(1); return c.Return(nextPair, c.Get(1), lua.LNil) },
-		"ipairs": func(c Call) int { c.readable(1); return c.Return(nextElement, c.Get(1), Number(0)) },
+		"pairs":  func(c Call) int { c.readable(); return c.Return(nextPair, c.Get(1), lua.LNil) },
+		"ipairs": func(c Call) int { c.readable(); return c.Return(nextElement, c.Get(1), Number(0)) },
 		"select": selectArguments, "unpack": unpack, "tonumber": toNumber, "tostring": toString,
 		"type":     func(c Call) int { return c.Return(typeNames[c.Any(1).Type()]) },
 		"rawequal": func(c Call) int { return c.Return(lua.LBool(c.Any(1) == c.Any(2))) },
-		"rawget":   func(c Call) int { return c.Return(c.readable(1).RawGet(c.Any(2))) },
+		"rawget":   func(c Call) int { return c.Return(c.readable().RawGet(c.Any(2))) },
 		"rawset":   func(c Call) int { c.RawSet(c.writable(), c.Any(2), c.Any(3)); return c.Return(c.Get(1)) },
 
 		"getmetatable": func(c Call) int { return c.Return(c.GetMetatable(c.Any(1))) },
@@ -47,7 +47,7 @@ func assertTrue(c Call) int {
 }
 
 func next(c Call) int {
-	if key, value := successor(c.readable(1), c.Get(2)); key != lua.LNil {
+	if key, value := successor(c.readable(), c.Get(2)); key != lua.LNil {
 		return c.Return(key, value)
 	}
 	return c.Return(lua.LNil)
@@ -55,7 +55,7 @@ func next(c Call) int {
 
 func nextElement(c Call) int {
 	i := c.integer(2) + 1
-	if value := Element(c.readable(1), i); value != lua.LNil {
+	if value := Element(c.readable(), i); value != lua.LNil {
 		return c.Return(Number(float64(i)), value)
 	}
 	return 0
@@ -75,7 +75,7 @@ func selectArguments(c Call) int {
 }
 
 func unpack(c Call) int {
-	t := c.readable(1)
+	t := c.readable()
 	first, last := c.integerOr(2, 1), c.integerOr(3, length(t))
 	if last-first+1+c.GetTop() > maxResults {
 		c.Fail("too many results to unpack")

@@ -110,12 +110,12 @@ func (c Call) stringOr(n int, absent string) string {
 	return c.String(n)
 }
 
-// readable returns a table argument, seeing through a frozen one.
-func (c Call) readable(n int) *lua.LTable { return c.m.contents(argument[*lua.LTable](c, n, "table")) }
+// readable returns the first argument, a table, seeing through a frozen one.
+func (c Call) readable() *lua.LTable { return c.m.contents(argument[*lua.LTable](c, 1, "table")) }
 
 // writable returns the first argument, a table that is not frozen.
 func (c Call) writable() *lua.LTable {
-	t := c.readable(1)
+	t := c.readable()
 	if t != c.Get(1) {
 		c.Throw(lua.LString("Attempt to modify a readonly table"))
 	}

@@ -9,10 +9,10 @@ import (
 
 var tableLibrary = Library{
 	"concat": tableConcat, "insert": tableInsert, "remove": tableRemove, "sort": tableSort, "maxn": tableMaxN,
-	"getn":     func(c Call) int { return c.returnInt(length(c.readable(1))) },
+	"getn":     func(c Call) int { return c.returnInt(length(c.readable())) },
 	"setn":     func(c Call) int { return c.Fail("'setn' is obsolete") },
-	"foreach":  func(c Call) int { return visit(c, c.Pairs(c.readable(1))) },
-	"foreachi": func(c Call) int { return visit(c, elements(c.readable(1))) },
+	"foreach":  func(c Call) int { return visit(c, c.Pairs(c.readable())) },
+	"foreachi": func(c Call) int { return visit(c, elements(c.readable())) },
 }
 
 // Element returns t[i], without metamethods.
@@ -82,7 +82,7 @@ func visit(c Call, pairs iter.Seq2[lua.LValue, lua.LValue]) int {
 
 func tableMaxN(c Call) int {
 	var greatest lua.LNumber
-	for key := range c.Pairs(c.readable(1)) {
+	for key := range c.Pairs(c.readable()) {
 		if n, ok := key.(lua.LNumber); ok {
 			greatest = max(greatest, n)
 		}
@@ -91,7 +91,7 @@ func tableMaxN(c Call) int {
 }
 
 func tableConcat(c Call) int {
-	t, separator, b := c.readable(1), c.stringOr(2, ""), builder{c: c}
+	t, separator, b := c.readable(), c.stringOr(2, ""), builder{c: c}
 	for i, last := c.integerOr(3, 1), c.integerOr(4, length(t)); i <= last; i++ {
 		text, ok := AsString(Element(t, i))
 		if !ok {
