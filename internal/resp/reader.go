@@ -109,6 +109,9 @@ func (r *Reader) ReadAhead() error {
 	return r.read()
 }
 
+// Ahead reports whether the next Fill returns at once, with what ReadAhead has read.
+func (r *Reader) Ahead() bool { return r.ahead }
+
 func (r *Reader) read() error {
 	n, err := r.source.Read(r.buffer[len(r.buffer):cap(r.buffer)])
 	r.buffer = r.buffer[:len(r.buffer)+n]

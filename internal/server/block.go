@@ -21,6 +21,8 @@ func (c *client) block(wait func(context.Context)) {
 	if c.socket.raw == nil { // hungUp cannot stand in
 		delay = 0
 	}
+	defer func(was bool) { c.socket.inTurn = was }(c.socket.inTurn)
+	c.socket.inTurn = false // so that reading waits
 	watcher := time.AfterFunc(delay, func() {
 		defer close(stopped)
 		c.readAhead()

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -27,7 +25,7 @@ var (
 	errHTTP       = errors.New("sent POST or Host:, so it may be a web page trying to drive the server")
 )
 
-// A client is one connection. One goroutine reads what has arrived, runs every whole
+// A client is one connection. Each of its turns reads what has arrived, runs every whole
 // command in it, and writes the replies with one system call.
 type client struct {
 	server *Server
@@ -39,17 +37,18 @@ type client struct {
 	outbox *outbox
 	login  *acl.Login
 
-	// Only the client's goroutine uses these.
-	session    *command.Session
-	socket     *socket
-	reader     *resp.Reader
-	input      memory.Buffer
-	subscriber *pubsub.Subscriber
-	tracking   *tracking.Client
-	state      clientState
-	announced  replication.Announcement
-	successor  func(replication.Conn) // takes over a replica's connection
-	unanswered int                    // commands since the last flush
+	// Only the goroutine that has the client's turn uses these.
+	session     *command.Session
+	socket      socket
+	reader      *resp.Reader
+	input       memory.Buffer
+	subscriber  *pubsub.Subscriber
+	tracking    *tracking.Client
+	state       clientState
+	announced   replication.Announcement
+	successor   func(replication.Conn) // takes over a replica's connection
+	unanswered  int                    // commands since the last flush
+	owesReplies bool                   // the latest turn has left them to the next
 
 	// These are for other goroutines.
 	resp3, subscribed, anonymous atomic.Bool
@@ -59,11 +58,10 @@ type client struct {
 
 func (s *Server) newClient(ctx context.Context, id int64, conn net.Conn) *client {
 	budget := s.store.Budget
-	c := &client{server: s, id: id, conn: conn, opened: time.Now(), input: budget.NewBuffer()}
+	c := &client{server: s, id: id, conn: conn, socket: newSocket(conn), opened: time.Now(), input: budget.NewBuffer()}
 	c.ctx, c.cancel = context.WithCancel(ctx)
-	c.socket = newSocket(conn, &s.lastRead)
-	c.reader = resp.NewReader(c.socket, c.resizeInput)
-	c.outbox = newOutbox(conn, c.socket.raw, budget.NewBuffer(), c.outputLimit)
+	c.reader = resp.NewReader(&c.socket, c.resizeInput)
+	c.outbox = &outbox{socket: &c.socket, memory: budget.NewBuffer(), limit: c.outputLimit, hangUp: c.cancel}
 	c.subscriber, c.tracking = pubsub.NewSubscriber(c, budget.NewBuffer()), tracking.NewClient(c)
 	c.session = command.NewSession(s.table, s.store, s.settings)
 	c.session.Host, c.session.Reply.Sink, c.session.Tx.Origin = c, c.outbox, c.tracking
@@ -98,31 +96,7 @@ func (c *client) outputLimit() config.OutputLimit {
 	return limit
 }
 
-func (c *client) serve() {
-	keepAlive(c.conn, c.server.settings.Get().TCPKeepAlive)
-	context.AfterFunc(c.ctx, func() {
-		_ = c.conn.SetReadDeadline(time.Now())
-		_ = c.conn.SetWriteDeadline(time.Now().Add(shutdownGrace))
-	})
-	defer c.close()
-	var err error
-	for err == nil && !c.session.Closing {
-		if err = c.fill(); err == nil {
-			err = c.runArrived()
-		}
-		c.replyToFailure(err)
-		c.flush(false)
-	}
-	c.report(err)
-	c.handOver()
-}
-
 func (c *client) close() {
-	if fault := recover(); fault != nil { // a bug costs one connection, not everyone's data
-		c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
-		defer c.server.files.Resync() // the command may have stopped half way
-		defer c.server.replication.Resync()
-	}
 	c.session.Close()
 	c.stopListening()
 	c.input.Release(c.input.Size())
@@ -146,14 +120,6 @@ func (c *client) stopListening() {
 		c.server.monitors.Set(c, false)
 	}
 	c.session.Subscribed, c.state.monitor = false, false
-}
-
-func (c *client) fill() error {
-	before := c.reader.Buffered()
-	err := c.reader.Fill()
-	c.state.bytesIn += int64(c.reader.Buffered() - before)
-	c.outbox.busy.Store(true)
-	return err
 }
 
 func (c *client) runArrived() error {
@@ -188,9 +154,6 @@ func looksLikeHTTP(args [][]byte) bool {
 
 // replyToFailure tells the client why its connection ends, if that is its doing.
 func (c *client) replyToFailure(err error) {
-	if err == nil {
-		return
-	}
 	if bad, ok := errors.AsType[resp.ProtocolError](err); ok {
 		c.session.Reply.Error(bad.Error())
 	} else if errors.Is(err, memory.ErrFull) || errors.Is(err, errQueryLimit) {
@@ -200,9 +163,6 @@ func (c *client) replyToFailure(err error) {
 
 // flush sends the replies so far, once the log holds everything that they could show.
 func (c *client) flush(stayBusy bool) {
-	if c.session.Wrote && c.socket.crowded && c.server.settings.Get().AppendOnly() {
-		runtime.Gosched() // the other clients that are ready join the same write to the log
-	}
 	if err := c.server.files.Flush(c.session.Wrote); err != nil && c.session.Wrote {
 		c.withholdReplies(err)
 	}

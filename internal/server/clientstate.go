@@ -104,8 +104,8 @@ func (c *client) describe(dst []byte) []byte {
 
 func (c *client) descriptor() int {
 	descriptor := -1
-	if c.outbox.raw != nil {
-		_ = c.outbox.raw.Control(func(fd uintptr) { descriptor = int(fd) })
+	if c.socket.raw != nil {
+		_ = c.socket.raw.Control(func(fd uintptr) { descriptor = int(fd) })
 	}
 	return descriptor
 }

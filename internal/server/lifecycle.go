@@ -12,6 +12,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/crowd"
 	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/persistence"
 	"github.com/bitloom/bitloom/internal/sched"
@@ -60,7 +61,11 @@ func Run(signals <-chan os.Signal, settings *config.Settings, log *slog.Logger) 
 
 // Serve loads the data and accepts clients until ctx ends. Then it lets running commands
 // finish and their replies leave, and returns once every connection has closed.
-func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
+func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) (err error) {
+	if s.crowd, err = crowd.New(); err != nil {
+		return err
+	}
+	defer s.crowd.Close()
 	ctx, s.stop = context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer s.files.Close()

@@ -7,7 +7,6 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/config"
@@ -30,12 +29,9 @@ var drainBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, d
 // What the socket does not take at once is queued, up to a limit, and a second
 // goroutine exists only while that drains.
 type outbox struct {
-	conn  net.Conn
-	limit func() config.OutputLimit
-
-	raw      syscall.RawConn // nil if conn cannot be written without blocking
-	unsent   []byte
-	writeRaw func(fd uintptr) bool // a field, so that a write allocates no closure
+	socket *socket
+	limit  func() config.OutputLimit
+	hangUp func() // ends the client's turns
 
 	staged []piece // parts of replies that flush has not released yet
 
@@ -62,18 +58,6 @@ type piece struct {
 }
 
 func bytesPiece(p []byte) piece { return piece{bytes: p, size: len(p) + pieceOverhead} }
-
-func newOutbox(conn net.Conn, raw syscall.RawConn, share memory.Buffer, limit func() config.OutputLimit) *outbox {
-	o := &outbox{conn: conn, raw: raw, memory: share, limit: limit}
-	o.writeRaw = func(fd uintptr) bool {
-		if n := transfer(send, fd, o.unsent); n > 0 {
-			o.unsent = o.unsent[n:]
-			o.sent.Add(int64(n))
-		}
-		return true // the drain goroutine does the waiting, and meets any error again
-	}
-	return o
-}
 
 // Stage implements resp.Sink.
 func (o *outbox) Stage(p []byte) { o.stage(bytesPiece(p)) }
@@ -136,7 +120,8 @@ func (o *outbox) discard(pieces ...piece) {
 func (o *outbox) fail(err error) {
 	if o.err == nil {
 		o.err = err
-		go o.conn.Close() // wakes the reader and the drain; it may block, and shards may be held
+		o.hangUp()
+		go o.socket.conn.Close() // wakes the reader and the drain; it may block, and shards may be held
 	}
 }
 
@@ -233,12 +218,12 @@ func (o *outbox) checkSoftLimit(now time.Time) {
 
 // tryWrite writes what the socket takes at once, and returns the rest.
 func (o *outbox) tryWrite(p []byte) []byte {
-	if len(p) > 0 && o.raw != nil {
-		o.unsent = p
-		_ = o.raw.Write(o.writeRaw)
-		p, o.unsent = o.unsent, nil
+	if len(p) == 0 {
+		return p
 	}
-	return p
+	n := o.socket.writeNow(p)
+	o.sent.Add(int64(n))
+	return p[n:]
 }
 
 func (o *outbox) drain() {
@@ -278,7 +263,7 @@ func (p piece) writeTo(w *bufio.Writer) (err error) {
 // slowly taking one long reply does not look idle.
 func (o *outbox) Write(p []byte) (written int, err error) {
 	for n := 0; written < len(p) && err == nil; written += n {
-		n, err = o.conn.Write(p[written:min(len(p), written+drainSize)])
+		n, err = o.socket.conn.Write(p[written:min(len(p), written+drainSize)])
 		o.sent.Add(int64(n))
 		o.drainedAt.Store(time.Now().Unix())
 	}

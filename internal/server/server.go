@@ -20,6 +20,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/scripts"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/crowd"
 	"github.com/bitloom/bitloom/internal/diagnostics"
 	"github.com/bitloom/bitloom/internal/disk"
 	"github.com/bitloom/bitloom/internal/keyspace"
@@ -50,7 +51,7 @@ type Server struct {
 	tls         atomic.Pointer[tls.Config]
 	started     time.Time
 	coarseNow   atomic.Int64 // Unix seconds
-	lastRead    atomic.Pointer[socket]
+	crowd       *crowd.Crowd
 	runID       string
 	files       *persistence.Manager
 	scripts     *scripts.Engine

@@ -3,100 +3,58 @@ package server
 import (
 	"io"
 	"net"
-	"sync/atomic"
 	"syscall"
-	"time"
-
-	"github.com/bitloom/bitloom/internal/sched"
 )
 
-const (
-	// pollFor is a little more than a nearby client takes to send its next request.
-	pollFor = 60 * time.Microsecond
-	// maxRest bounds the cost of polling for a slower client: one try in so many reads.
-	maxRest = 1024
-	// maxTurn is how many reads in a row may find data before other clients get a turn.
-	// The scheduler looks at the network only when a goroutine waits.
-	maxTurn = 8
-
-	wouldBlock = -int(syscall.EAGAIN)
-)
-
-// A socket reads a connection. Waking a sleeping processor takes longer than most
-// commands do, so while one client has the server to itself and comes straight back,
-// its next request is awaited by polling.
+// A socket is a connection's bytes. During a turn in the crowd, it is read without
+// waiting, and used through its bare descriptor.
 type socket struct {
-	conn   net.Conn
-	raw    syscall.RawConn // nil for TLS
-	latest *atomic.Pointer[socket]
+	conn net.Conn
+	raw  syscall.RawConn // nil for TLS
 
-	crowded        bool // another socket was read between the last two reads of this one
-	turn           int
-	rest, nextRest int // reads until polling is tried again, after a miss
-
-	// The state of one Read, in fields so that attempt needs no new closure.
-	attempt func(fd uintptr) bool
-	into    []byte
-	n       int // as transfer returns it
-	mayPoll bool
+	fd      uintptr
+	inTurn  bool
+	crowded bool // other sockets are waiting for a turn
+	drained bool // the latest read in a turn took all that had arrived
 }
 
-// newSocket's latest is shared by all of a server's sockets, to know which was read last.
-func newSocket(conn net.Conn, latest *atomic.Pointer[socket]) *socket {
-	s := &socket{conn: conn, latest: latest}
+func newSocket(conn net.Conn) socket {
+	s := socket{conn: conn}
 	if plain, ok := conn.(syscall.Conn); ok {
 		s.raw, _ = plain.SyscallConn()
-	}
-	s.attempt = func(fd uintptr) bool {
-		if s.n = transfer(receive, fd, s.into); s.n != wouldBlock {
-			return true
-		}
-		s.turn = 0
-		return s.mayPoll && s.poll(fd)
 	}
 	return s
 }
 
 func (s *socket) Read(p []byte) (int, error) {
-	if s.raw == nil {
+	if !s.inTurn {
 		return s.conn.Read(p)
 	}
-	if s.turn++; s.turn > maxTurn {
-		s.turn = 0
-		sched.Yield()
-	}
-	s.into, s.mayPoll = p, s.latest.Load() == s
-	err := s.raw.Read(s.attempt)
-	if s.into, s.crowded = nil, s.latest.Load() != s; s.crowded {
-		s.latest.Store(s)
-		s.rest = max(s.rest, 2) // in a crowd, being read twice in a row is chance
-	}
-	switch {
-	case err != nil:
-		return 0, err
-	case s.n == -int(syscall.EINTR):
-		return 0, nil
-	case s.n < 0:
-		return 0, syscall.Errno(-s.n)
-	case s.n == 0:
+	n := transfer(receive, s.fd, p)
+	s.drained = n < len(p)
+	switch errno := syscall.Errno(-n); {
+	case n > 0:
+		return n, nil
+	case n == 0:
 		return 0, io.EOF
+	case errno == syscall.EAGAIN: //nolint:errorlint // nothing has wrapped it
+		return 0, nil
+	default:
+		return 0, errno
 	}
-	return s.n, nil
 }
 
-func (s *socket) poll(fd uintptr) (done bool) {
-	if s.mayPoll = false; s.rest > 0 {
-		s.rest--
-		return false
+// writeNow writes what the socket takes at once. Whoever writes the rest meets any error again.
+func (s *socket) writeNow(p []byte) int {
+	if s.inTurn {
+		return max(transfer(send, s.fd, p), 0)
 	}
-	sched.Yield() // any other client goes first
-	for start := time.Now(); s.latest.Load() == s && time.Since(start) < pollFor; {
-		if s.n = transfer(receive, fd, s.into); s.n != wouldBlock {
-			s.nextRest /= 2
-			return true
-		}
+	return s.writeOutOfTurn(p)
+}
+
+func (s *socket) writeOutOfTurn(p []byte) (n int) {
+	if s.raw != nil {
+		_ = s.raw.Control(func(fd uintptr) { n = max(transfer(send, fd, p), 0) })
 	}
-	s.nextRest = min(2*s.nextRest+1, maxRest)
-	s.rest = s.nextRest
-	return false
+	return n
 }

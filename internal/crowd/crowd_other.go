@@ -1,0 +1,21 @@
+//go:build !linux
+
+package crowd
+
+import (
+	"context"
+	"errors"
+	"syscall"
+)
+
+// A Crowd takes no sockets on this system.
+type Crowd struct{}
+
+// New returns a Crowd.
+func New() (*Crowd, error) { return new(Crowd), nil }
+
+// Close does nothing.
+func (*Crowd) Close() {}
+
+// Serve leaves the socket to its own goroutine.
+func (*Crowd) Serve(context.Context, syscall.RawConn, Turn) error { return errors.ErrUnsupported }
