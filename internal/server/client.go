@@ -38,17 +38,19 @@ type client struct {
 	login  *acl.Login
 
 	// Only the goroutine that has the client's turn uses these.
-	session     *command.Session
-	socket      socket
-	reader      *resp.Reader
-	input       memory.Buffer
-	subscriber  *pubsub.Subscriber
-	tracking    *tracking.Client
-	state       clientState
-	announced   replication.Announcement
-	successor   func(replication.Conn) // takes over a replica's connection
-	unanswered  int                    // commands since the last flush
-	owesReplies bool                   // the latest turn has left them to the next
+	session    *command.Session
+	socket     socket
+	reader     *resp.Reader
+	input      memory.Buffer
+	subscriber *pubsub.Subscriber
+	tracking   *tracking.Client
+	state      clientState
+	announced  replication.Announcement
+	successor  func(replication.Conn) // takes over a replica's connection
+	unanswered int                    // commands since the last flush
+	step       step                   // the next
+	light      bool
+	readErr    error
 
 	// These are for other goroutines.
 	resp3, subscribed, anonymous atomic.Bool

@@ -8,6 +8,20 @@ import (
 	"github.com/bitloom/bitloom/internal/crowd"
 )
 
+// A step is a part of serving what a client has sent.
+type step uint8
+
+const (
+	reading step = iota
+	running
+	replying
+)
+
+// lightInput is the most bytes with which a client keeps step with the crowd. The kernel's
+// code pushes ours out of the cache, so it pays to read for all, run for all, and then reply.
+// A deep pipeline gains more from getting its replies at once.
+const lightInput = 256
+
 // serve lends the connection to the crowd, or takes its turns itself where that cannot
 // be, as under TLS.
 func (c *client) serve() {
@@ -20,11 +34,12 @@ func (c *client) serve() {
 	defer c.survive()
 	if c.socket.raw == nil || c.server.crowd.Serve(c.ctx, c.socket.raw, c.turn) != nil {
 		for !c.session.Closing {
-			c.receive()
+			c.fill()
+			c.run()
 			c.flush(false)
 		}
 	}
-	if c.socket.inTurn = false; c.owesReplies {
+	if c.socket.inTurn = false; c.step == replying {
 		c.flush(false)
 	}
 	c.handOver()
@@ -34,14 +49,18 @@ func (c *client) turn(fd uintptr, crowded bool) (next crowd.Next) {
 	next = crowd.Never
 	defer c.survive()
 	c.socket.fd, c.socket.inTurn, c.socket.crowded = fd, true, crowded
-	if !c.owesReplies {
-		c.receive()
-		// The other clients that are ready join the same write to the log.
-		if c.owesReplies = crowded && c.session.Wrote && c.server.settings.Get().AppendOnly(); c.owesReplies {
+	if c.step == reading {
+		if c.fill(); crowded && c.light {
 			return crowd.Soon
 		}
 	}
-	c.owesReplies = false
+	if c.step == running {
+		// Those that wait also share one write to the log.
+		if c.run(); crowded && (c.light || c.session.Wrote && c.server.settings.Get().AppendOnly()) {
+			return crowd.Soon
+		}
+	}
+	c.step = reading
 	switch c.flush(false); {
 	case c.session.Closing:
 		return crowd.Never
@@ -53,11 +72,17 @@ func (c *client) turn(fd uintptr, crowded bool) (next crowd.Next) {
 	return crowd.Unread
 }
 
-// receive reads once, and runs every whole command.
-func (c *client) receive() {
+func (c *client) fill() {
 	before := c.reader.Buffered()
-	err := c.reader.Fill()
+	c.readErr = c.reader.Fill()
 	c.state.bytesIn += int64(c.reader.Buffered() - before)
+	c.step, c.light = running, c.reader.Buffered() <= lightInput
+}
+
+// run runs every whole command that has arrived.
+func (c *client) run() {
+	err := c.readErr
+	c.step = replying
 	if c.outbox.busy.Store(true); err == nil {
 		err = c.runArrived()
 	}
@@ -73,6 +98,7 @@ func (c *client) survive() {
 	if fault := recover(); fault != nil {
 		c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
 		c.session.Close()
+		c.step = reading              // and send no half of a reply
 		c.server.replication.Resync() // the command may have stopped half way
 		c.server.files.Resync()
 	}
