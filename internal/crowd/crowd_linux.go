@@ -20,7 +20,7 @@ type Crowd struct {
 	head    int
 	idle    int  // workers that wait for a call
 	called  bool // the spare has yet to start
-	lone    loner
+	pace    pace
 }
 
 type member struct {

@@ -8,15 +8,19 @@ import (
 )
 
 const (
-	// maxRounds is how often a worker looks for more input before it rests. The scheduler
+	// maxShift is how long a worker goes on looking for input before it rests. The scheduler
 	// looks at the rest of the network only when it has nothing to run.
-	maxRounds = 8
+	maxShift = 500 * time.Microsecond
 	// maxIdle is how many workers are kept after many turns have waited at once.
 	maxIdle = 256
 
-	// pollFor is a little more than a nearby client takes to send its next request.
-	pollFor = 60 * time.Microsecond
-	// maxRest bounds the cost of polling for a slower client: one try in so many turns.
+	// pollForAny is about what going to sleep and being woken costs.
+	pollForAny = 10 * time.Microsecond
+	// pollForLoner is a little more than a nearby client takes to send its next request.
+	pollForLoner = 60 * time.Microsecond
+	// loneTurns in a row are no chance.
+	loneTurns = 4
+	// maxRest bounds the cost of polling for slower clients: one try in so many turns.
 	maxRest = 1024
 )
 
@@ -37,12 +41,17 @@ func (c *Crowd) work() {
 	for range c.call {
 		c.mu.Lock()
 		c.called = false
-		for round := 1; c.serveQueue() && round < maxRounds; round++ {
-			if c.gatherAfter(runtime.Gosched, &room) { // turns may have woken other goroutines
-				continue
-			}
-			if c.pollForLoner(&room) {
-				round = 0
+		for start := time.Now(); c.serveQueue() && time.Since(start) < maxShift; {
+			switch {
+			case c.gatherAfter(runtime.Gosched, &room): // turns may have woken other goroutines
+			case c.pace.rest > 0:
+			case c.pace.inARow < loneTurns:
+				c.poll(pollForAny, &room)
+			default:
+				if !c.gatherAfter(sched.Yield, &room) {
+					c.poll(pollForLoner, &room)
+				}
+				start = time.Now() // Yield has looked at the network
 			}
 		}
 		surplus := c.idle == maxIdle
@@ -61,7 +70,7 @@ func (c *Crowd) serveQueue() (served bool) {
 		if crowded {
 			c.callSpare()
 		}
-		if c.lone.note(m); m.leaving {
+		if c.pace.note(m); m.leaving {
 			c.settle(m, Never)
 			continue
 		}
@@ -80,38 +89,31 @@ func (c *Crowd) gatherAfter(yield func(), room *events) bool {
 	return c.gather(room)
 }
 
-// A loner is the socket of the latest turn.
-type loner struct {
-	fd             uintptr
-	turns          int // of all sockets
-	rest, nextRest int // turns until polling is tried again
+// A pace is what the latest turns say about the next.
+type pace struct {
+	fd             uintptr // of the latest
+	inARow         int     // turns of that socket
+	turns          int     // of all
+	rest, nextRest int     // turns until polling is tried again
 }
 
-func (l *loner) note(m *member) {
-	if l.turns++; l.fd != m.fd {
-		l.fd, l.rest = m.fd, max(l.rest, 4) // among a few, two turns in a row are chance
-	} else if l.rest > 0 {
-		l.rest--
+func (p *pace) note(m *member) {
+	if p.fd != m.fd {
+		p.fd, p.inARow = m.fd, 0
 	}
+	p.inARow, p.turns, p.rest = p.inARow+1, p.turns+1, max(p.rest-1, 0)
 }
 
-// pollForLoner waits without sleeping while one client has the server to itself and comes
-// straight back, because waking a processor takes longer than most commands do.
-func (c *Crowd) pollForLoner(room *events) (found bool) {
-	l := &c.lone
-	if l.rest > 0 {
-		return false
+// poll waits for input without sleeping, because waking a processor takes longer than
+// most commands do. It backs off when that does not pay.
+func (c *Crowd) poll(patience time.Duration, room *events) {
+	p, turns := &c.pace, c.pace.turns
+	for start := time.Now(); time.Since(start) < patience; {
+		if c.gather(room) || p.turns != turns {
+			p.nextRest /= 2
+			return
+		}
 	}
-	turns := l.turns
-	found = c.gatherAfter(sched.Yield, room)
-	for start := time.Now(); !found && l.turns == turns && time.Since(start) < pollFor; {
-		found = c.gather(room)
-	}
-	if found || l.turns != turns {
-		l.nextRest /= 2
-	} else {
-		l.nextRest = min(2*l.nextRest+1, maxRest)
-		l.rest = l.nextRest + 1
-	}
-	return found
+	p.nextRest = min(2*p.nextRest+1, maxRest)
+	p.rest = p.nextRest + 1
 }
