@@ -134,7 +134,7 @@ func (m *Manager) withFile(ctx context.Context, path string, load func(io.Reader
 		return err
 	}
 	defer file.Close()
-	if err := load(&watchedFile{ctx: ctx, manager: m, path: path, file: file, reported: time.Now()}); err != nil {
+	if err := load(m.watch(ctx, path, file)); err != nil {
 		return fmt.Errorf("cannot load %s: %w", path, err)
 	}
 	return nil
@@ -147,6 +147,10 @@ type watchedFile struct {
 	path     string
 	file     io.ReaderAt
 	reported time.Time
+}
+
+func (m *Manager) watch(ctx context.Context, path string, file io.ReaderAt) *watchedFile {
+	return &watchedFile{ctx: ctx, manager: m, path: path, file: file, reported: time.Now()}
 }
 
 func (f *watchedFile) ReadAt(p []byte, offset int64) (int, error) {

@@ -2,11 +2,11 @@ package persistence
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/bitloom/bitloom/internal/disk"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/rdb"
@@ -25,14 +25,22 @@ func IsTooLarge(err error) bool { return errors.Is(err, errTooLarge) || errors.I
 func (m *Manager) StageOnDisk(ctx context.Context, in io.Reader, whole func(length int64) error,
 	aux func(name, value string), dropping func(),
 ) (staged *keyspace.Store, err error) {
-	path, length := m.dumpPath()+".incoming", int64(0)
-	defer func() { _ = m.FS.Remove(path) }()
-	err = disk.Write(m.FS, path, func(file disk.File) (err error) {
-		if length, err = m.check(io.TeeReader(in, file)); err != nil {
-			return err
-		}
-		return whole(length)
-	})
+	path := m.dumpPath() + ".incoming-" + rand.Text() // servers without files may share the directory
+	out, err := m.FS.Append(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = out.Close() }()
+	file, err := m.FS.Open(path)
+	_ = m.FS.Remove(path) // at once, so that a crash leaves nothing behind
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	length, err := m.check(io.TeeReader(in, out))
+	if err == nil {
+		err = errors.Join(whole(length), out.Sync()) // some file systems say only now that they are full
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -43,10 +51,7 @@ func (m *Manager) StageOnDisk(ctx context.Context, in io.Reader, whole func(leng
 	m.loading.Store(true)
 	m.stopLog()
 	Discard(m.Store)
-	err = m.withFile(context.WithoutCancel(ctx), path, func(file io.ReaderAt) (err error) {
-		staged, _, err = m.Stage(io.NewSectionReader(file, 0, length), aux)
-		return err
-	})
+	staged, _, err = m.Stage(io.NewSectionReader(m.watch(context.WithoutCancel(ctx), path, file), 0, length), aux)
 	return staged, err
 }
 
