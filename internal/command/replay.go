@@ -33,6 +33,13 @@ func (s *Session) Replay(commands [][][]byte) (failed int, err error) {
 	return max(failed, 0), s.failure.err
 }
 
+// FailReplay is for a handler that reports err inside its reply, where Replay cannot see it.
+func (c *Call) FailReplay(err error) {
+	if c.Replaying() {
+		c.Session.noteFailure(c.Args.request, ErrorText(err))
+	}
+}
+
 func (s *Session) noteFailure(r *request, text string) {
 	if s.failure.err != nil || text == errFilterFull {
 		return

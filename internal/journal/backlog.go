@@ -44,7 +44,7 @@ func (b *Backlog) SetLimits(keep, most int64) {
 // Leading reports whether the backlog, which may be nil, takes batches.
 func (b *Backlog) Leading() bool { return b != nil && b.leading.Load() }
 
-// Lead starts or stops the taking of batches. It needs every shard.
+// Lead starts or stops the taking of batches, of which the next will name its database. It needs every shard.
 func (b *Backlog) Lead(on bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -39,6 +39,9 @@ type Announcement struct {
 	redis8       bool
 }
 
+// okFromBitloom is how one Bitloom tells another that its primary is one too.
+const okFromBitloom = "OK bitloom"
+
 func replConf(c *command.Call) error {
 	if c.Args.Len()%2 != 0 {
 		return command.ErrSyntax
@@ -68,7 +71,7 @@ func replConf(c *command.Call) error {
 		return err
 	}
 	*c.Session.Host.(Host).Announced() = a
-	c.Reply.OK()
+	c.Reply.Status(either(a.bitloom, okFromBitloom, "OK"))
 	return nil
 }
 

@@ -55,7 +55,11 @@ func (c *connection) applyStream(ctx context.Context) error {
 
 // table has its own names and those of rename-command, which is how a Redis primary passes commands on.
 func (a *applier) table() *command.Table {
-	table := command.NewTable(append(a.Adapt(a.Families), command.Family{Commands: []command.Command{
+	families := a.Adapt(a.Families)
+	if !a.toBitloom {
+		families = wrapped(families, a.watchForDrift)
+	}
+	table := command.NewTable(append(families, command.Family{Commands: []command.Command{
 		{Name: "ping", Arity: -1, Run: func(*command.Call) error { return nil }},
 		{Name: "replconf", Arity: -1, Run: func(*command.Call) error { a.asked = true; return nil }},
 	}})...)

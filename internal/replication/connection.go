@@ -25,12 +25,13 @@ const valkeyVersion = "9.0.0"
 // A connection is one attempt of a link.
 type connection struct {
 	*link
-	socket  net.Conn
-	in      *bufio.Reader
-	broken  error // the socket's, as opposed to a complaint about what came through it
-	copied  bool
-	upSince time.Time
-	durable atomic.Int64 // the offset up to which the log is on the disk
+	socket    net.Conn
+	in        *bufio.Reader
+	broken    error // the socket's, as opposed to a complaint about what came through it
+	copied    bool
+	toBitloom bool
+	upSince   time.Time
+	durable   atomic.Int64 // the offset up to which the log is on the disk
 }
 
 // follow returns why the connection has ended.
@@ -130,12 +131,20 @@ func (c *connection) ask(words ...string) (string, error) {
 	return answer, err
 }
 
+// withoutQuotes cuts an error where a server would start to repeat the arguments that it was sent.
+func withoutQuotes(err error) error {
+	if at := strings.IndexAny(err.Error(), "'`\""); at >= 0 {
+		return errors.New(strings.TrimSpace(err.Error()[:at]))
+	}
+	return err
+}
+
 // introduce returns the answer to PSYNC.
 func (c *connection) introduce() (string, error) {
 	s := c.Settings.Get()
 	if s.PrimaryPassword != "" {
 		if _, err := c.ask(append(either(s.PrimaryUser == "", []string{"AUTH"}, []string{"AUTH", s.PrimaryUser}), s.PrimaryPassword)...); err != nil {
-			return "", err
+			return "", withoutQuotes(err)
 		}
 	}
 	options := [][]string{
@@ -146,9 +155,11 @@ func (c *connection) introduce() (string, error) {
 		options = append(options, []string{"ip-address", s.AnnounceIP})
 	}
 	for _, option := range append(options, []string{"version", valkeyVersion}) {
-		if _, err := c.ask(append([]string{"REPLCONF"}, option...)...); c.broken != nil { // a primary need not know them all
+		answer, err := c.ask(append([]string{"REPLCONF"}, option...)...)
+		if c.broken != nil { // a primary need not know them all
 			return "", err
 		}
+		c.toBitloom = c.toBitloom || answer == "+"+okFromBitloom
 	}
 	if status := c.Status(); status.HasBacklog {
 		return c.ask("PSYNC", status.ID, strconv.FormatInt(status.Offset+1, 10))
@@ -171,6 +182,7 @@ func (c *connection) synchronise(ctx context.Context, answer string) error {
 	case id != "" && id != c.history.id:
 		c.fork(id)
 	}
+	c.Foreign = false
 	return nil
 }
 

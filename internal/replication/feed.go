@@ -113,6 +113,9 @@ func (f *feed) stream() error {
 }
 
 func (f *feed) send(p []byte) error {
+	if err := f.ctx.Err(); err != nil { // p may be from after a fork
+		return err
+	}
 	if lacked := f.dialect.usedAfter(f.offset) & f.lacks(f.Settings.Get()); lacked != 0 {
 		return fmt.Errorf("the stream holds %s", lacked)
 	}

@@ -39,6 +39,7 @@ func (n *Node) Info(add func(field string, value any)) {
 
 func (l *LinkStatus) info(add func(string, any), offset int64, settings *config.Settings) {
 	up := l.State == Up
+	offset = either(l.Foreign, 0, offset) // Sentinel promotes the highest
 	add("master_host", l.Primary.Host)
 	add("master_port", l.Primary.Port)
 	add("master_link_status", either(up, "up", "down"))
@@ -57,7 +58,10 @@ func (l *LinkStatus) info(add func(string, any), offset int64, settings *config.
 	if l.Cause != nil {
 		add("master_link_error", l.Cause)
 	}
-	add("slave_priority", either(l.State == Halted, 0, settings.ReplicaPriority)) // it lacks writes, so it must not be promoted
+	if l.Drifting {
+		add("master_link_warning", driftWarning)
+	}
+	add("slave_priority", either(l.Unfit, 0, settings.ReplicaPriority)) // it lacks writes, so it must not be promoted
 	add("slave_read_only", 1)
 	add("replica_announced", either(settings.ReplicaAnnounced, 1, 0))
 }

@@ -37,9 +37,9 @@ type link struct {
 	cramped bool
 
 	// These need mu.
-	state     LinkState
-	cause     error
-	downSince time.Time
+	state LinkState
+	cause error
+	Standing
 }
 
 func (l *link) run(ctx context.Context) {
@@ -88,11 +88,11 @@ func (l *link) enter(state LinkState, cause error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if state == Up {
-		l.downSince = time.Time{}
+		l.DownSince, l.Unfit = time.Time{}, false
 	} else if l.state == Up {
-		l.downSince = time.Now()
+		l.DownSince = time.Now()
 	}
-	l.state, l.cause = state, cause
+	l.state, l.cause, l.Unfit = state, cause, l.Unfit || state == Halted
 	l.linkUp.Store(state == Up)
 }
 
@@ -101,6 +101,7 @@ func (l *link) diverged(cause error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.linkUp.Store(false)
+	l.Unfit = true
 	l.forget()
 	return haltError{cause}
 }

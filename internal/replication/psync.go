@@ -94,8 +94,10 @@ func (f *feed) attach(tx *keyspace.Tx) error {
 		f.takeCopy(tx)
 	}
 	if f.cursor == nil && !f.snapshotOnly {
-		if f.link == nil && !f.history.kept {
-			f.history = history{id: newID(), kept: true}
+		if f.link == nil {
+			if !f.history.kept {
+				f.history = history{id: newID(), kept: true}
+			}
 			f.backlog.Lead(true)
 		}
 		f.offset, f.db = f.backlog.End(), f.backlog.DB()

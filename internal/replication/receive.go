@@ -16,6 +16,9 @@ import (
 // receiveCopy builds the primary's data beside the old, which is served until the new is whole.
 func (c *connection) receiveCopy(ctx context.Context, id string, offset int64) error {
 	c.copied = true
+	c.mu.Lock()
+	c.Foreign = id != c.history.id
+	c.mu.Unlock()
 	c.enter(Copying, c.cause)
 	c.Log.Info("Taking a full copy", "primary", c.primary)
 	t, err := c.openTransfer()
@@ -39,7 +42,7 @@ func (c *connection) receiveCopy(ctx context.Context, id string, offset int64) e
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.forget()
-	c.history = history{id: id, kept: true}
+	c.history, c.Foreign, c.Drifting = history{id: id, kept: true}, false, false
 	c.backlog.Restart(offset, db)
 	c.dialect.restart()
 	return nil

@@ -42,14 +42,18 @@ func (n *Node) takeRole() (changed bool) {
 	n.stopLink()
 	n.atRest(func(tx *keyspace.Tx) {
 		tx.Follow(follows)
-		n.backlog.Lead(!follows && n.history.kept)
+		var standing Standing
+		if n.link != nil {
+			standing = n.link.Standing
+		}
 		n.link, n.asked, n.lastFed = nil, 0, time.Now()
 		if follows {
 			n.dropFeeds(errNewHistory)
-			n.link = &link{Node: n, primary: primary, state: Waiting}
+			n.link = &link{Node: n, primary: primary, state: Waiting, Standing: standing}
 		} else if n.history.kept {
 			n.fork(newID())
 		}
+		n.backlog.Lead(!follows && n.history.kept) // after the fork, since a message needs no shard to get in
 	})
 	if follows {
 		n.Log.Info("Following a primary", "primary", primary)

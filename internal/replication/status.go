@@ -46,12 +46,23 @@ type LinkStatus struct {
 	State   LinkState
 	// Cause is why the link last failed. It is nil while the link is up.
 	Cause error
-	// DownSince is zero while the link is up, and until it first has been.
-	DownSince time.Time
+	Standing
 	// LastHeard is when the primary last sent anything.
 	LastHeard time.Time
 	// Copied is how many bytes of a full copy have arrived.
 	Copied int64
+}
+
+// Standing is what speaks against a replica's data. Naming another primary does not mend it.
+type Standing struct {
+	// DownSince is zero while the link is up, and until it first has been.
+	DownSince time.Time
+	// Unfit lasts from a halt, or from dropping the old data, until the link is up again.
+	Unfit bool
+	// Foreign means that a primary has named another stream, in which the offset counts for nothing.
+	Foreign bool
+	// Drifting means that a Top-K has taken items since the last full copy, with other dice than the primary's.
+	Drifting bool
 }
 
 // ReplicaStatus describes a replica, as this server sees it.
@@ -74,7 +85,7 @@ func (n *Node) Status() Status {
 	start, end := n.backlog.Held()
 	s := Status{ID: h.id, Offset: end, FormerID: h.formerID, ForkedAt: h.forkedAt, Backlog: end - start, HasBacklog: h.kept, Syncs: n.syncs}
 	if l := n.link; l != nil {
-		s.Link = &LinkStatus{l.primary, l.state, l.cause, l.downSince, time.Unix(0, l.heard.Load()), l.received.Load()}
+		s.Link = &LinkStatus{l.primary, l.state, l.cause, l.Standing, time.Unix(0, l.heard.Load()), l.received.Load()}
 	}
 	for _, f := range n.feeds {
 		s.Replicas = append(s.Replicas, ReplicaStatus{f.address, f.online, f.applied, time.Since(f.heard), max(end-f.applied, 0)})

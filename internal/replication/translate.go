@@ -21,16 +21,19 @@ type rule struct {
 }
 
 var rules = map[string]rule{
-	"bm.add":      {always: extensions, standard: asBitField("1")},
-	"bm.rem":      {always: extensions, standard: asBitField("0")},
-	"bm.store":    {always: extensions, standard: restating(1)},
-	"bm.import":   {always: extensions, standard: restating(1)},
-	"bitop":       {sometimes: newBitOp, standard: restating(2)},
-	"msetex":      {always: extensions, standard: restatePairs},
-	"restore":     {sometimes: payloadFeatures, standard: restating(1)},
-	"zunionstore": {sometimes: countsMembers, standard: restating(1)},
-	"zinterstore": {sometimes: countsMembers, standard: restating(1)},
-	"id.assign":   {always: dictionaries},
+	"bm.add":    {always: extensions, standard: asBitField("1")},
+	"bm.rem":    {always: extensions, standard: asBitField("0")},
+	"bm.store":  {always: extensions, standard: restating(1)},
+	"bm.import": {always: extensions, standard: restating(1)},
+	"bitop":     {sometimes: newBitOp, standard: restating(2)},
+	"msetex":    {always: extensions, standard: restatePairs},
+	"restore":   {sometimes: payloadFeatures, standard: restating(1)},
+	"id.assign": {always: dictionaries},
+
+	"zadd": respelling(2), "zincrby": respelling(2), "zremrangebyscore": respelling(1),
+	"zunionstore": {sometimes: unusualOptions, standard: restating(1)},
+	"zinterstore": {sometimes: unusualOptions, standard: restating(1)},
+	"zrangestore": {sometimes: unusualOptions, standard: restating(1)},
 
 	"hexpire": {always: fieldExpiry}, "hexpireat": {always: fieldExpiry}, "hsetex": {always: fieldExpiry},
 	"hpexpire": {always: fieldExpiry}, "hpexpireat": {always: fieldExpiry}, "hgetex": {always: fieldExpiry},
@@ -53,16 +56,23 @@ func ruleFor(c *command.Command) (r rule, found bool) {
 // Adapt returns the families with the handlers that replicas concern wrapped: messages are passed
 // on, and a write that a replica lacks is journalled as standard commands or refused.
 func (n *Node) Adapt(families []command.Family) []command.Family {
+	return wrapped(families, func(c *command.Command) handler {
+		if r, found := ruleFor(c); found {
+			return n.under(r, c.Run)
+		} else if c.Name == "publish" || c.Name == "spublish" {
+			return relayed([]byte(c.Name), c.Run)
+		}
+		return c.Run
+	})
+}
+
+// wrapped returns a copy of the families in which each command has the handler that wrap gives it.
+func wrapped(families []command.Family, wrap func(*command.Command) handler) []command.Family {
 	families = slices.Clone(families)
 	for i := range families {
 		commands := slices.Clone(families[i].Commands)
 		for j := range commands {
-			c := &commands[j]
-			if r, found := ruleFor(c); found {
-				c.Run = n.under(r, c.Run)
-			} else if c.Name == "publish" || c.Name == "spublish" {
-				c.Run = relayed([]byte(c.Name), c.Run)
-			}
+			commands[j].Run = wrap(&commands[j])
 		}
 		families[i].Commands = commands
 	}
@@ -108,9 +118,9 @@ func newBitOp(args [][]byte) features {
 	return either(isOld, 0, extensions)
 }
 
-// countsMembers finds AGGREGATE COUNT. It may take a key's name for that, which does no harm.
-func countsMembers(args [][]byte) features {
-	return either(slices.ContainsFunc(args, func(arg []byte) bool { return command.IsWord(arg, "COUNT") }), extensions, 0)
+// unusualOptions finds AGGREGATE COUNT and odd scores. It may take a key's name for one, which does no harm.
+func unusualOptions(args [][]byte) features {
+	return either(slices.ContainsFunc(args, func(arg []byte) bool { return command.IsWord(arg, "COUNT") || isOdd(arg) }), extensions, 0)
 }
 
 func payloadFeatures(args [][]byte) features {

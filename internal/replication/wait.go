@@ -1,12 +1,14 @@
 package replication
 
 import (
+	"context"
 	"errors"
 	"math"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/sched"
 )
 
 // A waiter wants some replicas to acknowledge an offset.
@@ -14,7 +16,9 @@ type waiter struct {
 	offset  int64
 	wanted  int64
 	durable bool
-	done    chan struct{}
+	// unlogged makes it wait first for this server's own log, which is starting or failing.
+	unlogged bool
+	done     chan struct{}
 }
 
 func (w *waiter) count(feeds []*feed) (count int64) {
@@ -47,6 +51,18 @@ func (n *Node) await(w *waiter, block func(done <-chan struct{})) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	delete(n.waiters, w)
+}
+
+// awaitLog has block wait until the log is on the disk, or is turned off.
+func (n *Node) awaitLog(block func(done <-chan struct{})) {
+	ctx, done := context.WithCancel(context.Background())
+	defer done()
+	go sched.Every(ctx, tick, func() {
+		if !n.Settings.Get().AppendOnly() || n.Files.Sync() {
+			done()
+		}
+	})
+	block(ctx.Done())
 }
 
 // awaitReplicas gives those that are online time to acknowledge the last write.
@@ -82,13 +98,19 @@ func (n *Node) acknowledging() (count int64) {
 // so it may be sent on any connection of a pool.
 func (n *Node) waitFor(c *command.Call, w *waiter, deadline time.Time, reply func(replicas int64)) {
 	w.offset = n.backlog.LastWrite()
-	if count := n.countFor(w); count >= w.wanted || !c.MayBlock() {
+	if count := n.countFor(w); count >= w.wanted && !w.unlogged || !c.MayBlock() {
 		reply(count)
 		return
 	}
 	c.Afterwards(func() {
 		var err error
-		n.await(w, func(done <-chan struct{}) { err = c.Session.Host.(command.Suspender).Suspend(done, deadline) })
+		block := func(done <-chan struct{}) { err = c.Session.Host.(command.Suspender).Suspend(done, deadline) }
+		if w.unlogged {
+			n.awaitLog(block)
+		}
+		if err == nil {
+			n.await(w, block)
+		}
 		if err == nil || errors.Is(err, command.ErrTimedOut) {
 			reply(n.countFor(w))
 		} else if !c.Session.Closing {
@@ -127,9 +149,10 @@ func (n *Node) waitAOF(c *command.Call) error {
 		return command.Error("ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.")
 	}
 	synced := c.MayBlock() && n.Files.Sync() // at once, rather than at the next second
-	n.waitFor(c, &waiter{wanted: wanted, durable: true}, deadline, func(replicas int64) {
+	w := &waiter{wanted: wanted, durable: true, unlogged: local > 0 && !synced && c.MayBlock()}
+	n.waitFor(c, w, deadline, func(replicas int64) {
 		c.Reply.Array(2)
-		c.Reply.Bit(synced)
+		c.Reply.Bit(synced || w.unlogged && n.Files.Sync())
 		c.Reply.Int64(replicas)
 	})
 	return nil

@@ -3,6 +3,7 @@
 package replication
 
 import (
+	"flag"
 	"net"
 	"os"
 	"strconv"
@@ -15,7 +16,10 @@ import (
 	"github.com/bitloom/bitloom/test/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6") // most tests wait for a timer, and need no core meanwhile
+	harness.Main(m)
+}
 
 type command = []string
 

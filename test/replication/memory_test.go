@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,4 +69,34 @@ func TestDataThatCannotFitStopsTheLink(t *testing.T) {
 	copied.AwaitInfo("master_link_halted", "1")
 	assert.Contains(t, copied.Info("master_link_error"), "memory")
 	assert.Equal(t, "1", copied.must("GET old"))
+}
+
+func TestAFilterThatCannotGrowStopsTheLink(t *testing.T) {
+	t.Parallel()
+	for _, writes := range [][]string{
+		{"BF.RESERVE f 0.001 1000 EXPANSION 32768", "BF.MADD f"},
+		{"CF.RESERVE f 1024 EXPANSION 32768", "CF.INSERT f ITEMS"},
+	} {
+		for i := range 1100 {
+			writes[1] += " " + strconv.Itoa(i)
+		}
+		addr, _ := fakePrimary(t, fullCopy("")+stream(writes...))
+		replica := small(t)
+		replica.point(addr)
+		replica.AwaitInfo("master_link_halted", "1")
+		assert.Contains(t, replica.Info("master_link_error"), "OOM")
+	}
+}
+
+func TestACopyOnItsWayThroughAFileLeavesNothingForACrashToStrand(t *testing.T) {
+	t.Parallel()
+	addr, _ := fakePrimary(t, unfinishedCopy(7, "\x00\x01k\x80\x00\x10\x00\x00"+noise(100_000)))
+	replica := small(t)
+	replica.fill("old", 900, 8192)
+	replica.point(addr)
+	replica.AwaitInfo("master_sync_in_progress", "1")
+	await(t, "part of the copy", func() bool { return replica.number("master_sync_read_bytes") > 100_000 })
+	left, err := os.ReadDir(replica.Dir)
+	require.NoError(t, err)
+	assert.Empty(t, left)
 }

@@ -33,6 +33,14 @@ func TestWaitCountsOnlyReplicasThatHaveTheWrite(t *testing.T) {
 	assert.Equal(t, []string{"1", "0"}, logged.Do("WAITAOF", "1", "0", "0").Texts())
 }
 
+func TestWaitAOFWaitsForALogThatHasNotStartedYet(t *testing.T) {
+	t.Parallel()
+	s := bitloom(t)
+	s.fill("k", 20, 500_000)
+	replies := s.Pipeline(command{"CONFIG", "SET", "appendonly", "yes"}, command{"WAITAOF", "1", "0", "0"})
+	assert.Equal(t, []string{"1", "0"}, replies[1].Texts())
+}
+
 func TestWritesNeedEnoughReplicasInTouch(t *testing.T) {
 	t.Parallel()
 	primary, replica := bitloom(t, "--min-replicas-to-write", "1"), bitloom(t)

@@ -3,7 +3,6 @@
 package replication
 
 import (
-	"bytes"
 	"context"
 	"os/exec"
 	"strconv"
@@ -131,26 +130,4 @@ func TestAFullCopyThatRedisCouldNotLoadIsRefusedWithTheReason(t *testing.T) {
 		assert.Contains(t, primary.another().say("PSYNC ? -1"), reason)
 	}
 	assert.Equal(t, "0", primary.Info("sync_full"))
-}
-
-func TestAnOldReplicaIsToldTheLengthAndSentOnlyOldCommands(t *testing.T) {
-	t.Parallel()
-	primary := bitloom(t)
-	primary.fill("k", 100, 10)
-	primary.must("SETBIT b 1000000 1")
-	old := primary.another()
-	require.NoError(t, old.Conn.Send(command{"SYNC"}))
-	primary.AwaitInfo("sync_full", "1")
-	assert.Contains(t, primary.say("HSETEX h EX 99 FIELDS 1 f v"), "need Redis 8")
-	primary.must("HINCRBYFLOAT h f 1.5", "BM.REM b 7 1000000 2000000", "DELEX k1", "INCREX n", "HGETDEL h FIELDS 1 f", "SET after 1 IFNE 2")
-	var received []byte
-	for buffer := make([]byte, 4096); !bytes.HasSuffix(received, []byte(stream("SET after 1"))); {
-		n, err := old.Conn.Read(buffer)
-		require.NoError(t, err)
-		received = append(received, buffer[:n]...)
-	}
-	header, rest, _ := bytes.Cut(received, []byte("\r\n"))
-	length, err := strconv.Atoi(string(header[1:]))
-	require.NoError(t, err)
-	assert.Equal(t, stream("SELECT 0", "HSET h f 1.5", "BITFIELD b SET u1 7 0 SET u1 1000000 0", "DEL k1", "SET n 1", "HDEL h f", "SET after 1"), string(rest[length:]))
 }

@@ -152,3 +152,31 @@ func TestBothEndsGiveUpOnSilenceAndPingsPreventIt(t *testing.T) {
 	other.awaitCause("silent")
 	primary.AwaitInfo("connected_slaves", "0")
 }
+
+func TestAPasswordThatThePrimaryQuotesIsNotShown(t *testing.T) {
+	t.Parallel()
+	primary, replica := bitloom(t, "--rename-command", "auth", "login"), mortal(t, "", "--masterauth", "hunter2")
+	replica.point(primary.Addr)
+	replica.awaitCause("unknown command")
+	assert.NotContains(t, replica.must("INFO"), "hunter2")
+	assert.NotContains(t, replica.kill(), "hunter2")
+}
+
+func TestATopKFollowsBitloomExactlyAndAnyOtherPrimaryWithAWarning(t *testing.T) {
+	t.Parallel()
+	primary, replica := bitloom(t), mortal(t, "")
+	add := "TOPK.ADD k" + strings.Repeat(" a b c d a a e", 50)
+	primary.must("TOPK.RESERVE k 3 2 2 0.9", add)
+	replica.follow(primary.Addr)
+	primary.must(add)
+	replica.equals(primary)
+	assert.NotContains(t, replica.must("INFO"), "master_link_warning")
+
+	other, _ := fakePrimary(t, fullCopy("")+stream("TOPK.RESERVE k 3", "TOPK.ADD k a", "TOPK.INCRBY k a 2", "SET after 1"))
+	replica.point(other)
+	await(t, "the stream", func() bool { return replica.must("EXISTS after") == "1" })
+	assert.Contains(t, replica.must("INFO"), "master_link_warning:Top-K")
+	replica.follow(primary.Addr)
+	assert.NotContains(t, replica.must("INFO"), "master_link_warning", "a full copy ends the drift")
+	assert.Equal(t, 1, strings.Count(replica.kill(), "Top-K"))
+}
