@@ -35,6 +35,9 @@ func (o outcome) refused() bool { return o > added }
 
 // reply writes the outcome as a boolean or an error.
 func (o outcome) reply(c *command.Call) {
+	if o == noMemory {
+		c.FailReplay(refusals[o])
+	}
 	if o.refused() {
 		c.Reply.Error(refusals[o].Error())
 	} else {
