@@ -18,6 +18,7 @@ type Crowd struct {
 	members []*member // by descriptor
 	queue   []*member // from head on
 	head    int
+	gathers int
 	idle    int  // workers that wait for a call
 	called  bool // the spare has yet to start
 	pace    pace
@@ -108,6 +109,7 @@ func (c *Crowd) settle(m *member, next Next) {
 // gather queues the members that have input, and reports whether any is waiting. It
 // unlocks meanwhile.
 func (c *Crowd) gather(room *events) bool {
+	c.gathers++
 	for more := true; more; {
 		c.mu.Unlock()
 		ready := c.poller.ready(room)

@@ -82,10 +82,14 @@ func (c *Crowd) serveQueue() (served bool) {
 	return served
 }
 
+// gatherAfter yields, and then gathers unless another goroutine just has.
 func (c *Crowd) gatherAfter(yield func(), room *events) bool {
+	gathers := c.gathers
 	c.mu.Unlock()
 	yield()
-	c.mu.Lock()
+	if c.mu.Lock(); c.gathers != gathers {
+		return c.waiting() > 0
+	}
 	return c.gather(room)
 }
 

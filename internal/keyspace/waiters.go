@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"container/list"
+	"sync"
 
 	"github.com/bitloom/bitloom/internal/value"
 )
@@ -12,11 +13,16 @@ import (
 // to end, until the key or its queue is gone. A waiter therefore works on its own
 // goroutine and takes its own locks, yet is served before the creator's next command.
 type Waiter struct {
-	places  []place
-	turn    chan struct{}
-	passed  chan struct{}
-	left    chan struct{}
-	readied []*queue // by its command; set before left is closed
+	places []place
+	room   [1]place // for the usual one key
+	turn   chan struct{}
+
+	giver    sync.Mutex // held throughout a turn
+	answered sync.WaitGroup
+	readied  []*queue // by its command
+
+	mu            sync.Mutex
+	offered, left bool
 }
 
 // A wanted is what a queue waits for: a key that holds a certain type.
@@ -39,7 +45,8 @@ type place struct {
 // Wait queues a new Waiter for any of the keys to hold the named type. It must then
 // listen for its Turn, and answer each with Pass or StopWaiting.
 func (tx *Tx) Wait(typeName string, names [][]byte) *Waiter {
-	w := &Waiter{turn: make(chan struct{}), passed: make(chan struct{}), left: make(chan struct{})}
+	w := &Waiter{turn: make(chan struct{}, 1)}
+	w.places = w.room[:0]
 	for _, name := range names {
 		q := tx.queueFor(tx.store.Key(name), typeName)
 		if last := q.waiters.Back(); last == nil || last.Value != w {
@@ -67,7 +74,7 @@ func (tx *Tx) queueFor(key Key, typeName string) *queue {
 func (w *Waiter) Turn() <-chan struct{} { return w.turn }
 
 // Pass ends a turn in which the command found nothing. The waiter keeps its places.
-func (w *Waiter) Pass() { w.passed <- struct{}{} }
+func (w *Waiter) Pass() { w.answer(false, nil) }
 
 // StopWaiting takes w out of its queues, which ends any turn. The giver of that turn
 // goes on to serve the keys that tx has made ready. The Tx must hold no shard.
@@ -79,8 +86,18 @@ func (tx *Tx) StopWaiting(w *Waiter) {
 			}
 		})
 	}
-	w.readied, tx.ready = tx.ready, nil
-	close(w.left)
+	w.answer(true, tx.ready)
+	tx.ready = nil
+}
+
+// answer ends the turn that has been offered, if any.
+func (w *Waiter) answer(leaves bool, readied []*queue) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.left = leaves; w.offered {
+		w.offered, w.readied = false, readied
+		w.answered.Done()
+	}
 }
 
 // noteArrival is told of each object that is put under a key of a shard with waiters.
@@ -126,15 +143,21 @@ func (tx *Tx) nextWaiter(q *queue) (w *Waiter) {
 }
 
 func (w *Waiter) giveTurn() (readied []*queue) {
-	select {
-	case w.turn <- struct{}{}:
-	case <-w.left:
+	w.giver.Lock()
+	defer w.giver.Unlock()
+	if !w.offer() {
 		return nil
 	}
-	select {
-	case <-w.passed:
-		return nil
-	case <-w.left:
-		return w.readied
+	w.answered.Wait()
+	return w.readied
+}
+
+func (w *Waiter) offer() (present bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.offered = !w.left; w.offered {
+		w.answered.Add(1)
+		w.turn <- struct{}{}
 	}
+	return w.offered
 }

@@ -37,7 +37,7 @@ func (s *socket) Read(p []byte) (int, error) {
 		return n, nil
 	case n == 0:
 		return 0, io.EOF
-	case errno == syscall.EAGAIN: //nolint:errorlint // nothing has wrapped it
+	case errno == syscall.EAGAIN:
 		return 0, nil
 	default:
 		return 0, errno

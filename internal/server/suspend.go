@@ -57,12 +57,13 @@ func (s *Server) UnblockAll(reason command.Error) {
 }
 
 func (c *client) Suspend(ready <-chan struct{}, deadline time.Time) (reason error) {
-	if !c.readyAtOnce(ready) {
+	waits := !c.readyAtOnce(ready)
+	if waits {
 		c.flush(false) // messages reach a blocked client
 		c.block(func(ctx context.Context) { reason = c.await(ctx, ready, deadline) })
 		c.outbox.busy.Store(true)
 	}
-	if c.session.Closing || c.ctx.Err() != nil || c.hungUp() {
+	if c.session.Closing || c.ctx.Err() != nil || waits && c.hungUp() {
 		c.session.Closing = true
 		return context.Canceled
 	}
