@@ -1,0 +1,68 @@
+package server
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/memory"
+)
+
+// serveFaulty runs a server whose BLPOP panics once its key exists, and returns its address.
+func serveFaulty(t *testing.T) string {
+	t.Helper()
+	settings, _, err := config.Load([]string{"--dir", t.TempDir(), "--save", ""}, func(string) string { return "" }, nil)
+	require.NoError(t, err)
+	s, err := New(settings, memory.NewBudget(256<<20), slog.New(slog.DiscardHandler))
+	require.NoError(t, err)
+	for _, entry := range s.table.Entries() {
+		if run := entry.Run; entry.Name == "blpop" {
+			entry.Run = func(c *command.Call) error {
+				if c.Tx.Exists(c.Tx.Store().Key(c.Args.All()[1])) {
+					panic("a bug")
+				}
+				return run(c)
+			}
+		}
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	var serving sync.WaitGroup
+	ctx, stop := context.WithCancel(t.Context())
+	serving.Go(func() { assert.NoError(t, s.Serve(ctx, listener)) })
+	t.Cleanup(func() { stop(); serving.Wait() })
+	return listener.Addr().String()
+}
+
+func TestAPanicInACommandCostsOnlyItsConnection(t *testing.T) {
+	address := serveFaulty(t)
+	ask := func(commands, want string) net.Conn {
+		conn, err := net.Dial("tcp", address)
+		require.NoError(t, err)
+		t.Cleanup(func() { _ = conn.Close() })
+		require.NoError(t, conn.SetDeadline(time.Now().Add(30*time.Second)))
+		_, _ = io.WriteString(conn, commands)
+		got := make([]byte, len(want))
+		_, err = io.ReadFull(conn, got)
+		require.NoError(t, err)
+		require.Equal(t, want, string(got))
+		return conn
+	}
+	onWaking := ask("PING\nBLPOP q 0\n", "+PONG\r\n")
+	ask("RPUSH q x\n", ":1\r\n")
+	for _, conn := range []net.Conn{onWaking, ask("BLPOP q 0\n", "")} {
+		rest, err := io.ReadAll(conn)
+		require.NoError(t, err)
+		assert.Empty(t, rest)
+	}
+	ask("LPOP q\n", "$1\r\nx\r\n")
+}
