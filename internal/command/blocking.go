@@ -51,6 +51,7 @@ type blockage struct {
 	active   bool // the latest run of the handler ended in Block
 	waiter   *keyspace.Waiter
 	deadline time.Time
+	took     time.Duration // by the first run
 	memory   memory.Buffer
 }
 
@@ -96,8 +97,10 @@ func (s *Session) resume(r *request) (over bool) {
 		switch {
 		case s.Closing:
 		case errors.Is(err, ErrTimedOut):
+			s.countBlocked(r)
 			s.Reply.NullArray()
 		case err != nil:
+			s.countBlocked(r)
 			r.command.stats.failed.Add(1)
 			s.replyError(r, ErrorText(err))
 		case !s.retry(r):
@@ -110,8 +113,7 @@ func (s *Session) resume(r *request) (over bool) {
 	}
 }
 
-// retry runs a blocked command again, unless writes are paused. Statistics and
-// MONITOR have seen it already.
+// retry runs a blocked command again, unless writes are paused. MONITOR has seen it already.
 func (s *Session) retry(r *request) (ran bool) {
 	s.lockFirst(r)
 	defer s.Tx.Unlock()
@@ -121,12 +123,14 @@ func (s *Session) retry(r *request) (ran bool) {
 	s.blocked.active, s.conditions.Observed = false, false
 	if err := s.admit(r, false); err != nil {
 		s.reject(r, err)
-	} else {
-		s.execute(r)
+	} else if s.execute(r); !s.blocked.active {
+		s.countBlocked(r)
 		s.Wrote = true
 	}
 	return true
 }
+
+func (s *Session) countBlocked(r *request) { r.command.stats.add(1, s.blocked.took, s.blocked.took) }
 
 func (s *Session) stopWaiting() {
 	if b := &s.blocked; b.waiter != nil {

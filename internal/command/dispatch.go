@@ -197,7 +197,12 @@ func (s *Session) replyError(r *request, text string) {
 
 func (s *Session) account(streak []request, took time.Duration) {
 	c, each := streak[0].command, took/time.Duration(len(streak))
-	c.stats.add(len(streak), took, each)
+	if s.blocked.active { // resume counts the last call, once it has an outcome
+		s.blocked.took = each
+		c.stats.add(len(streak)-1, took-each, each)
+	} else {
+		c.stats.add(len(streak), took, each)
+	}
 	s.Last, s.Count, s.Wrote = c, s.Count+int64(len(streak)), s.Wrote || c.Flags&Write != 0
 	settings := s.settings.Get()
 	if settings.SlowlogSlowerThan >= 0 && each.Microseconds() >= int64(settings.SlowlogSlowerThan) ||

@@ -23,6 +23,12 @@ func (tx *Tx) Changed(key Key, event string) {
 	tx.announce(key, event)
 }
 
+// ChangedToo is Changed for one of two keys that count as a single change, as those of a move do.
+func (tx *Tx) ChangedToo(key Key, event string) {
+	tx.Changed(key, event)
+	tx.shard(key.shard()).stats.Changes--
+}
+
 // Notify sends one more event for a change that has been announced.
 func (tx *Tx) Notify(key Key, event string) {
 	if o := tx.store.observer.Load(); o != nil {

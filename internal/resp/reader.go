@@ -17,10 +17,12 @@ const (
 	minReadBuffer = 16 << 10
 	// maxReadAhead is how far the buffer grows for a busy pipeline of small commands.
 	maxReadAhead = 128 << 10
-	maxSpare     = 32 << 20
-	minArgs      = 64
-	maxIdleArgs  = 16 << 10
-	argSize      = int(unsafe.Sizeof([]byte(nil)))
+	// maxIdleBuffer is the most that is kept while the client may be idle.
+	maxIdleBuffer = 16 * maxReadAhead
+	maxSpare      = 32 << 20
+	minArgs       = 64
+	maxIdleArgs   = 16 << 10
+	argSize       = int(unsafe.Sizeof([]byte(nil)))
 )
 
 // A Reader splits a stream into commands.
@@ -112,6 +114,11 @@ func (r *Reader) ReadAhead() error {
 // Ahead reports whether the next Fill returns at once, with what ReadAhead has read.
 func (r *Reader) Ahead() bool { return r.ahead }
 
+// Bloated reports whether the next Fill gives back memory that an idle client should not keep.
+func (r *Reader) Bloated() bool {
+	return cap(r.args) > maxIdleArgs || cap(r.buffer) > maxIdleBuffer && r.Buffered() == 0
+}
+
 func (r *Reader) read() error {
 	n, err := r.source.Read(r.buffer[len(r.buffer):cap(r.buffer)])
 	r.buffer = r.buffer[:len(r.buffer)+n]
@@ -145,8 +152,8 @@ func (r *Reader) nextBufferSize(unread int) int {
 		return 2 * size
 	case size > maxReadAhead && len(r.buffer) < minReadBuffer && r.start > 0:
 		return minReadBuffer // the large commands have stopped
-	case size > 16*maxReadAhead && unread == 0:
-		return minReadBuffer // too much to keep while the client may be idle
+	case size > maxIdleBuffer && unread == 0:
+		return minReadBuffer
 	}
 	return size
 }

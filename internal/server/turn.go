@@ -64,7 +64,7 @@ func (c *client) turn(fd uintptr, crowded bool) (next crowd.Next) {
 	switch c.flush(false); {
 	case c.session.Closing:
 		return crowd.Never
-	case c.reader.Ahead():
+	case c.reader.Ahead(), c.reader.Bloated():
 		return crowd.Soon
 	case c.socket.drained:
 		return crowd.Drained

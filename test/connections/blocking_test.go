@@ -207,3 +207,29 @@ func TestAServedWaiterIsReplayedAsAPop(t *testing.T) {
 	require.NoError(t, server.Stop())
 	start(t, args...)().expect("LRANGE q 0 -1; LRANGE active 0 -1", "[b]", "[c]")
 }
+
+func TestAServedMoveIsOneChange(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.waiter("BLMOVE a b LEFT LEFT 0")
+	r.expect("LPUSH a x", "1")
+	waiter.hears("x")
+	assert.Equal(t, "2", r.info()["rdb_changes_since_last_save"])
+	r.expect("LMOVE b b LEFT RIGHT", "x")
+	assert.Equal(t, "3", r.info()["rdb_changes_since_last_save"])
+}
+
+func TestABlockedCommandIsCountedOnceWhenItEnds(t *testing.T) {
+	r := newWaitingRoom(t)
+	r.expect("ACL SETUSER u on nopass +@all ~q", "OK")
+	refused := r.block(r.connect("AUTH u any"), "BLPOP q 0")
+	r.waiter("BRPOP q 0")
+	assert.NotContains(t, r.info(), "cmdstat_brpop")
+	r.expect("ACL SETUSER u resetkeys; MULTI; RPUSH q x; CLIENT PAUSE 1 WRITE; EXEC", "OK", "OK", "QUEUED", "QUEUED", "[1 OK]")
+	refused.hears("-NOPERM…")
+	r.awaitInfo("db0", "")
+	r.expect("RPUSH other x; BLMPOP 0.001 1 q LEFT", "1", "nil")
+	info := r.info()
+	assert.Regexp(t, "^calls=0,.*rejected_calls=1,", info["cmdstat_blpop"])
+	assert.Regexp(t, "^calls=1,", info["cmdstat_brpop"])
+	assert.Regexp(t, "^calls=1,", info["cmdstat_blmpop"])
+}

@@ -41,17 +41,17 @@ func (s *side) pushCommand(c *command.Call, create bool) error {
 		return err
 	}
 	c.Reply.Int(s.add(c, key, l, elements...).Len())
+	c.Tx.Changed(key, s.pushEvent)
 	return nil
 }
 
-// add pushes elements on l, the list of key, which it creates if that is nil.
+// add pushes elements on l, the list of key, which it creates if that is nil. It announces nothing.
 func (s *side) add(c *command.Call, key keyspace.Key, l *list.List, elements ...[]byte) *list.List {
 	if l == nil {
 		l = new(list.List)
 		c.Tx.Put(key, keyspace.Item{Object: l})
 	}
 	l.Push(s.end, elements...)
-	c.Tx.Changed(key, s.pushEvent)
 	return l
 }
 
