@@ -84,6 +84,31 @@ func TestAnyRulesAreDescribedByWordsThatLeadToThem(t *testing.T) {
 	assert.Greater(t, accepted, 1000)
 }
 
+func FuzzAFileIsRefusedOrSavedAsItWillLoad(f *testing.F) {
+	f.Add("user a on >pw ~k* %R~r &c +@write -set (+set ~o) +new|x\r\n# note\nuser default reset nopass allkeys", "b", "(~a +@all)")
+	f.Add("\xef\xbb\xbfuser b #"+strings.Repeat("0f", 32)+" allchannels nocommands skip-sanitize-payload", "b", "%W~a")
+	path := filepath.Join(f.TempDir(), "users.acl")
+	require.NoError(f, os.WriteFile(path, nil, 0o600))
+	users, _ := start(f, "--aclfile", path)
+	load := func(t *testing.T, text string) error {
+		t.Helper()
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		return users.load()
+	}
+	f.Fuzz(func(t *testing.T, file, name, rule string) {
+		require.NoError(t, load(t, ""))
+		if before := users.lines(); load(t, file) != nil {
+			require.Equal(t, before, users.lines())
+		}
+		if before := users.lines(); users.set(name, []string{rule}) != nil {
+			require.Equal(t, before, users.lines())
+		}
+		saved := users.lines()
+		require.NoError(t, load(t, strings.Join(saved, "\n")))
+		require.Equal(t, saved, users.lines())
+	})
+}
+
 func TestRewritingDeclaresOnlyTheUsersThatDiffer(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "main.conf")
 	included := filepath.Join(filepath.Dir(path), "more.conf")

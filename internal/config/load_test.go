@@ -1,8 +1,11 @@
 package config
 
 import (
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -147,5 +150,32 @@ func FuzzAQuotedValueReadsBack(f *testing.F) {
 		l := newLoader(Default())
 		require.NoError(t, l.loadText("text", strings.NewReader("requirepass "+quote(value))))
 		assert.Equal(t, value, l.s.RequirePass)
+	})
+}
+
+func FuzzAFileIsRefusedOrRewritesToTheSettingsInForce(f *testing.F) {
+	for i, r := range rows {
+		f.Add(Default().line(&rows[i])+"\r\n# note\nsave 1 2\nuser a on\nrename-command a ''", uint8(i), r.initial)
+	}
+	f.Fuzz(func(t *testing.T, file string, row uint8, value string) {
+		lines, s := splitLines(file), Default()
+		if slices.ContainsFunc(lines, func(line string) bool {
+			words, _ := splitLine(line)
+			return len(words) > 0 && newDirective("", words).name == "include"
+		}) {
+			return // it would read this machine's files
+		}
+		l := newLoader(s)
+		if err := l.loadLines("file", lines); err != nil || len(l.refusals) > 0 {
+			require.ErrorContains(t, errors.Join(append(slices.Collect(maps.Values(l.refusals)), err)...), "file:")
+			return
+		}
+		live := NewLive(s)
+		_, _ = live.Set(rows[int(row)%len(rows)].name, value) // a refusal must change nothing
+		rewritten, err := live.Get().updated(lines)
+		require.NoError(t, err)
+		differing, err := live.Get().differences(splitLines(strings.Join(rewritten, "\n")))
+		require.NoError(t, err, "%q", rewritten)
+		require.Empty(t, differing, "%q", rewritten)
 	})
 }

@@ -17,9 +17,11 @@ import (
 
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/list"
 	"github.com/bitloom/bitloom/internal/paged/pagedtest"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/internal/zset"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 	"github.com/bitloom/bitloom/pkg/bloom"
 	"github.com/bitloom/bitloom/pkg/cuckoo"
@@ -58,6 +60,12 @@ func describe(item table.Item) string {
 		contents = pagedtest.Dump(o.Filter)
 	case value.Cuckoo:
 		contents = pagedtest.Dump(o.Filter)
+	case value.CountMin, value.TopK, value.Dict, *list.List:
+		var payload bytes.Buffer
+		_ = WritePayload(&payload, item) // a buffer never fails
+		contents = payload.Bytes()
+	case *zset.Set:
+		contents = []byte(listZset(item))
 	case collection.Object:
 		var entries []string
 		c, _ := collection.Open(o)

@@ -23,15 +23,19 @@ func elementsIn(t *testing.T, payload []byte) (elements []string) {
 	return elements
 }
 
+var (
+	zippedNode, packedNode = blob(0, soundZiplist)[1:], blob(nodeListpack, soundPack)
+	emptyNode              = blob(nodeListpack, "\x07\x00\x00\x00\x00\x00\xff")
+	soundLists             = map[string]string{
+		"\x01\x03\x01a\xc0\xff\x01a":                                 "a -1 a",
+		"\x0a" + zippedNode:                                          "a b",
+		"\x0e\x02" + zippedNode + zippedNode:                         "a b a b",
+		"\x12\x03" + packedNode + emptyNode + blob(nodeElement, "c"): "a b c",
+	}
+)
+
 func TestEveryFormOfListLoads(t *testing.T) {
-	zipped, packed := blob(0, soundZiplist)[1:], blob(nodeListpack, soundPack)
-	emptyPack := blob(nodeListpack, "\x07\x00\x00\x00\x00\x00\xff")
-	for body, want := range map[string]string{
-		"\x01\x03\x01a\xc0\xff\x01a":                             "a -1 a",
-		"\x0a" + zipped:                                          "a b",
-		"\x0e\x02" + zipped + zipped:                             "a b a b",
-		"\x12\x03" + packed + emptyPack + blob(nodeElement, "c"): "a b c",
-	} {
+	for body, want := range soundLists {
 		assert.Equal(t, strings.Fields(want), elementsIn(t, payloadOf(body)), "%q", body)
 	}
 }

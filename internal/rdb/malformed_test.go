@@ -1,9 +1,7 @@
 package rdb
 
 import (
-	"bytes"
 	"math"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -116,39 +114,4 @@ func TestMalformedValuesAreRefusedAndCostLittle(t *testing.T) {
 			assert.ErrorContains(t, err, "at offset ", name)
 		}), 64<<10, name)
 	}
-}
-
-// FuzzPayload checks that whatever loads can be written, and loads again as the same.
-func FuzzPayload(f *testing.F) {
-	for _, body := range sound {
-		f.Add(body)
-	}
-	for _, body := range malformed {
-		f.Add(body)
-	}
-	for _, item := range smallValues(f) {
-		var payload strings.Builder
-		require.NoError(f, WritePayload(&payload, item))
-		f.Add(payload.String())
-	}
-	f.Fuzz(func(t *testing.T, body string) {
-		if item, err := ReadPayload(payloadOf(body), defaults); err == nil {
-			s := dataset{"k": item}
-			require.Equal(t, s.described(), load(t, s.file(t, true)).described())
-		}
-	})
-}
-
-func FuzzFile(f *testing.F) {
-	for _, name := range []string{"redis-6.2", "redis-8.8", "valkey-9.1", "bitloom-compact"} {
-		f.Add(testdata(f, name))
-	}
-	f.Add([]byte(fileOf("\xf7" + someModule + allFields + "\xf3\x01name\x00\x00\x01k\x01v")))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		consumed, err := Read(bytes.NewReader(file), defaults, ignore)
-		require.LessOrEqual(t, consumed, int64(len(file)))
-		if err != nil {
-			require.ErrorContains(t, err, "at offset ")
-		}
-	})
 }

@@ -103,19 +103,3 @@ func TestALargeSortedSetSurvivesAPayloadUnlessItIsNotAdmitted(t *testing.T) {
 	_, err = ReadPayload(payload.Bytes(), o)
 	assert.ErrorIs(t, err, full)
 }
-
-// FuzzSortedSet checks that whatever loads can be written, and loads again as the same.
-func FuzzSortedSet(f *testing.F) {
-	for body := range soundZsets {
-		f.Add(body)
-	}
-	for _, body := range malformedZsets {
-		f.Add(body)
-	}
-	f.Fuzz(func(t *testing.T, body string) {
-		if item, err := ReadPayload(payloadOf(body), defaults); err == nil && isZset(body[0]) {
-			again := load(t, dataset{"k": item}.file(t, false))["k"]
-			require.Equal(t, listZset(item), listZset(again))
-		}
-	})
-}

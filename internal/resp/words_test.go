@@ -1,8 +1,13 @@
 package resp
 
 import (
+	"errors"
+	"io"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,5 +64,41 @@ func FuzzOnlyTheCanonicalSpellingIsAnInteger(f *testing.F) {
 		if ok {
 			require.Equal(t, want, n)
 		}
+	})
+}
+
+var (
+	// wordPattern is the grammar of a word, with its plain, double-quoted and single-quoted parts.
+	wordPattern = regexp.MustCompile(`(?s)^([^ \t\r\n"']*)(?:(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\+[^\\])*)')(?:[ \t\r\n\v\f]|$)|[ \t\r\n]|$)`)
+	escape      = regexp.MustCompile(`(?s)\\(x[[:xdigit:]]{2}|.)`)
+)
+
+func splitByGrammar(line string) (words []string, ok bool) {
+	for line = strings.TrimLeft(line, spaces); line != ""; line = strings.TrimLeft(line, spaces) {
+		parts := wordPattern.FindStringSubmatch(line)
+		if parts == nil {
+			return nil, false
+		}
+		doubled := escape.ReplaceAllStringFunc(parts[2], func(e string) string {
+			if text, err := strconv.Unquote(`"` + e + `"`); err == nil && e != `\v` && e != `\f` {
+				return text
+			}
+			return e[1:]
+		})
+		words, line = append(words, parts[1]+doubled+strings.ReplaceAll(parts[3], `\'`, "'")), line[len(parts[0]):]
+	}
+	return words, true
+}
+
+func FuzzAnInlineCommandIsSplitAsItsGrammarSays(f *testing.F) {
+	for _, line := range []string{`SET a"b c" 'it\'s' "\x41\n\q"`, `"a"b`, `'a\\' b'`, "a\vb \xff\r", `"open`} {
+		f.Add(line)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		line = " " + strings.ReplaceAll(line[:min(len(line), 1000)], "\n", "")
+		commands, err := readAll(new(meter).reader(roomy, strings.NewReader(line+"\n")))
+		want, ok := splitByGrammar(line)
+		require.Equal(t, ok, errors.Is(err, io.EOF), "%v", err)
+		require.Equal(t, want, slices.Concat(commands...))
 	})
 }

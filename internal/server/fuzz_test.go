@@ -1,81 +1,216 @@
-package server
+package server_test
 
 import (
+	"bufio"
 	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"github.com/tidwall/redcon"
 
+	"github.com/bitloom/bitloom/internal/aof"
+	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/command/scripts"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/rdb"
+	"github.com/bitloom/bitloom/internal/server"
+	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 var (
-	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top hash set dict missing")
+	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top hash set list zset dict missing")
 	fuzzData = []string{
 		"SET short 12", "SETBIT sparse 3000000 1", "BITOP NOT dense sparse", "PFADD sketch a b c",
-		"CMS.INITBYDIM counts 7 2", "TOPK.RESERVE top 2",
-		"BF.ADD bloom a", "CF.ADD cuckoo a", "HSET hash 1 1 2 2", "SADD set 1 2 a", "ID.ASSIGN dict 1 a",
+		"CMS.INITBYDIM counts 7 2", "TOPK.RESERVE top 2", "BF.ADD bloom a", "CF.ADD cuckoo a", "ID.ASSIGN dict 1 a",
+		"HSET hash 1 1 2 2 a b", "SADD set 1 2 3", "RPUSH list 1 a 2 1 3", "ZADD zset 1 1 1 a 2 2 -inf 3",
 	}
-	fuzzWords = strings.Split("0,0,1,1,1,2,2,3,-1,-2,7,64,513,65536,300000,0.01,1e-300,inf,nan,,*,[,a,i64,u63,u8,#9,"+
-		"9223372036854775807,-9223372036854775808", ",")
-	syntaxWord = regexp.MustCompile(`[\w-]+`)
+	plainWords = strings.Fields("0 1 1 2 3 -1 a")
+	oddWords   = append(strings.Split("-2,7,64,513,65536,300000,0.01,1e-300,1e308,inf,-inf,nan,,*,[,[a,(1,-,+,i64,u63,u8,#9,1-2,or,"+
+		"1000000009000,4294967296,9223372036854775807,-9223372036854775807,-9223372036854775808", ","), strings.Repeat("long", 200))
+	syntaxLexeme = regexp.MustCompile(`[\[\]<>|]|[^\[\]<>| ]+`)
 )
 
-// fuzzCommand follows the syntax of a command, but drops and changes words.
-func fuzzCommand(r *rand.Rand, c *command.Command) [][]byte {
-	words, keepOneIn := strings.Split(c.FullName(), "|"), 1+r.IntN(4)
-	for _, word := range syntaxWord.FindAllString(c.Syntax, -1) {
-		switch {
-		case (len(words) >= max(c.Arity, -c.Arity) || word == strings.ToUpper(word)) && r.IntN(keepOneIn) > 0:
-		case word == strings.ToUpper(word):
-			words = append(words, word)
-		case word != "numkeys" && strings.Contains(word, "key"), word == "source", word == "destination":
-			words = append(words, fuzzKeys[r.IntN(len(fuzzKeys))])
-		default:
-			words = append(words, fuzzWords[r.IntN(len(fuzzWords))])
-		}
-	}
-	if c.Arity > 0 {
-		words = words[:min(len(words), c.Arity)]
-	}
-	return bytes.Split([]byte(strings.Join(words, " ")), []byte(" "))
+func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
+
+// A speller makes the arguments of one command from its Syntax.
+type speller struct {
+	*rand.Rand
+	rest    []string
+	repeats int    // of each list, so that numkeys and the like agree with it
+	payload string // a value that the server has dumped
 }
 
-func FuzzEveryCommandGivesOneReplyAndReturnsItsMemory(f *testing.F) {
-	for seed := range uint64(3) {
-		f.Add(seed)
-	}
-	table := ReplayTable()
-	commands := table.Entries()
-	f.Fuzz(func(t *testing.T, seed uint64) {
-		r, now, budget := rand.New(rand.NewPCG(seed, 0)), time.UnixMilli(1e12), memory.NewBudget(64<<20)
-		store := keyspace.New(keyspace.Options{Databases: 2, Shards: 2, Budget: budget, Clock: func() time.Time { return now }})
-		store.SetEviction(0, []string{"noeviction", "allkeys-lru", "volatile-lfu"}[r.IntN(3)], 5, 10, 1)
-		s, sweeper := command.NewSession(table, store, config.NewLive(config.Default())), store.NewTx()
-		run := func(args [][]byte) {
-			s.Run([][][]byte{args})
-			reply := s.Reply.Take()
-			length, _ := redcon.ReadNextRESP(reply)
-			require.True(t, length > 0 && length == len(reply), "%q gave %.100q", args, reply)
-		}
-		for range 2000 {
-			if r.IntN(8) == 0 {
-				run(bytes.Fields([]byte(fuzzData[r.IntN(len(fuzzData))])))
+// group returns one of the alternatives up to the closing bracket. Outside brackets, a choice is of single items.
+func (s *speller) group(bracketed bool) []string {
+	alternatives, chosen := [][]string{nil}, []string(nil)
+	for len(s.rest) > 0 {
+		lexeme, last := s.rest[0], &alternatives[len(alternatives)-1]
+		switch s.rest = s.rest[1:]; lexeme {
+		case "]", ">":
+			return pick(s.Rand, alternatives)
+		case "|":
+			alternatives = append(alternatives, nil)
+			continue
+		case "...":
+			*last = slices.Repeat(*last, s.repeats-1)
+		case "<":
+			*last = append(*last, s.group(true)...)
+		case "[":
+			if words := s.group(true); s.IntN(3) == 0 || s.repeats > 1 && s.IntN(2) == 0 {
+				*last = append(*last, words...)
 			}
-			run(fuzzCommand(r, commands[r.IntN(len(commands))]))
+		default:
+			*last = append(*last, s.word(lexeme))
+		}
+		if !bracketed && (len(s.rest) == 0 || s.rest[0] != "|") {
+			alternatives, chosen = [][]string{nil}, append(chosen, pick(s.Rand, alternatives)...)
+		}
+	}
+	return chosen
+}
+
+func (s *speller) word(name string) string {
+	switch {
+	case name == strings.ToUpper(name):
+		return name
+	case s.IntN(4) > 0 && strings.HasPrefix(name, "num"):
+		return strconv.Itoa(s.repeats)
+	case name != "numkeys" && strings.Contains(name, "key"), name == "source", name == "destination":
+		return pick(s.Rand, fuzzKeys)
+	case name == "serialized-value", name == "data":
+		return s.payload
+	case s.IntN(3) == 0:
+		return pick(s.Rand, oddWords)
+	}
+	return pick(s.Rand, plainWords)
+}
+
+// spell returns a call of c. Now and then a word is missing, or a script makes the call.
+func spell(r *rand.Rand, c *command.Command, payload string) []string {
+	s := speller{r, syntaxLexeme.FindAllString(c.Syntax, -1), max(1, r.IntN(4)), payload}
+	words := append(strings.Split(c.FullName(), "|"), s.group(false)...)
+	switch at := r.IntN(len(words)); r.IntN(16) {
+	case 0:
+		return slices.Delete(words, at+1, min(at+2, len(words)))
+	case 1:
+		return append([]string{"EVAL", "return redis.call(unpack(ARGV))", "0"}, words...)
+	}
+	return words
+}
+
+func openSession(table *command.Table, o keyspace.Options, settings *config.Live) *command.Session {
+	o.Databases, o.Shards = 2, 2
+	return command.NewSession(table, keyspace.New(o), settings)
+}
+
+// contents describes every key, expired or not, whatever form its value is held in.
+func contents(t *testing.T, store *keyspace.Store) map[string]string {
+	t.Helper()
+	tx, all := store.NewTx(), map[string]string{}
+	tx.Lock(store.AllShards())
+	snapshot := tx.Snapshot()
+	tx.Unlock()
+	defer snapshot.Close()
+	for db := range store.Databases {
+		snapshot.Drain(db, func(name []byte, item keyspace.Item) bool {
+			text := textOf(t, item)
+			all[fmt.Sprintf("%d %q", db, name)] = fmt.Sprintf("until %d: %.200q %.8x", item.Expiry, text, sha256.Sum256(text))
+			return true
+		})
+	}
+	return all
+}
+
+func textOf(t *testing.T, item keyspace.Item) []byte {
+	t.Helper()
+	switch o := item.Object.(type) {
+	case nil:
+		return item.Bytes
+	case value.HLL:
+		return o.AppendBytes(nil)
+	case value.String:
+		return o.AppendRange(nil, 0, o.Len())
+	case *value.Lazy:
+		return o.Force().AppendRange(nil, 0, o.Force().Len())
+	case collection.Object:
+		var entries []string
+		c, _ := collection.Open(o)
+		for e := range c.All {
+			entries = append(entries, fmt.Sprintf("%s=%s@%d", e.Name.Bytes(new(collection.Digits)), e.Value, e.Expiry))
+		}
+		return fmt.Append(nil, slices.Sorted(slices.Values(entries)))
+	}
+	var payload bytes.Buffer
+	require.NoError(t, rdb.WritePayload(&payload, item))
+	return payload.Bytes()
+}
+
+// The table has only the commands on data and scripts, so nothing here reaches a file or a socket.
+func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
+	f.Add("one")
+	f.Add("two")
+	replayed := server.ReplayTable()
+	f.Fuzz(func(t *testing.T, seed string) {
+		r, now := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed)))), time.UnixMilli(1e12)
+		budget, log, settings := memory.NewBudget(64<<20), new(bytes.Buffer), config.NewLive(config.Default())
+		table := server.DataTable(scripts.New(budget, slog.New(slog.DiscardHandler), "8.0.0"))
+		s := openSession(table, keyspace.Options{Budget: budget, Journal: journal.New(log), Clock: func() time.Time { return now }}, settings)
+		store, commands := s.Tx.Store(), table.Entries()
+		store.SetEviction(0, pick(r, []string{"noeviction", "allkeys-lru", "volatile-lfu"}), 5, 10, 1)
+		s.Reply.RESP3 = r.IntN(2) == 0
+
+		replies := bufio.NewReader(nil)
+		run := func(words ...string) harness.Reply {
+			args := make([][]byte, len(words))
+			for i, word := range words {
+				args[i] = []byte(word)
+			}
+			s.Run([][][]byte{args})
+			raw := s.Reply.Take()
+			replies.Reset(bytes.NewReader(raw))
+			reply, err := harness.ReadReply(replies)
+			require.True(t, err == nil && len(reply.Raw) == len(raw), "%.100q gave %.100q", words, raw)
+			require.False(t, reply.Err() != nil && strings.Contains(reply.Text, "runtime error"), "%.100q gave %s", words, reply.Text)
+			return reply
+		}
+		sweeper := store.NewTx()
+		for range 600 {
+			run(strings.Fields(pick(r, fuzzData))...)
+			c, payload := pick(r, commands), ""
+			if strings.Contains(c.Syntax, "serialized-value") {
+				payload = run("DUMP", pick(r, fuzzKeys)).Text
+			}
+			for tries := 20; tries > 0 && run(spell(r, c, payload)...).Err() != nil; tries-- {
+			}
+			if r.IntN(8) == 0 {
+				run("EXEC")
+			}
 			now = now.Add(time.Duration(r.IntN(100)) * time.Millisecond)
 			sweeper.Sweep(r.IntN(store.Shards))
 		}
-		run([][]byte{[]byte("DISCARD")})
-		run([][]byte{[]byte("FLUSHALL")})
+		run("DISCARD")
+
+		require.NoError(t, store.Journal.Flush())
+		again := openSession(replayed, keyspace.Options{Budget: memory.NewBudget(1 << 30)}, settings)
+		_, err := aof.Replay(bytes.NewReader(log.Bytes()), 0, int64(log.Len()), func(int) error { return nil }, again.Replay)
+		require.NoError(t, err)
+		require.Equal(t, contents(t, store), contents(t, again.Tx.Store()))
+
+		run("FLUSHALL")
+		run("SCRIPT", "FLUSH")
 		s.Close()
 		require.Zero(t, budget.Used())
 	})

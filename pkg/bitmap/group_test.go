@@ -164,19 +164,34 @@ func TestBadQueriesSayWhereTheyAreWrong(t *testing.T) {
 	require.NoError(t, err)
 }
 
-func FuzzAQueryIsRefusedOrCountsWhatItSelects(f *testing.F) {
+func FuzzAQueryIsRefusedOrSelectsByItsTruthTable(f *testing.F) {
+	r := rand.New(rand.NewPCG(8, 8))
 	for _, text := range []string{"1-2&3^1|2", "atleast(2, 1..3, any(1, 2))", "andor", "(("} {
 		f.Add(text)
 	}
-	g, _ := randomGroup(rand.New(rand.NewPCG(8, 8)), 3)
+	for range 20 {
+		text, _ := randomQuery(r, 3, 3, 0)
+		f.Add(text)
+	}
+	// Offset n of these is in bitmap i if n has bit i, so a query selects its own truth table.
+	rows := Group{Bitmaps: []*Bitmap{FromBytes([]byte{0x55}), FromBytes([]byte{0x33}), FromBytes([]byte{0x0f})}}
+	g, members := randomGroup(r, 3)
+	var sizes [8]int
+	for _, in := range members {
+		sizes[in]++
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		q, err := ParseQuery(text, 3)
-		if err == nil {
-			require.Equal(t, g.Select(q).Count(), g.Count(q))
+		if err != nil {
+			var bad *QueryError
+			require.ErrorAs(t, err, &bad)
+			require.True(t, bad.Position >= 1 && bad.Position <= len(text)+1)
 			return
 		}
-		var bad *QueryError
-		require.ErrorAs(t, err, &bad)
-		require.True(t, bad.Position >= 1 && bad.Position <= len(text)+1)
+		truth, want := rows.Select(q), 0
+		for in, size := range sizes {
+			want += size * oneIf(truth.Get(uint32(in)))
+		}
+		require.Equal(t, [2]int{want, want}, [2]int{g.Count(q), g.Select(q).Count()})
 	})
 }

@@ -41,3 +41,43 @@ func FuzzAPieceExpandsToItself(f *testing.F) {
 		require.Equal(t, string(piece), string(expanded(t, new(Compressor).Append(nil, piece))))
 	})
 }
+
+// expandPlainly copies a byte at a time, and stops at a token that is cut short.
+func expandPlainly(tokens []byte) (plain []byte, ok bool) {
+	for len(tokens) > 1 {
+		n, size := int(tokens[0]>>5), 2
+		if n == 0 {
+			size += int(tokens[0])
+		} else if n == 7 {
+			n, size = n+int(tokens[1]), 3
+		}
+		if len(tokens) < size {
+			break
+		}
+		if back := 1 + 256*int(tokens[0]%32) + int(tokens[size-1]); n == 0 {
+			plain = append(plain, tokens[1:size]...)
+		} else if back > len(plain) {
+			return plain, false
+		} else {
+			for range n + 2 {
+				plain = append(plain, plain[len(plain)-back])
+			}
+		}
+		tokens = tokens[size:]
+	}
+	return plain, true
+}
+
+func FuzzAnyTokensExpandInStepsAsTheyDoPlainly(f *testing.F) {
+	f.Add([]byte("\x02abc\x20\x01\xe0\x09\x00\x00\x00\xe0\xff\x00\x3f"), uint8(3))
+	f.Fuzz(func(t *testing.T, tokens []byte, step uint8) {
+		want, sound := expandPlainly(tokens)
+		var plain []byte
+		ok := true
+		for used := 1; ok && used > 0; tokens = tokens[used:] {
+			plain, used, ok = Expand(plain, tokens, len(plain)+1+int(step))
+		}
+		require.Equal(t, sound, ok)
+		require.Equal(t, string(want), string(plain))
+	})
+}

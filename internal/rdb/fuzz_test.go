@@ -1,0 +1,65 @@
+package rdb
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A checksum of zero is not checked, which lets changed inputs get past it.
+
+func requireWrittenAsItLoads(t *testing.T, s dataset) {
+	t.Helper()
+	for _, compact := range []bool{false, true} {
+		require.Equal(t, s.described(), load(t, s.file(t, compact)).described())
+	}
+}
+
+func FuzzAPayloadIsRefusedOrWrittenAsItLoads(f *testing.F) {
+	for _, body := range slices.Concat(sound, slices.Collect(maps.Values(malformed)),
+		slices.Collect(maps.Keys(soundZsets)), slices.Collect(maps.Values(malformedZsets)),
+		slices.Collect(maps.Keys(soundLists))) {
+		f.Add(body)
+	}
+	for _, item := range smallValues(f) {
+		var payload strings.Builder
+		require.NoError(f, WritePayload(&payload, item))
+		f.Add(payload.String())
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		if item, err := ReadPayload(payloadOf(body), defaults); err == nil {
+			requireWrittenAsItLoads(t, dataset{"k": item})
+		}
+	})
+}
+
+func FuzzAFileIsRefusedOrWrittenAsItLoads(f *testing.F) {
+	for _, name := range strings.Fields("redis-6.2 redis-7.0 redis-8.8 valkey-9.1 valkey-9.1-zsets sketches bitloom-compact") {
+		file := testdata(f, name)
+		f.Add(file[:len(file)-checksumLen])
+	}
+	f.Add([]byte(fileOf("\xf7" + someModule + allFields + "\xf3\x01name\x00\x00\x01k\x01v")))
+	for body := range soundLists {
+		f.Add([]byte(fileOf("\xfe\x01\xfb\x01\x01\xfd\x01\x02\x03\x04\xf8\x01\xf9\x01" + body[:1] + "\x01k" + body[1:])))
+	}
+	f.Fuzz(func(t *testing.T, start []byte) {
+		file, s := slices.Concat(start, zeros[:checksumLen]), dataset{}
+		consumed, err := Read(bytes.NewReader(file), defaults, func(e Entry) error {
+			e.DB, e.Key = 0, []byte(strconv.Itoa(len(s)))
+			return s.keep(e)
+		})
+		require.LessOrEqual(t, consumed, int64(len(file)))
+		_, inPieces := Read(iotest.OneByteReader(bytes.NewReader(file)), defaults, ignore)
+		if require.Equal(t, err == nil, inPieces == nil); err != nil {
+			require.ErrorContains(t, err, "at offset ")
+		} else {
+			requireWrittenAsItLoads(t, s)
+		}
+	})
+}
