@@ -23,7 +23,6 @@
 package bitmap
 
 import (
-	"bytes"
 	"slices"
 	"unsafe"
 
@@ -43,14 +42,17 @@ const (
 // A Bitmap is a string of bytes. The zero value is empty and ready to use.
 // A Bitmap must not be copied except by Clone.
 type Bitmap struct {
-	flat []byte
-	long *directory // nil while the string is flat
+	flat       []byte
+	long       *directory // nil while the string is flat
+	recyclable bool       // flat came from newFlat, so nobody else has it
 }
 
 // FromBytes returns a Bitmap that holds a copy of p.
 func FromBytes(p []byte) *Bitmap {
 	if suitsFlat(p) {
-		return &Bitmap{flat: bytes.Clone(p)}
+		b := newFlat(len(p))
+		copy(b.flat, p)
+		return b
 	}
 	return &Bitmap{long: newDirectory(p, maxList)}
 }
@@ -64,7 +66,7 @@ func suitsFlat(p []byte) bool {
 func (b *Bitmap) Wrap(p []byte) { *b = Bitmap{flat: slices.Clip(p)} }
 
 // Flat returns the bytes of b themselves, if it holds them in one piece. They are
-// valid until b next grows.
+// valid until b next grows or is released.
 func (b *Bitmap) Flat() (p []byte, ok bool) { return b.flat, b.long == nil }
 
 // Len returns the length of b in bytes.
@@ -173,11 +175,13 @@ func (b *Bitmap) CloneSize() int {
 	return b.Size()
 }
 
-// Release empties b and recycles the chunks that no clone shares. Calling it is
+// Release empties b and recycles the memory that no clone shares. Calling it is
 // optional, but spares the remaining clones from copying what they change.
 func (b *Bitmap) Release() {
 	if b.long != nil {
 		b.long.release()
+	} else if b.recyclable {
+		recycleFlat(b.flat)
 	}
 	*b = Bitmap{}
 }

@@ -13,8 +13,11 @@ const (
 // A block is the bytes of one chunk.
 type block [chunkBytes]byte
 
-// ones backs every full chunk, and is never written.
-var ones = (*block)(bytes.Repeat([]byte{0xff}, chunkBytes))
+// These are never written. ones backs every full chunk.
+var (
+	flatOnes = bytes.Repeat([]byte{0xff}, maxFlat)
+	ones     = (*block)(flatOnes)
+)
 
 // blocks are recycled because fresh memory costs more than combining it does.
 var blocks = sync.Pool{New: func() any { return new(block) }}

@@ -70,27 +70,27 @@ func CombineYielding(yield func(), op Op, sources ...*Bitmap) *Bitmap {
 		op, sources = Xor, []*Bitmap{sources[0], allOnes(sources[0].Len())}
 		defer sources[1].Release()
 	}
-	var first *Bitmap
-	length := longest(sources)
+	length, flatLength, first := longest(sources), longestFlat(sources), new(Bitmap)
 	if op.SinglesOutFirst() {
 		first, sources = sources[0], sources[1:]
 	}
-	rest, planes := foldFlat(op.kernel(), sources)
-	if first == nil && len(rest) == 0 && len(planes) == 1 && suitsFlat(planes[0]) {
-		return &Bitmap{flat: planes[0]}
+	rest, flat := foldFlat(op.kernel(), sources, flatLength)
+	if len(rest) == 0 && first.long == nil && flat.seen != nil {
+		return flat.finish(op, first.flat)
 	}
 
-	j := &job{op: op, first: new(directory), rest: rest, yield: yield}
-	for _, plane := range planes {
-		d := newDirectory(plane, maxBusyList)
-		defer d.release()
-		j.rest = append(j.rest, d)
-	}
-	if first != nil {
-		if j.first = first.long; j.first == nil {
-			j.first = newDirectory(first.flat, maxBusyList)
-			defer j.first.release()
+	j := &job{op: op, first: first.long, rest: rest, yield: yield}
+	for _, plane := range []*Bitmap{flat.seen, flat.again} {
+		if plane != nil {
+			d := newDirectory(plane.flat, maxBusyList)
+			defer d.release()
+			plane.Release()
+			j.rest = append(j.rest, d)
 		}
+	}
+	if j.first == nil {
+		j.first = newDirectory(first.flat, maxBusyList)
+		defer j.first.release()
 	}
 	result := &Bitmap{long: j.run(length)}
 	result.settle()
@@ -140,8 +140,8 @@ func longest(sources []*Bitmap) (length int) {
 
 // allOnes returns a string of the given length with every bit set.
 func allOnes(length int) *Bitmap {
-	if length <= chunkBytes {
-		return &Bitmap{flat: ones[:length]}
+	if length <= maxFlat {
+		return &Bitmap{flat: flatOnes[:length]}
 	}
 	d := &directory{length: length}
 	for index := range length / chunkBytes {
@@ -150,48 +150,4 @@ func allOnes(length int) *Bitmap {
 	tail := length % chunkBytes
 	d.write(length-tail, ones[:tail], maxBusyList)
 	return &Bitmap{long: d}
-}
-
-// foldFlat returns the directories of the long sources, and up to two planes that
-// stand for all the flat ones under op. However many short strings there are, they
-// then cost no more than their bytes.
-func foldFlat(op simd.BoolOp, sources []*Bitmap) (long []*directory, planes [][]byte) {
-	length := -1
-	for _, source := range sources {
-		if source.long != nil {
-			long = append(long, source.long)
-		} else {
-			length = max(length, len(source.flat))
-		}
-	}
-	if length < 0 {
-		return long, nil
-	}
-	seen, started := make([]byte, length), false
-	var again, both []byte
-	if op == simd.ExactlyOne {
-		again, both = make([]byte, length), make([]byte, length)
-	}
-	for _, source := range sources {
-		switch p := source.flat; {
-		case source.long != nil:
-		case !started:
-			seen, started = seen[:copy(seen, p)], true
-		case op == simd.And:
-			n := min(len(seen), len(p))
-			clear(seen[n:])
-			seen = seen[:n]
-			simd.Boolean(op, seen, seen, p)
-		case op == simd.ExactlyOne:
-			simd.Boolean(simd.And, both[:len(p)], seen[:len(p)], p)
-			simd.Boolean(simd.Or, again[:len(p)], again, both)
-			simd.Boolean(simd.Or, seen[:len(p)], seen[:len(p)], p)
-		default:
-			simd.Boolean(op, seen[:len(p)], seen[:len(p)], p)
-		}
-	}
-	if op == simd.ExactlyOne {
-		return long, [][]byte{seen[:length], again}
-	}
-	return long, [][]byte{seen[:length]}
 }

@@ -1,0 +1,32 @@
+package bitmap
+
+import (
+	"slices"
+	"sync"
+)
+
+// flatStep is how close in length two flat strings must be to use each other's memory.
+const flatStep = 64
+
+// spareFlats are recycled, like blocks, because fresh memory costs more than filling it does.
+var spareFlats [maxFlat/flatStep + 1]sync.Pool
+
+func worthRecycling(length int) bool { return alwaysFlat < length && length <= maxFlat }
+
+// newFlat returns a flat string with arbitrary contents.
+func newFlat(length int) *Bitmap {
+	if !worthRecycling(length) {
+		return &Bitmap{flat: make([]byte, length)}
+	}
+	if spare, ok := spareFlats[units(length, flatStep)].Get().(*[]byte); ok && cap(*spare) >= length {
+		return &Bitmap{flat: (*spare)[:length], recyclable: true}
+	}
+	return &Bitmap{flat: slices.Grow([]byte(nil), length)[:length], recyclable: true}
+}
+
+// recycleFlat passes over a string that has grown much spare room, which the next would waste.
+func recycleFlat(p []byte) {
+	if worthRecycling(len(p)) && cap(p) <= len(p)+len(p)/4 {
+		spareFlats[units(len(p), flatStep)].Put(new(p))
+	}
+}
