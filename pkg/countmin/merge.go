@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Errors of [Sketch.Merge].
@@ -67,23 +68,41 @@ func foldRepeats(sources []Source) (folded []Source, fits bool) {
 // eachSum visits the merged counters a block at a time, and reports whether all were in range.
 func (s *Sketch) eachSum(sources []Source, visit func(offset int, sums []int64)) bool {
 	block := make([]int64, min(blockLen, s.counters.Len()/counterSize))
+	light := areLight(sources)
 	for offset := 0; offset < s.counters.Len(); offset += blockLen * counterSize {
 		sums := block[:min(blockLen, (s.counters.Len()-offset)/counterSize)]
 		clear(sums)
 		for _, source := range sources {
-			counters := source.Sketch.counters.View(offset)
-			for i := range sums {
-				if !addProduct(&sums[i], uint64(le.Uint32(counters[i*counterSize:])), source.Weight) {
-					return false
-				}
-			}
-		}
-		for _, sum := range sums {
-			if sum < 0 || sum > MaxCount {
+			if !addCounters(sums, source.Sketch.counters.View(offset), source.Weight, light) {
 				return false
 			}
 		}
+		var all int64
+		for _, sum := range sums {
+			all |= sum
+		}
+		if uint64(all) > MaxCount {
+			return false
+		}
 		visit(offset, sums)
+	}
+	return true
+}
+
+// areLight reports whether the weights are too small for any sum of counters to overflow.
+func areLight(sources []Source) bool {
+	limit := int64(math.MaxInt64 / MaxCount / max(len(sources), 1))
+	return !slices.ContainsFunc(sources, func(s Source) bool { return s.Weight > limit || s.Weight < -limit })
+}
+
+// addCounters is addProduct for a block.
+func addCounters(sums []int64, counters []byte, weight int64, light bool) bool {
+	for i := 0; i < len(sums) && len(counters) >= counterSize; i, counters = i+1, counters[counterSize:] {
+		if count := le.Uint32(counters); light {
+			sums[i] += int64(count) * weight
+		} else if !addProduct(&sums[i], uint64(count), weight) {
+			return false
+		}
 	}
 	return true
 }

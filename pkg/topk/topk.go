@@ -15,7 +15,6 @@ package topk
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -147,8 +146,18 @@ func (s *Sketch) Count(item []byte) (count uint32) {
 
 // List returns the top k, the most frequent first. Their items are for reading only.
 func (s *Sketch) List() []Entry {
-	list := slices.DeleteFunc(slices.Clone(s.leaders), func(e Entry) bool { return e.Count == 0 })
-	slices.SortStableFunc(list, func(a, b Entry) int { return cmp.Compare(b.Count, a.Count) })
+	// Plain numbers sort many times faster than entries do, and the places keep ties in order.
+	ranks := make([]uint64, 0, len(s.leaders))
+	for place, e := range s.leaders {
+		if e.Count != 0 {
+			ranks = append(ranks, uint64(^e.Count)<<32|uint64(place))
+		}
+	}
+	slices.Sort(ranks)
+	list := make([]Entry, len(ranks))
+	for i, rank := range ranks {
+		list[i] = s.leaders[uint32(rank)]
+	}
 	return list
 }
 
