@@ -3,7 +3,6 @@ package collection
 import (
 	"cmp"
 	"iter"
-	"math/rand/v2"
 	"slices"
 	"unsafe"
 )
@@ -83,10 +82,10 @@ func SetOf(names []Name, limits Limits) Collection {
 // tooMany reports whether no packed set can have so many members.
 func (l Limits) tooMany(members int) bool { return members > max(l.Entries, l.Integers) }
 
+// putAll fills an empty set with different names.
 func (c *Collection) putAll(names []Name, limits Limits) {
-	// In the order of the table that they came from, they would crowd one end of a new one.
 	if limits.tooMany(len(names)) {
-		rand.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+		*c = Collection{large: largeSetFor(names)}
 	}
 	for _, name := range names {
 		c.Put(Entry{Name: name}, limits)
@@ -131,7 +130,8 @@ func Difference(sets []Collection, limits Limits) Collection {
 		}
 	}
 	others := distinct(sets[1:])
-	if lookups/2 <= removals {
+	// The copy of a large set is next to free, but suits only a result that is large too.
+	if staysLarge := limits.tooMany(2*first.Len() - removals); lookups/2 <= removals && !staysLarge {
 		slices.SortFunc(others, func(a, b Collection) int { return byLen(b, a) })
 		rest.putAll(slices.AppendSeq(make([]Name, 0, min(first.Len(), 512)), sift(first, others, onlyFirst)), limits)
 		return rest

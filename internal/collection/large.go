@@ -32,6 +32,22 @@ func (b *blob) Size() int           { return cap(b.bytes) + int(unsafe.Sizeof(*b
 func (b *blob) Clone() table.Object { return b }
 func (*blob) Release()              {}
 
+// largeSetFor returns an empty set with room for the names. Had it to grow, names in the
+// order of the table that they came from would crowd one end of it.
+func largeSetFor(names []Name) *large {
+	var keys, sizes [2]int
+	for _, name := range names {
+		which, key := locate(name, new(Digits))
+		keys[which]++
+		sizes[which] += table.RecordLen(key)
+	}
+	l := &large{kind: Set}
+	for which := range l.tables {
+		l.tables[which].Expect(keys[which], sizes[which])
+	}
+	return l
+}
+
 func (l *large) len() int { return l.tables[texts].Len() + l.tables[ids].Len() }
 
 // locate returns the table and key of name. The key may lie in room.

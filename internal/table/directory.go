@@ -1,6 +1,9 @@
 package table
 
-import "unsafe"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 const pointerSize = int(unsafe.Sizeof(uintptr(0)))
 
@@ -60,11 +63,28 @@ func (t *Table) own(hash uint64) *segment {
 	return s
 }
 
+// start gives an empty table its segments, each with room for so many keys and bytes.
+func (t *Table) start(depth uint8, keys, recordBytes int) {
+	t.directory, t.atDepth, t.depth = make([]*segment, 1<<depth), make([]int32, depth+1), depth
+	t.size, t.due = len(t.directory)*pointerSize, never
+	for i := range uint64(len(t.directory)) {
+		t.replace(i<<(64-depth), newSegment(depth, keys, recordBytes, t.owner.Stamp()))
+	}
+}
+
+// Expect spares an empty table its growth, if it is about to be given so many keys,
+// whose RecordLens add up to bytes.
+func (t *Table) Expect(keys, bytes int) {
+	if t.directory == nil && keys > 0 {
+		depth := uint8(bits.Len(uint(bytes / (splitAt - splitAt/8))))
+		t.start(depth, keys>>depth, bytes>>depth)
+	}
+}
+
 // roomFor returns the segment of hash once it can take a record of the given length.
 func (t *Table) roomFor(hash uint64, length int) *segment {
 	if t.directory == nil {
-		t.directory, t.atDepth, t.size, t.due = make([]*segment, 1), make([]int32, 1), pointerSize, never
-		t.replace(hash, newSegment(0, 0, length, t.owner.Stamp()))
+		t.start(0, 0, length)
 	}
 	for {
 		s := t.own(hash)
@@ -89,11 +109,12 @@ func (t *Table) compact(s *segment, extra int) {
 
 // rebuild replaces one segment, or two buddies, by one that fits their keys and extra bytes.
 func (t *Table) rebuild(hash uint64, depth uint8, extra int, retired ...*segment) {
-	keys := 0
+	keys, boxes := 0, 0
 	for _, s := range retired {
-		keys, extra = keys+int(s.count), extra+s.recordBytes()
+		keys, boxes, extra = keys+int(s.count), boxes+s.liveBoxes(), extra+s.recordBytes()
 	}
 	fresh := newSegment(depth, keys, extra, t.owner.Stamp())
+	fresh.boxes = newBoxes(boxes)
 	for _, s := range retired {
 		for e := range s.entries {
 			fresh.adopt(e, Hash(e.Key()))
@@ -107,19 +128,21 @@ func (t *Table) split(hash uint64, s *segment) {
 		t.setDepth(t.depth + 1)
 	}
 	var (
-		bit               = 63 - s.depth
-		hashes            = make([]uint64, 0, 2048)
-		keys, recordBytes [2]int
-		halves            [2]*segment
+		bit                      = 63 - s.depth
+		hashes                   = make([]uint64, 0, 2048)
+		keys, recordBytes, boxes [2]int
+		halves                   [2]*segment
 	)
 	for e := range s.entries {
 		h := Hash(e.Key())
 		hashes = append(hashes, h)
 		keys[h>>bit&1]++
 		recordBytes[h>>bit&1] += e.record().len()
+		e.eachBox(func(index) { boxes[h>>bit&1]++ })
 	}
 	for i := range halves {
 		halves[i] = newSegment(s.depth+1, keys[i], recordBytes[i], t.owner.Stamp())
+		halves[i].boxes = newBoxes(boxes[i])
 	}
 	for e := range s.entries {
 		halves[hashes[0]>>bit&1].adopt(e, hashes[0])

@@ -1,9 +1,11 @@
 package table
 
 // Schedule makes Overdue report the key of e, an edited entry with an Object, once
-// the given time has come. It replaces any earlier request.
+// the given time has come. It replaces any earlier request, and may add to the Size.
 func (t *Table) Schedule(e Entry, when int64) {
-	e.segment.box(e.record().index()).due = when
+	before := e.segment.boxesSize()
+	e.segment.setDue(e.record().index(), when)
+	t.size += e.segment.boxesSize() - before
 	t.wakeBy(e.segment, when)
 }
 
@@ -59,10 +61,9 @@ func (s *segment) overdue(now, later int64, keys [][]byte) [][]byte {
 			s.due = min(s.due, later)
 			continue
 		}
-		if r.hasObject() {
-			if b := s.box(r.index()); passed(b.due) {
-				b.due, overdue = 0, true
-			}
+		if r.hasObject() && passed(s.dueOf(r.index())) {
+			s.setDue(r.index(), 0)
+			overdue = true
 		}
 		if overdue {
 			keys = append(keys, e.Key())

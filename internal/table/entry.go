@@ -1,11 +1,5 @@
 package table
 
-import (
-	"unsafe"
-
-	"github.com/bitloom/bitloom/internal/cow"
-)
-
 // MaxInline is the length of the longest value that is packed beside its key.
 const MaxInline = 512
 
@@ -46,7 +40,7 @@ func (e Entry) record() record { return e.segment.arena[e.at:] }
 func (e Entry) Key() []byte {
 	r := e.record()
 	if r.hasLongKey() {
-		return e.segment.box(r[keyAt:]).object.(longKey)
+		return e.segment.box(index(r[keyAt:])).object.(longKey)
 	}
 	end := r.payloadAt()
 	return r[keyAt:end:end]
@@ -86,32 +80,6 @@ func (e Entry) Item() Item {
 // Size returns the memory that the key and its value hold.
 func (e Entry) Size() int {
 	size := slotSize + e.record().len()
-	e.eachBox(func(index []byte) { size += boxSize + e.segment.box(index).object.Size() })
+	e.eachBox(func(i index) { size += boxSize + e.segment.box(i).object.Size() })
 	return size
 }
-
-// eachBox calls visit with each field of the record that is the index of a box.
-func (e Entry) eachBox(visit func(index []byte)) {
-	r := e.record()
-	if r.hasLongKey() {
-		visit(r[keyAt:])
-	}
-	if r.hasObject() {
-		visit(r.index())
-	}
-}
-
-// A box holds a pointer for a record, so that arenas hold none.
-type box struct {
-	object Object
-	stamp  cow.Stamp
-	due    int64 // when the object asked for upkeep, or zero
-}
-
-const boxSize = int(unsafe.Sizeof(box{}))
-
-type longKey []byte
-
-func (k longKey) Size() int     { return cap(k) + int(unsafe.Sizeof(k)) }
-func (k longKey) Clone() Object { return k }
-func (longKey) Release()        {}

@@ -47,7 +47,7 @@ func (r record) len() int {
 }
 
 // index returns the field that holds the place of the Object's box.
-func (r record) index() []byte { return r[r.payloadAt():] }
+func (r record) index() index { return index(r[r.payloadAt():]) }
 
 func (r record) payload() []byte {
 	end := r.payloadAt() + r.header()&payloadLenMask
@@ -103,6 +103,12 @@ func layout(key []byte, item *Item) (header, length int) {
 		}
 	}
 	return header, length + expiryWidth(header)
+}
+
+// RecordLen returns the bytes that a key without a value takes in an arena.
+func RecordLen(key []byte) int {
+	_, length := layout(key, new(Item))
+	return length
 }
 
 // fill writes everything but the key and the index of an Object.

@@ -32,8 +32,9 @@ type segment struct {
 	garbage uint16 // arena bytes
 	stamp   cow.Stamp
 	boxes   []box
-	due     int64    // no expiry or upkeep here comes earlier
-	_       [32]byte // to two whole cache lines, of which a lookup needs the first
+	due     int64   // no expiry or upkeep here comes earlier
+	dues    []int64 // by the places of boxes; those beyond its end are zero
+	_       [8]byte // to two whole cache lines, of which a lookup needs the first
 }
 
 func newSegment(depth uint8, keys, recordBytes int, stamp cow.Stamp) *segment {
@@ -45,19 +46,12 @@ func newSegment(depth uint8, keys, recordBytes int, stamp cow.Stamp) *segment {
 func newArena(recordBytes int) []byte { return slices.Grow([]byte(nil), recordBytes+recordBytes/16) }
 
 func (s *segment) size() int {
-	return int(unsafe.Sizeof(*s)) + len(s.groups)*int(unsafe.Sizeof(group{})) + cap(s.arena) + cap(s.boxes)*boxSize
+	return int(unsafe.Sizeof(*s)) + len(s.groups)*int(unsafe.Sizeof(group{})) + cap(s.arena) + s.boxesSize()
 }
 
 func (s *segment) recordBytes() int { return len(s.arena) - int(s.garbage) }
 
 func (s *segment) hasFreeSlot() bool { return int(s.count+s.deleted) < len(s.groups)*fullLoad }
-
-func (s *segment) box(index []byte) *box { return &s.boxes[le.Uint16(index)] }
-
-func (s *segment) addBox(index []byte, b box) {
-	le.PutUint16(index, uint16(len(s.boxes)))
-	s.boxes = append(s.boxes, b)
-}
 
 // home returns the group where the probe for hash starts. It keeps the order of
 // hashes, which lets Scan stop and resume inside a segment.
@@ -143,7 +137,11 @@ func (s *segment) copyRecord(from Entry) int {
 	r, at := from.record(), len(s.arena)
 	s.arena = append(s.arena, r[:r.len()]...)
 	if len(from.segment.boxes) > 0 {
-		Entry{s, at}.eachBox(func(index []byte) { s.addBox(index, *from.segment.box(index)) })
+		Entry{s, at}.eachBox(func(i index) {
+			p := from.segment.parcel(i)
+			p.shared = p.shared || from.segment.stamp != s.stamp
+			s.addBox(i, p)
+		})
 	}
 	return at
 }
@@ -161,7 +159,7 @@ func (s *segment) compact(extra int) {
 		s.arena = append(s.arena, old.arena...)
 		return
 	}
-	s.boxes, s.garbage = nil, 0
+	s.boxes, s.dues, s.garbage = newBoxes(old.liveBoxes()), nil, 0
 	for i := range s.groups {
 		g := &s.groups[i]
 		for slots := g.used(); slots != 0; slots = slots.rest() {
@@ -174,5 +172,7 @@ func (s *segment) compact(extra int) {
 func (s *segment) clone(stamp cow.Stamp) *segment {
 	c := *s
 	c.groups, c.arena, c.boxes, c.stamp = slices.Clone(s.groups), slices.Clone(s.arena), slices.Clone(s.boxes), stamp
+	c.dues = slices.Clone(s.dues)
+	c.shareObjects()
 	return &c
 }

@@ -73,12 +73,9 @@ func (t *Table) Edit(e Entry, hash uint64) Entry {
 	if !t.owner.Owns(e.segment.stamp) {
 		e.segment = t.own(hash)
 	}
-	if r := e.record(); r.hasObject() {
-		if b := e.segment.box(r.index()); !t.owner.Owns(b.stamp) {
-			shared := b.object
-			b.object, b.stamp = shared.Clone(), t.owner.Stamp()
-			t.size += b.object.Size() - shared.Size()
-		}
+	if r := e.record(); r.hasObject() && !t.ownsObject(r.index()) {
+		t.Swap(e, e.Object().Clone())
+		r.index().set(r.index().place(), false)
 	}
 	return e
 }
@@ -90,7 +87,7 @@ func (t *Table) Resized(delta int) { t.size += delta }
 // releases the object that key held, unless that is item's.
 func (t *Table) Put(key []byte, hash uint64, item Item) Entry {
 	header, length := layout(key, &item)
-	object := box{object: item.Object, stamp: t.owner.Stamp()}
+	object := parcel{object: item.Object}
 	if t.count > 0 {
 		s := t.own(hash)
 		if g, slot := s.find(key, hash); g != nil {
@@ -102,7 +99,7 @@ func (t *Table) Put(key []byte, hash uint64, item Item) Entry {
 				return e
 			}
 			if item.Object != nil && item.Object == e.Object() {
-				object = *s.box(r.index())
+				object = s.parcel(r.index())
 			}
 			t.remove(s, g, slot, item.Object)
 		}
@@ -110,10 +107,10 @@ func (t *Table) Put(key []byte, hash uint64, item Item) Entry {
 	return t.insert(key, hash, &item, object)
 }
 
-func (t *Table) insert(key []byte, hash uint64, item *Item, object box) Entry {
+func (t *Table) insert(key []byte, hash uint64, item *Item, object parcel) Entry {
 	header, length := layout(key, item)
 	s := t.roomFor(hash, length)
-	e, boxes := Entry{s, len(s.arena)}, cap(s.boxes)
+	e, boxes := Entry{s, len(s.arena)}, s.boxesSize()
 	s.arena = s.arena[:e.at+length]
 	s.link(hash, e.at)
 	t.count++
@@ -122,7 +119,7 @@ func (t *Table) insert(key []byte, hash uint64, item *Item, object box) Entry {
 	if r[2] = byte(len(key)); len(key) > maxKeyLen {
 		r[2] = indexLen
 		long := longKey(bytes.Clone(key))
-		s.addBox(r[keyAt:], box{object: long})
+		s.addBox(index(r[keyAt:]), parcel{object: long})
 		t.size += long.Size()
 	} else {
 		copy(r[keyAt:], key)
@@ -133,7 +130,7 @@ func (t *Table) insert(key []byte, hash uint64, item *Item, object box) Entry {
 		t.size += item.Object.Size()
 		t.wakeBy(s, object.due)
 	}
-	t.size += (cap(s.boxes) - boxes) * boxSize
+	t.size += s.boxesSize() - boxes
 	return e
 }
 
@@ -166,10 +163,10 @@ func (t *Table) Delete(key []byte, hash uint64) bool {
 func (t *Table) remove(s *segment, g *group, slot int, keep Object) {
 	e := s.entry(g, slot)
 	kept := keep != nil && keep == e.Object()
-	e.eachBox(func(index []byte) {
-		b := s.box(index)
+	e.eachBox(func(i index) {
+		b := s.box(i)
 		t.size -= b.object.Size()
-		if !kept && t.owner.Owns(b.stamp) {
+		if !kept && t.ownsObject(i) {
 			b.object.Release()
 		}
 		*b = box{}

@@ -102,7 +102,7 @@ func requireTrueCounts(t *testing.T, table *Table) {
 	for e := range table.All {
 		count++
 		expiring += int(min(e.Expiry(), 1))
-		e.eachBox(func(index []byte) { size += e.segment.box(index).object.Size() })
+		e.eachBox(func(i index) { size += e.segment.box(i).object.Size() })
 	}
 	require.Equal(t, []int{size, count, expiring}, []int{table.Size(), table.Len(), table.Expiring()})
 }
