@@ -32,8 +32,11 @@ func (o *Owner) Stamp() Stamp { return o.stamp }
 // Owns reports whether no other clone can see a part with the given stamp, so
 // that o may change it in place or recycle it.
 func (o *Owner) Owns(part Stamp) bool {
-	return part == o.stamp || o.family == nil || o.family.members.Load() == 1
+	return part == o.stamp || o.Alone()
 }
+
+// Alone reports whether every other clone has left.
+func (o *Owner) Alone() bool { return o.family == nil || o.family.members.Load() == 1 }
 
 // Fork returns the Owner for a new clone. It changes o too.
 func (o *Owner) Fork() Owner {

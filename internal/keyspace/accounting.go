@@ -111,6 +111,13 @@ func (tx *Tx) delete(key Key) {
 	tx.grown += t.Size() - before
 }
 
+// schedule asks for upkeep of an edited entry, for which its table may need room.
+func (tx *Tx) schedule(t *table.Table, e table.Entry, when int64) {
+	before := t.Size()
+	t.Schedule(e, when)
+	tx.grown += t.Size() - before
+}
+
 // maxEdits is how many objects a command can change in place at once. One that
 // stores thousands of keys has finished with the earlier ones.
 const maxEdits = 8

@@ -78,7 +78,7 @@ func (tx *Tx) tend(key Key, fieldQuota *int) {
 	if lazy := tx.Unfinished(key); lazy != nil {
 		t := tx.table(key)
 		if e := t.Find(key.Name, key.hash); !tx.expired(e.Expiry()) {
-			t.Schedule(e, tx.Now())
+			tx.schedule(t, e, tx.Now())
 			return
 		}
 	}
@@ -86,7 +86,7 @@ func (tx *Tx) tend(key Key, fieldQuota *int) {
 	switch object.(type) {
 	case value.String:
 		if e, own := tx.edit(t, e, key); own.(value.String).Repack() {
-			t.Schedule(e, tx.Now()-1)
+			tx.schedule(t, e, tx.Now()-1)
 		}
 	case collection.Object:
 		tx.tendFields(key, fieldQuota)
@@ -103,6 +103,6 @@ func (tx *Tx) tendFields(key Key, quota *int) {
 			due = max(due, tx.Now()+replicaRecheck)
 		}
 		t, e := hash.entry()
-		t.Schedule(e, due)
+		tx.schedule(t, e, due)
 	}
 }

@@ -58,7 +58,7 @@ func (tx *Tx) EditBitmap(key Key, minLen int) (s *bitmap.Bitmap, grew bool, err 
 		object = e.Object()
 	}
 	if long, ok := object.(value.String); ok {
-		t.Schedule(e, tx.Now()+repackAfter)
+		tx.schedule(t, e, tx.Now()+repackAfter)
 		if grew {
 			long.Grow(minLen)
 		}
@@ -130,7 +130,7 @@ func (tx *Tx) PutLazy(key Key, lazy *value.Lazy) {
 		replaced.Force()
 	}
 	tx.makeWay(key, lazy)
-	tx.table(key).Schedule(tx.put(key, Item{Object: lazy}), tx.Now())
+	tx.schedule(tx.table(key), tx.put(key, Item{Object: lazy}), tx.Now())
 	s := tx.shard(key.shard())
 	s.computing.Add(1)
 	tx.lazy = storedLazy{lazy, s}

@@ -60,7 +60,7 @@ func (tx *Tx) arrive(item Item, to Place, event string, leave func()) {
 		}
 		e := tx.put(to.Key, item)
 		if _, long := item.Object.(value.String); long {
-			tx.table(to.Key).Schedule(e, tx.Now()+repackAfter)
+			tx.schedule(tx.table(to.Key), e, tx.Now()+repackAfter)
 		}
 		tx.Notify(to.Key, "new")
 	})
