@@ -73,7 +73,7 @@ func checkLength(source string) {
 	refuse(scanner.Pos.Line, fmt.Sprintf("script has more than %d tokens", maxTokens))
 }
 
-// boundMark starts a string constant that stands for a Go function. No script can guess it.
+// boundMark starts a string constant that stands for a Go function or a table. No script can guess it.
 var boundMark = rand.Text()
 
 // bind lets calls of the functions in t skip their lookup, since no script can replace them.
@@ -85,7 +85,7 @@ func (m *Machine) bind(prefix string, t *lua.LTable) {
 	})
 }
 
-// link puts the bound functions in place, drops the room that the compiler left for
+// link puts the bound values in place, drops the room that the compiler left for
 // growth, and returns the size of the rest.
 func (m *Machine) link(proto *lua.FunctionProto) int {
 	for i, constant := range proto.Constants {

@@ -55,6 +55,7 @@ type Machine struct {
 	meter
 	json       jsonOptions
 	litter     int64 // about the most that the threads still point to
+	garbage    int64 // about the most that scripts have left since the last forced collection
 	idle       []*thread
 	depth      int // of pcall and coroutines
 	running    *coroutine
@@ -72,7 +73,7 @@ func New(host Host, libraries map[string]Library) *Machine {
 	}
 	m.globals = m.table(baseLibrary(m))
 	m.bind("", m.globals)
-	m.bind("(", m.table(helpers))
+	m.bind("(", m.table(helpers, stringArithmetic))
 	m.root.Env, m.root.G.MainThread = m.globals, m.root // or it keeps the first thread that runs
 	for _, set := range []map[string]Library{standardLibraries(m), libraries} {
 		for name, library := range set {
@@ -129,8 +130,13 @@ func missingGlobal(c Call) int {
 	return c.Fail("Script attempted to access nonexistent global variable '%.200s'", c.String(2))
 }
 
-// SetGlobal sets a global variable for the scripts to come.
-func (m *Machine) SetGlobal(name string, value lua.LValue) { m.globals.RawSetString(name, value) }
+// NewGlobal returns a table that scripts know by name. The caller fills it for each, and empties it after.
+func (m *Machine) NewGlobal(name string) *lua.LTable {
+	t := m.root.CreateTable(0, 0)
+	m.globals.RawSetString(name, t)
+	m.bound[name] = t
+	return t
+}
 
 // Run runs entry within the host's limits, and returns how it failed, if it did.
 func (m *Machine) Run(entry func(Call)) *Failure {
@@ -148,7 +154,7 @@ func (m *Machine) Run(entry func(Call)) *Failure {
 		m.endCoroutines()
 	}
 	if m.litter += m.peak + int64(m.reserved); m.litter > maxLitter {
-		m.main, m.idle, m.litter = nil, nil, 0
+		m.main, m.idle, m.litter, m.garbage = nil, nil, 0, m.garbage+m.litter
 	}
 	return failure
 }

@@ -20,6 +20,9 @@ const (
 	unweighed = 1 << 20
 	// copies leaves room for gopher-lua to quote a string in an error, which it does unasked.
 	copies = 3
+	// garbageShare bounds the garbage of earlier scripts, as a share of one's limit. It is
+	// part of the baseline, so once it has been collected the script can take its place.
+	garbageShare = 4
 )
 
 // A meter is what one script has used. A short script reads neither clock nor heap.
@@ -79,15 +82,23 @@ func (m *Machine) stop(reason error) {
 // what, but little else allocates while a script runs.
 func (m *Machine) weigh(more int64) error {
 	if m.reserved = 0; m.baseline == 0 {
+		if m.garbage > 0 && m.host.Afford(garbageShare*m.garbage) != nil {
+			m.collect()
+		}
 		m.baseline = heapInUse()
 	}
 	growth := heapInUse() - m.baseline + more
 	if m.peak = max(m.peak, growth); m.host.Afford(growth) == nil {
 		return nil
 	}
-	runtime.GC()
+	m.collect()
 	held := heapInUse() - m.baseline
 	return m.host.Afford(held + held/4 + more) // with room for garbage, or it would collect all the time
+}
+
+func (m *Machine) collect() {
+	runtime.GC()
+	m.garbage = 0
 }
 
 func heapInUse() int64 {

@@ -9,7 +9,7 @@ import (
 // helpers are the functions that the rewriter puts in place of operators.
 var helpers = Library{
 	"concat":  concat,
-	"modulo":  arithmetic("__mod", func(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) }),
+	"append":  appendValues,
 	"globals": func(c Call) int { return c.Return(c.m.globals.RawGetString("_G")) },
 	"length": func(c Call) int {
 		switch v := c.Get(1).(type) {
@@ -29,12 +29,16 @@ var helpers = Library{
 	},
 }
 
-// stringArithmetic reads numbers as Lua does, where gopher-lua takes "010" for eight.
+var operatorEvents = map[string]string{"+": "__add", "-": "__sub", "*": "__mul", "/": "__div", "%": "__mod", "^": "__pow"}
+
+// stringArithmetic reads numbers as Lua does, where gopher-lua takes "010" for eight. These
+// are helpers too.
 var stringArithmetic = Library{
 	"__add": arithmetic("__add", func(a, b float64) float64 { return a + b }),
 	"__sub": arithmetic("__sub", func(a, b float64) float64 { return a - b }),
 	"__mul": arithmetic("__mul", func(a, b float64) float64 { return a * b }),
 	"__div": arithmetic("__div", func(a, b float64) float64 { return a / b }),
+	"__mod": arithmetic("__mod", func(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) }),
 	"__pow": arithmetic("__pow", math.Pow),
 	"__unm": func(c Call) int { return c.ReturnNumber(-c.Number(1)) },
 }

@@ -178,6 +178,12 @@ func (r *rewriter) globalName(e ast.Expr) string {
 	return ""
 }
 
+// isArgument reports whether e is an element of a bound table, such as ARGV[1].
+func (r *rewriter) isArgument(e ast.Expr) bool {
+	element, ok := e.(*ast.AttrGetExpr)
+	return ok && r.bound[r.globalName(element.Object)] != nil
+}
+
 func (r *rewriter) list(expressions []ast.Expr) {
 	for i := range expressions {
 		r.each(&expressions[i])
@@ -211,10 +217,14 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		r.each(&e.Expr)
 		return helper(e, "length", e.Expr)
 	case *ast.ArithmeticOpExpr:
-		if r.each(&e.Lhs, &e.Rhs); e.Operator == "%" {
-			return helper(e, "modulo", e.Lhs, e.Rhs)
+		onString := r.isArgument(e.Lhs) || r.isArgument(e.Rhs) // a helper is quicker than the same metamethod
+		if r.each(&e.Lhs, &e.Rhs); e.Operator == "%" || onString {
+			return helper(e, operatorEvents[e.Operator], e.Lhs, e.Rhs)
 		}
 	case *ast.AttrGetExpr:
+		if name := r.globalName(e.Object); r.bound[name] != nil {
+			e.Object = boundValue(e.Object, name)
+		}
 		r.each(&e.Object, &e.Key)
 	case *ast.LogicalOpExpr:
 		r.each(&e.Lhs, &e.Rhs)
@@ -228,9 +238,10 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		for _, field := range e.Fields {
 			r.each(&field.Key, &field.Value)
 		}
+		return constructor(e)
 	case *ast.FuncCallExpr:
 		if name := r.globalName(e.Func); r.bound[name] != nil {
-			e.Func = boundFunction(e.Func, name)
+			e.Func = boundValue(e.Func, name)
 		}
 		r.each(&e.Func, &e.Receiver)
 		r.list(e.Args)

@@ -17,11 +17,11 @@ func at[Node ast.PositionHolder](old ast.PositionHolder, node Node) Node {
 }
 
 // helper returns a call of one of the helpers. It takes one value of each argument, and gives one.
-func helper(old ast.PositionHolder, name string, args ...ast.Expr) ast.Expr {
+func helper(old ast.PositionHolder, name string, args ...ast.Expr) *ast.FuncCallExpr {
 	for _, arg := range args {
 		oneValued(arg)
 	}
-	return at(old, &ast.FuncCallExpr{Func: boundFunction(old, "("+name), Args: args, AdjustRet: true})
+	return at(old, &ast.FuncCallExpr{Func: boundValue(old, "("+name), Args: args, AdjustRet: true})
 }
 
 func isHelper(call *ast.FuncCallExpr, name string) bool {
@@ -29,8 +29,18 @@ func isHelper(call *ast.FuncCallExpr, name string) bool {
 	return ok && function.Value == boundMark+"("+name
 }
 
-func boundFunction(old ast.PositionHolder, name string) ast.Expr {
+func boundValue(old ast.PositionHolder, name string) ast.Expr {
 	return at(old, &ast.StringExpr{Value: boundMark + name})
+}
+
+func manyValued(expression ast.Expr) bool {
+	switch e := expression.(type) {
+	case *ast.FuncCallExpr:
+		return !e.AdjustRet
+	case *ast.Comma3Expr:
+		return !e.AdjustRet
+	}
+	return false
 }
 
 func oneValued(expression ast.Expr) {

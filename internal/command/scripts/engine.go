@@ -26,7 +26,7 @@ type Engine struct {
 	stops   chan stopRequest
 
 	execution
-	keysTable, argsTable lua.LTable
+	keysTable, argsTable *lua.LTable
 	// These are the arguments of the latest redis.call, and the digits of its numbers.
 	words  [][]byte
 	digits []byte
@@ -51,8 +51,7 @@ func New(budget *memory.Budget, log *slog.Logger, version string) *Engine {
 	e := &Engine{budget: budget, log: log, stops: make(chan stopRequest), cache: cache{memory: budget.NewBuffer()}}
 	e.cache.flush()
 	e.machine = sandbox.New(limits{e}, map[string]sandbox.Library{"redis": e.library(version)})
-	e.machine.SetGlobal("KEYS", &e.keysTable)
-	e.machine.SetGlobal("ARGV", &e.argsTable)
+	e.keysTable, e.argsTable = e.machine.NewGlobal("KEYS"), e.machine.NewGlobal("ARGV")
 	e.entry = e.enter
 	e.output.machine, e.nested.Reply.Sink = e.machine, &e.output
 	return e
@@ -98,8 +97,8 @@ func (e *Engine) run(c *command.Call, s *script, keys, args [][]byte) (err error
 
 // enter runs inside the sandbox, so that arguments and the result count against its limits.
 func (e *Engine) enter(c sandbox.Call) {
-	fill(c, &e.keysTable, e.keys)
-	fill(c, &e.argsTable, e.args)
+	fill(c, e.keysTable, e.keys)
+	fill(c, e.argsTable, e.args)
 	result := c.Invoke(e.script.Function)
 	w := resultWriter{c, e.call.Reply, e.call.Reply.RESP3}
 	w.RESP3 = e.clientRESP3
@@ -126,7 +125,7 @@ func (e *Engine) reset() {
 		e.call.Tx.EndBusy(e.abandoned)
 		e.log.Warn("The slow script has ended", "sha1", string(e.script.name[:]))
 	}
-	e.keysTable, e.argsTable = lua.LTable{}, lua.LTable{}
+	*e.keysTable, *e.argsTable = lua.LTable{}, lua.LTable{}
 	e.output = output{machine: e.machine}
 	e.nested.Reply.Take()
 	e.nested.Reply.Shrink()
