@@ -10,6 +10,13 @@ import (
 // ErrBusy is the reply while a script has been running for too long.
 const ErrBusy Error = "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE."
 
+// A few bytes of EVALSHA can journal megabytes, which pile up until the transaction or the
+// pipeline ends, and are copied on their way. So beyond a little they must fit the machine.
+const (
+	freelyUnlogged = 4 << 20
+	unloggedCopies = 4
+)
+
 // A Script is the dispatcher's side of a running script. One value serves script after script.
 type Script struct {
 	// ReadOnly refuses writes, and AllowOOM admits them though memory is full.
@@ -21,6 +28,7 @@ type Script struct {
 
 	session   *Session
 	batch     batch
+	streak    streak
 	lastError string
 }
 
@@ -31,7 +39,7 @@ func (s *Session) InScript() bool { return s.script != nil }
 // c is that of the script's commands, and c.Reply is not the client's.
 func (c *Call) RunScript(script *Script, body func()) {
 	s, outer, db := c.Session, *c, c.Tx.DB
-	s.script, script.session, script.lastError, script.Wrote = script, s, "", false
+	s.script, script.session, script.lastError, script.Wrote, script.streak.left = script, s, "", false, 0
 	if s.conditions.Observed { // MONITOR shows a script before its commands
 		s.Host.Executed(c)
 	}
@@ -48,17 +56,53 @@ func (c *Call) RunScript(script *Script, body func()) {
 
 // Call runs a command for the script.
 func (sc *Script) Call(args [][]byte) {
-	s := sc.session
-	run := s.resolve(&sc.batch, [][][]byte{args})
-	if run[0].err = sc.refusal(&run[0]); run[0].flags&Roams != 0 {
-		run[0].flags |= AllShards
+	s, run := sc.session, sc.batch.requests[:1]
+	if r := &run[0]; sc.streak.continuedBy(args) {
+		r.args, r.sameKey = args, true
+		sc.batch.keys[0] = sc.streak.key
+		sc.batch.keys[0].Name = args[1]
+	} else {
+		sc.prepare(args)
 	}
-	var shards keyspace.Shards
-	s.addShards(&shards, &run[0])
-	s.Tx.Extend(shards)
-	s.executeRun(run, true)
+	if err := s.admit(&run[0], true); err != nil {
+		s.reject(&run[0], err)
+		sc.streak.left = 0
+	} else {
+		sc.execute(run)
+	}
 	s.Tx.Settle()
 	sc.batch.forget(1)
+}
+
+// prepare looks a command up, and waits for its shards.
+func (sc *Script) prepare(args [][]byte) {
+	s := sc.session
+	run := s.resolve(&sc.batch, [][][]byte{args})
+	r := &run[0]
+	if r.err = sc.refusal(r); r.err != nil {
+		r.flags = 0 // or a refused EXEC would end the client's transaction
+		return
+	}
+	if r.flags&Roams != 0 {
+		r.flags |= AllShards
+	}
+	var shards keyspace.Shards
+	s.addShards(&shards, r)
+	s.Tx.Extend(shards)
+	s.prefetch(run)
+}
+
+func (sc *Script) execute(run []request) {
+	s, r := sc.session, &run[0]
+	if r.sameKey {
+		s.execute(r)
+		sc.streak.left--
+	} else {
+		start := sinceStart()
+		s.execute(r)
+		sc.streak.begin(r, sc.batch.keys, sinceStart()-start)
+	}
+	s.account(run, sc.streak.took)
 }
 
 func (sc *Script) refusal(r *request) error {
@@ -106,6 +150,8 @@ func (sc *Script) CheckWrite(addsData bool) error {
 	case s.conditions.WriteError != nil:
 		return s.conditions.WriteError
 	case addsData && (s.store.Budget.Exhausted() || !sc.Wrote && !sc.AllowOOM && s.store.Budget.Full()):
+		return ErrOOM
+	case s.Tx.Unlogged() > freelyUnlogged && !s.store.Budget.CanBorrow(unloggedCopies*s.Tx.Unlogged()):
 		return ErrOOM
 	}
 	return nil

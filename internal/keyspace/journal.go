@@ -11,6 +11,15 @@ const (
 // Journaling reports whether anything reads the journal.
 func (tx *Tx) Journaling() bool { return tx.store.Journal != nil || tx.store.Backlog.Leading() }
 
+// Unlogged returns the bytes of writes that are on their way to the log or to replicas.
+// The budget does not count them.
+func (tx *Tx) Unlogged() int64 {
+	if tx.store.Journal == nil {
+		return int64(tx.batch.Len())
+	}
+	return int64(tx.batch.Len()) + tx.store.Journal.Unwritten()
+}
+
 // Journal records args in place of the running command, for one that would not
 // replay to the same state as it was sent. It may be called several times, or
 // with no arguments to record nothing.

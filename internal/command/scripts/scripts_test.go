@@ -1,6 +1,7 @@
 package scripts
 
 import (
+	"io"
 	"log/slog"
 	"runtime"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/sets"
 	"github.com/bitloom/bitloom/internal/command/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 )
@@ -21,6 +23,7 @@ import (
 
 type fixture struct {
 	*Engine
+	table   *command.Table
 	session *command.Session
 }
 
@@ -28,9 +31,9 @@ func newFixture() fixture {
 	budget := memory.NewBudget(64 << 20)
 	e := New(budget, slog.New(slog.DiscardHandler), "8.8.0")
 	faulty := command.Family{Commands: []command.Command{{Name: "fault", Arity: 1, Run: func(*command.Call) error { panic("a bug") }}}}
-	table := command.NewTable(e.Family(), strs.Family, bitmaps.Family, sets.Family, faulty)
+	table := command.NewTable(e.Family(), strs.Family, bitmaps.Family, sets.Family, command.Transactions, faulty)
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: budget})
-	return fixture{e, command.NewSession(table, store, config.NewLive(config.Default()))}
+	return fixture{e, table, command.NewSession(table, store, config.NewLive(config.Default()))}
 }
 
 func words(args ...string) (converted [][]byte) {
@@ -63,6 +66,43 @@ func TestAScriptThatStoresWithoutEndIsRefusedMemory(t *testing.T) {
 	f := newFixture()
 	assert.Contains(t, f.do("EVAL", "local s = ('x'):rep(5000) for i = 1, 1e9 do redis.call('set', i, s) end", "0"), "-OOM ")
 	assert.Less(t, f.budget.Used(), f.budget.Machine())
+}
+
+func TestWhatScriptsJournalCannotPileUpWithoutEnd(t *testing.T) {
+	for _, opening := range []string{"PING", "MULTI"} {
+		f := newFixture()
+		log := journal.New(io.Discard)
+		f.session.Tx.Store().Journal = log
+		write := func() string { return f.do("EVAL", "return redis.call('set', 'k', ('x'):rep(3e5))", "0") }
+		replies := f.do(opening)
+		for range 60 {
+			replies += write()
+		}
+		assert.Contains(t, replies+f.do("EXEC"), "-OOM ", opening)
+		assert.Less(t, log.Unwritten(), f.budget.Machine()/4, opening)
+		assert.NoError(t, log.Flush())
+		assert.Equal(t, "+OK\r\n", write(), opening)
+	}
+}
+
+func TestARefusedExecLeavesTheClientsTransactionAlone(t *testing.T) {
+	const source, refusal = "return redis.pcall('exec')", "-ERR This Redis command is not allowed from script\r\n"
+	f := newFixture()
+	f.do("WATCH", "k")
+	assert.Equal(t, refusal, f.do("EVAL", source, "0"))
+	f.do("SET", "k", "1")
+	f.do("MULTI")
+	assert.Equal(t, "*-1\r\n", f.do("EXEC"))
+}
+
+func TestRepeatedCommandsAreEachRunAndCounted(t *testing.T) {
+	f := newFixture()
+	const source = `for i = 1, 100 do redis.call('setbit', 1, i, 1) end
+		for key = 2, 9 do redis.call('setbit', key, 0, 1) redis.call('setbit', key, 1, 1) end
+		assert(redis.pcall('setbit', 9, 2).err:find('Wrong number of args'))
+		return {redis.call('bitcount', 1), redis.call('bitcount', 9), redis.call('getdel', 9) and redis.call('getdel', 9)}`
+	assert.Equal(t, "*3\r\n:100\r\n:2\r\n$-1\r\n", f.do("EVAL", source, "0"))
+	assert.EqualValues(t, 116, f.table.Find(words("setbit")).Stats().Calls)
 }
 
 func TestTheCacheKeepsLoadedScriptsAndTheLatestOthers(t *testing.T) {
@@ -107,4 +147,29 @@ func TestCallingACommandAllocatesNothing(t *testing.T) {
 		})
 	}
 	assert.InDelta(t, allocations("1"), allocations("50"), 1)
+}
+
+func BenchmarkScripts(b *testing.B) {
+	for _, c := range []struct{ name, source string }{
+		{"set", "return redis.call('set', KEYS[1], ARGV[1])"},
+		{"bloom", `local new = 0
+			for i = 0, 6 do
+				if redis.call('setbit', KEYS[1], (ARGV[1] + i * ARGV[2]) % 10000000, 1) == 0 then new = 1 end
+			end
+			return new`},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			f, name := newFixture(), digestOf([]byte(c.source))
+			f.do("SCRIPT", "LOAD", c.source)
+			commands := make([][][]byte, 1<<15)
+			for i := range commands {
+				commands[i] = words("EVALSHA", string(name[:]), "1", "k", strconv.Itoa(i*30011), strconv.Itoa(i*7919+123456789))
+			}
+			b.ReportAllocs()
+			for i := 0; b.Loop(); i++ {
+				f.session.Run(commands[i%len(commands):][:1])
+				f.session.Reply.Take()
+			}
+		})
+	}
 }
