@@ -11,14 +11,15 @@ import (
 const maxBatches = 511
 
 // constructor mends {...}. The compiler stores the elements in batches, and goes wrong if a
-// named field has many values, or as overrunsBatches says. Then only part of a batch is left to it.
+// named field has many values, or at a faultyIndex. From there on, elements get keys.
 func constructor(e *ast.TableExpr) ast.Expr {
 	for _, field := range e.Fields {
 		if field.Key != nil {
 			oneValued(field.Value)
 		}
 	}
-	if !overrunsBatches(e.Fields) {
+	faulty := faultyIndex(e.Fields)
+	if faulty == 0 {
 		return e
 	}
 	index := 0
@@ -34,7 +35,7 @@ func constructor(e *ast.TableExpr) ast.Expr {
 			call.Args = append(call.Args, field.Value)
 			return call
 		}
-		if index >= lua.FieldsPerFlush {
+		if index >= faulty {
 			field.Key = key
 			oneValued(field.Value)
 		}
@@ -42,17 +43,20 @@ func constructor(e *ast.TableExpr) ast.Expr {
 	return e
 }
 
-// overrunsBatches reports whether there are too many, or a full one is followed by anything but one element.
-func overrunsBatches(fields []*ast.Field) bool {
+// faultyIndex returns the end of the first batch that is followed by one too many, or by
+// anything but a single element. It is zero if there is none.
+func faultyIndex(fields []*ast.Field) int {
 	elements := 0
 	for i, field := range fields {
-		if field.Key == nil && (i < len(fields)-1 || !manyValued(field.Value)) {
+		single := field.Key == nil && (i < len(fields)-1 || !manyValued(field.Value))
+		if elements > 0 && elements%lua.FieldsPerFlush == 0 && (!single || elements == maxBatches*lua.FieldsPerFlush) {
+			return elements
+		}
+		if single {
 			elements++
-		} else if elements > 0 && elements%lua.FieldsPerFlush == 0 {
-			return true
 		}
 	}
-	return elements > maxBatches*lua.FieldsPerFlush
+	return 0
 }
 
 // appendValues takes a table, an index and the values to store from there on.

@@ -122,9 +122,6 @@ func TestAConstructorStoresExactlyItsFields(t *testing.T) {
 	m := New(&host{generous: true}, nil)
 	for _, elements := range []int{0, 1, 49, 50, 100, 25_551} {
 		for rest, more := range map[string]int{"": 0, "x = two()": 0, "x = ...": 0, "x = 1": 0, "two()": 2, "x = 1, (two())": 1, "x = 1, two()": 2} {
-			if elements > 100 && rest != "" { // it is slow to compile
-				continue
-			}
 			text, _ := run(t, m, "local function two() return 1, 1 end local t = {"+strings.Repeat("1, ", elements)+rest+"} "+
 				"local sum = 0 for _, v in ipairs(t) do sum = sum + v end return sum .. ' ' .. table.maxn(t)")
 			assert.Equal(t, fmt.Sprint(elements+more, elements+more), text, "%d and %s", elements, rest)
