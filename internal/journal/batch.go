@@ -20,6 +20,9 @@ type span struct{ from, to int }
 // Empty reports whether there is nothing to append.
 func (b *Batch) Empty() bool { return len(b.commands) == 0 }
 
+// Len returns the size of the commands, in bytes.
+func (b *Batch) Len() int { return len(b.commands) }
+
 // Add records a command that ran in the given database.
 func (b *Batch) Add(db int, args ...[]byte) {
 	b.selectDB(db)

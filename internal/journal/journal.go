@@ -55,6 +55,9 @@ func (j *Journal) Mark() int64 {
 	return j.end.Load()
 }
 
+// Unwritten returns about how many bytes wait for Flush.
+func (j *Journal) Unwritten() int64 { return j.end.Load() - j.written.Load() }
+
 // Flush returns once everything appended so far has been written. The first caller
 // writes for all who are waiting. After an error, the next call tries the rest.
 func (j *Journal) Flush() error {
