@@ -94,3 +94,31 @@ func TestAPrimaryForgetsABacklogThatNobodyUses(t *testing.T) {
 	replica.follow(primary.Addr)
 	replica.equals(primary)
 }
+
+func TestAPromotionDropsAHalfReceivedTransactionAlsoDownAChain(t *testing.T) {
+	t.Parallel()
+	addr, _ := fakePrimary(t, fullCopy("")+stream("SELECT 2", "SET a 1", "MULTI", "SELECT 3", "SET half 1"))
+	promoted, last := bitloom(t), bitloom(t)
+	promoted.follow(addr)
+	last.follow(promoted.Addr)
+	promoted.must("SELECT 2")
+	await(t, "the stream", func() bool { return promoted.must("EXISTS a") == "1" })
+	assert.Equal(t, 100+len(stream("SELECT 2", "SET a 1")), promoted.number("master_repl_offset"))
+	assert.Equal(t, "1", promoted.must("REPLICAOF NO ONE", "SET b 1", "WAIT 1 0"))
+	last.equals(promoted)
+	assert.Len(t, last.Contents(), 2)
+	assert.Equal(t, "1", promoted.Info("sync_full"))
+}
+
+func TestAPopThatASwapOfDatabasesServesReachesTheReplica(t *testing.T) {
+	t.Parallel()
+	primary, replica := pair(t)
+	blocked := primary.another()
+	primary.must("SET gone 1", "FLUSHALL", "SELECT 1", "RPUSH from a b")
+	assert.NoError(t, blocked.Conn.Send(command{"BLMOVE", "from", "to", "LEFT", "LEFT", "0"}))
+	primary.AwaitInfo("blocked_clients", "1")
+	primary.must("SWAPDB 0 1")
+	assert.Equal(t, "a", blocked.receive().Text)
+	replica.equals(primary)
+	assert.Equal(t, []string{"a"}, replica.Do("LRANGE", "to", "0", "-1").Texts())
+}
