@@ -63,6 +63,7 @@ func (a *applier) table() *command.Table {
 		{Name: "ping", Arity: -1, Run: func(*command.Call) error { return nil }},
 		{Name: "replconf", Arity: -1, Run: func(*command.Call) error { a.asked = true; return nil }},
 	}})...)
+	table.CountIn(a.Served())
 	table.Alias(a.Settings.Get().RenamedCommands)
 	return table
 }

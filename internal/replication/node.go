@@ -38,6 +38,8 @@ type Options struct {
 	Log      *slog.Logger
 	// Families are the commands that a primary may send.
 	Families []command.Family
+	// Served returns the clients' commands, in whose statistics the primary's count too.
+	Served func() *command.Table
 	// Enlist shows the connection to the primary among the clients, and gives session its Host.
 	Enlist func(ctx context.Context, conn net.Conn, session *command.Session) Client
 	// AwaitResume returns once writes are not paused.

@@ -22,6 +22,7 @@ func (s *Server) newReplication() *replication.Node {
 	return replication.New(replication.Options{
 		Store: s.store, Settings: s.settings, Files: s.files, Log: s.log,
 		Families:    append(replayFamilies(), s.publishing()),
+		Served:      s.Table,
 		Enlist:      s.enlistPrimary,
 		AwaitResume: s.awaitResume,
 		RoleChanged: s.roleChanged,

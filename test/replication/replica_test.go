@@ -23,6 +23,7 @@ func TestBothEndsSayWhatTheyAre(t *testing.T) {
 	assert.Equal(t, []string{"replica.example", "7", offset}, primary.Do("ROLE").Elems[2].Elems[0].Texts())
 	assert.Contains(t, primary.Info("slave0"), "ip=replica.example,port=7,state=online,offset="+offset)
 	assert.Equal(t, "5", replica.Info("slave_priority"))
+	assert.Contains(t, replica.must("INFO commandstats"), "cmdstat_set:calls=1,")
 	assert.Contains(t, replica.Do("HELLO").Texts(), "replica")
 	assert.Equal(t, "OK Already connected to specified master", replica.must("SLAVEOF 127.0.0.1 "+portOf(primary.Addr)))
 	assert.Equal(t, "ERR Invalid master port", replica.say("REPLICAOF 127.0.0.1 65536"))
