@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // cutAndMend cuts the stream at every so many bytes of a transaction and its neighbours.
@@ -115,7 +116,7 @@ func TestAPopThatASwapOfDatabasesServesReachesTheReplica(t *testing.T) {
 	primary, replica := pair(t)
 	blocked := primary.another()
 	primary.must("SET gone 1", "FLUSHALL", "SELECT 1", "RPUSH from a b")
-	assert.NoError(t, blocked.Conn.Send(command{"BLMOVE", "from", "to", "LEFT", "LEFT", "0"}))
+	require.NoError(t, blocked.Conn.Send(command{"BLMOVE", "from", "to", "LEFT", "LEFT", "0"}))
 	primary.AwaitInfo("blocked_clients", "1")
 	primary.must("SWAPDB 0 1")
 	assert.Equal(t, "a", blocked.receive().Text)
