@@ -55,6 +55,7 @@ func replicaWithAKey(t *testing.T) (n *Node, oldKey func() string) {
 	return New(Options{
 		Store: store, Settings: settings, Log: log, Families: []command.Family{strs.Family, command.Transactions},
 		Files:       persistence.New(persistence.Options{FS: disktest.New(s.Dir), Store: store, Settings: settings, Log: log}),
+		Served:      func() *command.Table { return command.NewTable() },
 		Enlist:      func(context.Context, net.Conn, *command.Session) Client { return unlisted{} },
 		AwaitResume: func(context.Context) {},
 	}), func() string { return run("GET old") }
