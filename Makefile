@@ -1,4 +1,4 @@
-.PHONY: build dist test race lint check docs bench pgo
+.PHONY: build dist test race fuzz lint check docs bench pgo
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/bitloom ./cmd/bitloom
@@ -24,6 +24,18 @@ test:
 
 race:
 	go test -race -short ./...
+
+# Runs each fuzz target in turn. For example: make fuzz FUZZTIME=2m PACKAGES=./internal/rdb
+FUZZTIME = 30s
+PACKAGES = ./internal/... ./pkg/...
+fuzz:
+	set -e; packages=$$(go list $(PACKAGES)); for package in $$packages; do \
+		listed=$$(go test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$listed" | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x $$package; \
+		done; \
+	done
 
 lint:
 	go vet -tags redis,redisbloom,clients ./...

@@ -5,8 +5,8 @@
 //	record   an opcode and its operands, or a type, a key and a value
 //	payload  a type, a value, the version in two bytes, CRC-64 of all before it
 //
-// It reads every encoding of strings, hashes and sets that Redis and Valkey have
-// written. It writes only the plain ones, which every version reads.
+// It reads every encoding of strings, hashes, lists, sets and sorted sets that Redis and
+// Valkey have written. It writes only the plain ones, which every version reads.
 package rdb
 
 import (

@@ -43,7 +43,7 @@ func ReadPayload(payload []byte, o Options) (item table.Item, err error) {
 		return item, ErrFooter
 	}
 	d := decoder{buffer: payload[:end], Options: o, version: version}
-	if !d.check(d.item(d.byte(), &item), "empty hash or set") {
+	if !d.check(d.item(d.byte(), &item), "empty collection") {
 		return table.Item{}, fmt.Errorf("at offset %d: %w", d.offset(), d.err)
 	}
 	return item, nil

@@ -140,7 +140,7 @@ func (f *fileReader) entry(kind byte) {
 	if f.hasMetadata {
 		f.fail(unsupported("value with a module's metadata"))
 	}
-	// Faults in old versions of Redis left empty hashes and sets, which are no keys.
+	// Faults in old versions of Redis left empty collections, which are no keys.
 	if found := f.item(kind, &entry.Item); found && f.ok() {
 		f.fail(f.visit(entry))
 	}

@@ -30,7 +30,7 @@ func checker(f *testing.F, source string) func(*testing.T, ...string) lua.LValue
 	m := New(new(hastyHost), nil)
 	program, err := m.Compile("check", `
 		local function same(a, b, depth)
-			if type(a) ~= 'table' or type(b) ~= 'table' then return a == b or a ~= a and b ~= b or depth > 16 end
+			if type(a) ~= 'table' or type(b) ~= 'table' then return a == b or a ~= a and b ~= b or depth >= 16 end
 			for k, v in pairs(a) do if type(k) ~= 'table' and not same(v, b[k], depth + 1) then return false end end
 			return true
 		end
