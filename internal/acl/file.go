@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/disk"
 )
 
 // load replaces the users by those of the ACL file, or else of the configuration. On an error nothing changes.
@@ -66,7 +67,7 @@ func (u *Users) save() error {
 	settings := u.settings.Get()
 	u.saving.Lock()
 	defer u.saving.Unlock()
-	return config.ReplaceFile(settings.Path(settings.ACLFile), strings.Join(u.lines(), "\n")+"\n")
+	return disk.ReplacePrivate(settings.Path(settings.ACLFile), strings.Join(u.lines(), "\n")+"\n")
 }
 
 // Undeclared returns the users that differ from what the declarations lead to, as they are now.

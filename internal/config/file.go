@@ -1,13 +1,6 @@
 package config
 
-import (
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
-)
+import "os"
 
 func readFile(path string) (string, error) {
 	file, err := os.Open(path)
@@ -22,14 +15,4 @@ func readFile(path string) (string, error) {
 func ReadLines(path string) ([]string, error) {
 	text, err := readFile(path)
 	return splitLines(text), err
-}
-
-// ReplaceFile writes a file that may hold passwords, atomically, and leaves a link to it in place.
-func ReplaceFile(path, text string) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return renameio.WriteFile(path, []byte(text), 0o600, renameio.WithTempDir(filepath.Dir(path)))
 }

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/bitloom/bitloom/internal/disk"
 )
 
 // ErrNoFile reports that the server was started without a configuration file.
@@ -36,7 +38,7 @@ func (l *Live) Rewrite() error {
 	if strings.Contains(text, "\r\n") {
 		lineEnd = "\r\n"
 	}
-	return ReplaceFile(s.ConfigFile, strings.Join(lines, lineEnd)+lineEnd)
+	return disk.ReplacePrivate(s.ConfigFile, strings.Join(lines, lineEnd)+lineEnd)
 }
 
 // updated returns lines changed to lead to s. A setting takes the place of its last line.

@@ -1,5 +1,5 @@
-// Package disk is the part of the file system that persistence uses, behind an
-// interface so that tests can fail it and cut its power.
+// Package disk replaces files atomically. It has the part of the file system that
+// persistence uses behind an interface, so that tests can fail it and cut its power.
 package disk
 
 import (
