@@ -12,8 +12,9 @@ import (
 const RunLength = 32
 
 const (
-	errNoAuth Error = "NOAUTH Authentication required."
-	errStale  Error = "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'."
+	errNoAuth     Error = "NOAUTH Authentication required."
+	errStale      Error = "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'."
+	errMonitoring Error = "ERR Replica can't interact with the keyspace" // to Redis, a monitor is a kind of replica
 	// ErrLoading refuses a command until the data is there.
 	ErrLoading Error = "LOADING Redis is loading the dataset in memory"
 )
@@ -150,6 +151,8 @@ func (s *Session) admit(r *request, queued bool) error {
 		return s.conditions.WriteError
 	case s.conditions.Stale && r.flags&(ReadOnly|NeedsData) != 0:
 		return errStale
+	case s.Monitoring && r.flags&(Write|ReadOnly|MayReplicate) != 0:
+		return errMonitoring
 	case s.Subscribed && !s.Reply.RESP3 && r.flags&WhileSubscribed == 0:
 		return Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET "+
 			"are allowed in this context", r.command.fullName)

@@ -19,6 +19,8 @@ type Session struct {
 	Anonymous bool
 	// Subscribed refuses most commands in RESP2, where replies and messages look alike.
 	Subscribed bool
+	// Monitoring refuses the commands that use data.
+	Monitoring bool
 	// Closing stops the session: no further command runs.
 	Closing bool
 	// Wrote is set by every command that may have changed data. The Host clears it.

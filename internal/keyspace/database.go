@@ -48,6 +48,14 @@ func (tx *Tx) Count(db int) (keys, expiring int) {
 	return keys, expiring
 }
 
+// CountExpiringFields returns how many hashes of a database have a field with an expiry.
+func (tx *Tx) CountExpiringFields(db int) (hashes int) {
+	for i := range tx.store.shards {
+		hashes += tx.shard(i).tables[db].ExpiringInParts()
+	}
+	return hashes
+}
+
 // AverageTTL estimates the mean milliseconds that a database's expiring keys have
 // left, from one key of each shard.
 func (tx *Tx) AverageTTL(db int) int64 {

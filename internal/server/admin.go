@@ -46,7 +46,7 @@ func monitor(c *command.Call) error {
 	}
 	client := clientOf(c)
 	if !client.state.monitor {
-		client.state.monitor = true
+		client.state.monitor, c.Session.Monitoring = true, true
 		client.server.monitors.Set(client, true)
 		c.Reply.OK()
 	}

@@ -121,7 +121,7 @@ func (c *client) stopListening() {
 	if c.state.monitor {
 		c.server.monitors.Set(c, false)
 	}
-	c.session.Subscribed, c.state.monitor = false, false
+	c.session.Subscribed, c.session.Monitoring, c.state.monitor = false, false, false
 }
 
 func (c *client) runArrived() error {

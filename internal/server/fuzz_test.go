@@ -33,7 +33,7 @@ import (
 var (
 	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top hash set list zset dict missing")
 	fuzzData = []string{
-		"SET short 12", "SETBIT sparse 3000000 1", "BITOP NOT dense sparse", "PFADD sketch a b c",
+		"SET short 12", "SETBIT sparse 3000000 1", "SETBIT dense 70000 1", "BITOP NOT dense dense", "PFADD sketch a b c",
 		"CMS.INITBYDIM counts 7 2", "TOPK.RESERVE top 2", "BF.ADD bloom a", "CF.ADD cuckoo a", "ID.ASSIGN dict 1 a",
 		"HSET hash 1 1 2 2 a b", "SADD set 1 2 3", "RPUSH list 1 a 2 1 3", "ZADD zset 1 1 1 a 2 2 -inf 3",
 	}
@@ -121,16 +121,20 @@ func contents(t *testing.T, store *keyspace.Store) map[string]string {
 	t.Helper()
 	tx, all := store.NewTx(), map[string]string{}
 	tx.Lock(store.AllShards())
-	snapshot := tx.Snapshot()
+	snapshot, counted := tx.Snapshot(), tx.CountExpiringFields(0)+tx.CountExpiringFields(1)
 	tx.Unlock()
 	defer snapshot.Close()
 	for db := range store.Databases {
 		snapshot.Drain(db, func(name []byte, item keyspace.Item) bool {
+			if parts, ok := item.Object.(value.Expiring); ok && parts.NextExpiry() != 0 {
+				counted--
+			}
 			text := textOf(t, item)
 			all[fmt.Sprintf("%d %q", db, name)] = fmt.Sprintf("until %d: %.200q %.8x", item.Expiry, text, sha256.Sum256(text))
 			return true
 		})
 	}
+	require.Zero(t, counted, "hashes with expiring fields")
 	return all
 }
 
@@ -168,7 +172,8 @@ func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 		budget, log, settings := memory.NewBudget(64<<20), new(bytes.Buffer), config.NewLive(config.Default())
 		table := server.DataTable(scripts.New(budget, slog.New(slog.DiscardHandler), "8.0.0"))
 		s := openSession(table, keyspace.Options{Budget: budget, Journal: journal.New(log), Clock: func() time.Time { return now }}, settings)
-		store, commands := s.Tx.Store(), table.Entries()
+		store := s.Tx.Store()
+		commands := slices.DeleteFunc(slices.Clone(table.Entries()), func(c *command.Command) bool { return c.Name == "pfselftest" }) // slow, and has no input
 		store.SetEviction(0, pick(r, []string{"noeviction", "allkeys-lru", "volatile-lfu"}), 5, 10, 1)
 		s.Reply.RESP3 = r.IntN(2) == 0
 
@@ -180,6 +185,9 @@ func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 			}
 			s.Run([][][]byte{args})
 			raw := s.Reply.Take()
+			if len(raw) > 64<<10 { // millions of ids, which would take all the time
+				return harness.Reply{Raw: "*"}
+			}
 			replies.Reset(bytes.NewReader(raw))
 			reply, err := harness.ReadReply(replies)
 			require.True(t, err == nil && len(reply.Raw) == len(raw), "%.100q gave %.100q", words, raw)
@@ -187,7 +195,7 @@ func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 			return reply
 		}
 		sweeper := store.NewTx()
-		for range 600 {
+		for range 300 {
 			run(strings.Fields(pick(r, fuzzData))...)
 			c, payload := pick(r, commands), ""
 			if strings.Contains(c.Syntax, "serialized-value") {

@@ -275,7 +275,8 @@ func (r *report) latencyStats() {
 func (r *report) keyspace() {
 	for db := range r.store.Databases {
 		if keys, expiring := r.tx.Count(db); keys > 0 {
-			r.addf(fmt.Sprint("db", db), "keys=%d,expires=%d,avg_ttl=%d", keys, expiring, r.tx.AverageTTL(db))
+			r.addf(fmt.Sprint("db", db), "keys=%d,expires=%d,avg_ttl=%d,subexpiry=%d",
+				keys, expiring, r.tx.AverageTTL(db), r.tx.CountExpiringFields(db))
 		}
 	}
 }

@@ -3,10 +3,26 @@ package table
 // Schedule makes Overdue report the key of e, an edited entry with an Object, once
 // the given time has come. It replaces any earlier request, and may add to the Size.
 func (t *Table) Schedule(e Entry, when int64) {
-	before := e.segment.boxesSize()
-	e.segment.setDue(e.record().index(), when)
+	before, i := e.segment.boxesSize(), e.record().index()
+	t.countDue(e.segment.box(i).object, e.segment.dueOf(i), when)
+	e.segment.setDue(i, when)
 	t.size += e.segment.boxesSize() - before
 	t.wakeBy(e.segment, when)
+}
+
+// ExpiringInParts returns the number of scheduled objects that have parts that expire.
+func (t *Table) ExpiringInParts() int { return t.inParts }
+
+// countDue accompanies each change of an object's scheduled time.
+func (t *Table) countDue(object Object, was, when int64) {
+	if (was == 0) == (when == 0) {
+		return
+	}
+	if _, hasParts := object.(interface{ NextExpiry() int64 }); hasParts && was == 0 {
+		t.inParts++
+	} else if hasParts {
+		t.inParts--
+	}
 }
 
 func (t *Table) wakeBy(s *segment, when int64) {
@@ -33,7 +49,7 @@ func (t *Table) overdue(now, later int64, keys [][]byte) [][]byte {
 		s := t.segmentOf(t.sweep)
 		if s.due < now {
 			s = t.own(t.sweep)
-			keys = s.overdue(now, later, keys)
+			keys = t.overdueIn(s, now, later, keys)
 		}
 		due = min(due, s.due)
 		remaining -= 1 << (t.depth - s.depth)
@@ -46,7 +62,7 @@ func (t *Table) overdue(now, later int64, keys [][]byte) [][]byte {
 	return keys
 }
 
-func (s *segment) overdue(now, later int64, keys [][]byte) [][]byte {
+func (t *Table) overdueIn(s *segment, now, later int64, keys [][]byte) [][]byte {
 	s.due = never
 	passed := func(when int64) bool {
 		if when >= now {
@@ -62,7 +78,7 @@ func (s *segment) overdue(now, later int64, keys [][]byte) [][]byte {
 			continue
 		}
 		if r.hasObject() && passed(s.dueOf(r.index())) {
-			s.setDue(r.index(), 0)
+			t.Schedule(e, 0)
 			overdue = true
 		}
 		if overdue {

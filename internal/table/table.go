@@ -42,6 +42,7 @@ type Table struct {
 	owner     cow.Owner
 	due       int64 // no expiry or upkeep comes earlier
 	expiring  int
+	inParts   int
 	sweep     uint64  // the hash at which Overdue resumes
 	atDepth   []int32 // how many segments have each depth
 }
@@ -128,6 +129,7 @@ func (t *Table) insert(key []byte, hash uint64, item *Item, object parcel) Entry
 	if item.Object != nil {
 		s.addBox(r.index(), object)
 		t.size += item.Object.Size()
+		t.countDue(item.Object, 0, object.due)
 		t.wakeBy(s, object.due)
 	}
 	t.size += s.boxesSize() - boxes
@@ -169,6 +171,7 @@ func (t *Table) remove(s *segment, g *group, slot int, keep Object) {
 		if !kept && t.ownsObject(i) {
 			b.object.Release()
 		}
+		t.countDue(b.object, s.dueOf(i), 0)
 		*b = box{}
 	})
 	t.forgetExpiry(e.record())

@@ -29,7 +29,7 @@ func TestInfoCountsWhatHappened(t *testing.T) {
 	assert.Equal(t, len("+OK\r\n")+replies, number(t, info["total_net_output_bytes"]))
 	assert.Regexp(t, `^calls=2,.*,rejected_calls=1,failed_calls=0$`, info["cmdstat_get"])
 	assert.Regexp(t, `^calls=1,.*,rejected_calls=0,failed_calls=1$`, info["cmdstat_incr"])
-	assert.Regexp(t, `^keys=2,expires=1,avg_ttl=(9\d{5}|1000000)$`, info["db0"])
+	assert.Regexp(t, `^keys=2,expires=1,avg_ttl=(9\d{5}|1000000),subexpiry=0$`, info["db0"])
 	assert.Contains(t, admin.RemoteAddr().String(), ":"+info["tcp_port"])
 
 	connect("HELLO 3", "SUBSCRIBE a", "PSUBSCRIBE b", "SSUBSCRIBE c", "CLIENT TRACKING ON BCAST PREFIX a PREFIX b", "WATCH a")

@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"internal/command"},
 	{"internal/keyspace"},
 	{"internal/value", "internal/collection", "internal/list", "internal/zset", "internal/table", "internal/journal", "internal/memory", "internal/config"},
-	{"internal/resp", "internal/glob", "internal/crowd", "internal/sched"},
+	{"internal/resp", "internal/disk", "internal/glob", "internal/crowd", "internal/sched"},
 	{"pkg/*"},
 	{"internal/simd", "internal/cow", "internal/murmur2", "internal/paged", "internal/paged/*"},
 }
