@@ -2,11 +2,13 @@ package glob
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestMatch(t *testing.T) {
@@ -22,7 +24,7 @@ func TestMatch(t *testing.T) {
 		{`a\*`, "a*", true}, {`a\*`, "ab", false}, {`a\`, `a\`, true},
 		{strings.Repeat("a*", 200) + "b", strings.Repeat("a", 5000), false},
 	} {
-		assert.Equal(t, c.want, Match([]byte(c.pattern), []byte(c.text)), "%.20q against %.20q", c.pattern, c.text)
+		assert.Equal(t, c.want, compile(t, c.pattern).Match([]byte(c.text)), "%.20q against %.20q", c.pattern, c.text)
 	}
 }
 
@@ -61,7 +63,7 @@ func FuzzAPatternMatchesAsItsRegularExpressionDoes(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pattern, text []byte) {
 		pattern, text = ascii(pattern), ascii(text)
 		if len(text) > 0 { // the empty one has a rule of its own
-			assert.Equal(t, asRegexp(string(pattern)).Match(text), Match(pattern, text))
+			assert.Equal(t, asRegexp(string(pattern)).Match(text), compile(t, string(pattern)).Match(text))
 		}
 	})
 }
@@ -71,4 +73,69 @@ func ascii(p []byte) (low []byte) {
 		low = append(low, c&0x7f)
 	}
 	return low
+}
+
+func compile(t *testing.T, pattern string) *Pattern {
+	t.Helper()
+	p, err := Compile([]byte(pattern))
+	require.NoError(t, err)
+	return p
+}
+
+func TestMatchAgreesWithBacktracking(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	draw := func(most int, parts ...string) string {
+		var text strings.Builder
+		for range random.IntN(most + 1) {
+			text.WriteString(parts[random.IntN(len(parts))])
+		}
+		return text.String()
+	}
+	for name, next := range map[string]func() (pattern, text string){
+		"any syntax": func() (string, string) {
+			return draw(7, strings.Split(`ab**?[]^-\`, "")...), draw(5, strings.Split(`aab]-\`, "")...)
+		},
+		"literals": func() (string, string) { return draw(8, "a", "b", "*"), draw(10, "a", "b") },
+		"across words": func() (string, string) {
+			run := strings.Repeat("a", 31)
+			return "*" + draw(10, run, run, "?", "[ab]", "b", "*"), draw(14, run, run, "a", "b")
+		},
+	} {
+		matched := 0
+		for range 20_000 {
+			pattern, text := next()
+			want := backtrack([]byte(pattern), []byte(text))
+			require.Equal(t, want, compile(t, pattern).Match([]byte(text)), "%q against %q", pattern, text)
+			if want {
+				matched++
+			}
+		}
+		assert.Greater(t, matched, 500, name)
+	}
+}
+
+// Backtracking would take minutes over each of these.
+func TestALongPatternDoesNotMultiplyTheWorkOnALongText(t *testing.T) {
+	text := []byte(strings.Repeat("a", 1<<20))
+	for _, pattern := range []string{
+		"*" + strings.Repeat("a", 100_000) + "b*",
+		"*" + strings.Repeat("?", 100_000) + "b",
+		"*[" + strings.Repeat("b", 100_000) + "]*",
+		"?*" + strings.Repeat("?", MaxStretch-1) + "b*",
+	} {
+		assert.False(t, compile(t, pattern).Match(text))
+	}
+}
+
+func TestCompileRefusesOnlyPastALimit(t *testing.T) {
+	compile(t, strings.Repeat("*?", MaxLen/2))
+	_, err := Compile(make([]byte, MaxLen+1))
+	require.ErrorIs(t, err, ErrTooLong)
+	_, err = Compile([]byte("*" + strings.Repeat("?", MaxStretch+1) + "*"))
+	require.ErrorIs(t, err, ErrStretch)
+}
+
+func TestMatchDoesNotAllocate(t *testing.T) {
+	p, text := compile(t, "login:*[0-9]?:*1"), []byte("login:2027:01")
+	assert.Zero(t, testing.AllocsPerRun(10, func() { p.Match(text) }))
 }

@@ -61,16 +61,13 @@ type handler = func(*command.Call) error
 func (h *Hub) subscribeTo(kind Kind) handler {
 	return func(c *command.Call) error {
 		s, names := c.Session.Host.(Host).Subscriber(), c.Args.Rest()
-		size := s.memory.Size()
-		for _, name := range names {
-			size += subscriptionCost + len(name)
-		}
-		if err := s.memory.Resize(size); err != nil {
+		wanted, err := s.prepare(kind, names)
+		if err != nil {
 			return err
 		}
-		for _, name := range names {
-			if !h.subscribe(s, kind, string(name)) {
-				s.memory.Release(subscriptionCost + len(name))
+		for i, name := range names {
+			if !h.subscribe(s, kind, wanted[i]) {
+				s.memory.Release(wanted[i].size)
 			}
 			confirm(c, s, kind, name)
 		}
@@ -80,6 +77,28 @@ func (h *Hub) subscribeTo(kind Kind) handler {
 		}
 		return nil
 	}
+}
+
+// prepare counts the memory of all the subscriptions, or of none.
+func (s *Subscriber) prepare(kind Kind, names [][]byte) (all []subscription, err error) {
+	before := s.memory.Size()
+	for _, name := range names {
+		wanted := subscription{name: string(name), size: subscriptionCost + len(name)}
+		if kind == Pattern {
+			if wanted.pattern, err = glob.Compile(name); err == nil {
+				wanted.size += wanted.pattern.Size()
+			}
+		}
+		if err == nil {
+			err = s.memory.Resize(s.memory.Size() + wanted.size)
+		}
+		if err != nil {
+			s.memory.Release(s.memory.Size() - before)
+			return nil, err
+		}
+		all = append(all, wanted)
+	}
+	return all, nil
 }
 
 func (h *Hub) unsubscribeFrom(kind Kind) handler {
@@ -131,17 +150,21 @@ func (h *Hub) publishTo(kind Kind) handler {
 
 func (h *Hub) list(kind Kind) handler {
 	return func(c *command.Call) error {
-		pattern := []byte("*")
+		text := []byte("*")
 		if c.Args.More() {
-			pattern = c.Args.Bytes()
+			text = c.Args.Bytes()
 		}
 		if c.Args.More() {
 			return c.SubcommandError()
 		}
+		pattern, err := glob.Compile(text)
+		if err != nil {
+			return err
+		}
 		var names [][]byte
 		h.mu.Lock()
 		for name := range h.subscribers[kind] {
-			if glob.Match(pattern, []byte(name)) {
+			if pattern.Match([]byte(name)) {
 				names = append(names, []byte(name))
 			}
 		}

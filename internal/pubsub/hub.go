@@ -36,7 +36,7 @@ type Conn interface {
 // and does so under the hub's mutex.
 type Subscriber struct {
 	conn   Conn
-	names  [kinds]map[string]struct{}
+	names  [kinds]map[string]int // with the memory that each holds
 	memory memory.Buffer
 }
 
@@ -58,6 +58,7 @@ func (s *Subscriber) Active() bool {
 type Hub struct {
 	mu          sync.Mutex
 	subscribers [kinds]map[string]map[*Subscriber]struct{}
+	patterns    map[string]*glob.Pattern // of subscribers[Pattern]
 }
 
 // Count returns how many names of a kind have a subscriber.
@@ -81,13 +82,24 @@ func (h *Hub) All(s *Subscriber, holds func(kind Kind, name string) bool) bool {
 	return true
 }
 
-func (h *Hub) subscribe(s *Subscriber, kind Kind, name string) (added bool) {
+// A subscription is what a client asks for.
+type subscription struct {
+	name    string
+	pattern *glob.Pattern // nil for a channel
+	size    int
+}
+
+func (h *Hub) subscribe(s *Subscriber, kind Kind, wanted subscription) (added bool) {
+	name := wanted.name
 	if _, has := s.names[kind][name]; has {
 		return false
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	insert(&s.names[kind], name, struct{}{})
+	insert(&s.names[kind], name, wanted.size)
+	if kind == Pattern {
+		insert(&h.patterns, name, wanted.pattern)
+	}
 	others := h.subscribers[kind][name]
 	insert(&others, s, struct{}{})
 	insert(&h.subscribers[kind], name, others)
@@ -105,12 +117,15 @@ func (h *Hub) unsubscribe(s *Subscriber, kind Kind, name string) {
 	if _, has := s.names[kind][name]; !has {
 		return
 	}
-	s.memory.Release(subscriptionCost + len(name))
+	s.memory.Release(s.names[kind][name])
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(s.names[kind], name)
 	if delete(h.subscribers[kind][name], s); len(h.subscribers[kind][name]) == 0 {
 		delete(h.subscribers[kind], name)
+		if kind == Pattern {
+			delete(h.patterns, name)
+		}
 	}
 }
 
@@ -129,9 +144,9 @@ func (h *Hub) publish(kind Kind, channel, payload []byte) (receivers int) {
 	defer h.mu.Unlock()
 	receivers = deliver(h.subscribers[kind][string(channel)], []byte(prefixes[kind]+"message"), channel, payload)
 	if kind == Channel {
-		for pattern, subscribers := range h.subscribers[Pattern] {
-			if pattern := []byte(pattern); glob.Match(pattern, channel) {
-				receivers += deliver(subscribers, []byte("pmessage"), pattern, channel, payload)
+		for name, pattern := range h.patterns {
+			if pattern.Match(channel) {
+				receivers += deliver(h.subscribers[Pattern][name], []byte("pmessage"), []byte(name), channel, payload)
 			}
 		}
 	}

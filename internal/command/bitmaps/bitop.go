@@ -15,13 +15,39 @@ func bitOp(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	err = sources.Store(c, destination, bitmap.CombineSize(op, sources.Clones...), sources.total, func() *bitmap.Bitmap {
-		return bitmap.CombineYielding(sched.Yield, op, sources.Clones...)
+	operands, reads := foldRepeats(sources.Clones), 0
+	for _, operand := range operands {
+		reads += operand.Len()
+	}
+	err = sources.Store(c, destination, bitmap.CombineSize(op, operands...), reads, func() *bitmap.Bitmap {
+		return bitmap.CombineYielding(sched.Yield, op, operands...)
 	})
 	if err == nil {
 		c.Reply.Int(sources.Longest)
 	}
 	return err
+}
+
+// foldRepeats leaves at most three mentions of each source. An operator can tell only
+// which source is first, whether one comes again, and whether its mentions are odd or even.
+func foldRepeats(sources []*bitmap.Bitmap) []*bitmap.Bitmap {
+	const most = 3
+	if len(sources) <= most {
+		return sources
+	}
+	mentions := map[*bitmap.Bitmap]int{}
+	for _, source := range sources {
+		if mentions[source]++; mentions[source] > most {
+			mentions[source] -= 2
+		}
+	}
+	folded := make([]*bitmap.Bitmap, 0, len(mentions))
+	for _, source := range sources {
+		if mentions[source]--; mentions[source] >= 0 {
+			folded = append(folded, source)
+		}
+	}
+	return folded
 }
 
 // parseOperator reads the operator, and checks the number of sources that follow.

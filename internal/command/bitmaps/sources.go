@@ -3,6 +3,7 @@ package bitmaps
 import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -14,13 +15,14 @@ const maxEagerBytes = 256 << 10
 type Sources struct {
 	Clones  []*bitmap.Bitmap
 	Longest int // in bytes
-	total   int
+	budget  *memory.Budget
+	size    int // of the data that the clones keep alive, should their keys change
 }
 
 // CloneSources reads the remaining arguments as keys. A key is cloned once, however
 // often it is named. Before each, reserve is asked for the bytes of all the clones so far.
 func CloneSources(c *command.Call, reserve func(int) error) (Sources, error) {
-	s := Sources{Clones: make([]*bitmap.Bitmap, 0, c.Args.Len())}
+	s := Sources{Clones: make([]*bitmap.Bitmap, 0, c.Args.Len()), budget: c.Tx.Store().Budget}
 	byName, copied := map[string]*bitmap.Bitmap{}, 0
 	for c.Args.More() {
 		key := c.Args.Key()
@@ -39,10 +41,11 @@ func CloneSources(c *command.Call, reserve func(int) error) (Sources, error) {
 				return Sources{}, err
 			}
 			clone = bits.Clone()
+			s.retain(bits.Size())
 			byName[string(key.Name)] = clone
 		}
 		s.Clones = append(s.Clones, clone)
-		s.Longest, s.total = max(s.Longest, clone.Len()), s.total+clone.Len()
+		s.Longest = max(s.Longest, clone.Len())
 	}
 	return s, nil
 }
@@ -54,12 +57,14 @@ func (s Sources) Store(c *command.Call, destination keyspace.Key, size, reads in
 		s.Release()
 		return err
 	}
+	s.retain(size) // the result, too, outlives a flush
 	compute := func() *bitmap.Bitmap {
 		defer s.Release()
 		return combine()
 	}
 	switch {
 	case s.Longest == 0:
+		s.Release()
 		c.Tx.Delete(destination)
 		return nil
 	case reads <= maxEagerBytes:
@@ -71,9 +76,17 @@ func (s Sources) Store(c *command.Call, destination keyspace.Key, size, reads in
 	return nil
 }
 
+func (s *Sources) retain(size int) {
+	s.size += size
+	s.budget.Retain(int64(size))
+}
+
 // Release lets go of the clones.
 func (s Sources) Release() {
 	for _, clone := range s.Clones {
 		clone.Release()
+	}
+	if s.size > 0 {
+		s.budget.Retain(-int64(s.size))
 	}
 }

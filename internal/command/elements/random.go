@@ -57,10 +57,13 @@ func ParsePicks(args *command.Args, word string) (count int, withValues bool) {
 	return count, withValues
 }
 
-// AffordPicks refuses a reply of count elements that memory could not hold.
+// AffordPicks refuses a reply of count elements that memory could not hold, or that would take too long.
 func AffordPicks(c *command.Call, count int) error {
 	const leastPick = len("$0\r\n\r\n")
-	return Afford(c, min(count, math.MaxInt/leastPick)*leastPick)
+	if err := Afford(c, min(count, math.MaxInt/leastPick)*leastPick); err != nil {
+		return err
+	}
+	return c.LimitWork(count, 0, "ask for fewer elements")
 }
 
 // replyRepeating ends a reply that passes the client's limit.

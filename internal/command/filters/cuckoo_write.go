@@ -40,6 +40,9 @@ func (m cuckooMode) insert(c *command.Call) error {
 		return err
 	}
 	f, created, err := openCuckoo(c, key, ifMissing)
+	if err == nil {
+		err = limitKicks(c, f.Info(), len(items))
+	}
 	if err != nil {
 		return err
 	}
@@ -54,6 +57,13 @@ func (m cuckooMode) insert(c *command.Call) error {
 		m.replyInserted(c, o)
 	}
 	return nil
+}
+
+// limitKicks refuses items that would take too long if the filter were full. One that
+// CF.INSERT has just made has too few kicks for that.
+func limitKicks(c *command.Call, f cuckoo.Info, items int) error {
+	const slotsPerStep, usualSteps = 32, 4096
+	return c.LimitWork(items*f.Kicks*(1+f.BucketSize/slotsPerStep), items*usualSteps, "send fewer items at once")
 }
 
 // parseCuckooInsert applies the options to s, and returns it unless they forbid

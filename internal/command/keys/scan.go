@@ -34,9 +34,13 @@ func scan(c *command.Call) error {
 
 // matchingKeys goes over the keys twice, which spares it a list as large as they are.
 func matchingKeys(c *command.Call) error {
-	pattern, count := c.Args.Bytes(), 0
+	pattern, err := glob.Compile(c.Args.Bytes())
+	if err != nil {
+		return err
+	}
+	count := 0
 	for name := range c.Tx.Keys {
-		if glob.Match(pattern, name) {
+		if pattern.Match(name) {
 			count++
 		}
 	}
@@ -45,7 +49,7 @@ func matchingKeys(c *command.Call) error {
 		if count == 0 {
 			break
 		}
-		if glob.Match(pattern, name) {
+		if pattern.Match(name) {
 			c.Reply.Bulk(name)
 			count--
 		}

@@ -92,7 +92,11 @@ func countMinIncrBy(c *command.Call) error {
 }
 
 func countMinQuery(c *command.Call) error {
-	return countMins.replyEach(c, func(s value.CountMin, item []byte) { c.Reply.Int(int(s.Count(item))) })
+	s, err := countMins.read(c, c.Args.Key())
+	if err == nil {
+		replyEach(c, s, func(s value.CountMin, item []byte) { c.Reply.Int(int(s.Count(item))) })
+	}
+	return err
 }
 
 func countMinMerge(c *command.Call) error {

@@ -33,17 +33,12 @@ func (k kind[S]) required(s S, found bool, err error) (S, error) {
 	return s, err
 }
 
-// replyEach is a whole command that gives one answer about each item.
-func (k kind[S]) replyEach(c *command.Call, answer func(s S, item []byte)) error {
-	s, err := k.read(c, c.Args.Key())
-	if err != nil {
-		return err
-	}
+// replyEach gives one answer about each of the remaining arguments.
+func replyEach[S any](c *command.Call, s S, answer func(s S, item []byte)) {
 	c.Reply.Array(c.Args.Len())
 	for _, item := range c.Args.Rest() {
 		answer(s, item)
 	}
-	return nil
 }
 
 // freeKey reads a key, and fails the command with the error taken if it holds anything.

@@ -1,6 +1,7 @@
 package sketches
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -13,6 +14,7 @@ import (
 
 const (
 	maxIncrement = 100_000
+	fewerItems   = "send fewer items at once"
 	badIncrement = "TopK: increment must be an integer greater or equal to 0                            and smaller or equal to 100,000"
 
 	errDecay command.Error = "TopK: invalid decay value. must be '<= 1' & '> 0'"
@@ -50,6 +52,9 @@ func topKReserve(c *command.Call) error {
 func topKAdd(c *command.Call) error {
 	key, items := c.Args.Key(), c.Args.Rest()
 	s, err := editTopK(c, key, items)
+	if err == nil {
+		err = limitSearches(c, s, len(items))
+	}
 	if err != nil {
 		return err
 	}
@@ -67,6 +72,9 @@ func topKIncrBy(c *command.Call) error {
 		return c.ArityError()
 	}
 	s, err := editTopK(c, key, pairs)
+	if err == nil {
+		err = cmp.Or(limitSearches(c, s, len(pairs)/2), limitDecay(c, s.Shape(), pairs))
+	}
 	if err != nil {
 		return err
 	}
@@ -85,6 +93,26 @@ func topKIncrBy(c *command.Call) error {
 	}
 	c.Tx.Changed(key, noEvent)
 	return nil
+}
+
+// limitSearches refuses too many items for a long list of leaders, which each may go through.
+func limitSearches(c *command.Call, s value.TopK, items int) error {
+	const leadersPerStep = 64
+	return c.LimitWork(items*s.Shape().K/leadersPerStep, items*command.UsualPasses, fewerItems)
+}
+
+// limitDecay refuses increments that could need too many throws of the dice. A throw takes
+// one from a count, and only counts below about ln(maxIncrement) / (1 − decay) give way.
+func limitDecay(c *command.Call, shape topk.Shape, pairs [][]byte) error {
+	const logMaxIncrement, usualThrows = 12, 2048
+	perCell, throws := uint64(1), 0 // a decay of 1 needs no dice
+	if shape.Decay < 1 {
+		perCell = uint64(min(logMaxIncrement/(1-shape.Decay), topk.MaxDraws))
+	}
+	for i := 1; i < len(pairs); i += 2 {
+		throws += shape.Depth * int(min(increment(pairs[i]), perCell))
+	}
+	return c.LimitWork(throws, len(pairs)/2*usualThrows, fewerItems)
 }
 
 // editTopK returns a sketch once there is room for it to keep a copy of every argument.
@@ -108,12 +136,24 @@ func addAndReply(c *command.Call, s value.TopK, item []byte, n uint32) {
 	}
 }
 
+// askTopK is a whole command that gives one answer about each item.
+func askTopK(c *command.Call, answer func(s value.TopK, item []byte)) error {
+	s, err := topKs.read(c, c.Args.Key())
+	if err == nil {
+		err = limitSearches(c, s, c.Args.Len())
+	}
+	if err == nil {
+		replyEach(c, s, answer)
+	}
+	return err
+}
+
 func topKQuery(c *command.Call) error {
-	return topKs.replyEach(c, func(s value.TopK, item []byte) { c.Reply.Bool(s.Contains(item)) })
+	return askTopK(c, func(s value.TopK, item []byte) { c.Reply.Bool(s.Contains(item)) })
 }
 
 func topKCount(c *command.Call) error {
-	return topKs.replyEach(c, func(s value.TopK, item []byte) { c.Reply.Int(int(s.Count(item))) })
+	return askTopK(c, func(s value.TopK, item []byte) { c.Reply.Int(int(s.Count(item))) })
 }
 
 func topKList(c *command.Call) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/zset"
 )
 
@@ -41,19 +42,37 @@ func readOperands(c *command.Call) ([]zset.Operand, error) {
 	if err := c.Args.Err(); err != nil {
 		return nil, err
 	}
-	operands := make([]zset.Operand, count)
+	operands, byName := make([]zset.Operand, count), map[string]zset.Source{}
 	for i := range operands {
-		source, err := readSource(c)
+		key := c.Args.Key()
+		source, err := readSource(c, key)
 		if err != nil {
 			return nil, err
 		}
-		operands[i] = zset.Operand{Source: source, Weight: 1}
+		if earlier, named := byName[string(key.Name)]; named {
+			source = earlier // so that the operations can tell
+		}
+		operands[i], byName[string(key.Name)] = zset.Operand{Source: source, Weight: 1}, source
 	}
-	return operands, nil
+	return operands, limitRepeats(c, operands)
 }
 
-func readSource(c *command.Call) (zset.Source, error) {
-	key := c.Args.Key()
+// limitRepeats refuses an operation that names its keys too often. Every mention counts,
+// because sums are rounded at each step.
+func limitRepeats(c *command.Call, operands []zset.Operand) error {
+	if len(operands) <= command.UsualPasses {
+		return nil
+	}
+	steps, usual, seen := 0, 0, map[zset.Source]bool{}
+	for _, o := range operands {
+		if steps += o.Len(); !seen[o.Source] {
+			seen[o.Source], usual = true, usual+o.Len()*command.UsualPasses
+		}
+	}
+	return c.LimitWork(steps, usual, "name each key less often")
+}
+
+func readSource(c *command.Call, key keyspace.Key) (zset.Source, error) {
 	if c.Command.Flags&command.Write != 0 {
 		c.Tx.CountRead(key)
 	}

@@ -1,0 +1,51 @@
+package memory
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// strainPercent of the machine leaves room for the writes that are under way.
+	strainPercent = 85
+	// sampleInterval keeps the cost of asking the runtime out of sight.
+	sampleInterval = 100 * time.Microsecond
+	reliefInterval = tuneInterval / 4
+)
+
+// A snapshot or a long computation reads clones, which keep alive whatever writers
+// replace or delete meanwhile. The budget cannot count that, since nobody knows how much
+// of a value is still shared. So while there may be too much, it watches the real heap.
+type strain struct {
+	retained  atomic.Int64 // the most that the clones can keep alive
+	sampledAt atomic.Int64 // in nanoseconds since the start
+	high      atomic.Bool
+}
+
+var start = time.Now()
+
+// Retain notes that clones of n bytes of data are being read or, if n is negative, no
+// longer are. The reader must finish without the help of any write.
+func (b *Budget) Retain(n int64) { b.strain.retained.Add(n) }
+
+// Strained reports whether writes of every kind must wait, because clones have filled
+// the memory. Refusing or evicting would not help: a delete makes copies too.
+func (b *Budget) Strained() bool {
+	s := &b.strain
+	if retained := s.retained.Load(); retained == 0 || b.Used()+retained <= b.dataLimit || !b.guard.on.Load() {
+		return false
+	}
+	now, last := int64(time.Since(start)), s.sampledAt.Load()
+	if now-last >= int64(sampleInterval) && s.sampledAt.CompareAndSwap(last, now) {
+		s.high.Store(readHeap().occupied > b.machine/100*strainPercent)
+	}
+	return s.high.Load()
+}
+
+// AwaitRelief returns once b is not Strained, or ctx has ended.
+func (b *Budget) AwaitRelief(ctx context.Context) {
+	for b.Strained() && ctx.Err() == nil {
+		time.Sleep(reliefInterval)
+	}
+}

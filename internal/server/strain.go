@@ -1,0 +1,27 @@
+package server
+
+import (
+	"context"
+
+	"github.com/bitloom/bitloom/internal/command"
+)
+
+// paused returns what must wait now, for CLIENT PAUSE or for memory that a snapshot holds.
+func (s *Server) paused() command.Pause {
+	level := s.pause.current()
+	if level == command.NotPaused && s.store.Budget.Strained() {
+		return command.PauseWrites
+	}
+	return level
+}
+
+// awaitUnpaused returns when the pause may have ended.
+func (s *Server) awaitUnpaused(ctx context.Context) {
+	if s.pause.current() != command.NotPaused {
+		s.pause.await(ctx)
+		return
+	}
+	s.pause.waiting.Add(1)
+	defer s.pause.waiting.Add(-1)
+	s.store.Budget.AwaitRelief(ctx)
+}

@@ -1,0 +1,59 @@
+package connections
+
+import (
+	"context"
+	"crypto/rand"
+	"runtime/debug"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/bitloom/bitloom/internal/memory"
+)
+
+// govern makes the embedded server's machine that of the whole process, until the test ends.
+func (e embedded) govern(t *testing.T) {
+	t.Helper()
+	limit, percent := debug.SetMemoryLimit(-1), debug.SetGCPercent(100)
+	ctx, stop := context.WithCancel(t.Context())
+	var governing sync.WaitGroup
+	debug.FreeOSMemory()
+	governing.Go(func() { e.budget.Govern(ctx) })
+	t.Cleanup(func() {
+		stop()
+		governing.Wait()
+		debug.SetMemoryLimit(limit)
+		debug.SetGCPercent(percent)
+	})
+}
+
+func TestWritesWaitWhileASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
+	const keys, length = 1200, 128 << 10 // well over half of the machine
+	e := embed(t, listen(t))
+	e.govern(t)
+	admin, writer, replica, noise := e.connect(), e.connect(), e.connect(), make([]byte, length)
+	_, _ = rand.Read(noise)
+	admin.set("noise", string(noise))
+	writeAll := func() { writer.send(numbered("BITOP NOT ", keys, " noise;") + "PING") }
+	hearAll := func() {
+		for range keys {
+			writer.hears("131072")
+		}
+		writer.hears("PONG")
+	}
+	writeAll()
+	hearAll()
+
+	replica.send("SYNC") // and reads nothing, so its snapshot stays
+	admin.awaitInfo("connected_slaves", "1")
+	admin.expect("FLUSHALL", "OK")
+	admin.set("noise", string(noise))
+	writeAll()
+	admin.awaitInfo("blocked_clients", "1")
+	assert.Less(t, memory.Resident(), int64(embeddedMachine))
+	assert.Less(t, number(t, admin.do("DBSIZE").Text), keys)
+
+	replica.Close()
+	hearAll()
+}
