@@ -140,11 +140,11 @@ func TestReplayedCommandsGrowCuckooFiltersAsRedisBloomDoes(t *testing.T) {
 	s.Tx.Mode = keyspace.Replay
 	s.do("CF.INSERT same ITEMS" + strings.Repeat(" x", 160))
 	assert.Contains(t, s.do("CF.DEBUG same"), "items:160 deletes:0 filters:40 max_iterations:20 expansion:1")
-	assert.Equal(t, "-Maximum expansions reached\r\n", s.do("CF.ADD same y"))
 
 	s.do("CF.RESERVE skewed 1024 EXPANSION 32768")
 	s.do("CF.INSERT skewed ITEMS a a a a a")
 	assert.Contains(t, s.do("CF.DEBUG skewed"), "items:5 deletes:0 filters:2 ")
+	assert.Equal(t, "-Maximum expansions reached\r\n", s.do("CF.ADD same y"), "which ends a replay")
 }
 
 func TestAFilterThatDoesNotFitIsNotMade(t *testing.T) {

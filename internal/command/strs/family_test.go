@@ -57,7 +57,9 @@ func TestTheJournalReplaysLaterToTheSameState(t *testing.T) {
 			if err != nil {
 				break
 			}
-			replica.do(string(bytes.Join(c.Args, []byte(" "))))
+			if string(c.Args[0]) != "SELECT" { // which these families lack
+				require.NotRegexp(t, "^-", replica.do(string(bytes.Join(c.Args, []byte(" ")))), "%q", c.Args)
+			}
 		}
 		require.Equal(t, want, replica.do(state), line)
 		for _, name := range []string{"k0", "k1", "k2"} {
