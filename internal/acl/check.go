@@ -88,21 +88,21 @@ func needs(use command.KeyUse) (p permission) {
 // allowsKey wants one pattern that grants all that is needed.
 func (s *selector) allowsKey(key []byte, needed permission) bool {
 	return slices.ContainsFunc(s.keys, func(p keyPattern) bool {
-		return p.grants&needed == needed && glob.Match([]byte(p.glob), key)
+		return p.grants&needed == needed && p.glob.Match(key)
 	})
 }
 
 func (s *selector) readsAllKeys() bool {
-	return s.allKeys || slices.ContainsFunc(s.keys, func(p keyPattern) bool { return p.grants&read != 0 && p.glob == "*" })
+	return s.allKeys || slices.ContainsFunc(s.keys, func(p keyPattern) bool { return p.grants&read != 0 && p.glob.String() == "*" })
 }
 
 // allowsChannel allows a pattern only if a rule has it word for word.
 func (s *selector) allowsChannel(name []byte, isPattern bool) bool {
-	return s.allChannels || slices.ContainsFunc(s.channels, func(allowed string) bool {
+	return s.allChannels || slices.ContainsFunc(s.channels, func(allowed *glob.Pattern) bool {
 		if isPattern {
-			return allowed == string(name)
+			return allowed.String() == string(name)
 		}
-		return glob.Match([]byte(allowed), name)
+		return allowed.Match(name)
 	})
 }
 

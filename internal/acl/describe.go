@@ -58,7 +58,7 @@ func (s *selector) keyWords() (words []string) {
 		return []string{"~*"}
 	}
 	for _, p := range s.keys {
-		word := keyPrefixes[p.grants] + p.glob
+		word := keyPrefixes[p.grants] + p.glob.String()
 		if word == "~*" && len(s.keys) > 1 { // which would drop the patterns before it, and refuse those after
 			word = "%RW~*"
 		}
@@ -72,7 +72,7 @@ func (s *selector) channelWords() (words []string) {
 		return []string{"&*"}
 	}
 	for _, pattern := range s.channels {
-		words = append(words, "&"+pattern)
+		words = append(words, "&"+pattern.String())
 	}
 	return words
 }

@@ -45,7 +45,7 @@ func (e editor) edit(old *rules, words ...string) (*rules, error) {
 	}
 	root := &r.selectors[0]
 	root.settle(e.vocabulary)
-	r.passwords = distinct(r.passwords)
+	r.passwords = distinct(r.passwords, func(d digest) digest { return d })
 	r.unrestricted = root.allKeys && root.allChannels && root.allCommands && len(root.commands) == 0
 	return &r, nil
 }

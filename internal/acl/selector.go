@@ -3,6 +3,8 @@ package acl
 import (
 	"slices"
 	"strings"
+
+	"github.com/bitloom/bitloom/internal/glob"
 )
 
 // separators cannot be part of a name or a pattern, which files hold without quotes.
@@ -20,7 +22,7 @@ const (
 )
 
 type keyPattern struct {
-	glob   string
+	glob   *glob.Pattern
 	grants permission
 }
 
@@ -36,7 +38,7 @@ type selector struct {
 	allKeys, allChannels, allCommands bool
 
 	keys     []keyPattern
-	channels []string
+	channels []*glob.Pattern
 	commands []commandRule // on top of allCommands; the last that covers a command decides
 
 	// settle derives these from the rules, by the vocabulary's index.
@@ -78,9 +80,9 @@ func (s *selector) add(rule string, v *vocabulary) error {
 		if s.allChannels {
 			return errAfterAllChannels
 		}
-		if s.channels = append(s.channels, rule[1:]); !strings.ContainsAny(rule, separators) {
-			return nil
-		}
+		pattern, err := parseGlob(rule[1:])
+		s.channels = append(s.channels, pattern)
+		return err
 	case '+', '-':
 		parsed, err := v.parse(rule)
 		s.commands = append(s.commands, parsed)
@@ -92,17 +94,25 @@ func (s *selector) add(rule string, v *vocabulary) error {
 var grantsByPrefix = map[string]permission{"": read | write, "%r": read, "%w": write, "%rw": read | write, "%wr": read | write}
 
 func parseKeyPattern(rule string) (keyPattern, error) {
-	prefix, glob, _ := strings.Cut(rule, "~")
+	prefix, text, _ := strings.Cut(rule, "~")
 	grants, valid := grantsByPrefix[lower(prefix)]
-	if !valid || strings.ContainsAny(glob, separators) {
+	if !valid {
 		return keyPattern{}, errSyntax
 	}
-	return keyPattern{glob, grants}, nil
+	pattern, err := parseGlob(text)
+	return keyPattern{pattern, grants}, err
+}
+
+func parseGlob(text string) (*glob.Pattern, error) {
+	if strings.ContainsAny(text, separators) {
+		return nil, errSyntax
+	}
+	return glob.Compile([]byte(text))
 }
 
 // settle folds repeated rules, and works out the commands that they allow.
 func (s *selector) settle(v *vocabulary) {
-	s.keys, s.channels, s.commands = mergeKeys(s.keys), distinct(s.channels), dropOverridden(s.commands)
+	s.keys, s.channels, s.commands = mergeKeys(s.keys), distinct(s.channels, (*glob.Pattern).String), dropOverridden(s.commands)
 	s.allowed, s.firstArguments = slices.Repeat([]bool{s.allCommands}, len(v.entries)), map[int][]string{}
 	for _, rule := range s.commands {
 		if rule.byArgument {
@@ -121,20 +131,20 @@ func (s *selector) settle(v *vocabulary) {
 func mergeKeys(patterns []keyPattern) (merged []keyPattern) {
 	at := map[string]int{}
 	for _, p := range patterns {
-		if i, seen := at[p.glob]; seen {
+		if i, seen := at[p.glob.String()]; seen {
 			merged[i].grants |= p.grants
 		} else {
-			at[p.glob], merged = len(merged), append(merged, p)
+			at[p.glob.String()], merged = len(merged), append(merged, p)
 		}
 	}
 	return merged
 }
 
-func distinct[T comparable](all []T) (firsts []T) {
-	seen := map[T]bool{}
+func distinct[T any, K comparable](all []T, name func(T) K) (firsts []T) {
+	seen := map[K]bool{}
 	for _, item := range all {
-		if !seen[item] {
-			seen[item], firsts = true, append(firsts, item)
+		if !seen[name(item)] {
+			seen[name(item)], firsts = true, append(firsts, item)
 		}
 	}
 	return firsts

@@ -7,13 +7,10 @@ import (
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-// longReply is the length from which a copy costs more than asking whether anyone will read it.
-const longReply = 4 << 10
-
 // ReplyRange writes the bytes of s from from up to to. A long range is streamed from
 // a clone after the locks are gone, so it is never whole in memory.
 func (c *Call) ReplyRange(s *bitmap.Bitmap, from, to int) {
-	if to-from > longReply && c.Reply.Broken() {
+	if c.Reply.Drops(to - from) {
 		return
 	}
 	if to-from > resp.MaxCopied {

@@ -17,7 +17,7 @@ const ErrNoValues Error = "ERR NOVALUES option can only be used in HSCAN"
 type Scan struct {
 	Cursor  uint64
 	Count   int
-	pattern []byte
+	pattern *glob.Pattern
 }
 
 // NewScan returns the default options.
@@ -36,7 +36,10 @@ func (a *Args) Cursor() uint64 {
 func (s *Scan) ParseOption(a *Args) {
 	switch {
 	case a.Word("MATCH"):
-		s.pattern = a.Bytes()
+		var err error
+		if s.pattern, err = glob.Compile(a.Bytes()); err != nil {
+			a.Fail(err)
+		}
 	case a.Word("COUNT"):
 		if s.Count = int(min(a.Int(), maxScanCount)); s.Count < 1 {
 			a.Fail(ErrSyntax)
@@ -47,7 +50,7 @@ func (s *Scan) ParseOption(a *Args) {
 }
 
 // Matches reports whether name matches the pattern, if there is one.
-func (s *Scan) Matches(name []byte) bool { return s.pattern == nil || glob.Match(s.pattern, name) }
+func (s *Scan) Matches(name []byte) bool { return s.pattern == nil || s.pattern.Match(name) }
 
 // ReplyCursor starts a scan's reply, which an array of elements must complete.
 func (c *Call) ReplyCursor(next uint64) {

@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
 )
@@ -10,19 +11,23 @@ type Snapshot struct {
 	// JournalOffset is where the first later write starts in the journal.
 	JournalOffset int64
 	tables        [][]table.Table // by database, then shard
+	budget        *memory.Budget
+	size          int64
 }
 
 // Snapshot needs every shard, but copies only the tables' directories.
 // Close the result, or writers go on copying what they change.
 func (tx *Tx) Snapshot() *Snapshot {
-	snapshot := &Snapshot{tables: make([][]table.Table, tx.store.Databases)}
+	snapshot := &Snapshot{tables: make([][]table.Table, tx.store.Databases), budget: tx.store.Budget}
 	for i := range tx.store.shards {
 		for db := range snapshot.tables {
 			if t := &tx.shard(i).tables[db]; t.Len() > 0 {
 				snapshot.tables[db] = append(snapshot.tables[db], t.Clone())
+				snapshot.size += int64(t.Size())
 			}
 		}
 	}
+	snapshot.budget.Retain(snapshot.size)
 	if tx.commit(); tx.store.Journal != nil {
 		snapshot.JournalOffset = tx.store.Journal.Mark()
 	}
@@ -61,4 +66,6 @@ func (s *Snapshot) Close() {
 			tables[i].Clear()
 		}
 	}
+	s.budget.Retain(-s.size)
+	s.size = 0
 }

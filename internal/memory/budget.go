@@ -36,6 +36,7 @@ type Budget struct {
 	data      atomic.Int64
 	buffers   atomic.Int64
 	guard     guard
+	strain    strain
 }
 
 // NewBudget returns the budget of a process that may use the given number of bytes.

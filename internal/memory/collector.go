@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -46,6 +47,9 @@ func (b *Budget) Govern(ctx context.Context) {
 		overhead       int64 // resident beyond the data, when there was no garbage
 	)
 	for {
+		if b.Strained() {
+			runtime.GC() // writers are waiting, so nothing else would start one
+		}
 		now := readHeap()
 		if p := gcPercent(now.live); p != percent {
 			percent = p

@@ -165,6 +165,9 @@ func (w *Writer) NullArray() { w.either("*-1\r\n", "_\r\n") }
 
 // Bulk writes a binary string.
 func (w *Writer) Bulk(p []byte) {
+	if w.Drops(len(p)) {
+		return
+	}
 	if len(p) <= MaxCopied || w.Sink == nil || w.Muted {
 		w.makeRoom(len(p))
 		w.put(redcon.AppendBulk(w.buffer, p))
@@ -247,6 +250,10 @@ func (w *Writer) aggregate(resp3Kind byte, n int) {
 
 // Broken reports whether bytes are being thrown away, so that a long reply can stop early.
 func (w *Writer) Broken() bool { return w.Muted || w.Sink != nil && w.Sink.Broken() }
+
+// Drops reports whether a string of this length is better not even copied, since nobody will
+// read it. A short one costs less to copy than to ask about.
+func (w *Writer) Drops(length int) bool { return length > 4<<10 && w.Broken() }
 
 // Bulks writes an array of binary strings.
 func (w *Writer) Bulks(elements [][]byte) {

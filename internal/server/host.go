@@ -27,7 +27,7 @@ func (c *client) Conditions() command.Conditions {
 	return command.Conditions{
 		WriteError: refusal,
 		Stale:      s.replication.Stale(),
-		Pause:      max(s.pause.current(), s.stopping.current()),
+		Pause:      max(s.paused(), s.stopping.current()),
 		Loading:    s.files.Loading(),
 		Observed:   c.tracking.On() || s.monitors.Any(),
 	}
@@ -37,8 +37,8 @@ func (c *client) AwaitResume() {
 	c.flush(true)
 	if c.server.stopping.current() != command.NotPaused {
 		c.block(c.server.stopping.await)
-	} else if c.server.pause.current() != command.NotPaused {
-		c.block(c.server.pause.await)
+	} else if c.server.paused() != command.NotPaused {
+		c.block(c.server.awaitUnpaused)
 	}
 	if c.ctx.Err() != nil {
 		c.session.Closing = true

@@ -40,8 +40,8 @@ func (s *Server) publishing() command.Family {
 }
 
 func (s *Server) awaitResume(ctx context.Context) {
-	for s.pause.current() != command.NotPaused && ctx.Err() == nil {
-		s.pause.await(ctx)
+	for s.paused() != command.NotPaused && ctx.Err() == nil {
+		s.awaitUnpaused(ctx)
 	}
 }
 

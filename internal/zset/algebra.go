@@ -8,6 +8,7 @@ import (
 )
 
 // A Source is what an operation reads: a Set, or anything else whose members have scores.
+// Sources must be comparable.
 type Source interface {
 	Len() int
 	Score(member []byte) (score float64, found bool)
@@ -61,6 +62,18 @@ func smallestFirst(operands []Operand) {
 	slices.SortStableFunc(operands, func(a, b Operand) int { return cmp.Compare(a.Len(), b.Len()) })
 }
 
+// firstMentions returns, for each operand, the index of the first that has the same source.
+func firstMentions(operands []Operand) []int {
+	firsts, bySource := make([]int, len(operands)), map[Source]int{}
+	for i, o := range slices.Backward(operands) {
+		bySource[o.Source] = i
+	}
+	for i, o := range operands {
+		firsts[i] = bySource[o.Source]
+	}
+	return firsts
+}
+
 // An Operation returns entries in order. They alias the operands, whose slice it may reorder.
 // It stops with the error of afford, which it asks before it takes so many bytes for its work.
 type Operation func(operands []Operand, a Aggregate, afford func(bytes int) error) ([]Entry, error)
@@ -93,15 +106,19 @@ func Union(operands []Operand, a Aggregate, afford func(bytes int) error) ([]Ent
 func Common(operands []Operand, a Aggregate) iter.Seq[Entry] {
 	smallestFirst(operands)
 	return func(yield func(Entry) bool) {
+		firsts, scores := firstMentions(operands), make([]float64, len(operands))
 	members:
 		for e := range operands[0].All {
+			scores[0] = e.Score
 			e.Score = zeroIfNaN(a.weigh(e.Score, operands[0].Weight))
-			for _, o := range operands[1:] {
-				score, found := o.Score(e.Member)
-				if !found {
-					continue members
+			for i := 1; i < len(operands); i++ {
+				if firsts[i] == i {
+					var found bool
+					if scores[i], found = operands[i].Score(e.Member); !found {
+						continue members
+					}
 				}
-				e.Score = a.combine(e.Score, a.weigh(score, o.Weight))
+				e.Score = a.combine(e.Score, a.weigh(scores[firsts[i]], operands[i].Weight))
 			}
 			if !yield(e) {
 				return
@@ -126,8 +143,11 @@ func Difference(operands []Operand, _ Aggregate, afford func(bytes int) error) (
 	}
 	entries := slices.AppendSeq(make([]Entry, 0, operands[0].Len()), operands[0].All)
 	// The others are asked for each member, unless they have fewer members to strike out.
-	struck := map[string]bool{}
-	for _, o := range operands[1:] {
+	struck, firsts := map[string]bool{}, firstMentions(operands[1:])
+	for i, o := range operands[1:] {
+		if firsts[i] != i {
+			continue
+		}
 		if o.Len() >= len(entries)/2 {
 			entries = slices.DeleteFunc(entries, func(e Entry) bool {
 				_, found := o.Score(e.Member)

@@ -6,8 +6,8 @@ const (
 	knownPowers = 64
 	// negligible is a chance too small to change 1 − chance.
 	negligible = 0x1p-54
-	// maxDraws bounds the work for one cell. It takes a decay above 0.99 to need so many.
-	maxDraws = 1024
+	// MaxDraws bounds the work for one cell. It takes a decay above 0.99 to need so many.
+	MaxDraws = 1024
 )
 
 // dice decide when a count decays. They use only basic arithmetic, never
@@ -45,7 +45,7 @@ func (d *dice) wear(count, n uint32) (remaining, leftOver uint32) {
 		return count, 1 - min(count, 1)
 	}
 	for draws := 0; n > 0; draws, n = draws+1, n-1 {
-		if draws == maxDraws {
+		if draws == MaxDraws {
 			return d.wearOnAverage(count, n)
 		}
 		if n -= d.failures(count, n); n == 0 {

@@ -88,9 +88,9 @@ func TestOnlyADecayCloseToOneRunsOutOfDraws(t *testing.T) {
 		return draws
 	}
 	for count := uint32(1); count < 2000; count += 7 {
-		require.Less(t, drawsFor(0.99, count), maxDraws)
+		require.Less(t, drawsFor(0.99, count), MaxDraws)
 	}
-	assert.Equal(t, maxDraws, drawsFor(0.999999, 100_000))
+	assert.Equal(t, MaxDraws, drawsFor(0.999999, 100_000))
 }
 
 // A log that was written on one machine, or by an earlier release, must replay alike on another.

@@ -74,7 +74,11 @@ func parseFilter(args *command.Args) func(*command.Command) bool {
 	case command.IsWord(kind, "ACLCAT"):
 		return func(c *command.Command) bool { return slices.Contains(c.Categories(), string(value)) }
 	case command.IsWord(kind, "PATTERN"):
-		return func(c *command.Command) bool { return glob.Match(value, []byte(c.FullName())) }
+		pattern, err := glob.Compile(value)
+		if err != nil {
+			args.Fail(err)
+		}
+		return func(c *command.Command) bool { return pattern.Match([]byte(c.FullName())) }
 	}
 	args.Fail(command.ErrSyntax)
 	return nil

@@ -31,6 +31,9 @@ func sortKey(c *command.Call) error {
 	if err != nil {
 		return err
 	}
+	if err := c.LimitWork(len(rows)*len(s.gets), len(rows)*command.UsualPasses, "use fewer GET patterns, or LIMIT"); err != nil {
+		return err
+	}
 	if s.stores {
 		return s.store(rows)
 	}

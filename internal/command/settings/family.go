@@ -35,22 +35,28 @@ func Family(live *config.Live, resetStats func(*command.Call), isLocal func(*com
 }
 
 func get(c *command.Call) error {
-	patterns := c.Args.Rest()
-	lowered := make([][]byte, len(patterns))
-	for i, pattern := range patterns {
-		lowered[i] = bytes.ToLower(pattern)
+	var names, values [][]byte
+	for name, value := range c.Settings().All {
+		names, values = append(names, []byte(name)), append(values, []byte(value))
+	}
+	spellings := make([][]byte, len(names))
+	for _, text := range c.Args.Rest() {
+		pattern, err := glob.Compile(bytes.ToLower(text))
+		if err != nil {
+			return err
+		}
+		for i, name := range names {
+			if spellings[i] == nil && pattern.Match(name) {
+				if spellings[i] = name; pattern.String() == string(name) { // a plain name comes back as it was spelled
+					spellings[i] = text
+				}
+			}
+		}
 	}
 	var pairs [][]byte
-	for text, value := range c.Settings().All {
-		name := []byte(text)
-		for i, pattern := range lowered {
-			if glob.Match(pattern, name) {
-				if bytes.Equal(pattern, name) { // a plain name comes back as it was spelled
-					name = patterns[i]
-				}
-				pairs = append(pairs, name, []byte(value))
-				break
-			}
+	for i, name := range spellings {
+		if name != nil {
+			pairs = append(pairs, name, values[i])
 		}
 	}
 	c.Reply.Map(len(pairs) / 2)
