@@ -24,9 +24,9 @@ const (
 func (k *streak) begin(r *request, keys []keyspace.Key, took time.Duration) {
 	k.left, k.took = 0, took
 	if took < maxStreakTime && r.command.Keys == OneKey && !r.command.renamed && r.repeatedBy(r.args) && len(keys[0].Name) <= maxStreakKey {
-		keyName := append(k.key.Name[:0], keys[0].Name...)
+		room := k.key.Name[:0]
 		k.left, k.words, k.name, k.key = RunLength-1, len(r.args), append(k.name[:0], r.args[0]...), keys[0]
-		k.key.Name = keyName
+		k.key.Name = append(room, keys[0].Name...)
 	}
 }
 

@@ -118,6 +118,17 @@ func TestAScriptDoesNotInheritTheRoomOfTheLastOnesGarbage(t *testing.T) {
 	}
 }
 
+func TestAScriptDoesNotInheritTheLastOnesStack(t *testing.T) {
+	m := New(new(host), nil)
+	runtime.GC()
+	before := heapInUse()
+	for range 4 {
+		_, stopped := run(t, m, "local function f(n) if n > 0 then string.gsub('x', '.', function() f(n - 1) end) else pcall(f, 300) end end f(300)")
+		require.ErrorIs(t, stopped, errMemory)
+		assert.Less(t, m.baseline-before, int64(12<<20))
+	}
+}
+
 func TestAConstructorStoresExactlyItsFields(t *testing.T) {
 	m := New(&host{generous: true}, nil)
 	for _, elements := range []int{0, 1, 49, 50, 100, 25_551} {

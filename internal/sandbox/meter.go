@@ -83,7 +83,7 @@ func (m *Machine) stop(reason error) {
 func (m *Machine) weigh(more int64) error {
 	if m.reserved = 0; m.baseline == 0 {
 		if m.garbage > 0 && m.host.Afford(garbageShare*m.garbage) != nil {
-			m.collect()
+			m.collectLeftovers()
 		}
 		m.baseline = heapInUse()
 	}
@@ -99,6 +99,13 @@ func (m *Machine) weigh(more int64) error {
 func (m *Machine) collect() {
 	runtime.GC()
 	m.garbage = 0
+}
+
+// collectLeftovers repeats, because a collection only halves a stack that recursion has grown.
+func (m *Machine) collectLeftovers() {
+	for before := int64(math.MaxInt64); before-heapInUse() > maxLitter/garbageShare; m.collect() {
+		before = heapInUse()
+	}
 }
 
 func heapInUse() int64 {
