@@ -128,3 +128,24 @@ func TestPatternsCountAsMemoryWhileTheyAreSubscribedTo(t *testing.T) {
 	c.expect("PUNSUBSCRIBE", "[punsubscribe …")
 	assert.Less(t, e.buffers()-before, int64(128<<10))
 }
+
+func TestNoSettingPacksASortedSetPastItsLimit(t *testing.T) {
+	c := embed(t, listen(t), "--zset-max-listpack-entries", "1000000", "--zset-max-listpack-value", "100000000").connect()
+	require.NoError(t, c.call("ZADD many"+numbered("1 ", 65_536, "")).Err())
+	require.NoError(t, c.call("ZADD long"+numbered("1 ", 7, mebibyte)).Err())
+	c.expect("OBJECT ENCODING long", "listpack")
+	require.NoError(t, c.call("ZADD long"+numbered("1 x", 2, mebibyte)).Err())
+	c.expect("OBJECT ENCODING many; OBJECT ENCODING long", "skiplist", "skiplist")
+}
+
+func TestRecordsKeepOnlyTheStartOfWhatIsLong(t *testing.T) {
+	e := embed(t, listen(t), "--slowlog-log-slower-than", "0")
+	c, long := e.connect("ACL SETUSER guest on nopass +get"), mebibyte[:2000]
+	c.expect("EXISTS "+long+numbered("", 100, ""), "0")
+	args := c.do("SLOWLOG GET 1").Elems[0].Elems[3].Texts()
+	require.Len(t, args, 32)
+	assert.Equal(t, long[:128]+"... (1872 more bytes)", args[1])
+
+	e.connect("AUTH guest any").expect("GET "+long, "-NOPERM…")
+	assert.Contains(t, show(c.do("ACL LOG 1")), " object "+long[:1024]+" ")
+}
