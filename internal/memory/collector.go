@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/bitloom/bitloom/internal/sched"
 )
 
 // Machine returns the memory of the machine or, if that is less, of the container.
@@ -38,15 +40,13 @@ const (
 func (b *Budget) Govern(ctx context.Context) {
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), b.heapLimit()))
 	b.guard.on.Store(true)
-	ticker := time.NewTicker(tuneInterval)
-	defer ticker.Stop()
 	var (
 		last           heap
 		huge           gatherer
 		percent, quiet int
 		overhead       int64 // resident beyond the data, when there was no garbage
 	)
-	for {
+	tune := func() {
 		if b.Strained() {
 			runtime.GC() // writers are waiting, so nothing else would start one
 		}
@@ -66,12 +66,9 @@ func (b *Budget) Govern(ctx context.Context) {
 		}
 		last = now
 		huge.step(now.resident)
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
 	}
+	tune()
+	sched.Every(ctx, tuneInterval, tune)
 }
 
 func gcPercent(live int64) int {

@@ -40,23 +40,14 @@ func fill(t *testing.T, client *harness.Client, total, size int, options ...stri
 	return refused
 }
 
-func info(t *testing.T, client *harness.Client, field string) int {
-	t.Helper()
-	_, rest, _ := strings.Cut(client.Do("INFO").Text, "\r\n"+field+":")
-	text, _, _ := strings.Cut(rest, "\r\n")
-	n, err := strconv.Atoi(text)
-	require.NoError(t, err, field)
-	return n
-}
-
 func TestEveryPolicyTakesAllWritesAndHoldsTheDataAtTheLimit(t *testing.T) {
 	_, client := start(t, 2*mib, "noeviction")
 	for policy := range strings.FieldsSeq("allkeys-lru allkeys-lfu allkeys-lrm allkeys-random " +
 		"volatile-lru volatile-lfu volatile-lrm volatile-random volatile-ttl") {
 		client.Pipeline([]string{"FLUSHALL"}, []string{"CONFIG", "RESETSTAT"}, []string{"CONFIG", "SET", "maxmemory-policy", policy})
 		assert.Zero(t, fill(t, client, 3*mib, 300, "EX", "1000"), policy)
-		assert.InEpsilon(t, 2*mib, info(t, client, "used_memory_dataset"), 0.05, policy)
-		assert.Equal(t, strconv.Itoa(3*(mib/300)-info(t, client, "evicted_keys")), client.Do("DBSIZE").Text, policy)
+		assert.InEpsilon(t, 2*mib, client.InfoInt("used_memory_dataset"), 0.05, policy)
+		assert.Equal(t, strconv.Itoa(3*(mib/300)-client.InfoInt("evicted_keys")), client.Do("DBSIZE").Text, policy)
 	}
 }
 
@@ -69,6 +60,6 @@ func TestWithNothingToEvictWritesAreRefusedWhileReadsAndDeletesGoOn(t *testing.T
 		assert.Len(t, client.Do("GET", "large").Text, mib, policy)
 		assert.Equal(t, "1", client.Do("DEL", "large").Text, policy)
 		assert.Equal(t, "1", client.Do("INCR", "hits").Text, policy)
-		assert.Zero(t, info(t, client, "evicted_keys"), policy)
+		assert.Zero(t, client.InfoInt("evicted_keys"), policy)
 	}
 }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -50,6 +51,14 @@ func (c *Client) Info(field string) string {
 	require.True(c.tb, found, "INFO has no %s", field)
 	value, _, _ := strings.Cut(rest, "\r")
 	return value
+}
+
+// InfoInt returns a field of INFO that is a number.
+func (c *Client) InfoInt(field string) int {
+	c.tb.Helper()
+	n, err := strconv.Atoi(c.Info(field))
+	require.NoError(c.tb, err, field)
+	return n
 }
 
 // AwaitInfo returns once a field of INFO has the given value.

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"net"
 	"strconv"
@@ -121,6 +122,9 @@ func (c *Conn) Pipeline(commands ...[]string) ([]Reply, error) {
 
 // CloseWrite ends the sending half of the connection.
 func (c *Conn) CloseWrite() error { return c.socket.CloseWrite() }
+
+// Reset ends the connection abruptly, as a crashed client's kernel does.
+func (c *Conn) Reset() error { return errors.Join(c.socket.SetLinger(0), c.socket.Close()) }
 
 // Close ends the connection.
 func (c *Conn) Close() error { return c.socket.Close() }
