@@ -77,8 +77,10 @@ func (s *server) endWithoutLeaks() {
 	s.t.Helper()
 	s.AwaitInfo("connected_clients", "1")
 	await(s.t, "the sockets to close", func() bool { return s.sockets() <= s.socketsAtRest })
-	s.must("CONFIG SET repl-backlog-size 16kb")
-	await(s.t, "the buffers to be given back", func() bool { return s.InfoInt("mem_clients_normal") < 256*kib })
+	s.must("SCRIPT FLUSH")
+	await(s.t, "the buffers to be given back", func() bool {
+		return s.InfoInt("mem_clients_normal")-s.InfoInt("repl_backlog_histlen") < 256*kib
+	})
 
 	total, alike := 0, map[string]int{}
 	for stack := range strings.SplitSeq(s.end(syscall.SIGQUIT), "\n\n") {

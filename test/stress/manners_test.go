@@ -109,7 +109,9 @@ func TestVanishingClientsLeaveNothingBehind(t *testing.T) {
 			require.NoError(t, leave())
 		}
 	}
-	for _, field := range strings.Fields("blocked_clients watching_clients tracking_clients tracking_total_prefixes " +
+	receive(t, s.dial("QUIT")) // so all before it have been accepted
+	s.AwaitInfo("connected_clients", "1")
+	for field := range strings.FieldsSeq("blocked_clients watching_clients tracking_clients tracking_total_prefixes " +
 		"pubsub_channels pubsub_patterns connected_slaves") {
 		s.AwaitInfo(field, "0")
 	}

@@ -46,8 +46,10 @@ func TestTheRealSizeGivesTheSameAnswersAfterEveryKindOfRestart(t *testing.T) {
 		do()
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.Pid()))
 		require.NoError(t, err)
-		t.Logf("%-28s %6.1f s, data %4d MiB, resident %4d MiB, peak %s", name, time.Since(began).Seconds(),
-			s.InfoInt("used_memory_dataset")/mib, s.resident()/mib, regexp.MustCompile(`VmHWM:\s*(.*)`).FindSubmatch(status)[1])
+		t.Logf("%-28s %6.1f s, data %4d MiB, resident %4d MiB, peak %s, CPU since its start %.5s + %.5s s",
+			name, time.Since(began).Seconds(), s.InfoInt("used_memory_dataset")/mib, s.resident()/mib,
+			regexp.MustCompile(`VmHWM:\s*(.*)`).FindSubmatch(status)[1],
+			s.Info("used_cpu_user"), s.Info("used_cpu_sys"))
 	}
 	restart := func(name string) {
 		step(name, func() { s = start(t, dir) })

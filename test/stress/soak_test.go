@@ -62,7 +62,7 @@ func TestASoakEndsWithEqualCopiesLevelMemoryAndNoLeaks(t *testing.T) {
 		time.Sleep(time.Duration(*rest * float64(time.Since(began))))
 	}
 	want := s.compare()
-	for _, field := range strings.Fields("total_commands_processed expired_keys expired_subkeys evicted_keys " +
+	for field := range strings.FieldsSeq("total_commands_processed expired_keys expired_subkeys evicted_keys " +
 		"aof_rewrites rdb_saves sync_full sync_partial_ok") {
 		await(t, field, func() bool { return primary.InfoInt(field) > 0 })
 		t.Log(field, primary.Info(field))
