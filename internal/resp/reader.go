@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	minReadBuffer = 16 << 10
+	// firstReadBuffer is all that a client holds while it sends little at a time.
+	firstReadBuffer = 1 << 10
+	minReadBuffer   = 16 << 10
 	// maxReadAhead is how far the buffer grows for a busy pipeline of small commands.
 	maxReadAhead = 128 << 10
 	// maxIdleBuffer is the most that is kept while the client may be idle.
@@ -145,7 +147,7 @@ func (r *Reader) nextBufferSize(unread int) int {
 	size := cap(r.buffer)
 	switch {
 	case size == 0:
-		return minReadBuffer
+		return firstReadBuffer
 	case unread == size && r.frame.end > size+size/2:
 		return min(8*size, r.frame.end+minReadBuffer) // few steps, since each is fresh memory and a copy
 	case unread == size, len(r.buffer) == size && size < maxReadAhead:

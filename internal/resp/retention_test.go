@@ -12,7 +12,7 @@ import (
 )
 
 func TestAWaitingReaderDoesNotKeepTheWordsOfInlineCommands(t *testing.T) {
-	r := NewReader(strings.NewReader(strings.Repeat("a ", 4000)+"\n"), func(int) error { return nil })
+	r := NewReader(strings.NewReader(strings.Repeat("a ", 400)+"\n"), func(int) error { return nil })
 	require.NoError(t, r.Fill())
 	commands, err := r.Next(1)
 	require.NoError(t, err)

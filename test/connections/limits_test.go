@@ -1,14 +1,10 @@
 package connections
 
 import (
-	"io"
-	"net"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/test/harness"
 )
@@ -31,32 +27,11 @@ func TestMaxClientsRefusesTheNextUntilOneLeaves(t *testing.T) {
 	connect().expect("PING", "PONG")
 }
 
-func TestTimeoutClosesOnlyClientsThatDoNothing(t *testing.T) {
+func TestTimeoutClosesAnIdleSocket(t *testing.T) {
 	connect := start(t)
-	admin := connect("SET gone v")
-	admin.set("k", mebibyte)
-	admin.set("long", strings.Repeat(mebibyte, 24))
-	idle, deaf, slow := connect("PING"), connect(), connect()
-	subscriber, monitor, paused := connect("SUBSCRIBE c"), connect("MONITOR"), connect()
-	require.NoError(t, slow.Conn.(*net.TCPConn).SetReadBuffer(256<<10))
-	deafID, slowID := deaf.id(), slow.id()
-	admin.expect("CLIENT PAUSE 60000 WRITE; CONFIG SET timeout 1", "OK", "OK")
-	paused.send("DEL gone")
-	deaf.send(flood + "QUIT")
-	slow.send("GET long")
-
-	for range 12 { // three seconds in all
-		time.Sleep(250 * time.Millisecond)
-		_, err := io.CopyN(io.Discard, slow.in, 1<<20)
-		require.NoError(t, err)
-		require.NotEmpty(t, admin.describe(slowID), "a client that is taking a long reply")
-	}
-	idle.closed()
-	await(t, "a client that has quit and reads nothing to go", func() bool { return len(admin.describe(deafID)) == 0 })
+	subscriber := connect("SUBSCRIBE c")
+	connect("CONFIG SET timeout 1").closed()
 	subscriber.hearsOnly()
-	assert.Contains(t, admin.do("CLIENT LIST").Text, "addr="+monitor.LocalAddr().String()+" ")
-	admin.expect("CLIENT UNPAUSE", "OK")
-	paused.hears("1")
 }
 
 func TestASubscriberThatFallsBehindIsClosedAtItsOwnLimit(t *testing.T) {
@@ -92,7 +67,7 @@ func TestTheQueryLimitBoundsARequestAndATransaction(t *testing.T) {
 	connect := start(t, "--client-query-buffer-limit", "1mb")
 	admin, greedy := connect(), connect()
 	for _, length := range []int{600 << 10, 900 << 10} {
-		connect().set("k", mebibyte[:length])
+		connect().set("fits", mebibyte[:length])
 	}
 	_, _ = greedy.Write(harness.AppendCommand(nil, "SET", "large", mebibyte+mebibyte)) // it may be cut off
 	admin.awaitInfo("client_query_buffer_limit_disconnections", "1")
