@@ -78,6 +78,7 @@ type plant struct{ key, setup, change, finding string }
 var corePlants = []plant{
 	{"登录:甲", "SET @ x", "SET @ y", "the value differs"},
 	{"padded", "SET @ x", "APPEND @ \x00", "the value differs"},
+	{"tail", "SETRANGE @ 256 x", "SETRANGE @ 256 y", "the value differs"},
 	{"lost", "SET @ x", "DEL @", "only on A"},
 	{"retyped", "SET @ x", "DEL @\nSADD @ x", "the type is string on A and set on B"},
 	{"kept", "SET @ x PXAT 4102444800000", "PERSIST @", "the key expires at 2100-01-01T00:00:00.000Z on A and never on B"},
@@ -124,6 +125,14 @@ func TestVerifyFindsADifferenceInEveryType(t *testing.T) {
 	dictionary := plant{"ids", "ID.ASSIGN @" + numbered("u#", 300), "DEL @\nID.ASSIGN @" + numbered("u#", 298) + " u299 u298",
 		"the value within elements 256 to 383 differs"}
 	newCouple(t).findsOnlyWhatIsPlanted(append(append([]plant{dictionary}, corePlants...), modulePlants...))
+}
+
+func TestVerifyFindsTheFewKeysThatOneServerLacks(t *testing.T) {
+	c := newCouple(t)
+	c.both("MSET" + numbered("k# v", 2000) + "\nPEXPIREAT k5 4102444800000")
+	c.a.must("SET", "empty", "")
+	c.b.script("MSET extra v spare v")
+	c.finds(`different db0 "empty": only on A`, `different db0 "extra": only on B`, `different db0 "spare": only on B`)
 }
 
 func TestVerifyIgnoresHowAHyperLogLogIsHeldAndChangesNothing(t *testing.T) {

@@ -6,14 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"os"
 
 	"github.com/parquet-go/parquet-go"
 )
 
-var errDamaged = errors.New("the file is damaged")
+var (
+	errDamaged  = errors.New("the file is damaged")
+	errChecksum = fmt.Errorf("%w: its rows do not match its checksum", errDamaged)
+)
 
 // A reader decodes one file.
 type reader struct {
@@ -62,22 +63,23 @@ func (r *reader) blocks(visit func(offset int64, block []byte) error) error {
 		offset += blockSize
 		return err
 	}
-	key, last, count := label(string(r.Key)), int64(-1), int64(0)
-	for rows, err := range r.batches() {
+	last, count := int64(-1), int64(0)
+	for values, err := range r.column("id", parquet.Int64) {
 		if err != nil {
-			return fmt.Errorf("%w: %w", errDamaged, err)
+			return err
 		}
-		for _, row := range rows {
-			if row.Key != key || row.ID <= last || row.ID/8 >= r.Length {
-				return fmt.Errorf("%w: row %d is out of place", errDamaged, count+1)
+		for i := range values {
+			id := values[i].Int64()
+			if id <= last || id/8 >= r.Length {
+				return outOfPlace(count + 1)
 			}
-			for row.ID/8 >= offset+blockSize {
+			for id/8 >= offset+blockSize {
 				if err := emit(); err != nil {
 					return err
 				}
 			}
-			buffer[row.ID/8-offset] |= 0x80 >> (row.ID % 8)
-			last, count = row.ID, count+1
+			buffer[id/8-offset] |= 0x80 >> (id % 8)
+			last, count = id, count+1
 		}
 	}
 	for offset < r.Length {
@@ -86,24 +88,28 @@ func (r *reader) blocks(visit func(offset int64, block []byte) error) error {
 		}
 	}
 	if count != r.IDs || hex.EncodeToString(hash.Sum(nil)) != r.SHA256 {
-		return fmt.Errorf("%w: its rows do not match its checksum", errDamaged)
+		return errChecksum
+	}
+	return r.checkKeys()
+}
+
+// checkKeys requires a row of the manifest's key for each id.
+func (r *reader) checkKeys() error {
+	key, count := label(string(r.Key)), int64(0)
+	for values, err := range r.column("key", parquet.ByteArray) {
+		if err != nil {
+			return err
+		}
+		for i := range values {
+			if count++; count > r.IDs || string(values[i].ByteArray()) != key {
+				return outOfPlace(count)
+			}
+		}
+	}
+	if count != r.IDs {
+		return errChecksum
 	}
 	return nil
 }
 
-func (r *reader) batches() iter.Seq2[[]row, error] {
-	return func(yield func([]row, error) bool) {
-		source, rows := parquet.NewGenericReader[row](r.file), make([]row, batchRows)
-		defer source.Close()
-		for {
-			n, err := source.Read(rows)
-			if errors.Is(err, io.EOF) {
-				yield(rows[:n], nil)
-				return
-			}
-			if !yield(rows[:n], err) {
-				return
-			}
-		}
-	}
-}
+func outOfPlace(row int64) error { return fmt.Errorf("%w: row %d is out of place", errDamaged, row) }

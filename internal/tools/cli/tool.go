@@ -9,9 +9,12 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 )
+
+const headroom = 32 << 20
 
 // A Tool is a subcommand.
 type Tool struct {
@@ -42,6 +45,10 @@ func (t Tool) Run(args []string) error {
 	if err != nil {
 		return fmt.Errorf("%w; see bitloom %s --help", err, t.Name)
 	}
+
+	// A tool keeps little and discards much, so the collector would run all the time.
+	// It waits for as much garbage as there is heap, and these bytes are never resident.
+	defer runtime.KeepAlive(make([]byte, headroom))
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -65,6 +65,11 @@ func (p pair) each(ctx context.Context, job func(side int, s *server) error) err
 	return cmp.Or(errs[:]...)
 }
 
+// flush sends whatever has been asked of either server.
+func (p pair) flush(ctx context.Context) error {
+	return p.each(ctx, func(int, *server) error { return nil })
+}
+
 // introduce learns what the servers can do, and returns the databases to compare.
 func (p pair) introduce(ctx context.Context) (databases [][2]int, err error) {
 	var info [2]map[string]string

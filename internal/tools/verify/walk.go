@@ -52,24 +52,51 @@ func (c *comparison) database(ctx context.Context, numbers [2]int) error {
 }
 
 func (c *comparison) compareKeys(ctx context.Context, from *server, names []string) error {
-	var pieces []*piece
-	for _, name := range names {
-		add := func(exists any) {
-			if number(exists) == 0 {
-				pieces = append(pieces, &piece{key: &key{name: name}, place: place{aspect: keyType}})
-			}
+	var keys []*key
+	add := func(name string) { keys = append(keys, &key{name: name}) }
+	if a := c.servers[0]; from == a {
+		for _, name := range names {
+			add(name)
 		}
-		if a := c.servers[0]; from == a {
-			add(nil)
-		} else {
-			a.ask(add, "EXISTS", name)
-		}
+	} else {
+		a.askMissing(names, add)
 	}
-	if err := c.servers.each(ctx, func(int, *server) error { return nil }); err != nil {
+	if err := c.servers.flush(ctx); err != nil {
 		return err
 	}
-	c.tally.keys += len(pieces)
+	c.tally.keys += len(keys)
+	keys, err := c.glance(ctx, keys)
+	if err != nil {
+		return err
+	}
+	pieces := make([]*piece, len(keys))
+	for i, k := range keys {
+		pieces[i] = &piece{key: k, place: place{aspect: keyType}}
+	}
 	return c.examine(ctx, pieces)
+}
+
+// askMissing visits the names that s lacks. Usually there is none, which one command shows.
+func (s *server) askMissing(names []string, visit func(name string)) {
+	if len(names) == 0 {
+		return
+	}
+	args := []any{"EXISTS"}
+	for _, name := range names {
+		args = append(args, name)
+	}
+	s.ask(func(count any) {
+		switch half := len(names) / 2; int(number(count)) {
+		case len(names):
+		case 0:
+			for _, name := range names {
+				visit(name)
+			}
+		default:
+			s.askMissing(names[:half], visit)
+			s.askMissing(names[half:], visit)
+		}
+	}, args...)
 }
 
 // A listing is the progress of both servers through the places of one value.
