@@ -1,9 +1,14 @@
 package bitmap
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/benchtest"
 )
 
 const users = 100_000_000
@@ -73,8 +78,32 @@ func BenchmarkCombine(b *testing.B) {
 }
 
 func BenchmarkCombineShort(b *testing.B) {
-	first, second := FromBytes([]byte("abcd")), FromBytes([]byte("efgh"))
-	for b.Loop() {
-		Combine(And, first, second)
+	for _, length := range []int{4, 1000, 20_000} {
+		first, second := FromBytes(bytes.Repeat([]byte("a"), length)), FromBytes(bytes.Repeat([]byte("n"), length))
+		for _, op := range []Op{And, Diff, One, Not} {
+			benchtest.Each(b, fmt.Sprint(length, "/", op), 1, func(int) { Combine(op, first, second).Release() })
+		}
 	}
+}
+
+func BenchmarkCalls(b *testing.B) {
+	query, err := ParseQuery("OR", 7)
+	require.NoError(b, err)
+	eachShare(b, func(b *testing.B, share float64) {
+		b.Helper()
+		var week Group
+		for i := range 7 {
+			week.Bitmaps = append(week.Bitmaps, day(i, share))
+		}
+		first := week.Bitmaps[0]
+		plain := first.AppendRange(nil, 0, first.Len())
+		benchtest.Each(b, "Find", 1, func(int) { first.Find(true, rand.IntN(users), users) })
+		benchtest.Each(b, "Field", 1, func(int) { first.Field(rand.Uint32N(users), 31) })
+		benchtest.Each(b, "Clone", 1, func(int) { first.Clone().Release() })
+		benchtest.Each(b, "FromBytes", 1, func(int) { FromBytes(plain).Release() })
+		benchtest.Each(b, "AppendRange", 1, func(int) { first.AppendRange(plain[:0], 0, len(plain)) })
+		benchtest.Each(b, "Count7", 1, func(int) { week.Count(query) })
+		benchtest.Each(b, "Retention7", 1, func(int) { week.Retention() })
+		benchtest.Each(b, "Frequency7", 1, func(int) { week.Frequency() })
+	})
 }
