@@ -35,26 +35,26 @@ var (
 
 // asRegexp translates a pattern that is in ASCII.
 func asRegexp(pattern string) *regexp.Regexp {
-	translated := "(?s)^"
+	var translated strings.Builder
 	for _, e := range element.FindAllStringSubmatch(pattern, -1) {
 		switch {
 		case e[0] == "*":
-			translated += ".*"
+			translated.WriteString(".*")
 		case e[0] == "?":
-			translated += "."
+			translated.WriteString(".")
 		case e[3] != "":
-			translated += regexp.QuoteMeta(e[3])
+			translated.WriteString(regexp.QuoteMeta(e[3]))
 		default:
-			translated += "[" + e[1] + "é" // which no text has, so that the class is not empty
+			translated.WriteString("[" + e[1] + "é") // which no text has, so that the class is not empty
 			for _, item := range classItem.FindAllStringSubmatch(e[2], -1) {
 				ends := strings.Join(item[1:], "")
 				first, last := ends[0], ends[len(ends)-1]
-				translated += fmt.Sprintf(`\x%02x-\x%02x`, min(first, last), max(first, last))
+				fmt.Fprintf(&translated, `\x%02x-\x%02x`, min(first, last), max(first, last))
 			}
-			translated += "]"
+			translated.WriteString("]")
 		}
 	}
-	return regexp.MustCompile(translated + "$")
+	return regexp.MustCompile("(?s)^" + translated.String() + "$")
 }
 
 func FuzzAPatternMatchesAsItsRegularExpressionDoes(f *testing.F) {

@@ -40,7 +40,7 @@ func FuzzAPayloadIsRefusedOrWrittenAsItLoads(f *testing.F) {
 }
 
 func FuzzAFileIsRefusedOrWrittenAsItLoads(f *testing.F) {
-	for _, name := range strings.Fields("redis-6.2 redis-7.0 redis-8.8 valkey-9.1 valkey-9.1-zsets sketches bitloom-compact") {
+	for name := range strings.FieldsSeq("redis-6.2 redis-7.0 redis-8.8 valkey-9.1 valkey-9.1-zsets sketches bitloom-compact") {
 		file := testdata(f, name)
 		f.Add(file[:len(file)-checksumLen])
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/redcon"
 
 	"github.com/bitloom/bitloom/internal/aof"
 	"github.com/bitloom/bitloom/internal/collection"
@@ -31,11 +32,20 @@ import (
 )
 
 var (
-	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top hash set list zset dict missing")
+	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top hash set list zset dict missing missing")
 	fuzzData = []string{
 		"SET short 12", "SETBIT sparse 3000000 1", "SETBIT dense 70000 1", "BITOP NOT dense dense", "PFADD sketch a b c",
 		"CMS.INITBYDIM counts 7 2", "TOPK.RESERVE top 2", "BF.ADD bloom a", "CF.ADD cuckoo a", "ID.ASSIGN dict 1 a",
-		"HSET hash 1 1 2 2 a b", "SADD set 1 2 3", "RPUSH list 1 a 2 1 3", "ZADD zset 1 1 1 a 2 2 -inf 3",
+		"HSET hash 1 1 2 2 a b", "SADD set 1 2 3", "RPUSH list 1 a 2 1 3", "ZADD zset 1 1 1 a 2 2 -inf 3", "DEL missing",
+	}
+	// fuzzDumps makes the payloads of the commands that take one.
+	fuzzDumps = map[string]string{
+		"restore": "DUMP key", "bm.import": "BM.EXPORT dense", "bf.loadchunk": "BF.SCANDUMP bloom 0", "cf.loadchunk": "CF.SCANDUMP cuckoo 0",
+	}
+	rates, bounds = []string{"0.01", "0.5"}, strings.Fields("- + [1 (a (1 0 2 inf")
+	fittingWords  = map[string][]string{
+		"error": rates, "error-rate": rates, "probability": rates, "decay": rates, "min": bounds, "max": bounds,
+		"script": {"return KEYS", "return redis.pcall('INCR', KEYS[1])"},
 	}
 	plainWords = strings.Fields("0 1 1 2 3 -1 a")
 	oddWords   = append(strings.Split("-2,7,64,513,65536,300000,0.01,1e-300,1e308,inf,-inf,nan,,*,[,[a,(1,-,+,i64,u63,u8,#9,1-2,or,"+
@@ -48,9 +58,10 @@ func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 // A speller makes the arguments of one command from its Syntax.
 type speller struct {
 	*rand.Rand
-	rest    []string
-	repeats int    // of each list, so that numkeys and the like agree with it
-	payload string // a value that the server has dumped
+	rest     []string
+	repeats  int    // of each list, so that numkeys and the like agree with it
+	usualKey string // so that several keys are often of one type
+	payload  string // a value that the server has dumped
 }
 
 // group returns one of the alternatives up to the closing bracket. Outside brackets, a choice is of single items.
@@ -89,18 +100,20 @@ func (s *speller) word(name string) string {
 	case s.IntN(4) > 0 && strings.HasPrefix(name, "num"):
 		return strconv.Itoa(s.repeats)
 	case name != "numkeys" && strings.Contains(name, "key"), name == "source", name == "destination":
-		return pick(s.Rand, fuzzKeys)
-	case name == "serialized-value", name == "data":
+		return pick(s.Rand, []string{s.usualKey, pick(s.Rand, fuzzKeys)})
+	case name == "payload", name == "data":
 		return s.payload
 	case s.IntN(3) == 0:
 		return pick(s.Rand, oddWords)
+	case fittingWords[name] != nil:
+		return pick(s.Rand, fittingWords[name])
 	}
 	return pick(s.Rand, plainWords)
 }
 
 // spell returns a call of c. Now and then a word is missing, or a script makes the call.
 func spell(r *rand.Rand, c *command.Command, payload string) []string {
-	s := speller{r, syntaxLexeme.FindAllString(c.Syntax, -1), max(1, r.IntN(4)), payload}
+	s := speller{r, syntaxLexeme.FindAllString(c.Syntax, -1), max(1, r.IntN(4)), pick(r, fuzzKeys), payload}
 	words := append(strings.Split(c.FullName(), "|"), s.group(false)...)
 	switch at := r.IntN(len(words)); r.IntN(16) {
 	case 0:
@@ -179,11 +192,12 @@ func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 
 		replies := bufio.NewReader(nil)
 		run := func(words ...string) harness.Reply {
-			args := make([][]byte, len(words))
-			for i, word := range words {
-				args[i] = []byte(word)
-			}
+			// As from a socket, the arguments lie in one buffer, with room behind each, that is then reused.
+			frame := harness.AppendCommand(nil, words...)
+			_, args, _, _, _ := redcon.ReadNextCommand(frame, nil)
 			s.Run([][][]byte{args})
+			require.True(t, bytes.Equal(frame, harness.AppendCommand(nil, words...)), "%.100q changed its arguments", words)
+			clear(frame)
 			raw := s.Reply.Take()
 			if len(raw) > 64<<10 { // millions of ids, which would take all the time
 				return harness.Reply{Raw: "*"}
@@ -195,13 +209,19 @@ func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 			return reply
 		}
 		sweeper := store.NewTx()
-		for range 300 {
+		for range 1000 {
 			run(strings.Fields(pick(r, fuzzData))...)
 			c, payload := pick(r, commands), ""
-			if strings.Contains(c.Syntax, "serialized-value") {
-				payload = run("DUMP", pick(r, fuzzKeys)).Text
+			if dump := fuzzDumps[c.Name]; dump != "" {
+				reply := run(strings.Fields(strings.Replace(dump, "key", pick(r, fuzzKeys), 1))...)
+				if payload = reply.Text; len(reply.Elems) == 2 { // a cursor and a chunk
+					payload = reply.Elems[1].Text
+				}
 			}
-			for tries := 20; tries > 0 && run(spell(r, c, payload)...).Err() != nil; tries-- {
+			for range 20 {
+				if run(spell(r, c, payload)...).Err() == nil {
+					break
+				}
 			}
 			if r.IntN(8) == 0 {
 				run("EXEC")

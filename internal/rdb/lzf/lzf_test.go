@@ -46,9 +46,10 @@ func FuzzAPieceExpandsToItself(f *testing.F) {
 func expandPlainly(tokens []byte) (plain []byte, ok bool) {
 	for len(tokens) > 1 {
 		n, size := int(tokens[0]>>5), 2
-		if n == 0 {
+		switch n {
+		case 0:
 			size += int(tokens[0])
-		} else if n == 7 {
+		case 7:
 			n, size = n+int(tokens[1]), 3
 		}
 		if len(tokens) < size {
