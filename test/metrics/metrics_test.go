@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
@@ -67,6 +68,9 @@ func (w watched) scrape() scrape {
 	w.t.Helper()
 	status, body := w.get("/metrics")
 	require.Equal(w.t, http.StatusOK, status, body)
+	problems, err := promlint.New(strings.NewReader(body)).Lint()
+	require.NoError(w.t, err)
+	require.Empty(w.t, problems)
 	parser := expfmt.NewTextParser(model.LegacyValidation)
 	families, err := parser.TextToMetricFamilies(strings.NewReader(body))
 	require.NoError(w.t, err)
