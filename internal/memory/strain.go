@@ -9,6 +9,8 @@ import (
 const (
 	// strainPercent of the machine leaves room for the writes that are under way.
 	strainPercent = 85
+	// copySize is the most that one change usually copies: a segment of a table.
+	copySize = 32 << 10
 	// sampleInterval keeps the cost of asking the runtime out of sight.
 	sampleInterval = 100 * time.Microsecond
 	reliefInterval = tuneInterval / 4
@@ -20,7 +22,7 @@ const (
 type strain struct {
 	retained  atomic.Int64 // the most that the clones can keep alive
 	sampledAt atomic.Int64 // in nanoseconds since the start
-	high      atomic.Bool
+	occupied  atomic.Int64 // of the heap, then
 }
 
 var start = time.Now()
@@ -29,23 +31,25 @@ var start = time.Now()
 // longer are. The reader must finish without the help of any write.
 func (b *Budget) Retain(n int64) { b.strain.retained.Add(n) }
 
-// Strained reports whether writes of every kind must wait, because clones have filled
-// the memory. Refusing or evicting would not help: a delete makes copies too.
-func (b *Budget) Strained() bool {
+// Strained reports whether writes must wait, because clones have filled the memory or so many
+// changes at once could. Refusing or evicting would not help: a delete makes copies too.
+func (b *Budget) Strained(changes int) bool {
 	s := &b.strain
-	if retained := s.retained.Load(); retained == 0 || b.Used()+retained <= b.dataLimit || !b.guard.on.Load() {
+	retained := s.retained.Load()
+	if retained == 0 || b.Used()+retained <= b.dataLimit || !b.guard.on.Load() {
 		return false
 	}
 	now, last := int64(time.Since(start)), s.sampledAt.Load()
 	if now-last >= int64(sampleInterval) && s.sampledAt.CompareAndSwap(last, now) {
-		s.high.Store(readHeap().occupied > b.machine/100*strainPercent)
+		s.occupied.Store(readHeap().occupied)
 	}
-	return s.high.Load()
+	occupied := s.occupied.Load()
+	return occupied > b.machine/100*strainPercent || occupied+min(int64(changes)*copySize, retained) > b.heapLimit()
 }
 
 // AwaitRelief returns once b is not Strained, or ctx has ended.
-func (b *Budget) AwaitRelief(ctx context.Context) {
-	for b.Strained() && ctx.Err() == nil {
+func (b *Budget) AwaitRelief(ctx context.Context, changes int) {
+	for b.Strained(changes) && ctx.Err() == nil {
 		time.Sleep(reliefInterval)
 	}
 }

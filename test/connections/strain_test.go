@@ -35,6 +35,7 @@ func TestWritesWaitWhileASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
 	admin, writer, replica, noise := e.connect(), e.connect(), e.connect(), make([]byte, length)
 	_, _ = rand.Read(noise)
 	admin.set("noise", string(noise))
+	id := writer.id()
 	writeAll := func() { writer.send(numbered("BITOP NOT ", keys, " noise;") + "PING") }
 	hearAll := func() {
 		for range keys {
@@ -45,15 +46,24 @@ func TestWritesWaitWhileASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
 	writeAll()
 	hearAll()
 
+	batch, deleteMany := e.connect(), "DEL"+numbered("missing", 5000, "")
+	batch.expect("MULTI;"+deleteMany+";EXEC", "OK", "QUEUED", "[0]")
+
 	replica.send("SYNC") // and reads nothing, so its snapshot stays
 	admin.awaitInfo("connected_slaves", "1")
+	batch.expect("DEL one", "0")
+	batch.send(deleteMany)
+	admin.awaitInfo("blocked_clients", "1") // it could copy a segment for each key
 	admin.expect("FLUSHALL", "OK")
 	admin.set("noise", string(noise))
 	writeAll()
-	admin.awaitInfo("blocked_clients", "1")
+	await(t, "a writer to wait while the heap is full", func() bool {
+		return admin.describe(id)["flags"] == "b"
+	})
 	assert.Less(t, memory.Resident(), int64(embeddedMachine))
 	assert.Less(t, number(t, admin.do("DBSIZE").Text), keys)
 
 	replica.Close()
+	batch.hears("0")
 	hearAll()
 }
