@@ -46,6 +46,7 @@ func (s *Session) runSome(requests []request) int {
 	if first := &requests[0]; first.flags&runsQueue != 0 {
 		first.flags |= s.multi.flags & (Write | MayReplicate | DenyOOM)
 	}
+	s.Changes = s.changesIn(requests)
 	s.makeRoom()
 	run := requests[:s.lock(requests)]
 	// Asked under the locks, so that no write slips past a CLIENT PAUSE that has returned.
@@ -66,6 +67,17 @@ func (s *Session) runSome(requests []request) int {
 		done--
 	}
 	return done
+}
+
+// changesIn counts a change for each argument of a write.
+func (s *Session) changesIn(requests []request) int {
+	changes := s.multi.changes
+	for i := range requests {
+		if r := &requests[i]; r.flags&Write != 0 {
+			changes += len(r.args)
+		}
+	}
+	return changes
 }
 
 func (s *Session) makeRoom() {

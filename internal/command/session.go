@@ -21,6 +21,8 @@ type Session struct {
 	Subscribed bool
 	// Monitoring refuses the commands that use data.
 	Monitoring bool
+	// Changes is about the most places that the commands at hand may change.
+	Changes int
 	// Closing stops the session: no further command runs.
 	Closing bool
 	// Wrote is set by every command that may have changed data. The Host clears it.

@@ -42,6 +42,7 @@ type transaction struct {
 	queue   [][]byte // the commands in RESP, which leaves the collector nothing to scan
 	size    int      // of the queue
 	count   int
+	changes int // see Session.Changes
 	watched int
 	flags   Flags // of all the commands
 	shards  keyspace.Shards
@@ -130,7 +131,7 @@ func (s *Session) endTransaction() {
 		t.queue, t.window = nil, nil
 	}
 	t.memory.Release(t.memory.Size() - kept)
-	t.open, t.aborted, t.size = false, false, 0
+	t.open, t.aborted, t.size, t.changes = false, false, 0, 0
 	t.count, t.watched, t.flags, t.shards = 0, 0, 0, keyspace.Shards{}
 }
 
@@ -155,7 +156,9 @@ func (s *Session) enqueue(r *request) {
 		s.reject(r, err)
 		return
 	}
-	t.flags |= r.flags
+	if t.flags |= r.flags; r.flags&Write != 0 {
+		t.changes += len(r.args)
+	}
 	s.addShards(&t.shards, r)
 	s.Reply.Raw("+QUEUED\r\n")
 }

@@ -47,7 +47,7 @@ func (b *Budget) Govern(ctx context.Context) {
 		overhead       int64 // resident beyond the data, when there was no garbage
 	)
 	tune := func() {
-		if b.Strained() {
+		if b.Strained(0) {
 			runtime.GC() // writers are waiting, so nothing else would start one
 		}
 		now := readHeap()

@@ -27,7 +27,7 @@ type sweeper struct {
 
 func (s *sweeper) sweep() {
 	var spent time.Duration
-	for idle := 0; idle < s.store.Shards && spent < sweepBudget && s.paused() == command.NotPaused; {
+	for idle := 0; idle < s.store.Shards && spent < sweepBudget && s.paused(0) == command.NotPaused; {
 		start := time.Now()
 		s.shard = (s.shard + 1) % s.store.Shards
 		if idle++; s.tx.Sweep(s.shard) || s.store.Budget.OverLimit() && s.tx.Leads() && s.tx.Evict() {
