@@ -56,5 +56,5 @@ bench:
 # Records the profile that guides the compiler, from the benchmark's main rows.
 pgo:
 	set -e; profiles=$$(mktemp -d); trap 'rm -r $$profiles' EXIT; \
-	GOFLAGS=-trimpath BITLOOM_PROFILE_DIR=$$profiles go run ./test/bench -rounds 1 -run '^[A-Z].*(depth 64|MULTI|items a second|32 conn.$$)' $(ARGS); \
+	GOFLAGS=-trimpath BITLOOM_PROFILE_DIR=$$profiles go run ./test/bench -rounds 1 -run '^[A-Z].*(depth 64|everysec|50,000|items a second.|32 conn.|pipelined SETBIT)$$' $(ARGS); \
 	go tool pprof -proto $$profiles/*.prof > cmd/bitloom/default.pgo
