@@ -32,17 +32,27 @@ func scan(c *command.Call) error {
 	return nil
 }
 
-// matchingKeys goes over the keys twice, which spares it a list as large as they are.
+// listedKeys is the most names that KEYS collects. For more it goes over the keys twice,
+// which spares it a list as large as they are.
+const listedKeys = 4096
+
 func matchingKeys(c *command.Call) error {
 	pattern, err := glob.Compile(c.Args.Bytes())
 	if err != nil {
 		return err
 	}
+	var names [][]byte
 	count := 0
 	for name := range c.Tx.Keys {
 		if pattern.Match(name) {
-			count++
+			if count++; count <= listedKeys {
+				names = append(names, name)
+			}
 		}
+	}
+	if count <= listedKeys {
+		c.Reply.Bulks(names)
+		return nil
 	}
 	c.Reply.Array(count)
 	for name := range c.Tx.Keys {
