@@ -53,10 +53,11 @@ func (g *throng) allHear(ending string) {
 
 // weigh bounds what the server counts for each client, and reports what it really holds.
 func (g *throng) weigh() {
-	counted := g.InfoInt("mem_clients_normal") / len(g.conns)
-	g.t.Logf("each of %d clients: %.1f KiB resident, %.1f KiB counted", len(g.conns),
-		float64(g.resident()-g.rss)/kib/float64(len(g.conns)), float64(counted)/kib)
-	assert.Less(g.t, counted, 4*kib)
+	each := func(total int) float64 { return float64(total) / kib / float64(len(g.conns)) }
+	counted := each(g.InfoInt("mem_clients_normal"))
+	g.t.Logf("each of %d clients: %.1f KiB resident, of which %.1f stacks and %.1f counted buffers", len(g.conns),
+		each(g.resident()-g.rss), each(g.gauge("go_memstats_stack_inuse_bytes")), counted)
+	assert.Less(g.t, counted, 4.0)
 }
 
 func (g *throng) disperse() {

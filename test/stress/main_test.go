@@ -75,11 +75,13 @@ var ownLine = regexp.MustCompile(`/internal/\w+[\w/]*\.go:\d+`)
 // SIGQUIT prints, because a count cannot tell a leak from the bounded pool of idle workers.
 func (s *server) endWithoutLeaks() {
 	s.t.Helper()
+	s.Conn.Close() // with the buffers that it has grown
+	s.Client = s.Connect(s.t, harness.RESP2)
 	s.AwaitInfo("connected_clients", "1")
 	await(s.t, "the sockets to close", func() bool { return s.sockets() <= s.socketsAtRest })
 	s.must("SCRIPT FLUSH")
 	await(s.t, "the buffers to be given back", func() bool {
-		return s.InfoInt("mem_clients_normal")-s.InfoInt("repl_backlog_histlen") < 256*kib
+		return s.InfoInt("mem_clients_normal")-s.InfoInt("repl_backlog_histlen") < 192*kib
 	})
 
 	total, alike := 0, map[string]int{}
