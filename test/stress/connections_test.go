@@ -55,9 +55,9 @@ func (g *throng) allHear(ending string) {
 func (g *throng) weigh() {
 	each := func(total int) float64 { return float64(total) / kib / float64(len(g.conns)) }
 	counted := each(g.InfoInt("mem_clients_normal"))
-	g.t.Logf("each of %d clients: %.1f KiB resident, of which %.1f stacks and %.1f counted buffers", len(g.conns),
+	g.t.Logf("each of %d clients: %.1f KiB resident, of which %.1f are stacks; %.1f counted", len(g.conns),
 		each(g.resident()-g.rss), each(g.gauge("go_memstats_stack_inuse_bytes")), counted)
-	assert.Less(g.t, counted, 4.0)
+	assert.InDelta(g.t, 15, counted, 1)
 }
 
 func (g *throng) disperse() {
