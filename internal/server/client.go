@@ -25,6 +25,9 @@ var (
 	errHTTP       = errors.New("sent POST or Host:, so it may be a web page trying to drive the server")
 )
 
+// clientOverhead is a connection's stack and state, which count together with its input.
+const clientOverhead = 12 << 10
+
 // A client is one connection. Each of its turns reads what has arrived, runs every whole
 // command in it, and writes the replies with one system call.
 type client struct {
@@ -80,7 +83,7 @@ func (c *client) resizeInput(size int) error {
 	if size > c.server.settings.Get().QueryLimit {
 		return errQueryLimit
 	}
-	return c.input.Resize(size)
+	return c.input.Resize(clientOverhead + size)
 }
 
 // outputLimit keeps one client from taking the memory of all, even with no limit set.

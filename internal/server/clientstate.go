@@ -97,7 +97,7 @@ func (c *client) describe(dst []byte) []byte {
 		"multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d obl=0 oll=%d omem=%d tot-mem=%d "+
 		"events=%s cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
 		c.id, c.address(), c.localAddress(), c.descriptor(), s.name, c.age(), int(c.idle().Seconds()), c.flags(&s), s.db,
-		s.channels, s.patterns, s.shards, s.transaction.Queued, s.transaction.Watched, s.unread, s.inputSize-s.unread,
+		s.channels, s.patterns, s.shards, s.transaction.Queued, s.transaction.Watched, s.unread, max(s.inputSize-clientOverhead-s.unread, 0),
 		s.transaction.Memory, pieces, backlog, s.inputSize+s.transaction.Memory+backlog,
 		events, last, c.login.Name(), s.redirect, protocol, s.libName, s.libVersion, s.bytesIn, c.outbox.sent.Load(), s.commands)
 }
