@@ -53,7 +53,7 @@ func (l *Live) set(trusted bool, pairs []string) (culprit string, err error) {
 		return culprit, err
 	}
 	for pair := range slices.Chunk(pairs, 2) {
-		if err := lookup(pair[0]).field(&next).set(pair[1]); err != nil {
+		if err := lookup(pair[0]).set(&next, pair[1]); err != nil {
 			return strings.ToLower(pair[0]), err
 		}
 	}

@@ -104,6 +104,22 @@ func TestRewriteOverridesALaterInclude(t *testing.T) {
 	assert.Equal(t, "timeout 0\ninclude "+included+"\n"+rewriteHeading+"\ntimeout 0\n", rewritten(t, l))
 }
 
+func TestAnyValueThatASettingTakesCanBeRewritten(t *testing.T) {
+	for _, r := range rows {
+		for _, value := range []string{"", " ", "#", "1 #2", "1\t#2", "1  2 ", `"`, "a\nb"} {
+			if s := Default(); r.set(s, value) == nil {
+				lines, err := s.updated(nil)
+				require.NoError(t, err, "%s %q", r.name, value)
+				differing, err := s.differences(lines)
+				require.NoError(t, err, "%q", lines)
+				require.Empty(t, differing, "%q", lines)
+			}
+		}
+	}
+	_, err := NewLive(Default()).Set("latency-tracking-info-percentiles", "50 #99")
+	assert.ErrorContains(t, err, "a comment needs its own line")
+}
+
 func TestRewriteKeepsLinksAndModesAndRestoresADeletedFile(t *testing.T) {
 	target, link := confFile(t, ""), filepath.Join(t.TempDir(), "link.conf")
 	require.NoError(t, os.Symlink(target, link))

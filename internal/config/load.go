@@ -179,8 +179,6 @@ func (l *loader) set(r *row, args []string) error {
 		return errors.New(`needs a value; an empty one is written ""`)
 	case len(args) > 1 && !r.is(list):
 		return errOneValue
-	case r.is(list) && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "#") }):
-		return errors.New("a comment needs its own line")
 	case r.is(ignored):
 		l.ignored[r.name] = true
 	case r.name == "save": // the first replaces the defaults, later ones add, and "" clears
@@ -189,7 +187,7 @@ func (l *loader) set(r *row, args []string) error {
 		}
 		l.saveGiven = true
 	}
-	return r.field(l.s).set(strings.Join(args, " "))
+	return r.set(l.s, strings.Join(args, " "))
 }
 
 // perform carries out the directives that are not settings. Each has an argument.

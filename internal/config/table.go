@@ -1,6 +1,11 @@
 package config
 
-import "math"
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+)
 
 // A row is one setting.
 type row struct {
@@ -22,6 +27,14 @@ const (
 )
 
 func (r *row) is(t traits) bool { return r.traits&t != 0 }
+
+// set holds files and clients to the same rules, so that Rewrite can write whatever is in force.
+func (r *row) set(s *Settings, value string) error {
+	if r.is(list) && slices.ContainsFunc(strings.Fields(value), func(word string) bool { return word[0] == '#' }) {
+		return errors.New("a comment needs its own line")
+	}
+	return r.field(s).set(value)
+}
 
 // A section is a group of settings in the docs.
 type section struct {
