@@ -2,9 +2,7 @@ package sandbox
 
 import (
 	"fmt"
-	"math"
 	"strconv"
-	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -162,29 +160,4 @@ func (c Call) Invoke(function lua.LValue, args ...lua.LValue) lua.LValue {
 	result := c.Get(-1)
 	c.Pop(1)
 	return result
-}
-
-// A builder makes a string within the script's memory.
-type builder struct {
-	strings.Builder
-	c Call
-}
-
-func (b *builder) reserve(n int) {
-	if b.Cap()-b.Len() < n {
-		b.c.Reserve(min(2*b.Cap()+n, math.MaxInt/2))
-		b.Grow(n)
-	}
-}
-
-func (b *builder) add(pieces ...string) {
-	for _, piece := range pieces {
-		b.reserve(len(piece))
-		b.WriteString(piece)
-	}
-}
-
-func (b *builder) addBytes(bytes ...byte) {
-	b.reserve(len(bytes))
-	b.Write(bytes)
 }

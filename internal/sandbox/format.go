@@ -116,15 +116,3 @@ func unsigned(x float64) uint64 {
 }
 
 var luaEscapes = [256]string{'"': `\"`, '\\': `\\`, '\n': "\\\n", '\r': `\r`, 0: `\000`}
-
-func (b *builder) addQuoted(text string, escapes *[256]string) {
-	b.add(`"`)
-	from := 0
-	for i := range len(text) {
-		if escape := escapes[text[i]]; escape != "" {
-			b.add(text[from:i], escape)
-			from = i + 1
-		}
-	}
-	b.add(text[from:], `"`)
-}

@@ -41,13 +41,6 @@ func infoOf(c *command.Command) any {
 	return array{c.FullName(), c.Arity, flags(c), fixed.First, fixed.Last, fixed.Step, categories(c), labels{}, keySpecs(c), children}
 }
 
-// add appends label if it applies.
-func (l *labels) add(label string, applies bool) {
-	if applies {
-		*l = append(*l, label)
-	}
-}
-
 func flags(c *command.Command) (l labels) {
 	l.add("write", c.Flags&command.Write != 0)
 	l.add("readonly", c.Flags&command.ReadOnly != 0)

@@ -38,3 +38,10 @@ func write(w *resp.Writer, description any) {
 		write(w, element)
 	}
 }
+
+// add appends label if it applies.
+func (l *labels) add(label string, applies bool) {
+	if applies {
+		*l = append(*l, label)
+	}
+}

@@ -80,21 +80,3 @@ func shortened(c *command.Call, key keyspace.Key, l *list.List, event string) {
 	c.Tx.Notify(key, event)
 	c.Tx.Delete(key)
 }
-
-func replyElements(c *command.Call, l *list.List, from list.End, skip, count int) {
-	const checkEvery = 256
-	c.Reply.Array(count)
-	l.Walk(from, skip, count, func(element []byte) bool {
-		c.Reply.Bulk(element)
-		count--
-		return count%checkEvery != checkEvery-1 && len(element) < checkEvery || !c.Reply.Broken()
-	})
-}
-
-// replyInt replies with n, unless there is an error to return.
-func replyInt(c *command.Call, n int, err error) error {
-	if err == nil {
-		c.Reply.Int(n)
-	}
-	return err
-}
