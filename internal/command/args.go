@@ -102,6 +102,24 @@ func (a *Args) IntIn(least, most int64, invalid error) int64 {
 	return n
 }
 
+// Count reads how many of something are wanted, which may be none.
+func (a *Args) Count() int {
+	return int(a.IntIn(0, math.MaxInt64, Error("ERR value is out of range, must be positive")))
+}
+
+// SignedCount reads a count whose sign means something, so it must have an opposite.
+func (a *Args) SignedCount() int {
+	n := a.Int()
+	if n == math.MinInt64 {
+		a.Fail(outOfRange(-math.MaxInt64, math.MaxInt64))
+	}
+	return int(n)
+}
+
+func outOfRange(least, most int64) error {
+	return Errorf("ERR value is out of range, value must between %d and %d", least, most)
+}
+
 // BitOffset reads the offset of a bit in a string.
 func (a *Args) BitOffset() uint32 { return uint32(a.IntIn(0, math.MaxUint32, ErrBitOffset)) }
 
@@ -109,7 +127,7 @@ func (a *Args) BitOffset() uint32 { return uint32(a.IntIn(0, math.MaxUint32, Err
 func (a *Args) Database() int {
 	db := a.Int()
 	if db != int64(int32(db)) {
-		a.Fail(Errorf("ERR value is out of range, value must between %d and %d", math.MinInt32, math.MaxInt32))
+		a.Fail(outOfRange(math.MinInt32, math.MaxInt32))
 	} else if db < 0 || db >= int64(a.store.Databases) {
 		a.Fail(Error("ERR DB index is out of range"))
 	}

@@ -113,8 +113,10 @@ type Keys struct {
 
 // The usual places of keys.
 var (
-	OneKey  = Keys{First: 1, Last: 1, Step: 1}
-	AllKeys = Keys{First: 1, Last: -1, Step: 1}
+	OneKey     = Keys{First: 1, Last: 1, Step: 1}
+	TwoKeys    = Keys{First: 1, Last: 2, Step: 1}
+	AllKeys    = Keys{First: 1, Last: -1, Step: 1}
+	AllButLast = Keys{First: 1, Last: -2, Step: 1}
 )
 
 func (k Keys) countAt() int { return max(k.First-1, k.Except) }
@@ -153,6 +155,14 @@ func (c *Call) Settings() *config.Settings { return c.Session.settings.Get() }
 // Replaying reports whether the command comes from a log or a primary. It has
 // happened already, so it must do what it did there.
 func (c *Call) Replaying() bool { return c.Tx.Mode == keyspace.Replay }
+
+// CountSource makes a key that the command only reads count as a hit or a miss. The
+// lookups of a command that writes do not count by themselves.
+func (c *Call) CountSource(key keyspace.Key) {
+	if c.Command.Flags&Write != 0 {
+		c.Tx.CountRead(key)
+	}
+}
 
 // ArityError returns the error for a wrong number of arguments.
 func (c *Call) ArityError() error { return arityError(c.Command) }

@@ -16,12 +16,19 @@ type Error = resp.Error
 
 // Errors that several families give.
 const (
-	ErrSyntax     Error = "ERR syntax error"
-	ErrNotInteger Error = "ERR value is not an integer or out of range"
-	ErrBitOffset  Error = "ERR bit offset is not an integer or out of range"
-	ErrTooLong    Error = "ERR string exceeds maximum allowed size (proto-max-bulk-len)"
-	ErrWrongType  Error = "WRONGTYPE Operation against a key holding the wrong kind of value"
-	ErrOOM        Error = "OOM command not allowed when used memory > 'maxmemory'."
+	ErrSyntax        Error = "ERR syntax error"
+	ErrNotInteger    Error = "ERR value is not an integer or out of range"
+	ErrNotFloat      Error = "ERR value is not a valid float"
+	ErrOverflow      Error = "ERR increment or decrement would overflow"
+	ErrNotFinite     Error = "ERR increment would produce NaN or Infinity"
+	ErrBitOffset     Error = "ERR bit offset is not an integer or out of range"
+	ErrTooLong       Error = "ERR string exceeds maximum allowed size (proto-max-bulk-len)"
+	ErrNegativeLimit Error = "ERR LIMIT can't be negative"
+	ErrNoSuchKey     Error = "ERR no such key"
+	ErrNoKeys        Error = "ERR numkeys should be greater than 0"
+	ErrTooFewKeys    Error = "ERR Number of keys can't be greater than number of args"
+	ErrWrongType     Error = "WRONGTYPE Operation against a key holding the wrong kind of value"
+	ErrOOM           Error = "OOM command not allowed when used memory > 'maxmemory'."
 )
 
 // Errorf formats an Error.

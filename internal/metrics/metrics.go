@@ -1,7 +1,7 @@
 // Package metrics serves a server's figures to Prometheus, and its health to an orchestrator.
 //
-// It counts nothing itself. A scrape reads what INFO reads, so the two agree, and commands
-// cost the same with it as without.
+// It counts nothing itself. A scrape reads what INFO reads, so the two agree, and walks the
+// tables for memory by type. Commands cost the same with it as without.
 package metrics
 
 import (

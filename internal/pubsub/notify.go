@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// classesOfA are the classes that the letter A of notify-keyspace-events stands for.
+// classesOfA are the classes with events here that the letter A of notify-keyspace-events stands for.
 const classesOfA = "g$lshzxe"
 
 // classOf returns the letter that turns an event on.

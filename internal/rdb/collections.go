@@ -127,8 +127,8 @@ func (b *builder) plain(kind byte, first int64) {
 
 // packed reads a string that holds the entries, each as width elements.
 func (b *builder) packed(walk walker, width int) {
-	data, elements := b.string(&b.text), 0
-	if !b.check(walk(data, func([]byte) { elements++ }) && elements%width == 0, "malformed packed encoding") {
+	data, count := b.packedEntries(walk, width)
+	if !b.ok() {
 		return
 	}
 	var parts [3][]byte // name, value, expiry
@@ -145,7 +145,7 @@ func (b *builder) packed(walk walker, width int) {
 			b.check(isInteger && expiry >= 0, "invalid field expiry")
 			entry.Expiry = expiry
 		}
-		b.put(entry, elements/width)
+		b.put(entry, count)
 	})
 }
 

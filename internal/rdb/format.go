@@ -1,12 +1,14 @@
 // Package rdb reads and writes Redis's snapshot format, and the payloads of DUMP.
 // It knows values but not the keyspace, and never looks at a clock.
 //
-//	file     "REDIS0009", records, 0xff, CRC-64 of all before it
+//	file     "REDIS", the version in four digits, records, 0xff, CRC-64 of all before it
 //	record   an opcode and its operands, or a type, a key and a value
 //	payload  a type, a value, the version in two bytes, CRC-64 of all before it
 //
 // It reads every encoding of strings, hashes, lists, sets and sorted sets that Redis and
-// Valkey have written. It writes only the plain ones, which every version reads.
+// Valkey have written, and writes only the plain ones, in the oldest version from Redis 5's
+// on that can hold the data. Filters and sketches are values of RedisBloom's module types.
+// Dictionaries of ids and compact bitmaps have module types that only Bitloom loads.
 package rdb
 
 import (
@@ -56,7 +58,8 @@ const (
 	opEnd
 )
 
-// The types that Bitloom reads. The drafts come from release candidates of Redis 7.4.
+// The types that Bitloom reads, besides those in lists.go and zsets.go. The drafts come
+// from release candidates of Redis 7.4.
 const (
 	typeString             = 0
 	typeSet                = 2

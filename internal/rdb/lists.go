@@ -45,7 +45,7 @@ func (d *decoder) list(kind byte) value.Object {
 	}
 	for ; nodes > 0 && d.ok(); nodes-- {
 		walk := d.nodeWalker(kind)
-		d.check(walk(d.string(&d.text), add), "malformed packed encoding")
+		d.check(walk(d.string(&d.text), add), badPacked)
 	}
 	if l.Len() == 0 {
 		return nil

@@ -9,6 +9,15 @@ import (
 // decimal, and reports whether all of it is sound. An element is valid during its visit.
 type walker func(data []byte, visit func(element []byte)) bool
 
+const badPacked = "malformed packed encoding"
+
+// packedEntries reads a string that must hold whole entries of width elements, and counts them.
+func (d *decoder) packedEntries(walk walker, width int) (data []byte, count int) {
+	data, elements := d.string(&d.text), 0
+	d.check(walk(data, func([]byte) { elements++ }) && elements%width == 0, badPacked)
+	return data, elements / width
+}
+
 const (
 	endMark  = 0xff
 	longMark = 0xfe // in a ziplist or zipmap, a length of four bytes follows

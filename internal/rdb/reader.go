@@ -14,7 +14,7 @@ import (
 
 // Options say how to build values.
 type Options struct {
-	// Settings has the limits of packed hashes and sets. It is required.
+	// Settings has the limits of packed hashes, sets and sorted sets. It is required.
 	Settings *config.Settings
 	// Admit, if set, is asked before each large allocation, with the total for the value so far.
 	Admit func(bytes int) error

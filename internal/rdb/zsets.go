@@ -85,14 +85,14 @@ func parseScore(text []byte) float64 {
 }
 
 func (d *decoder) packedZset(s *zset.Set, walk walker) {
-	data, elements := d.string(&d.text), 0
-	if !d.check(walk(data, func([]byte) { elements++ }) && elements%2 == 0, "malformed packed encoding") {
+	data, count := d.packedEntries(walk, 2)
+	if !d.ok() {
 		return
 	}
 	isScore := false
 	walk(data, func(element []byte) {
 		if isScore {
-			d.putMember(s, zset.Entry{Member: d.field, Score: parseScore(element)}, elements/2)
+			d.putMember(s, zset.Entry{Member: d.field, Score: parseScore(element)}, count)
 		} else {
 			d.field = append(d.field[:0], element...)
 		}

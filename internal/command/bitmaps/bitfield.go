@@ -102,9 +102,7 @@ func openFields(c *command.Call, key keyspace.Key, steps []step) (bits *bitmap.B
 	}
 	switch {
 	case writes == 0:
-		if c.Command.Flags&command.Write != 0 {
-			c.Tx.CountRead(key)
-		}
+		c.CountSource(key)
 		bits, err = c.Tx.Bitmap(key)
 		return bits, false, err
 	case c.Command.Flags&command.ReadOnly != 0:

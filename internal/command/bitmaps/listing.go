@@ -15,8 +15,6 @@ import (
 // maxListedAtOnce is the most offsets that are listed under the lock. More are streamed.
 const maxListedAtOnce = 4096
 
-const errLimit command.Error = "ERR LIMIT can't be negative"
-
 func listOffsets(c *command.Call) error {
 	key, s := c.Args.Key(), span{start: c.Args.Int(), end: c.Args.Int(), unit: 8}
 	on, limit := true, int64(math.MaxInt64)
@@ -26,7 +24,7 @@ func listOffsets(c *command.Call) error {
 			on = false
 		case c.Args.Word("LIMIT"):
 			if limit = c.Args.Int(); limit < 0 {
-				c.Args.Fail(errLimit)
+				c.Args.Fail(command.ErrNegativeLimit)
 			}
 		default:
 			s.unit = parseUnit(&c.Args)

@@ -26,9 +26,7 @@ func CloneSources(c *command.Call, reserve func(int) error) (Sources, error) {
 	byName, copied := map[string]*bitmap.Bitmap{}, 0
 	for c.Args.More() {
 		key := c.Args.Key()
-		if c.Command.Flags&command.Write != 0 {
-			c.Tx.CountRead(key)
-		}
+		c.CountSource(key)
 		clone := byName[string(key.Name)]
 		if clone == nil {
 			bits, err := c.Tx.Bitmap(key)

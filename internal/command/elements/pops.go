@@ -44,7 +44,7 @@ func ParseMultiPop[End any](c *command.Call, parseEnd func(*command.Args) End) (
 	if Blocks(c) {
 		args.Bytes()
 	}
-	keys := int(args.IntIn(1, math.MaxInt64, command.Error("ERR numkeys should be greater than 0")))
+	keys := int(args.IntIn(1, math.MaxInt64, command.ErrNoKeys))
 	p, end := setKeysAside(args, min(keys, args.Len())), parseEnd(args)
 	if args.Len() > 1 && args.Word("COUNT") {
 		p.Count = int(args.IntIn(1, math.MaxInt64, command.Error("ERR count should be greater than 0")))

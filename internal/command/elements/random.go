@@ -47,9 +47,7 @@ func ParsePicks(args *command.Args, word string) (count int, withValues bool) {
 	if !args.More() {
 		return 0, false
 	}
-	if count = int(args.Int()); count == math.MinInt64 {
-		args.Fail(command.Errorf("ERR value is out of range, value must between %d and %d", -math.MaxInt64, math.MaxInt64))
-	}
+	count = args.SignedCount()
 	withValues = args.Len() == 1 && args.Word(word)
 	if withValues && max(count, -count) > math.MaxInt64/2 {
 		args.Fail(command.Error("ERR value is out of range"))

@@ -94,28 +94,3 @@ func replyMembership[H any](c *command.Call, found bool, hashOf func([]byte) H, 
 		return true
 	})
 }
-
-// A field is one figure of an INFO reply.
-type field struct {
-	name  string
-	value int
-}
-
-// null is the value of a field that has none.
-const null = -1
-
-func (f field) replyValue(c *command.Call) {
-	if f.value == null {
-		c.Reply.Null()
-	} else {
-		c.Reply.Int(f.value)
-	}
-}
-
-func replyFields(c *command.Call, fields ...field) {
-	c.Reply.Map(len(fields))
-	for _, f := range fields {
-		c.Reply.Status(f.name)
-		f.replyValue(c)
-	}
-}

@@ -112,7 +112,7 @@ func hincrby(c *command.Call) error {
 		}
 		sum := old + by
 		if sum > old != (by > 0) {
-			return nil, command.Error("ERR increment or decrement would overflow")
+			return nil, command.ErrOverflow
 		}
 		c.Reply.Int64(sum)
 		return c.Tx.Decimal(sum), nil
@@ -135,13 +135,13 @@ func hincrbyfloat(c *command.Call) error {
 	// A bad increment comes before any other fault.
 	switch by, ok := command.ParseFloat(text); {
 	case !ok:
-		return command.Error("ERR value is not a valid float")
+		return command.ErrNotFloat
 	case by.IsInf():
 		return command.Error("ERR value is NaN or Infinity")
 	case errors.Is(err, command.ErrFloatValue):
 		return command.Error("ERR hash value is not a float")
 	case errors.Is(err, command.ErrFloatOverflow):
-		return command.Error("ERR increment would produce NaN or Infinity")
+		return command.ErrNotFinite
 	}
 	return err
 }

@@ -120,9 +120,7 @@ func gather(c *command.Call, union *hll.Union) error {
 	*union = hll.Union{}
 	for c.Args.More() {
 		key := c.Args.Key()
-		if c.Command.Flags&command.Write != 0 {
-			c.Tx.CountRead(key)
-		}
+		c.CountSource(key)
 		sketch, err := read(c.Tx, key)
 		if err != nil {
 			return err

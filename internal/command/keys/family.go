@@ -14,10 +14,7 @@ const (
 	sortFlags        = allShards | command.Dangerous // a pattern can lead to any key
 )
 
-var (
-	twoKeys   = command.Keys{First: 1, Last: 2, Step: 1}
-	objectKey = command.Keys{First: 2, Last: 2, Step: 1}
-)
+var objectKey = command.Keys{First: 2, Last: 2, Step: 1}
 
 // Family is the commands for keys of any type.
 var Family = command.Family{Group: "generic", Commands: []command.Command{
@@ -31,11 +28,11 @@ var Family = command.Family{Group: "generic", Commands: []command.Command{
 		Syntax: "key", Summary: "Returns the type of a key's value."},
 	{Name: "touch", Arity: -2, Flags: read | fast, Keys: command.AllKeys, Run: touch,
 		Syntax: "key [key ...]", Summary: "Marks keys as used, and counts those that exist."},
-	{Name: "rename", Arity: 3, Flags: write, Keys: twoKeys, Run: rename,
+	{Name: "rename", Arity: 3, Flags: write, Keys: command.TwoKeys, Run: rename,
 		Syntax: "key newkey", Summary: "Renames a key, in place of any key with the new name."},
-	{Name: "renamenx", Arity: 3, Flags: write | fast, Keys: twoKeys, Run: renameNX,
+	{Name: "renamenx", Arity: 3, Flags: write | fast, Keys: command.TwoKeys, Run: renameNX,
 		Syntax: "key newkey", Summary: "Renames a key if the new name is free."},
-	{Name: "copy", Arity: -3, Flags: write | command.DenyOOM, Keys: twoKeys, Run: copyKey,
+	{Name: "copy", Arity: -3, Flags: write | command.DenyOOM, Keys: command.TwoKeys, Run: copyKey,
 		Syntax: "source destination [DB destination-db] [REPLACE]", Summary: "Copies a key's value and expiry."},
 	{Name: "move", Arity: 3, Flags: write | fast, Keys: command.OneKey, Run: move,
 		Syntax: "key db", Summary: "Moves a key to another database if its name is free there."},

@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/bitloom/bitloom/internal/collection"
-	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/list"
 	"github.com/bitloom/bitloom/internal/value"
@@ -19,9 +18,7 @@ type source struct {
 }
 
 func (s *sorter) open(key keyspace.Key) (source, error) {
-	if s.Command.Flags&command.Write != 0 {
-		s.Tx.CountRead(key)
-	}
+	s.CountSource(key)
 	item, found := s.Tx.Get(key)
 	switch object := item.Object.(type) {
 	case *list.List:

@@ -7,10 +7,7 @@ import (
 	"github.com/bitloom/bitloom/internal/keyspace"
 )
 
-const (
-	errNoSuchKey command.Error = "ERR no such key"
-	errSamePlace command.Error = "ERR source and destination objects are the same"
-)
+const errSamePlace command.Error = "ERR source and destination objects are the same"
 
 func samePlace(c *command.Call, from keyspace.Key, to keyspace.Place) bool {
 	return to.DB == c.Tx.DB && bytes.Equal(from.Name, to.Key.Name)
@@ -19,7 +16,7 @@ func samePlace(c *command.Call, from keyspace.Key, to keyspace.Place) bool {
 func rename(c *command.Call) error {
 	from, to := c.Args.Key(), keyspace.Place{DB: c.Tx.DB, Key: c.Args.Key()}
 	if !c.Tx.Exists(from) {
-		return errNoSuchKey
+		return command.ErrNoSuchKey
 	}
 	if !samePlace(c, from, to) {
 		c.Tx.Move(from, to, "rename")
@@ -31,7 +28,7 @@ func rename(c *command.Call) error {
 func renameNX(c *command.Call) error {
 	from, to := c.Args.Key(), keyspace.Place{DB: c.Tx.DB, Key: c.Args.Key()}
 	if !c.Tx.Exists(from) {
-		return errNoSuchKey
+		return command.ErrNoSuchKey
 	}
 	c.Reply.Bit(moveIfFree(c, from, to, "rename"))
 	return nil

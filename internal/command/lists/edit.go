@@ -23,7 +23,7 @@ func lset(c *command.Call) error {
 	if err != nil {
 		return err
 	} else if l == nil {
-		return command.Error("ERR no such key")
+		return command.ErrNoSuchKey
 	}
 	index, inside := parseIndex(&c.Args, l)
 	element := c.Args.Bytes()

@@ -19,11 +19,7 @@ const (
 	mpopSyntax = "numkeys key [key ...] <LEFT|RIGHT> [COUNT count]"
 )
 
-var (
-	oneKey     = command.OneKey
-	twoKeys    = command.Keys{First: 1, Last: 2, Step: 1}
-	allButLast = command.Keys{First: 1, Last: -2, Step: 1}
-)
+var oneKey = command.OneKey
 
 // Family is the list commands.
 var Family = command.Family{Group: "list", Commands: []command.Command{
@@ -41,20 +37,20 @@ var Family = command.Family{Group: "list", Commands: []command.Command{
 		Syntax: "key [count]", Summary: "Removes and returns elements at the tail."},
 	{Name: "lmpop", Arity: -4, Flags: write, Keys: command.Keys{First: 2, Step: 1, Counted: true}, Run: lmpop,
 		Syntax: mpopSyntax, Summary: "Pops elements from the first list that has any."},
-	{Name: "lmove", Arity: 5, Flags: grow, Keys: twoKeys, Run: lmove, Prefetch: prefetch,
+	{Name: "lmove", Arity: 5, Flags: grow, Keys: command.TwoKeys, Run: lmove, Prefetch: prefetch,
 		Syntax: moveSyntax, Summary: "Moves an element from an end of one list to an end of another."},
-	{Name: "rpoplpush", Arity: 3, Flags: grow, Keys: twoKeys, Run: rpoplpush, Prefetch: prefetch,
+	{Name: "rpoplpush", Arity: 3, Flags: grow, Keys: command.TwoKeys, Run: rpoplpush, Prefetch: prefetch,
 		Syntax: "source destination", Summary: "Moves the tail of one list to the head of another."},
 
-	{Name: "blpop", Arity: -3, Flags: write | blocking, Keys: allButLast, Run: left.popOrWait,
+	{Name: "blpop", Arity: -3, Flags: write | blocking, Keys: command.AllButLast, Run: left.popOrWait,
 		Syntax: "key [key ...] timeout", Summary: "Pops the head of the first list that has one, waiting if none has."},
-	{Name: "brpop", Arity: -3, Flags: write | blocking, Keys: allButLast, Run: right.popOrWait,
+	{Name: "brpop", Arity: -3, Flags: write | blocking, Keys: command.AllButLast, Run: right.popOrWait,
 		Syntax: "key [key ...] timeout", Summary: "Pops the tail of the first list that has one, waiting if none has."},
 	{Name: "blmpop", Arity: -5, Flags: write | blocking, Keys: command.Keys{First: 3, Step: 1, Counted: true}, Run: lmpop,
 		Syntax: "timeout " + mpopSyntax, Summary: "Is LMPOP that waits for an element."},
-	{Name: "blmove", Arity: 6, Flags: grow | blocking, Keys: twoKeys, Run: lmove,
+	{Name: "blmove", Arity: 6, Flags: grow | blocking, Keys: command.TwoKeys, Run: lmove,
 		Syntax: moveSyntax + " timeout", Summary: "Is LMOVE that waits for an element."},
-	{Name: "brpoplpush", Arity: 4, Flags: grow | blocking, Keys: twoKeys, Run: rpoplpush,
+	{Name: "brpoplpush", Arity: 4, Flags: grow | blocking, Keys: command.TwoKeys, Run: rpoplpush,
 		Syntax: "source destination timeout", Summary: "Is RPOPLPUSH that waits for an element."},
 
 	{Name: "llen", Arity: 2, Flags: read | fast, Keys: oneKey, Run: llen,

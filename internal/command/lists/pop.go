@@ -1,8 +1,6 @@
 package lists
 
 import (
-	"math"
-
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/elements"
 	"github.com/bitloom/bitloom/internal/keyspace"
@@ -14,7 +12,7 @@ func (s *side) pop(c *command.Call) error {
 	if c.Args.Len() > 1 {
 		return c.ArityError()
 	} else if counted {
-		count = int(c.Args.IntIn(0, math.MaxInt64, command.Error("ERR value is out of range, must be positive")))
+		count = c.Args.Count()
 	}
 	if err := c.Args.Done(); err != nil {
 		return err

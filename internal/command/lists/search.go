@@ -10,10 +10,7 @@ import (
 
 // parseDirected reads a number whose sign says from which end it counts.
 func parseDirected(a *command.Args) (from list.End, n int) {
-	switch n = int(a.Int()); {
-	case n == math.MinInt64:
-		a.Fail(command.Errorf("ERR value is out of range, value must between %d and %d", -math.MaxInt64, math.MaxInt64))
-	case n < 0:
+	if n = a.SignedCount(); n < 0 {
 		return list.Right, -n
 	}
 	return list.Left, n

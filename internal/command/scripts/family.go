@@ -3,9 +3,7 @@
 // that locks all shards. That guards the Engine.
 package scripts
 
-import (
-	"github.com/bitloom/bitloom/internal/command"
-)
+import "github.com/bitloom/bitloom/internal/command"
 
 // Family returns the commands that use e.
 func (e *Engine) Family() command.Family {
@@ -71,7 +69,7 @@ func parseEval(a *command.Args) (script []byte, keys, args [][]byte) {
 	script, count, rest := a.Bytes(), a.Int(), a.Rest()
 	switch {
 	case count > int64(len(rest)):
-		a.Fail(command.Error("ERR Number of keys can't be greater than number of args"))
+		a.Fail(command.ErrTooFewKeys)
 	case count < 0:
 		a.Fail(command.Error("ERR Number of keys can't be negative"))
 	default:

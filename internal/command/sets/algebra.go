@@ -54,9 +54,7 @@ func operands(c *command.Call, count int) ([]collection.Collection, error) {
 	sets := make([]collection.Collection, count)
 	for i := range sets {
 		key := c.Args.Key()
-		if c.Command.Flags&command.Write != 0 {
-			c.Tx.CountRead(key)
-		}
+		c.CountSource(key)
 		set, err := c.Tx.Collection(key, collection.Set)
 		if err != nil {
 			return nil, err
@@ -117,16 +115,16 @@ func sinter(c *command.Call) error {
 }
 
 func sintercard(c *command.Call) error {
-	keys := int(c.Args.IntIn(1, math.MaxInt64, command.Error("ERR numkeys should be greater than 0")))
+	keys := int(c.Args.IntIn(1, math.MaxInt64, command.ErrNoKeys))
 	if keys > c.Args.Len() {
-		return command.Error("ERR Number of keys can't be greater than number of args")
+		return command.ErrTooFewKeys
 	}
 	options, limit := c.Args, 0 // they are checked before the keys
 	for range keys {
 		options.Bytes()
 	}
 	for options.More() && options.Len() > 1 && options.Word("LIMIT") {
-		limit = int(options.IntIn(0, math.MaxInt64, command.Error("ERR LIMIT can't be negative")))
+		limit = int(options.IntIn(0, math.MaxInt64, command.ErrNegativeLimit))
 	}
 	if err := options.Done(); err != nil {
 		return err

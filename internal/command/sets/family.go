@@ -22,7 +22,7 @@ var Family = command.Family{Group: "set", Commands: []command.Command{
 		Syntax: "key member [member ...]", Summary: "Adds members, and counts the new ones."},
 	{Name: "srem", Arity: -3, Flags: write | fast, Keys: oneKey, Run: elements.Remove(collection.Set), Prefetch: elements.Prefetch(2),
 		Syntax: "key member [member ...]", Summary: "Removes members."},
-	{Name: "smove", Arity: 4, Flags: write | fast, Keys: command.Keys{First: 1, Last: 2, Step: 1}, Run: smove, Prefetch: elements.Prefetch(3),
+	{Name: "smove", Arity: 4, Flags: write | fast, Keys: command.TwoKeys, Run: smove, Prefetch: elements.Prefetch(3),
 		Syntax: "source destination member", Summary: "Moves a member from one set to another."},
 	{Name: "spop", Arity: -2, Flags: write | fast, Keys: oneKey, Run: spop,
 		Syntax: "key [count]", Summary: "Removes and returns members picked at random."},

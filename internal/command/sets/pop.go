@@ -2,7 +2,6 @@ package sets
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/command"
@@ -15,7 +14,7 @@ const journalBatch = 1024
 func spop(c *command.Call) error {
 	key, counted, count := c.Args.Key(), c.Args.More(), 1
 	if c.Args.Len() == 1 {
-		count = int(c.Args.IntIn(0, math.MaxInt64, command.Error("ERR value is out of range, must be positive")))
+		count = c.Args.Count()
 	}
 	if err := c.Args.Done(); err != nil {
 		return err

@@ -70,7 +70,7 @@ var Family = command.Family{Group: "string", Commands: []command.Command{
 		Syntax: "key [BYFLOAT float|BYINT integer] [SATURATE] [LBOUND lowerbound] [UBOUND upperbound] " +
 			"[" + expiries + "|PERSIST] [ENX]",
 		Summary: "Adds to a number within bounds, and changes its expiry."},
-	{Name: "lcs", Arity: -3, Flags: read, Keys: command.Keys{First: 1, Last: 2, Step: 1}, Run: lcs,
+	{Name: "lcs", Arity: -3, Flags: read, Keys: command.TwoKeys, Run: lcs,
 		Syntax:  "key1 key2 [LEN] [IDX] [MINMATCHLEN min-match-len] [WITHMATCHLEN]",
 		Summary: "Finds the longest subsequence that two strings share."},
 }}

@@ -9,8 +9,6 @@ import (
 	"github.com/bitloom/bitloom/internal/resp"
 )
 
-const errNotFloat command.Error = "ERR value is not a valid float"
-
 var zero = []byte("0")
 
 // numeral returns the text of the number that key holds, until the next lookup.
@@ -57,7 +55,7 @@ func add(c *command.Call, key keyspace.Key, by int64) error {
 	}
 	sum, fits := addInts(old, by)
 	if !fits {
-		return command.Error("ERR increment or decrement would overflow")
+		return command.ErrOverflow
 	}
 	c.Tx.UpdateString(key, c.Tx.Decimal(sum))
 	c.Tx.Changed(key, "incrby")
@@ -76,9 +74,9 @@ func incrByFloat(c *command.Call) error {
 	sum, err := command.AddFloats(text, c.Args.Bytes())
 	switch {
 	case errors.Is(err, command.ErrFloatOverflow):
-		return command.Error("ERR increment would produce NaN or Infinity")
+		return command.ErrNotFinite
 	case err != nil:
-		return errNotFloat
+		return command.ErrNotFloat
 	}
 	journalSet(c, key, sum, c.Tx.UpdateString(key, sum))
 	c.Tx.Changed(key, "incrbyfloat")

@@ -8,10 +8,7 @@ import (
 	"github.com/bitloom/bitloom/internal/zset"
 )
 
-const (
-	errNotFloat command.Error = "ERR value is not a valid float"
-	errNaN      command.Error = "ERR resulting score is not a number (NaN)"
-)
+const errNaN command.Error = "ERR resulting score is not a number (NaN)"
 
 // An addition is the options of a ZADD, and what has come of it.
 type addition struct {
@@ -61,7 +58,7 @@ func (a *addition) parse(args *command.Args, entries []zset.Entry) []zset.Entry 
 		args.Fail(command.Error("ERR INCR option supports a single increment-element pair"))
 	}
 	for args.More() {
-		entries = append(entries, zset.Entry{Score: args.Double(errNotFloat), Member: args.Bytes()})
+		entries = append(entries, zset.Entry{Score: args.Double(command.ErrNotFloat), Member: args.Bytes()})
 	}
 	return entries
 }

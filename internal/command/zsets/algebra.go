@@ -85,7 +85,7 @@ func zintercard(c *command.Call) error {
 	}
 	limit := 0
 	for c.Args.More() && c.Args.Len() > 1 && c.Args.Word("LIMIT") {
-		limit = int(c.Args.IntIn(0, math.MaxInt64, command.Error("ERR LIMIT can't be negative")))
+		limit = int(c.Args.IntIn(0, math.MaxInt64, command.ErrNegativeLimit))
 	}
 	if err := c.Args.Done(); err != nil {
 		return err

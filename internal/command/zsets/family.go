@@ -13,7 +13,6 @@ const (
 
 var (
 	oneKey         = command.OneKey
-	allButLast     = command.Keys{First: 1, Last: -2, Step: 1}
 	counted        = command.Keys{First: 2, Step: 1, Counted: true}
 	oneThenCounted = command.Keys{First: 1, Step: 1, Except: 2, Counted: true}
 )
@@ -62,7 +61,7 @@ var Family = command.Family{Group: "sorted-set", Commands: []command.Command{
 
 	{Name: "zrange", Arity: -4, Flags: read, Keys: oneKey, Run: query{open: true}.reply, Prefetch: prefetchLast,
 		Syntax: "key start stop" + anyRange + " [WITHSCORES]", Summary: "Returns the members between two ranks, scores or strings."},
-	{Name: "zrangestore", Arity: -5, Flags: grow, Keys: command.Keys{First: 1, Last: 2, Step: 1}, Run: zrangestore,
+	{Name: "zrangestore", Arity: -5, Flags: grow, Keys: command.TwoKeys, Run: zrangestore,
 		Syntax: "destination source start stop" + anyRange, Summary: "Stores the members between two ranks, scores or strings."},
 	{Name: "zrevrange", Arity: -4, Flags: read, Keys: oneKey, Run: query{backward: true}.reply, Prefetch: prefetchLast,
 		Syntax: "key start stop [WITHSCORES]", Summary: "Returns the members between two ranks, highest first."},
@@ -81,9 +80,9 @@ var Family = command.Family{Group: "sorted-set", Commands: []command.Command{
 		Syntax: "key [count]", Summary: "Removes and returns the members with the highest scores."},
 	{Name: "zmpop", Arity: -4, Flags: write, Keys: counted, Run: zmpop,
 		Syntax: manyPops, Summary: "Pops members from the first of the keys that exists."},
-	{Name: "bzpopmin", Arity: -3, Flags: write | blocking | fast, Keys: allButLast, Run: lowest.await,
+	{Name: "bzpopmin", Arity: -3, Flags: write | blocking | fast, Keys: command.AllButLast, Run: lowest.await,
 		Syntax: "key [key ...] timeout", Summary: "Pops the lowest member of the first key that exists, or waits for one."},
-	{Name: "bzpopmax", Arity: -3, Flags: write | blocking | fast, Keys: allButLast, Run: highest.await,
+	{Name: "bzpopmax", Arity: -3, Flags: write | blocking | fast, Keys: command.AllButLast, Run: highest.await,
 		Syntax: "key [key ...] timeout", Summary: "Pops the highest member of the first key that exists, or waits for one."},
 	{Name: "bzmpop", Arity: -5, Flags: write | blocking, Keys: command.Keys{First: 3, Step: 1, Counted: true}, Run: zmpop,
 		Syntax: "timeout " + manyPops, Summary: "Pops members from the first of the keys that exists, or waits for one."},

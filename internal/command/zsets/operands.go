@@ -73,9 +73,7 @@ func limitRepeats(c *command.Call, operands []zset.Operand) error {
 }
 
 func readSource(c *command.Call, key keyspace.Key) (zset.Source, error) {
-	if c.Command.Flags&command.Write != 0 {
-		c.Tx.CountRead(key)
-	}
+	c.CountSource(key)
 	item, found := c.Tx.Get(key)
 	if !found {
 		return none, nil

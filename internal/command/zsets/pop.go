@@ -1,8 +1,6 @@
 package zsets
 
 import (
-	"math"
-
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/elements"
 	"github.com/bitloom/bitloom/internal/keyspace"
@@ -34,7 +32,7 @@ func (e end) drop(c *command.Call, key keyspace.Key, set *zset.Set, popped span)
 func (e end) pop(c *command.Call) error {
 	key, count, l := c.Args.Key(), 1, flat
 	if c.Args.Len() == 1 {
-		count, l = int(c.Args.IntIn(0, math.MaxInt64, command.Error("ERR value is out of range, must be positive"))), withScores
+		count, l = c.Args.Count(), withScores
 	}
 	if err := c.Args.Done(); err != nil {
 		return err
