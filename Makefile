@@ -13,7 +13,7 @@ dist:
 	set -e; for target in $(TARGETS); do \
 		name=bitloom-$(VERSION)-$$target; \
 		CGO_ENABLED=0 GOOS=$${target%-*} GOARCH=$${target#*-} go build -trimpath -ldflags=-s -o dist/$$name/bitloom ./cmd/bitloom; \
-		cp -R README.md docs dist/$$name; \
+		git ls-files README.md docs examples | tar -cf - -T - | tar -xf - -C dist/$$name; \
 		tar -C dist --numeric-owner -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
 	done

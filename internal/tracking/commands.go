@@ -38,7 +38,7 @@ func clientOf(c *command.Call) *Client { return c.Session.Host.(Host).Tracking()
 func (t *Tracker) Executed(c *command.Call) {
 	client := clientOf(c)
 	wanted := client.on && !client.broadcast && (client.optIn == client.caching || !client.optIn && !client.optOut)
-	if wanted && c.Command.Flags&command.ReadOnly != 0 {
+	if wanted && c.Command.Flags&(command.ReadOnly|command.Scripted) == command.ReadOnly { // a script's own commands tell what it read
 		keys, _ := c.Command.KeysIn(c.Args.All())
 		t.remember(client, keys, c.Settings().TrackingTableMaxKeys)
 	}

@@ -58,6 +58,14 @@ func TestKeysThatAScriptReadsAreTracked(t *testing.T) {
 	reader.hearsOnly(invalidation("k"))
 }
 
+func TestKeysThatAScriptOnlyDeclaresAreNotTracked(t *testing.T) {
+	t.Parallel()
+	connect := start(t)
+	reader := connect("HELLO 3", "CLIENT TRACKING ON", `EVAL "return 1" 1 k`, `EVAL_RO "return 1" 1 k`)
+	connect("SET k 1")
+	reader.hearsOnly()
+}
+
 func TestABlockedClientSeesOnlyWhatAScriptLeaves(t *testing.T) {
 	room := newWaitingRoom(t)
 	waiter := room.waiter("BLPOP jobs 0")
