@@ -17,3 +17,13 @@ func (s *Session) finishLater() {
 		finish()
 	}
 }
+
+// Afterwards runs do once the command is over, with no shard held and before its reply leaves.
+// Unlike Later, it waits for the end of a transaction and is not timed. The command must run Alone.
+func (c *Call) Afterwards(do func()) { c.Session.afterwards = do }
+
+func (s *Session) runAfterwards() {
+	do := s.afterwards
+	s.afterwards = nil
+	do()
+}

@@ -3,7 +3,6 @@ package command
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/bitloom/bitloom/internal/keyspace"
 )
@@ -49,22 +48,4 @@ func (s *Session) noteFailure(r *request, text string) {
 	}
 	s.Closing = true // so that as little as possible follows
 	s.failure = failure{r.args, fmt.Errorf("%.100q: %s", r.args[:min(len(r.args), 2)], text)}
-}
-
-// CountIn makes t's commands add to the statistics of their namesakes in other.
-func (t *Table) CountIn(other *Table) {
-	for _, c := range other.byName {
-		if own := t.byName[c.Name]; own != nil {
-			own.stats = c.stats
-		}
-	}
-}
-
-// Alias is Rename that keeps the old names too.
-func (t *Table) Alias(names map[string]string) {
-	for old, name := range names {
-		if name = strings.ToLower(name); name != "" && t.byName[old] != nil && t.byName[name] == nil {
-			t.byName[name], t.byName[old].renamed = t.byName[old], true
-		}
-	}
 }

@@ -4,19 +4,11 @@ import (
 	"bytes"
 
 	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/value"
 )
-
-// maxLazyWaits bounds how often a command steps aside for a key that is recomputed
-// again and again, before it waits under the lock.
-const maxLazyWaits = 4
 
 // maxHashedKeys bounds the keys of a run that are hashed once and prefetched. Any more
 // are hashed when they are needed.
 const maxHashedKeys = 256
-
-// cachedSize is how large a value stays in the cache when one command after another uses it.
-const cachedSize = 64 << 10
 
 // A request is a command that has been looked up.
 type request struct {
@@ -118,82 +110,4 @@ func (s *Session) eachKey(r *request, visit func(keyspace.Key) bool) bool {
 		}
 	}
 	return true
-}
-
-// addShards adds the shards that r needs to shards.
-func (s *Session) addShards(shards *keyspace.Shards, r *request) {
-	switch {
-	case r.flags&AllShards != 0, r.flags&runsQueue != 0 && s.multi.flags&(Roams|Scripted) != 0:
-		*shards = s.store.AllShards()
-	case r.flags&runsQueue != 0:
-		*shards = s.multi.shards
-		s.multi.watch.AddShards(shards)
-	default:
-		s.eachKey(r, func(key keyspace.Key) bool {
-			shards.Add(key)
-			return true
-		})
-	}
-}
-
-// lock waits for the shards of the first request, takes those of the next ones for
-// as long as they are free, and returns how many requests can run.
-func (s *Session) lock(requests []request) int {
-	s.lockFirst(&requests[0])
-	if requests[0].flags&runsAlone != 0 {
-		return 1
-	}
-	for i := 1; i < len(requests); i++ {
-		r := &requests[i]
-		if r.flags&(runsAlone|Scripted&^requests[0].flags) != 0 || !r.sameKey && !s.eachKey(r, s.Tx.TryLock) {
-			return i
-		}
-	}
-	return len(requests)
-}
-
-func (s *Session) lockFirst(r *request) {
-	var shards keyspace.Shards
-	s.addShards(&shards, r)
-	s.lockUnlessBusy(r, shards)
-	for range maxLazyWaits {
-		var lazy *value.Lazy
-		if r.keyAt == 0 || !s.Tx.Computing() || s.eachKey(r, func(key keyspace.Key) bool {
-			lazy = s.Tx.Unfinished(key)
-			return lazy == nil
-		}) {
-			return
-		}
-		s.Tx.Unlock()
-		lazy.Force()
-		s.lockUnlessBusy(r, shards)
-	}
-}
-
-// prefetch starts the cache misses of a whole run, so that they overlap.
-func (s *Session) prefetch(run []request) {
-	keys := s.call.Args.keys
-	if distinct := keys[run[0].keysFrom:run[len(run)-1].keysTo]; len(distinct) > 1 {
-		s.Tx.Prefetch(distinct)
-	}
-	if len(run) == 1 {
-		return
-	}
-	var object value.Object
-	peeked, cached := false, false
-	for i := range run {
-		r := &run[i]
-		peeked = peeked && r.sameKey
-		if r.keyAt == 0 || r.command.Prefetch == nil || peeked && cached {
-			continue
-		}
-		if !peeked {
-			object, peeked = s.Tx.Peek(keys[r.keysFrom]), true
-			repeated := i+1 < len(run) && run[i+1].sameKey // asking for the size is a cache miss too
-			cached = object == nil || repeated && object.Size() <= cachedSize
-		}
-		if object != nil {
-			r.command.Prefetch(object, r.args)
-		}
-	}
 }

@@ -167,38 +167,3 @@ func (c *Call) FailScript(script *Script, text string) error {
 	c.Reply.Error(text)
 	return nil
 }
-
-// turnAway makes r, whose shards a script keeps, run alone and without them.
-func (r *request) turnAway() {
-	r.flags, r.keyAt, r.keysTo = r.flags|Alone, 0, r.keysFrom
-	if r.err == nil && r.flags&AllowBusy == 0 {
-		r.err = ErrBusy
-	}
-}
-
-// lockUnlessBusy locks the shards of r, or turns it away. A replay and a blocked command wait instead.
-func (s *Session) lockUnlessBusy(r *request, shards keyspace.Shards) {
-	locked := true
-	switch {
-	case r.flags&Scripted != 0:
-		locked = s.Tx.LockToExtend(shards)
-	case s.Tx.Mode == keyspace.Replay || s.blocked.active:
-		s.Tx.Lock(shards)
-	default:
-		locked = s.Tx.LockUnlessBusy(shards)
-	}
-	if !locked {
-		r.turnAway()
-	}
-}
-
-// impliedFlags returns the flags that follow from others.
-func impliedFlags(f Flags) (implied Flags) {
-	if f&(Admin|NoAuth|NoMulti|Immediate|Scripted) != 0 {
-		implied |= NoScript
-	}
-	if f&NoAuth != 0 {
-		implied |= AllowBusy
-	}
-	return implied
-}

@@ -100,3 +100,12 @@ func (t *Table) ResetStats() {
 	defer t.errors.mu.Unlock()
 	clear(t.errors.byCode)
 }
+
+// CountIn makes t's commands add to the statistics of their namesakes in other.
+func (t *Table) CountIn(other *Table) {
+	for _, c := range other.byName {
+		if own := t.byName[c.Name]; own != nil {
+			own.stats = c.stats
+		}
+	}
+}

@@ -64,6 +64,15 @@ func (t *Table) Rename(names map[string]string) error {
 	return nil
 }
 
+// Alias is Rename that keeps the old names too.
+func (t *Table) Alias(names map[string]string) {
+	for old, name := range names {
+		if name = strings.ToLower(name); name != "" && t.byName[old] != nil && t.byName[name] == nil {
+			t.byName[name], t.byName[old].renamed = t.byName[old], true
+		}
+	}
+}
+
 func helpFor(parent *Command) Command {
 	return Command{Name: "help", Arity: 2, Summary: "Lists these subcommands.", Run: func(c *Call) error {
 		c.Reply.Array(1 + 2*len(parent.Subcommands))

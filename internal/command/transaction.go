@@ -2,7 +2,6 @@ package command
 
 import (
 	"math"
-	"strings"
 
 	"github.com/tidwall/redcon"
 
@@ -183,20 +182,6 @@ func (t *transaction) push(args [][]byte, limit int) error {
 	t.queue[last] = resp.AppendCommand(t.queue[last], args...)
 	t.size, t.count = t.size+len(t.queue[last])-before, t.count+1
 	return nil
-}
-
-// reject answers a command that never reached its handler, which dooms a transaction.
-func (s *Session) reject(r *request, err error) {
-	text := ErrorText(err)
-	s.multi.aborted = s.multi.open
-	if r.command != nil {
-		r.command.stats.rejected.Add(1)
-	}
-	if r.flags&runsQueue != 0 {
-		s.endTransaction()
-		text = "EXECABORT Transaction discarded because of: " + strings.TrimPrefix(text, "ERR ")
-	}
-	s.replyError(r, text)
 }
 
 // exec finds the shards of its queue and of its watched keys locked.

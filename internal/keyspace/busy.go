@@ -48,9 +48,3 @@ func (tx *Tx) EndBusy(torn bool) {
 		g.opens.Store(nil)
 	}
 }
-
-// ReadClock lets Now move on, between commands that share their locks.
-func (tx *Tx) ReadClock() {
-	tx.now = 0
-	tx.recent.forget()
-}

@@ -35,7 +35,7 @@ type evictor struct {
 // Evict deletes keys by the policy while the budget is over its limit, and reports
 // whether there is room now or will be after further calls. It frees what this Tx
 // added when it last held locks, so that no writer outruns it, and beyond that does
-// bounded work. The Tx must hold no shard. Only a Primary evicts.
+// bounded work. The Tx must hold no shard. Only one that Leads evicts.
 func (tx *Tx) Evict() bool {
 	budget := tx.store.Budget
 	if !tx.Leads() {

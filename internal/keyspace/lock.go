@@ -1,10 +1,6 @@
 package keyspace
 
-import (
-	"math/bits"
-
-	"github.com/bitloom/bitloom/internal/value"
-)
+import "math/bits"
 
 // Shards is a set of shards to lock. The zero value is empty.
 type Shards [MaxShards / 64]uint64
@@ -145,34 +141,6 @@ func (tx *Tx) tryLock(shard int) bool {
 	}
 	tx.held.add(shard)
 	return true
-}
-
-// Computing reports whether any shard that the Tx holds may have an Unfinished key.
-func (tx *Tx) Computing() bool {
-	for i := range tx.held.each {
-		if tx.store.shards[i].computing.Load() > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// Unfinished returns the value of key if that is still being computed. It is
-// kinder to others to Unlock and Force it than to use the key now.
-func (tx *Tx) Unfinished(key Key) *value.Lazy {
-	if tx.store.shards[key.shard()].computing.Load() == 0 {
-		return nil
-	}
-	return tx.unfinished(key)
-}
-
-func (tx *Tx) unfinished(key Key) *value.Lazy {
-	if e := tx.table(key).Find(key.Name, key.hash); e.Exists() {
-		if lazy, ok := e.Object().(*value.Lazy); ok && !lazy.Done() {
-			return lazy
-		}
-	}
-	return nil
 }
 
 // Unlock journals what was changed, releases every shard, and then computes the

@@ -35,33 +35,3 @@ func (tx *Tx) Replace(staged *Store) {
 	}
 	tx.announceFlush()
 }
-
-// Relay sends replicas a command that changes no data, in order with the writes.
-func (tx *Tx) Relay(args ...[]byte) {
-	if tx.store.Backlog.Leading() {
-		tx.beginAtomic()
-		tx.batch.AddMessage(tx.DB, args...)
-	}
-}
-
-// Unjournalled runs a handler and drops whatever form it gives Journal. It reports whether
-// it changed anything, which the caller must then journal.
-func (tx *Tx) Unjournalled(handler func() error) (changed bool, err error) {
-	tx.muted = true
-	defer func() { tx.muted = false }()
-	err = handler()
-	return tx.changed, err
-}
-
-// commit appends the batch to the log's journal first, so that whoever flushes that has
-// written all that the backlog held before.
-func (tx *Tx) commit() {
-	if tx.recorded && tx.store.Journal != nil { // a message alone holds no shard
-		tx.store.Journal.Append(&tx.batch)
-	}
-	if tx.store.Backlog.Leading() && !tx.batch.Empty() {
-		tx.store.Backlog.Append(&tx.batch)
-	}
-	tx.batch.Reset()
-	tx.recorded = false
-}

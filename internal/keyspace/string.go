@@ -1,6 +1,8 @@
 package keyspace
 
 import (
+	"strconv"
+
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -114,32 +116,8 @@ func (tx *Tx) PutBitmap(key Key, s *bitmap.Bitmap) {
 	tx.Put(key, Item{Bytes: tx.scratch})
 }
 
-type storedLazy struct {
-	value *value.Lazy
-	shard *shard
-}
-
-// PutLazy is Put for a string that Unlock will compute, unless someone needs it
-// sooner. Reserve its Size first. The command should run alone, so that the next
-// one does not compute it under the lock.
-func (tx *Tx) PutLazy(key Key, lazy *value.Lazy) {
-	// The budget forgets a value once its key is replaced, yet the sources and the
-	// result of an unfinished one are still in memory. So these must not pile up.
-	tx.forceLazy()
-	if replaced := tx.Unfinished(key); replaced != nil {
-		replaced.Force()
-	}
-	tx.makeWay(key, lazy)
-	tx.schedule(tx.table(key), tx.put(key, Item{Object: lazy}), tx.Now())
-	s := tx.shard(key.shard())
-	s.computing.Add(1)
-	tx.lazy = storedLazy{lazy, s}
-}
-
-func (tx *Tx) forceLazy() {
-	if stored := tx.lazy; stored.value != nil {
-		tx.lazy = storedLazy{}
-		defer stored.shard.computing.Add(-1)
-		stored.value.Force()
-	}
+// Decimal spells n in bytes that are valid until the next call of a method of tx.
+func (tx *Tx) Decimal(n int64) []byte {
+	tx.scratch = strconv.AppendInt(tx.scratch[:0], n, 10)
+	return tx.scratch
 }

@@ -21,7 +21,8 @@ type Mode int
 const (
 	// Primary deletes the key and journals DEL.
 	Primary Mode = iota
-	// Replica sees the key as missing, and leaves deleting it to the primary.
+	// Replica sees the key as missing, and leaves it: writes are paused. A Primary does the
+	// same while its store is Following.
 	Replica
 	// Replay still sees the key: the commands being replayed saw it too.
 	Replay
@@ -71,12 +72,18 @@ func (s *Store) NewTx() *Tx { return &Tx{store: s} }
 // Store returns the store that tx works on.
 func (tx *Tx) Store() *Store { return tx.store }
 
-// Now returns the time in Unix milliseconds. It stands still until Unlock.
+// Now returns the time in Unix milliseconds. It stands still until Unlock or ReadClock.
 func (tx *Tx) Now() int64 {
 	if tx.now == 0 {
 		tx.now = tx.store.Clock().UnixMilli()
 	}
 	return tx.now
+}
+
+// ReadClock lets Now move on, between commands that share their locks.
+func (tx *Tx) ReadClock() {
+	tx.now = 0
+	tx.recent.forget()
 }
 
 // Begin starts a command.

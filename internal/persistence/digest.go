@@ -2,6 +2,7 @@ package persistence
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/zeebo/xxh3"
 
@@ -67,4 +68,15 @@ func hashOfValue(hash *xxh3.Hasher, item keyspace.Item, now int64) (sum uint64) 
 		_ = rdb.WritePayload(hash, item)
 	}
 	return hash.Sum64()
+}
+
+// hashOfZset ignores the sign of a zero, which only a large set keeps.
+func hashOfZset(s *zset.Set) (sum uint64) {
+	for e := range s.All {
+		if e.Score == 0 {
+			e.Score = 0
+		}
+		sum += hashOf(e.Member, int64(math.Float64bits(e.Score)))
+	}
+	return sum
 }

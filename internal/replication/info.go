@@ -65,14 +65,3 @@ func (l *LinkStatus) info(add func(string, any), offset int64, settings *config.
 	add("slave_read_only", 1)
 	add("replica_announced", either(settings.ReplicaAnnounced, 1, 0))
 }
-
-func either[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-func seconds(d time.Duration) int { return int(d / time.Second) }
-
-func duration(seconds int) time.Duration { return time.Duration(seconds) * time.Second }

@@ -9,7 +9,7 @@ import (
 	"github.com/bitloom/bitloom/internal/pubsub"
 )
 
-// clientState is what others may learn of a connection. Its goroutine publishes a
+// clientState is what others may learn of a connection. Its turn publishes a
 // copy after each batch of commands, so that running them takes no lock.
 type clientState struct {
 	name, libName, libVersion string

@@ -1,0 +1,60 @@
+package command
+
+// Flags describe a command.
+type Flags uint32
+
+// The flags that Redis reports.
+const (
+	Write     Flags = 1 << iota // may change data
+	ReadOnly                    // reads data and changes none
+	DenyOOM                     // may add data, so is refused when memory is full
+	Fast                        // takes about constant time
+	Admin                       // is for operators
+	NoMulti                     // is refused inside MULTI
+	NoAuth                      // runs before AUTH
+	PubSub                      // publishes or subscribes
+	Dangerous                   // can harm other clients, though it is not Admin
+	NoScript                    // is refused inside a script, as are its subcommands
+	AllowBusy                   // runs, with no shard, while a script keeps the server busy
+	Blocking                    // may wait for another client
+)
+
+// The flags that steer the dispatcher.
+const (
+	// Alone keeps a command from sharing its locks with its neighbours in a pipeline.
+	// It is for one that changes the session, takes locks itself or stores a Lazy.
+	Alone Flags = 1 << (iota + 16)
+	// AllShards locks the whole keyspace.
+	AllShards
+	// Roams marks a command that locks one shard at a time, or all inside EXEC.
+	Roams
+	// Immediate runs a command at once inside MULTI.
+	Immediate
+
+	// WhileSubscribed allows a command on a RESP2 connection that has subscriptions.
+	WhileSubscribed
+	// MayReplicate makes a command that is not a Write wait under CLIENT PAUSE WRITE.
+	MayReplicate
+
+	// NeedsData makes a command that neither reads nor writes keys wait for the end of loading.
+	NeedsData
+
+	// Scripted marks a command that runs a script. It locks keys as the script meets
+	// them, or all inside EXEC, and excludes other scripts and AllShards.
+	Scripted
+
+	runsQueue // EXEC
+
+	runsAlone = Alone | AllShards | Roams | Immediate
+)
+
+// impliedFlags returns the flags that follow from others.
+func impliedFlags(f Flags) (implied Flags) {
+	if f&(Admin|NoAuth|NoMulti|Immediate|Scripted) != 0 {
+		implied |= NoScript
+	}
+	if f&NoAuth != 0 {
+		implied |= AllowBusy
+	}
+	return implied
+}

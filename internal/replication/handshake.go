@@ -1,0 +1,80 @@
+package replication
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// valkeyVersion makes Valkey 9 send hash fields that expire, which it otherwise refuses to.
+const valkeyVersion = "9.0.0"
+
+// maxOffset leaves an offset room to grow.
+const maxOffset = 1 << 62
+
+// introduce returns the answer to PSYNC.
+func (c *connection) introduce() (string, error) {
+	s := c.Settings.Get()
+	if s.PrimaryPassword != "" {
+		if _, err := c.ask(append(either(s.PrimaryUser == "", []string{"AUTH"}, []string{"AUTH", s.PrimaryUser}), s.PrimaryPassword)...); err != nil {
+			return "", withoutQuotes(err)
+		}
+	}
+	options := [][]string{
+		{"listening-port", strconv.Itoa(cmp.Or(s.AnnouncePort, either(s.TLSReplication, s.TLSPort, 0), s.Port))},
+		{"capa", "eof", "capa", "psync2", "capa", "bitloom"},
+	}
+	if s.AnnounceIP != "" {
+		options = append(options, []string{"ip-address", s.AnnounceIP})
+	}
+	for _, option := range append(options, []string{"version", valkeyVersion}) {
+		answer, err := c.ask(append([]string{"REPLCONF"}, option...)...)
+		if c.broken != nil { // a primary need not know them all
+			return "", err
+		}
+		c.toBitloom = c.toBitloom || answer == "+"+okFromBitloom
+	}
+	if status := c.Status(); status.HasBacklog {
+		return c.ask("PSYNC", status.ID, strconv.FormatInt(status.Offset+1, 10))
+	}
+	return c.ask("PSYNC", "?", "-1")
+}
+
+func (c *connection) synchronise(ctx context.Context, answer string) error {
+	var id string
+	var offset int64
+	if _, err := fmt.Sscanf(answer, "+FULLRESYNC %s %d", &id, &offset); err == nil && len(id) == idLen && offset >= 0 && offset < maxOffset {
+		return c.receiveCopy(ctx, id, offset)
+	}
+	id, resumes := strings.CutPrefix(answer, "+CONTINUE")
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch id = strings.TrimSpace(id); {
+	case !resumes || !c.history.kept || id != "" && len(id) != idLen:
+		return fmt.Errorf("the primary answered PSYNC with: %.300s", answer)
+	case id != "" && id != c.history.id:
+		c.fork(id)
+	}
+	c.Foreign = false
+	return nil
+}
+
+func (c *connection) ask(words ...string) (string, error) {
+	c.send(words...)
+	answer, err := c.line()
+	if err == nil && answer[0] != '+' {
+		err = fmt.Errorf("the primary answered %s with: %.300s", words[0], strings.TrimPrefix(answer, "-"))
+	}
+	return answer, err
+}
+
+// withoutQuotes cuts an error where a server would start to repeat the arguments that it was sent.
+func withoutQuotes(err error) error {
+	if at := strings.IndexAny(err.Error(), "'`\""); at >= 0 {
+		return errors.New(strings.TrimSpace(err.Error()[:at]))
+	}
+	return err
+}
