@@ -12,6 +12,11 @@ import (
 // waitCost is about what waiting for a key holds, besides its name twice.
 const waitCost = 320
 
+const (
+	errTimeoutNegative Error = "ERR timeout is negative"
+	errTimeoutRange    Error = "ERR timeout is out of range"
+)
+
 // ErrTimedOut ends a suspension that has reached its deadline, or that CLIENT UNBLOCK
 // has made to look so.
 var ErrTimedOut = errors.New("timed out")
@@ -30,14 +35,27 @@ func (a *Args) Timeout() (deadline time.Time) {
 	seconds := a.Double(Error("ERR timeout is not a float or out of range"))
 	switch millis := math.Ceil(seconds * 1000); {
 	case millis < 0:
-		a.Fail(Error("ERR timeout is negative"))
+		a.Fail(errTimeoutNegative)
 	case millis == 0:
 	case millis >= float64(math.MaxInt64-time.Now().UnixMilli()):
-		a.Fail(Error("ERR timeout is out of range"))
+		a.Fail(errTimeoutRange)
 	case millis < float64(math.MaxInt64/time.Millisecond):
 		deadline = time.Now().Add(time.Duration(millis) * time.Millisecond)
 	}
 	return deadline
+}
+
+// TimeoutMillis reads a number of milliseconds. More than a Duration can hold are as many as it can.
+func (a *Args) TimeoutMillis() time.Duration {
+	switch millis := a.IntIn(math.MinInt64, math.MaxInt64, Error("ERR timeout is not an integer or out of range")); {
+	case millis < 0:
+		a.Fail(errTimeoutNegative)
+	case millis > math.MaxInt64-time.Now().UnixMilli():
+		a.Fail(errTimeoutRange)
+	default:
+		return time.Duration(min(millis, int64(math.MaxInt64/time.Millisecond))) * time.Millisecond
+	}
+	return 0
 }
 
 // MayBlock reports whether the command may wait. If so, the Host is a Suspender.

@@ -48,6 +48,15 @@ func (tx *Tx) Count(db int) (keys, expiring int) {
 	return keys, expiring
 }
 
+// CountAll returns how many keys all the databases have.
+func (tx *Tx) CountAll() (total int64) {
+	for db := range tx.store.Databases {
+		keys, _ := tx.Count(db)
+		total += int64(keys)
+	}
+	return total
+}
+
 // CountExpiringFields returns how many hashes of a database have a field with an expiry.
 func (tx *Tx) CountExpiringFields(db int) (hashes int) {
 	for i := range tx.store.shards {

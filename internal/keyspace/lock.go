@@ -157,6 +157,14 @@ func (tx *Tx) Unlock() {
 	tx.forceLazy()
 }
 
+// WithAllShards runs do while nothing else touches the keyspace.
+func (s *Store) WithAllShards(do func(*Tx)) {
+	tx := s.NewTx()
+	tx.Lock(s.AllShards())
+	defer tx.Unlock()
+	do(tx)
+}
+
 // withShard runs do while holding a shard, which it locks unless the Tx has it.
 func (tx *Tx) withShard(shard int, do func()) {
 	if !tx.held.has(shard) {

@@ -17,7 +17,7 @@ import (
 // order of keys or on how values are held.
 func (m *Manager) digest(now int64) (sum uint64) {
 	var s *snapshot
-	m.withAllShards(func(tx *keyspace.Tx) { s = m.capture(tx) })
+	m.Store.WithAllShards(func(tx *keyspace.Tx) { s = m.capture(tx) })
 	defer s.Close()
 	hash := xxh3.New()
 	for db := range m.Store.Databases {

@@ -27,7 +27,7 @@ func (m *Manager) Finish(saving Saving) error {
 	if m.closed { // by an earlier request
 		return nil
 	}
-	m.withAllShards(func(*keyspace.Tx) {}) // the last writers have reached the journal
+	m.Store.WithAllShards(func(*keyspace.Tx) {}) // the last writers have reached the journal
 	var logErr error
 	running := m.running.Load()
 	if running != nil {

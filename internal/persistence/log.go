@@ -30,7 +30,7 @@ func (m *Manager) startLog() (err error) {
 	} else {
 		var running *runningLog
 		var s *snapshot
-		m.withAllShards(func(tx *keyspace.Tx) { running, s = m.attach(log, rand.Text()), m.capture(tx) })
+		m.Store.WithAllShards(func(tx *keyspace.Tx) { running, s = m.attach(log, rand.Text()), m.capture(tx) })
 		err = m.rebase(running, s)
 	}
 	if setFailure(&m.logFailure, err); err != nil {
@@ -45,7 +45,7 @@ func (m *Manager) rewrite(running *runningLog) error {
 	m.update(func(status *Status) { status.Rewrite.begin() })
 	_ = running.Sync() // so that the sync at the cut, which writers wait for, is short
 	var s *snapshot
-	m.withAllShards(func(tx *keyspace.Tx) {
+	m.Store.WithAllShards(func(tx *keyspace.Tx) {
 		s = m.capture(tx)
 		running.CutAt(s.JournalOffset)
 	})
@@ -85,7 +85,7 @@ func (m *Manager) stopLog() {
 	if running == nil {
 		return
 	}
-	m.withAllShards(func(*keyspace.Tx) { m.Store.Journal = nil })
+	m.Store.WithAllShards(func(*keyspace.Tx) { m.Store.Journal = nil })
 	err := errors.Join(running.journal.Flush(), running.Close())
 	m.running.Store(nil)
 	if err != nil {

@@ -171,11 +171,3 @@ func (m *Manager) unlockDir() {
 		m.dirLock = nil
 	}
 }
-
-// withAllShards runs do while nothing else touches the keyspace.
-func (m *Manager) withAllShards(do func(*keyspace.Tx)) {
-	tx := m.Store.NewTx()
-	tx.Lock(m.Store.AllShards())
-	defer tx.Unlock()
-	do(tx)
-}

@@ -100,6 +100,6 @@ func (m *Manager) saveDue(s *config.Settings, status *Status) bool {
 		return false
 	}
 	var changes int64
-	m.withAllShards(func(tx *keyspace.Tx) { changes = tx.Stats().Changes - status.SavedChanges })
+	m.Store.WithAllShards(func(tx *keyspace.Tx) { changes = tx.Stats().Changes - status.SavedChanges })
 	return slices.ContainsFunc(ripe, func(p config.SavePoint) bool { return changes >= p.Changes })
 }

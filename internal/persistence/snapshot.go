@@ -117,7 +117,7 @@ func (f *pacedFile) awaitSync() (err error) {
 // saveNow saves a snapshot of this instant. Like all jobs, it needs the job lock.
 func (m *Manager) saveNow() error {
 	var s *snapshot
-	m.withAllShards(func(tx *keyspace.Tx) { s = m.capture(tx) })
+	m.Store.WithAllShards(func(tx *keyspace.Tx) { s = m.capture(tx) })
 	m.update(func(status *Status) { status.Save.begin() })
 	return m.save(s)
 }

@@ -27,8 +27,8 @@ func (m *Manager) Load(ctx context.Context) error {
 		return err
 	}
 	var keys int64
-	m.withAllShards(func(tx *keyspace.Tx) {
-		keys = countKeys(tx)
+	m.Store.WithAllShards(func(tx *keyspace.Tx) {
+		keys = tx.CountAll()
 		m.update(func(status *Status) { status.SavedChanges, status.LoadedKeys = tx.Stats().Changes, keys })
 		tx.ResetStats()
 	})
@@ -119,7 +119,7 @@ func (m *Manager) loadNewest(ctx context.Context, d *dump, log aof.Manifest) (so
 }
 
 func (m *Manager) loadDumpInstead(ctx context.Context, d *dump) (source, error) {
-	m.withAllShards(func(tx *keyspace.Tx) { tx.Flush(0, m.Store.Databases) })
+	Discard(m.Store)
 	return m.loadDump(ctx, d)
 }
 
@@ -143,16 +143,8 @@ func (m *Manager) loadIfTheyAgree(ctx context.Context, d *dump, log aof.Manifest
 // neverHeldData reports whether a log that has just been loaded is that of a server that
 // started empty and was never written to, as Redis does when it finds only a snapshot.
 func (m *Manager) neverHeldData(log aof.Manifest) (unused bool) {
-	m.withAllShards(func(tx *keyspace.Tx) { unused = countKeys(tx) == 0 })
+	m.Store.WithAllShards(func(tx *keyspace.Tx) { unused = tx.CountAll() == 0 })
 	return unused && log[0].Base && log.Size() == log[0].Size && log[len(log)-1].Seq <= 1
-}
-
-func countKeys(tx *keyspace.Tx) (total int64) {
-	for db := range tx.Store().Databases {
-		keys, _ := tx.Count(db)
-		total += int64(keys)
-	}
-	return total
 }
 
 // openLog continues our own log. Anything else gives way to a new one, which then records
@@ -170,7 +162,7 @@ func (m *Manager) openLog(found source) error {
 	if errors.Is(err, aof.ErrSuspect) {
 		return m.startLog()
 	} else if err == nil {
-		m.withAllShards(func(*keyspace.Tx) { m.attach(log, found.id) })
+		m.Store.WithAllShards(func(*keyspace.Tx) { m.attach(log, found.id) })
 	}
 	return err
 }

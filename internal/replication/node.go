@@ -134,10 +134,9 @@ func (n *Node) Stale() bool {
 func (n *Node) atRest(do func(*keyspace.Tx)) {
 	n.steady.Lock()
 	defer n.steady.Unlock()
-	tx := n.Store.NewTx()
-	tx.Lock(n.Store.AllShards())
-	defer tx.Unlock()
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	do(tx)
+	n.Store.WithAllShards(func(tx *keyspace.Tx) {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		do(tx)
+	})
 }

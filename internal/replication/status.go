@@ -73,8 +73,6 @@ type ReplicaStatus struct {
 	// Offset is the last that it acknowledged, and Lag how long ago that was.
 	Offset int64
 	Lag    time.Duration
-	// Behind is how many bytes it has yet to acknowledge.
-	Behind int64
 }
 
 // Status returns the present state. The caller may hold shards.
@@ -88,7 +86,7 @@ func (n *Node) Status() Status {
 		s.Link = &LinkStatus{l.primary, l.state, l.cause, l.Standing, time.Unix(0, l.heard.Load()), l.received.Load()}
 	}
 	for _, f := range n.feeds {
-		s.Replicas = append(s.Replicas, ReplicaStatus{f.address, f.online, f.applied, time.Since(f.heard), max(end-f.applied, 0)})
+		s.Replicas = append(s.Replicas, ReplicaStatus{f.address, f.online, f.applied, time.Since(f.heard)})
 	}
 	return s
 }

@@ -160,13 +160,8 @@ func (n *Node) waitAOF(c *command.Call) error {
 
 // deadlineOf reads milliseconds. Zero gives the zero time, which means never.
 func deadlineOf(a *command.Args) time.Time {
-	switch millis := a.IntIn(math.MinInt64, math.MaxInt64, command.Error("ERR timeout is not an integer or out of range")); {
-	case millis < 0:
-		a.Fail(command.Error("ERR timeout is negative"))
-	case millis > math.MaxInt64-time.Now().UnixMilli():
-		a.Fail(command.Error("ERR timeout is out of range"))
-	case millis > 0 && millis < int64(math.MaxInt64/time.Millisecond):
-		return time.Now().Add(time.Duration(millis) * time.Millisecond)
+	if timeout := a.TimeoutMillis(); timeout > 0 {
+		return time.Now().Add(timeout)
 	}
 	return time.Time{}
 }

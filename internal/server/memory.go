@@ -28,12 +28,7 @@ func memoryUsage(c *command.Call) error {
 }
 
 func (s *Server) memoryStats(c *command.Call) error {
-	var keys int64
-	for db := range s.store.Databases {
-		count, _ := c.Tx.Count(db)
-		keys += int64(count)
-	}
-	data, used := s.store.Budget.Data(), s.store.Budget.Used()
+	keys, data, used := c.Tx.CountAll(), s.store.Budget.Data(), s.store.Budget.Used()
 	figures := []struct {
 		name  string
 		value int64

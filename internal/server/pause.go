@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -66,23 +65,17 @@ func (s *Server) pauseClients(c *command.Call) error {
 	if c.Args.Len() > 2 {
 		return c.SubcommandError()
 	}
-	millis := c.Args.IntIn(math.MinInt64, math.MaxInt64, command.Error("ERR timeout is not an integer or out of range"))
-	level := command.PauseAll
+	length, level := c.Args.TimeoutMillis(), command.PauseAll
 	switch {
 	case c.Args.Word("WRITE"):
 		level = command.PauseWrites
 	case c.Args.Len() > 0 && !c.Args.Word("ALL"):
 		return command.Error("ERR CLIENT PAUSE mode must be WRITE or ALL")
 	}
-	if millis < 0 {
-		c.Args.Fail(command.Error("ERR timeout is negative"))
-	} else if millis > math.MaxInt64-time.Now().UnixMilli() {
-		c.Args.Fail(command.Error("ERR timeout is out of range"))
-	}
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	s.pause.start(level, time.Duration(min(millis, math.MaxInt64/int64(time.Millisecond)))*time.Millisecond)
+	s.pause.start(level, length)
 	c.Reply.OK()
 	return nil
 }
