@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // outputLimits is client-output-buffer-limit. Classes that it does not name keep their limits.
@@ -42,4 +43,17 @@ func (f outputLimits) set(value string) error {
 		}
 	}
 	return nil
+}
+
+// SoftExceeded reports whether a client with so many unread bytes has been over the soft limit
+// for too long. It keeps in since when that began.
+func (l OutputLimit) SoftExceeded(unread int64, since *time.Time, now time.Time) bool {
+	if l.Soft == 0 || unread < int64(l.Soft) {
+		*since = time.Time{}
+		return false
+	}
+	if since.IsZero() {
+		*since = now
+	}
+	return now.Sub(*since) > time.Duration(l.SoftSeconds)*time.Second
 }

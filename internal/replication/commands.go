@@ -17,7 +17,7 @@ func (n *Node) Family() command.Family {
 			Syntax: "host port", Summary: "Follows a primary or, given NO ONE, becomes one."},
 		{Name: "slaveof", Arity: 3, Flags: admin, Run: n.replicaOf,
 			Syntax: "host port", Summary: "Another name for REPLICAOF."},
-		{Name: "role", Arity: 1, Flags: command.Fast | command.Dangerous, Run: n.role,
+		{Name: "role", Arity: 1, Flags: command.Fast | command.Dangerous | command.NoScript, Run: n.role,
 			Summary: "Says whether the server is a primary or a replica, and of whom."},
 		{Name: "replconf", Arity: -1, Flags: command.Admin, Run: replConf,
 			Syntax: "[option value [option value ...]]", Summary: "Tells a primary about the replica that is connecting."},

@@ -53,12 +53,7 @@ func (f *feed) check(s *config.Settings) {
 	if f.online && !f.plain && time.Since(f.heard) > duration(s.ReplTimeout) {
 		f.drop(errSilent)
 	}
-	switch limit := s.ReplicaOutput; {
-	case limit.Soft == 0 || f.cursor.Behind() < int64(limit.Soft):
-		f.overSoftSince = time.Time{}
-	case f.overSoftSince.IsZero():
-		f.overSoftSince = time.Now()
-	case time.Since(f.overSoftSince) > duration(limit.SoftSeconds):
+	if s.ReplicaOutput.SoftExceeded(f.cursor.Behind(), &f.overSoftSince, time.Now()) {
 		f.drop(errTooSlow)
 	}
 }

@@ -27,7 +27,7 @@ func (s *Server) adminCommands() command.Family {
 			{Name: "malloc-stats", Arity: 2, Run: allocatorStats, Summary: "Returns the Go runtime's figures."},
 			{Name: "purge", Arity: 2, Flags: command.Alone, Run: memoryPurge, Summary: "Returns unused memory to the system."},
 		}},
-		{Name: "cluster", Arity: -2, Flags: command.NoScript, Run: cluster,
+		{Name: "cluster", Arity: -2, Run: cluster,
 			Syntax: "subcommand", Summary: "Tells clients that this is not a cluster."},
 	}}
 }
@@ -44,10 +44,8 @@ func monitor(c *command.Call) error {
 	if c.Session.InTransaction() {
 		return command.Error("ERR MONITOR isn't allowed for DENY BLOCKING client")
 	}
-	client := clientOf(c)
-	if !client.state.monitor {
-		client.state.monitor, c.Session.Monitoring = true, true
-		client.server.monitors.Set(client, true)
+	if !c.Session.Monitoring {
+		clientOf(c).setMonitoring(true)
 		c.Reply.OK()
 	}
 	return nil

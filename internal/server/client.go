@@ -121,10 +121,15 @@ func (c *client) kill(reason error) {
 func (c *client) stopListening() {
 	c.server.hub.Drop(c.subscriber)
 	c.server.tracker.Disable(c.tracking)
-	if c.state.monitor {
-		c.server.monitors.Set(c, false)
+	if c.session.Monitoring {
+		c.setMonitoring(false)
 	}
-	c.session.Subscribed, c.session.Monitoring, c.state.monitor = false, false, false
+	c.session.Subscribed = false
+}
+
+func (c *client) setMonitoring(on bool) {
+	c.session.Monitoring, c.state.monitor = on, on // the second is the copy that others see
+	c.server.monitors.Set(c, on)
 }
 
 func (c *client) runArrived() error {

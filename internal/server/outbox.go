@@ -206,12 +206,7 @@ func (o *outbox) backlog() (pieces, size int, draining bool) {
 func (o *outbox) checkSoftLimit(now time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	switch limit := o.limit(); {
-	case limit.Soft == 0 || o.memory.Size() < limit.Soft:
-		o.overSoftSince = time.Time{}
-	case o.overSoftSince.IsZero():
-		o.overSoftSince = now
-	case now.Sub(o.overSoftSince).Seconds() > float64(limit.SoftSeconds):
+	if o.limit().SoftExceeded(int64(o.memory.Size()), &o.overSoftSince, now) {
 		o.fail(errOutputLimit)
 	}
 }

@@ -47,7 +47,9 @@ func (s *Server) awaitResume(ctx context.Context) {
 
 func (s *Server) roleChanged() {
 	if s.store.Following() {
-		s.UnblockAll("UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)")
+		for _, c := range s.allClients() {
+			s.suspended.end(c.id, errDemoted)
+		}
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 
 var _ command.Suspender = (*client)(nil)
 
+const errDemoted command.Error = "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)"
+
 // suspensions are the clients that blocking commands hold, each with the way to end its wait.
 type suspensions struct {
 	mu   sync.Mutex
@@ -49,13 +51,6 @@ func (s *suspensions) count() int64 {
 	return int64(len(s.byID))
 }
 
-// UnblockAll makes every blocked command fail with reason.
-func (s *Server) UnblockAll(reason command.Error) {
-	for _, c := range s.allClients() {
-		s.suspended.end(c.id, reason)
-	}
-}
-
 func (c *client) Suspend(ready <-chan struct{}, deadline time.Time) (reason error) {
 	waits := !c.readyAtOnce(ready)
 	if waits {
@@ -86,6 +81,9 @@ func (c *client) readyAtOnce(ready <-chan struct{}) bool {
 
 func (c *client) await(ctx context.Context, ready <-chan struct{}, deadline time.Time) (reason error) {
 	ended := c.server.suspended.add(c.id)
+	if c.server.store.Following() { // nothing blocks on a replica, so roleChanged has just missed this
+		c.server.suspended.end(c.id, errDemoted)
+	}
 	var due <-chan time.Time
 	if !deadline.IsZero() {
 		timer := time.NewTimer(time.Until(deadline))

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"io"
-	"log/slog"
 	"net"
 	"sync"
 	"testing"
@@ -13,23 +12,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/sched"
 )
 
 // The clients are on pipes, so that time is simulated and a busy machine changes nothing.
 func TestTimeoutClosesOnlyClientsThatDoNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		args := []string{"--dir", t.TempDir(), "--save", "", "--appendonly", "no", "--timeout", "10"}
-		settings, _, err := config.Load(args, func(string) string { return "" }, nil)
-		require.NoError(t, err)
-		s, err := New(settings, memory.NewBudget(1<<30), slog.New(slog.DiscardHandler))
-		require.NoError(t, err)
+		s := loadedServer(t, "--timeout", "10")
 		ctx, stop := context.WithCancel(t.Context())
-		require.NoError(t, s.files.Load(ctx))
 		var running sync.WaitGroup
-		defer s.files.Close()
 		defer running.Wait()
 		defer stop()
 		running.Go(func() { sched.Every(ctx, tick, s.checkClients) })

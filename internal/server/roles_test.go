@@ -1,0 +1,60 @@
+package server
+
+import (
+	"bytes"
+	"log/slog"
+	"net"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
+)
+
+// loadedServer has no files and no listener.
+func loadedServer(t *testing.T, args ...string) *Server {
+	t.Helper()
+	args = append(args, "--dir", t.TempDir(), "--save", "", "--appendonly", "no")
+	settings, _, err := config.Load(args, func(string) string { return "" }, nil)
+	require.NoError(t, err)
+	s, err := New(settings, memory.NewBudget(1<<30), slog.New(slog.DiscardHandler))
+	require.NoError(t, err)
+	require.NoError(t, s.files.Load(t.Context()))
+	t.Cleanup(s.files.Close)
+	return s
+}
+
+func loneClient(t *testing.T) *client {
+	t.Helper()
+	conn, _ := net.Pipe()
+	c, _ := loadedServer(t).admit(t.Context(), conn)
+	t.Cleanup(c.close)
+	return c
+}
+
+func TestAWaitThatBeginsJustAfterADemotionIsUnblocked(t *testing.T) {
+	c := loneClient(t)
+	wait := func(patience time.Duration) error { return c.await(t.Context(), nil, time.Now().Add(patience)) }
+	require.ErrorIs(t, wait(0), command.ErrTimedOut)
+
+	c.server.store.WithAllShards(func(tx *keyspace.Tx) { tx.Follow(true) })
+	c.server.roleChanged()
+	require.ErrorIs(t, wait(time.Second), errDemoted)
+	assert.Zero(t, c.server.suspended.count())
+}
+
+func TestScriptsMayCallClusterButNotRole(t *testing.T) {
+	session := loneClient(t).session
+	for call, reply := range map[string]string{
+		"'role'":           "-ERR This Redis command is not allowed from script\r\n",
+		"'cluster','info'": "-ERR This instance has cluster support disabled\r\n",
+	} {
+		session.Run([][][]byte{bytes.Split([]byte("EVAL|return redis.pcall("+call+")|0"), []byte("|"))})
+		assert.Equal(t, reply, string(session.Reply.Take()))
+	}
+}
