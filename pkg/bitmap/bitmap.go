@@ -59,7 +59,12 @@ func FromBytes(p []byte) *Bitmap {
 
 // suitsFlat reports whether lists would fail to halve p.
 func suitsFlat(p []byte) bool {
-	return len(p) <= alwaysFlat || len(p) <= maxFlat && 4*simd.PopCount(p) > len(p)
+	if len(p) <= alwaysFlat || len(p) > maxFlat {
+		return len(p) <= alwaysFlat
+	}
+	head := len(p) / 8 // enough to tell, if the string is dense
+	count := simd.PopCount(p[:head])
+	return 4*count > len(p) || 4*(count+simd.PopCount(p[head:])) > len(p)
 }
 
 // Wrap makes b a view of p, without allocating. Writes go to p until b grows.

@@ -115,6 +115,9 @@ func CombineSize(op Op, sources ...*Bitmap) int {
 		}
 	}
 	length := longest(sources)
+	if data == 0 && length <= alwaysFlat {
+		return 4 * alwaysFlat // three planes, and their headers
+	}
 	pages := units(length, pageBytes)
 	headers := pages * 2 * (pageHeaderSize + pageChunks*chunkHeaderSize)
 	result := min(data+flat, units(length, chunkBytes)*chunkBytes) + min(length, maxFlat)

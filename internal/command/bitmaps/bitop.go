@@ -1,6 +1,8 @@
 package bitmaps
 
 import (
+	"slices"
+
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/sched"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -32,7 +34,7 @@ func bitOp(c *command.Call) error {
 // which source is first, whether one comes again, and whether its mentions are odd or even.
 func foldRepeats(sources []*bitmap.Bitmap) []*bitmap.Bitmap {
 	const most = 3
-	if len(sources) <= most {
+	if len(sources) <= most || !slices.ContainsFunc(sources, func(s *bitmap.Bitmap) bool { return !isTiny(s) }) {
 		return sources
 	}
 	mentions := map[*bitmap.Bitmap]int{}

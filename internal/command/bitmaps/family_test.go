@@ -107,6 +107,22 @@ func TestALargeBitOpSeesItsSourcesAsTheyWere(t *testing.T) {
 	assert.Equal(t, ":2 :2 :7 :11250001", run(s, "BITCOUNT c; BITCOUNT a; BITPOS a 1; STRLEN c"))
 }
 
+func TestTinySourcesAreCopiedWithoutAnAllocationForEach(t *testing.T) {
+	s, keys := newSession(1<<30), ""
+	for i := range 200 {
+		run(s, fmt.Sprintf("SETBIT k%d %d 1", i, i))
+		keys += fmt.Sprintf(" k%d", i)
+	}
+	run(s, "SETBIT longer 999 1")
+	assert.Equal(t, ":125 :199 :0", run(s, "BITOP XOR k0 k0 longer k7"+keys+"; BITCOUNT k0; GETBIT k0 7"))
+	run(s, "SET k0 x")
+	commands := pipeline("BITOP OR all" + keys)
+	assert.Less(t, testing.AllocsPerRun(10, func() {
+		s.Run(commands)
+		s.Reply.Take()
+	}), 20.0)
+}
+
 func TestACommandThatWouldNotFitInMemoryChangesNothing(t *testing.T) {
 	s := newSession(128 << 20)
 	var fields strings.Builder

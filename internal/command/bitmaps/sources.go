@@ -1,6 +1,8 @@
 package bitmaps
 
 import (
+	"unsafe"
+
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
@@ -11,6 +13,11 @@ import (
 // maxEagerBytes is the most input that a command combines while it holds its locks.
 const maxEagerBytes = 256 << 10
 
+// maxTiny is the longest string that is quicker to copy and read again than to recognize.
+const maxTiny = 64
+
+func isTiny(s *bitmap.Bitmap) bool { return s.Len() <= maxTiny }
+
 // Sources are the strings that a command reads, as they were when it ran.
 type Sources struct {
 	Clones  []*bitmap.Bitmap
@@ -19,31 +26,43 @@ type Sources struct {
 	size    int // of the data that the clones keep alive, should their keys change
 }
 
-// CloneSources reads the remaining arguments as keys. A key is cloned once, however
-// often it is named. Before each, reserve is asked for the bytes of all the clones so far.
+// CloneSources reads the remaining arguments as keys. Unless its string is tiny, a key is cloned
+// once, however often it is named. Beforehand, reserve is asked for the bytes of all the clones so far.
 func CloneSources(c *command.Call, reserve func(int) error) (Sources, error) {
-	s := Sources{Clones: make([]*bitmap.Bitmap, 0, c.Args.Len()), budget: c.Tx.Store().Budget}
-	byName, copied := map[string]*bitmap.Bitmap{}, 0
-	for c.Args.More() {
+	count := c.Args.Len()
+	copied := count * (maxTiny + int(unsafe.Sizeof(bitmap.Bitmap{})))
+	if err := reserve(copied); err != nil {
+		return Sources{}, err
+	}
+	s := Sources{Clones: make([]*bitmap.Bitmap, count), budget: c.Tx.Store().Budget}
+	s.retain(copied)
+	byName, tiny, tinyBytes := map[string]*bitmap.Bitmap{}, make([]bitmap.Bitmap, count), make([]byte, 0, 8*count)
+	for i := range count {
 		key := c.Args.Key()
 		c.CountSource(key)
-		clone := byName[string(key.Name)]
-		if clone == nil {
-			bits, err := c.Tx.Bitmap(key)
-			if err == nil {
-				copied += bits.CloneSize()
-				err = reserve(copied)
-			}
-			if err != nil {
-				s.Release()
-				return Sources{}, err
-			}
-			clone = bits.Clone()
-			s.retain(bits.Size())
-			byName[string(key.Name)] = clone
+		if s.Clones[i] = byName[string(key.Name)]; s.Clones[i] != nil {
+			continue
 		}
-		s.Clones = append(s.Clones, clone)
-		s.Longest = max(s.Longest, clone.Len())
+		bits, err := c.Tx.Bitmap(key)
+		if err == nil && !isTiny(bits) {
+			copied += bits.CloneSize()
+			err = reserve(copied)
+		}
+		switch start := len(tinyBytes); {
+		case err != nil:
+			s.Clones = s.Clones[:i]
+			s.Release()
+			return Sources{}, err
+		case isTiny(bits):
+			tinyBytes = bits.AppendRange(tinyBytes, 0, bits.Len())
+			s.Clones[i] = &tiny[i]
+			tiny[i].Wrap(tinyBytes[start:])
+		default:
+			s.Clones[i] = bits.Clone()
+			s.retain(bits.Size())
+			byName[string(key.Name)] = s.Clones[i]
+		}
+		s.Longest = max(s.Longest, bits.Len())
 	}
 	return s, nil
 }
@@ -56,22 +75,27 @@ func (s Sources) Store(c *command.Call, destination keyspace.Key, size, reads in
 		return err
 	}
 	s.retain(size) // the result, too, outlives a flush
-	compute := func() *bitmap.Bitmap {
-		defer s.Release()
-		return combine()
-	}
 	switch {
 	case s.Longest == 0:
 		s.Release()
 		c.Tx.Delete(destination)
 		return nil
 	case reads <= maxEagerBytes:
-		c.Tx.PutBitmap(destination, compute())
+		c.Tx.PutBitmap(destination, s.consume(combine))
 	default:
-		c.Tx.PutLazy(destination, value.NewLazy(size, compute))
+		c.Tx.PutLazy(destination, s.lazy(size, combine))
 	}
 	c.Tx.Changed(destination, "set")
 	return nil
+}
+
+func (s Sources) consume(combine func() *bitmap.Bitmap) *bitmap.Bitmap {
+	defer s.Release()
+	return combine()
+}
+
+func (s Sources) lazy(size int, combine func() *bitmap.Bitmap) *value.Lazy {
+	return value.NewLazy(size, func() *bitmap.Bitmap { return s.consume(combine) })
 }
 
 func (s *Sources) retain(size int) {
