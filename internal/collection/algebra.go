@@ -87,24 +87,25 @@ func (c *Collection) putAll(names []Name, limits Limits) {
 	if limits.tooMany(len(names)) {
 		*c = Collection{large: largeSetFor(names)}
 	}
+	var x index
 	for _, name := range names {
-		c.Put(Entry{Name: name}, limits)
+		c.put(&Entry{Name: name}, limits, &x)
 	}
 }
 
 // Union returns a new set of the members that any of the sets has. It may share memory
 // with one of them, so release its Object unless that is kept.
 func Union(sets []Collection, limits Limits) Collection {
-	union := New(Set)
+	union := Filler{Collection: New(Set)}
 	if sets = distinct(sets); len(sets) == 0 {
-		return union
+		return union.Collection
 	}
 	if base := slices.MaxFunc(sets, byLen); limits.tooMany(base.Len()) {
-		union, _ = Open(base.Object().Clone())
+		union.Collection, _ = Open(base.Object().Clone())
 		sets = slices.DeleteFunc(sets, func(s Collection) bool { return s.address() == base.address() })
 	}
 	for _, set := range sets {
-		if mergeable(&set, &union) {
+		if mergeable(&set, &union.Collection) {
 			union.packed = merge(set.packed, union.packed, onlyFirst|both|onlySecond)
 			union.Expect(union.Len(), Name{}, limits)
 			continue
@@ -113,7 +114,7 @@ func Union(sets []Collection, limits Limits) Collection {
 			union.Put(Entry{Name: name}, limits)
 		}
 	}
-	return union
+	return union.Collection
 }
 
 // Difference is like Union, for the members that only the first of the sets has.

@@ -147,20 +147,27 @@ func (l Limits) entries(f form) int {
 }
 
 // Put copies e into c, and reports whether its name is new.
-func (c *Collection) Put(e Entry, limits Limits) (added bool) {
+func (c *Collection) Put(e Entry, limits Limits) (added bool) { return c.put(&e, limits, nil) }
+
+func (c *Collection) put(e *Entry, limits Limits, x *index) (added bool) {
 	if c.large == nil {
-		if added, fits := c.putPacked(&e, limits); fits {
+		if added, fits := c.putPacked(e, limits, x); fits {
 			return added
 		}
 		c.unpack()
 	}
-	return c.large.put(e)
+	return c.large.put(*e)
 }
 
-func (c *Collection) putPacked(e *Entry, limits Limits) (added, fits bool) {
+func (c *Collection) putPacked(e *Entry, limits Limits, x *index) (added, fits bool) {
 	p := &c.packed
 	p.allow(e.Expiry)
-	at, found := p.find(e.Name)
+	at, found := 0, false
+	if x.suits(*p) {
+		at, found = x.find(*p, e.Name)
+	} else {
+		at, found = p.find(e.Name)
+	}
 	if found && c.Kind() == Set {
 		return false, true
 	}

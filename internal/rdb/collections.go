@@ -63,16 +63,16 @@ func (e *encoder) collection(c *collection.Collection, begin func(kind byte)) {
 // A builder makes a collection of the entries that a decoder finds.
 type builder struct {
 	*decoder
-	built  collection.Collection
+	built  collection.Filler
 	limits collection.Limits
 }
 
 // collection reads a hash or a set. It returns nil for an empty one.
 func (d *decoder) collection(kind byte) value.Object {
 	s := d.Settings
-	b := builder{d, collection.New(collection.Hash), collection.Limits{Entries: s.HashMaxListpackEntries, Length: s.HashMaxListpackValue}}
+	b := builder{d, collection.Filler{Collection: collection.New(collection.Hash)}, collection.Limits{Entries: s.HashMaxListpackEntries, Length: s.HashMaxListpackValue}}
 	if kind == typeSet || kind == typeSetIntset || kind == typeSetListpack {
-		b.built = collection.New(collection.Set)
+		b.built.Collection = collection.New(collection.Set)
 		b.limits = collection.Limits{Entries: s.SetMaxListpackEntries, Length: s.SetMaxListpackValue, Integers: s.SetMaxIntsetEntries}
 	}
 	switch kind {

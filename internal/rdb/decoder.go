@@ -133,7 +133,9 @@ func (d *decoder) atMost(n uint64, most int, what string) int {
 
 // signed returns the little-endian integer of one to eight bytes.
 func signed(p []byte) int64 {
-	var word [8]byte
-	copy(word[8-len(p):], p)
-	return int64(le.Uint64(word[:])) >> (64 - 8*len(p))
+	n := int64(int8(p[len(p)-1]))
+	for i := len(p) - 2; i >= 0; i-- {
+		n = n<<8 | int64(p[i])
+	}
+	return n
 }

@@ -20,7 +20,12 @@ type operation struct {
 }
 
 var (
-	union      = operation{collection.Union, collection.UnionSize}
+	union = operation{collection.Union, collection.UnionSize}
+	// A union that is only listed need not take Redis's encoding, and is quicker to build packed.
+	listedUnion = operation{func(sets []collection.Collection, limits collection.Limits) collection.Collection {
+		limits.Entries = max(limits.Entries, collection.MaxIndexed)
+		return collection.Union(sets, limits)
+	}, collection.UnionSize}
 	difference = operation{collection.Difference, func(sets []collection.Collection) int {
 		return collection.UnionSize(sets[:1])
 	}}
@@ -29,7 +34,7 @@ var (
 			return collection.SetOf(common(sets), limits)
 		},
 		func(sets []collection.Collection) int {
-			return collection.UnionSize([]collection.Collection{smallest(sets)})
+			return namesSize(sets) + collection.UnionSize([]collection.Collection{smallest(sets)})
 		},
 	}
 )
@@ -40,7 +45,7 @@ func smallest(sets []collection.Collection) collection.Collection {
 
 func common(sets []collection.Collection) []collection.Name {
 	least := smallest(sets)
-	return slices.AppendSeq(make([]collection.Name, 0, min(least.Len(), 128)), collection.Intersection(sets))
+	return slices.AppendSeq(make([]collection.Name, 0, least.Len()), collection.Intersection(sets))
 }
 
 // namesSize returns the most memory that a list of the common members takes.

@@ -44,7 +44,7 @@ var Family = command.Family{Group: "set", Commands: []command.Command{
 		Syntax: "key [key ...]", Summary: "Returns the members that all the sets have."},
 	{Name: "sintercard", Arity: -3, Flags: read, Keys: command.Keys{First: 2, Step: 1, Counted: true}, Run: sintercard,
 		Syntax: "numkeys key [key ...] [LIMIT limit]", Summary: "Counts the members that all the sets have."},
-	{Name: "sunion", Arity: -2, Flags: read, Keys: allKeys, Run: union.reply,
+	{Name: "sunion", Arity: -2, Flags: read, Keys: allKeys, Run: listedUnion.reply,
 		Syntax: "key [key ...]", Summary: "Returns the members that any of the sets has."},
 	{Name: "sdiff", Arity: -2, Flags: read, Keys: allKeys, Run: difference.reply,
 		Syntax: "key [key ...]", Summary: "Returns the members that only the first set has."},
