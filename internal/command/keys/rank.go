@@ -1,9 +1,6 @@
 package keys
 
 import (
-	"bytes"
-	"cmp"
-	"slices"
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -11,30 +8,6 @@ import (
 )
 
 const errScore command.Error = "ERR One or more scores can't be converted into double"
-
-// A row is an element to be sorted: by weight, then score, then itself.
-type row struct {
-	member []byte
-	weight []byte // nil, which comes first, if there is none
-	score  float64
-}
-
-func compareRows(a, b row) int {
-	switch {
-	case a.weight != nil && b.weight != nil:
-		if order := bytes.Compare(a.weight, b.weight); order != 0 {
-			return order
-		}
-	case a.weight != nil:
-		return 1
-	case b.weight != nil:
-		return -1
-	}
-	if a.score != b.score {
-		return cmp.Compare(a.score, b.score)
-	}
-	return bytes.Compare(a.member, b.member)
-}
 
 // rank returns the rows that LIMIT leaves, in order. A few are put in room.
 func (s *sorter) rank(key keyspace.Key, room []row) ([]row, error) {
@@ -71,7 +44,7 @@ func (s *sorter) makeRows(room []row, capacity int) ([]row, error) {
 	if capacity <= cap(room) {
 		return room, nil
 	}
-	if err := s.hold(capacity * int(unsafe.Sizeof(row{}))); err != nil {
+	if err := s.hold(capacity * int(unsafe.Sizeof(row{})+unsafe.Sizeof(uint64(0)))); err != nil {
 		return nil, err
 	}
 	return make([]row, 0, capacity), nil
@@ -80,9 +53,9 @@ func (s *sorter) makeRows(room []row, capacity int) ([]row, error) {
 // first returns the first n rows in order. Whenever it has collected about twice as many,
 // it sorts them and keeps n, the last of which turns most later rows away.
 func (s *sorter) first(from source, n int, room []row) ([]row, error) {
-	compare, step := compareRows, 1.0
+	step := 1.0
 	if s.descending {
-		compare, step = func(a, b row) int { return compareRows(b, a) }, -1
+		step = -1
 	}
 	const slack = 32
 	rows, err := s.makeRows(room, min(from.length, 2*n+slack))
@@ -96,10 +69,10 @@ func (s *sorter) first(from source, n int, room []row) ([]row, error) {
 			r.score, position = position, position+step // equal weights stay as they were
 		}
 		if len(rows) == cap(rows) {
-			slices.SortFunc(rows, compare)
+			s.order(rows)
 			rows, pruned = rows[:n], true
 		}
-		if n > 0 && (!pruned || compare(r, rows[n-1]) < 0) {
+		if n > 0 && (!pruned || s.compare(&r, &rows[n-1]) < 0) {
 			rows = append(rows, r)
 		}
 		return err == nil
@@ -107,7 +80,7 @@ func (s *sorter) first(from source, n int, room []row) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(rows, compare)
+	s.order(rows)
 	return rows[:n], nil
 }
 

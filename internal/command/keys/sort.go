@@ -27,7 +27,7 @@ func sortKey(c *command.Call) error {
 	if err := s.parse(&c.Args); err != nil {
 		return err
 	}
-	rows, err := s.rank(key, make([]row, 0, 16))
+	rows, err := s.rank(key, make([]row, 0, fewRows))
 	if err != nil {
 		return err
 	}
