@@ -1,12 +1,9 @@
 package command
 
 import (
-	"bytes"
 	"errors"
 	"math"
 	"math/big"
-	"regexp"
-	"strconv"
 )
 
 // Redis increments in x86's long double, and the digits that it stores depend on that.
@@ -47,59 +44,6 @@ func AddFloats(value, increment []byte) ([]byte, error) {
 // A Float is a long double other than NaN. It never changes.
 type Float struct{ n *big.Float }
 
-// The spellings that C's strtold takes, in lower case. The groups are the whole
-// part, the fraction and the exponent.
-var (
-	decimalFloat  = regexp.MustCompile(`^([+-]?\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$`)
-	hexFloat      = regexp.MustCompile(`^([+-]?0x[\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$`)
-	infiniteFloat = regexp.MustCompile(`^[+-]?inf(?:inity)?$`)
-)
-
-// ParseFloat accepts infinity, but not a number that is too large or too small to hold.
-func ParseFloat(text []byte) (f Float, ok bool) {
-	if len(text) > MaxFloatLen || bytes.ContainsFunc(text, func(r rune) bool { return r > 'z' }) {
-		return f, false
-	}
-	if n, err := strconv.ParseInt(string(text), 10, 64); err == nil {
-		return Float{newFloat().SetInt64(n)}, true
-	}
-	lower := string(bytes.ToLower(text))
-	if parts := decimalFloat.FindStringSubmatch(lower); parts != nil {
-		return scaled(parts[1]+parts[2], 10, 10, parts[3], len(parts[2]))
-	}
-	if parts := hexFloat.FindStringSubmatch(lower); parts != nil {
-		return scaled(parts[1]+parts[2], 0, 2, parts[3], 4*len(parts[2]))
-	}
-	if infiniteFloat.MatchString(lower) {
-		return Float{newFloat().SetInf(lower[0] == '-')}, true
-	}
-	return f, false
-}
-
-// scaled returns digits × radix^(exponent − shift), rounded once.
-func scaled(digits string, base int, radix int64, exponent string, shift int) (Float, bool) {
-	mantissa, ok := new(big.Int).SetString(digits, base)
-	if !ok || mantissa.Sign() == 0 {
-		return ZeroFloat(), ok
-	}
-	power, _ := strconv.ParseInt(exponent, 10, 32) // zero if absent, and clamped if huge
-	power -= int64(shift)
-	magnitude := max(power, -power)
-	if magnitude > int64(mantissa.BitLen()-minFloatExp) {
-		return Float{}, false
-	}
-	n, operand := newFloat(), new(big.Float).SetInt(mantissa)
-	factor := new(big.Float).SetInt(new(big.Int).Exp(big.NewInt(radix), big.NewInt(magnitude), nil))
-	if power < 0 {
-		n.Quo(operand, factor)
-	} else {
-		n.Mul(operand, factor)
-	}
-	exp := n.MantExp(nil)
-	roundsToZero := exp < minFloatExp || exp == minFloatExp && n.MinPrec() == 1
-	return Float{n}, exp <= maxFloatExp && !roundsToZero
-}
-
 func newFloat() *big.Float { return new(big.Float).SetPrec(floatPrecision) }
 
 // ZeroFloat returns zero.
@@ -126,18 +70,6 @@ func (f Float) Add(g Float) (sum Float, finite bool) {
 	}
 	n := newFloat().Add(f.n, g.n)
 	return Float{n}, n.MantExp(nil) <= maxFloatExp
-}
-
-// Text spells a finite f with no exponent, up to 17 decimals and no trailing zeros.
-func (f Float) Text() []byte {
-	if f.n.MantExp(nil) < -floatPrecision { // spares working out thousands of decimals
-		return []byte("0")
-	}
-	text := bytes.TrimSuffix(bytes.TrimRight(f.n.Append(nil, 'f', floatDecimals), "0"), []byte("."))
-	if string(text) == "-0" {
-		return text[1:]
-	}
-	return text
 }
 
 // ReplyFloat writes a finite f as a double, which RESP2 spells as a string.

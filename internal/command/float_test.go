@@ -1,6 +1,9 @@
 package command_test
 
 import (
+	"fmt"
+	"math/big"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -27,10 +30,34 @@ func TestFloatsAddUpToTheDigitsOfALongDouble(t *testing.T) {
 	}
 }
 
+func TestFloatsAreReadAndSpeltAsExactArithmeticRoundsThem(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	number := func() uint64 { return r.Uint64() >> r.IntN(64) }
+	for range 5000 {
+		text := []string{"", "-", "+"}[r.IntN(3)] + []string{
+			fmt.Sprintf("%d.%d", number(), number()),
+			fmt.Sprintf("%d%dE%d", number(), number(), r.IntN(120)-80),
+			fmt.Sprintf("0x%x.%Xp%d", number(), number(), r.IntN(300)-200),
+			fmt.Sprintf("0x%xp-18", number()), // a tie at the last decimal, if odd
+			fmt.Sprintf("%de-19", r.IntN(300)),
+		}[r.IntN(5)]
+		exact, ok := new(big.Rat).SetString(text)
+		require.True(t, ok, text)
+		want := strings.TrimSuffix(strings.TrimRight(new(big.Float).SetPrec(64).SetRat(exact).Text('f', 17), "0"), ".")
+		if want == "-0" {
+			want = "0"
+		}
+		f, ok := command.ParseFloat([]byte(text))
+		require.True(t, ok, text)
+		require.Equal(t, want, string(f.Text()), text)
+	}
+}
+
 func TestAddFloatsSaysWhichPartFailed(t *testing.T) {
 	one := []byte("1")
 	for _, bad := range []string{
 		"", " 1", "1 ", "1\n", "1\x00", ".", "-", "e1", "1e", "0x", "0x.p1", "1_0", "0b1", "nan", "infin", "İnf",
+		"--1", "+-1", "1.2.3", "1e1e1", "1e+", "1e1_0", "1a", "0xg", "0x-1", "1:", "0x`", "0x_", "0e99999999999x",
 		"1e4933", "1e-4952", "1e999999999", "1e-99999999999999999999", "0x1p-16446", strings.Repeat("0", 5120),
 	} {
 		_, err := command.AddFloats(one, []byte(bad))
