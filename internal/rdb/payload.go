@@ -8,6 +8,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/simd"
 	"github.com/bitloom/bitloom/internal/table"
+	"github.com/bitloom/bitloom/internal/value"
 )
 
 // ErrFooter reports a payload of an unknown version, or with the wrong checksum.
@@ -25,6 +26,8 @@ func WritePayload(w io.Writer, item table.Item) error {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
 	e.out, e.format, e.crc, e.err = w, survey.Portable(), 0, nil
+	// Until it is nearly empty, a Bloom filter is slow to compress and shrinks little.
+	_, e.packer.skewedOnly = item.Object.(value.Bloom)
 	e.item(item, e.byte)
 	e.buffer = le.AppendUint16(e.buffer, uint16(e.format.Version))
 	err := e.finish()

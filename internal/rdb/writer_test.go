@@ -5,6 +5,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -12,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/table"
+	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/pkg/bloom"
 )
 
 func uncompressed(w *Writer) { w.SetCompression(false) }
@@ -49,6 +52,25 @@ func TestTextIsCompressedUnlessThatIsOff(t *testing.T) {
 		s := dataset{"k": text(plain)}
 		assert.Less(t, len(s.file(t, false)), len(plain)/3)
 		assert.Greater(t, len(s.file(t, false, uncompressed)), len(plain))
+	}
+}
+
+func TestThePayloadOfABloomFilterIsCompressedOnlyWhileThatIsNearlyEmpty(t *testing.T) {
+	const arrayLen = 179_000
+	payloadLen := func(item table.Item) int {
+		var payload bytes.Buffer
+		require.NoError(t, WritePayload(&payload, item))
+		return payload.Len()
+	}
+	for items, compressed := range map[int]bool{0: true, 1000: true, 8000: false} {
+		f, err := bloom.New(100_000, 0.001)
+		require.NoError(t, err)
+		for i := range items {
+			_, err = f.Add([]byte(strconv.Itoa(i)))
+			require.NoError(t, err)
+		}
+		assert.Equal(t, compressed, payloadLen(table.Item{Object: value.Bloom{Filter: f}}) < arrayLen, items)
+		assert.Less(t, payloadLen(text(strings.Repeat("text ", 100))), 100, "the next payload")
 	}
 }
 
