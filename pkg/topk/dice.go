@@ -1,6 +1,9 @@
 package topk
 
-import "sort"
+import (
+	"math"
+	"sort"
+)
 
 const (
 	knownPowers = 64
@@ -15,12 +18,13 @@ const (
 type dice struct {
 	state  uint64
 	powers [knownPowers + 1]float64 // of the decay
+	taking [knownPowers]int64       // the least draw with which one try takes from each count
 }
 
 func newDice(decay float64) (d dice) {
 	d.powers[0] = 1
 	for i := range knownPowers {
-		d.powers[i+1] = d.powers[i] * decay
+		d.powers[i+1], d.taking[i] = d.powers[i]*decay, int64(math.Ceil((1-d.powers[i])*0x1p53))
 	}
 	return d
 }
@@ -33,16 +37,6 @@ func (d *dice) wear(count, n uint32) (remaining, leftOver uint32) {
 	if d.decay() == 1 { // every try succeeds, but for the last one below
 		sure := min(count-1, n)
 		count, n = count-sure, n-sure
-	}
-	if n == 1 { // the usual case, with no branch that the dice decide
-		u, chance := d.uniform(), d.powers[min(count, knownPowers)]
-		if u >= 1-d.powers[knownPowers] { // only so high a draw can take from a larger count
-			chance = d.chance(count)
-		}
-		if u >= 1-chance {
-			count--
-		}
-		return count, 1 - min(count, 1)
 	}
 	for draws := 0; n > 0; draws, n = draws+1, n-1 {
 		if draws == MaxDraws {
@@ -109,8 +103,15 @@ func (d *dice) failures(count, limit uint32) (n uint32) {
 
 // uniform draws from [0, 1) with SplitMix64, whose whole state fits in a saved sketch.
 func (d *dice) uniform() float64 {
-	d.state += 0x9e3779b97f4a7c15
-	z := (d.state ^ d.state>>30) * 0xbf58476d1ce4e5b9
+	d.state += stride
+	return float64(drawAt(d.state)) * 0x1p-53
+}
+
+const stride = 0x9e3779b97f4a7c15
+
+// drawAt returns 53 bits.
+func drawAt(state uint64) int64 {
+	z := (state ^ state>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return float64(int64((z^z>>31)>>11)) * 0x1p-53
+	return int64((z ^ z>>31) >> 11)
 }

@@ -17,7 +17,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"math"
 	"slices"
 	"unsafe"
 
@@ -85,8 +84,10 @@ func overhead(k int) int { return int(unsafe.Sizeof(Sketch{})) + k*int(unsafe.Si
 // top k, it returns that item, for reading only.
 func (s *Sketch) Add(item []byte, n uint32) (expelled []byte, ok bool) {
 	entry := Entry{Fingerprint: murmur2.Sum32(item, fingerprintSeed)}
-	for offset := range s.cells.Cells(item) {
-		entry.Count = max(entry.Count, s.addToCell(offset, entry.Fingerprint, n))
+	if n == 1 {
+		entry.Count = s.addOne(item, entry.Fingerprint)
+	} else {
+		entry.Count = s.addToCells(item, entry.Fingerprint, n)
 	}
 	if entry.Count < s.leaders[0].Count {
 		return nil, false
@@ -104,24 +105,6 @@ func (s *Sketch) Add(item []byte, n uint32) (expelled []byte, ok bool) {
 	s.leaders.replace(0, entry)
 	s.itemBytes += len(item) - len(last.Item)
 	return last.Item, !last.vacant()
-}
-
-// addToCell returns the item's count there, which is zero if another item keeps the cell.
-func (s *Sketch) addToCell(offset int, fingerprint, n uint32) (own uint32) {
-	cell := s.cells.Edit(offset)[:cellSize]
-	holder, count := le.Uint32(cell), le.Uint32(cell[4:])
-	if holder != fingerprint && count > 0 {
-		count, n = s.dice.wear(count, n)
-	}
-	if count == 0 {
-		holder = fingerprint
-	}
-	count += min(n, math.MaxUint32-count)
-	le.PutUint64(cell, uint64(holder)|uint64(count)<<32)
-	if holder == fingerprint {
-		own = count
-	}
-	return own
 }
 
 // Contains reports whether an item is among the top k.

@@ -78,14 +78,12 @@ func retentionTriangle(bits int) row {
 
 func countMonth(bits int) row {
 	const days = 30
-	r := reportRow("30 dense days: BM.COUNT against BITOP OR and BITCOUNT", days, bits, atLeast(3),
+	return reportRow("30 dense days: BM.COUNT against BITOP OR and BITCOUNT", days, bits, atLeast(3),
 		func(p *pen) { p.send(repeat(days, day, "BM.COUNT", "OR")...) },
 		func(p *pen) {
 			p.send(bitOp("OR", days)...)
 			p.send("BITCOUNT", "result")
 		})
-	r.oneRound = true // as in monthReport
-	return r
 }
 
 // loadIDs fills a new bitmap to 2 %. The gist is how many ids were new, with DEL's reply.

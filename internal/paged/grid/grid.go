@@ -105,11 +105,14 @@ func (g *Grid) View(offset int) []byte { return g.bytes.From(offset) }
 
 // Edit is View for bytes that may be written.
 func (g *Grid) Edit(offset int) []byte {
-	if !g.bytes.Claimed(&g.Owner, offset) {
+	if !g.Editable(offset) {
 		g.bytes.Claim(&g.Owner, offset)
 	}
 	return g.View(offset)
 }
+
+// Editable reports whether View's bytes may be written, for a loop that cannot afford to call Edit.
+func (g *Grid) Editable(offset int) bool { return g.bytes.Claimed(&g.Owner, offset) }
 
 // Prefetch starts loading an item's first cells, if that pays.
 func (g *Grid) Prefetch(item []byte) {
