@@ -165,6 +165,7 @@ func TestAWriteThatTheLogCannotTakeIsNeverAcknowledged(t *testing.T) {
 		s := &server{process, process.Connect(t, harness.RESP2), t}
 		t.Cleanup(s.kill)
 		s.must("INCR n")
+		s.Do("ECHO", strings.Repeat("x", 16<<10)) // grows the read buffer, so that the pipeline is answered as one
 
 		require.NoError(t, s.Conn.Send(pipeline...))
 		reply, err := s.Conn.Receive()

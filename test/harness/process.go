@@ -161,11 +161,22 @@ func ping(addr string) error {
 	return err
 }
 
-// FreePort returns a loopback port that nothing listens on.
+// FreePort returns a loopback port that nothing listens on. It leaves a closed connection
+// there, so that for a minute the system gives the port to nobody who does not ask for it.
 func FreePort() (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err
 	}
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+	defer listener.Close()
+	client, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		return "", err
+	}
+	defer client.Close()
+	accepted, err := listener.Accept()
+	if err != nil {
+		return "", err
+	}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), accepted.Close()
 }

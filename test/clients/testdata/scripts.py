@@ -2,13 +2,14 @@
 
 import os
 import threading
+from typing import Any
 
 import redis
 
-client = redis.Redis.from_url(os.environ["REDIS_URL"])
+client: Any = redis.Redis.from_url(os.environ["REDIS_URL"])
 
 
-def count_under_the_lock():
+def count_under_the_lock() -> None:
     for _ in range(25):
         with client.lock("lock", timeout=30, sleep=0.001):
             client.set("count", int(client.get("count") or 0) + 1)
@@ -44,11 +45,11 @@ return found
 """)
 
 
-def count_found(command, users):
+def count_found(command: str, users: range) -> int:
     pipeline = client.pipeline(transaction=False)
     for user in users:
         probe(keys=["filter"], args=[command, 2000, 0.01, f"user:{user}"], client=pipeline)
-    return sum(pipeline.execute())
+    return int(sum(pipeline.execute()))
 
 
 count_found("SETBIT", range(2000))
