@@ -15,12 +15,13 @@ func ParseInt(text []byte) (int64, bool) {
 		return 0, false
 	}
 	var n uint64
-	if len(digits) >= 8 {
+	if head := uint(min(len(digits), 8)); head >= 4 { // two loads that may overlap, after leading zeros
+		first, last := uint64(le.Uint32(digits)^fourZeros), uint64(le.Uint32(digits[head-4:])^fourZeros)
 		var ok bool
-		if n, ok = eightDigits(le.Uint64(digits)); !ok {
+		if n, ok = eightDigits(first<<(8*(8-head)%64) | last<<32); !ok {
 			return 0, false
 		}
-		digits = digits[8:]
+		digits = digits[head:]
 	}
 	for _, c := range digits {
 		if c-'0' > 9 {
@@ -37,11 +38,12 @@ func ParseInt(text []byte) (int64, bool) {
 	return int64(n), true
 }
 
-// eightDigits reads the digits in a word, the first in its low byte, by joining pairs,
-// then fours, then the halves.
-func eightDigits(text uint64) (n uint64, ok bool) {
+const fourZeros = '0' * 0x01010101
+
+// eightDigits reads the values of digits in a word, the first in its low byte, by joining
+// pairs, then fours, then the halves.
+func eightDigits(n uint64) (_ uint64, ok bool) {
 	const each = 0x0101010101010101
-	n = text ^ '0'*each
 	ok = (n|(n+6*each))&(0xf0*each) == 0
 	n = (n*10 + n>>8) & 0x00ff00ff00ff00ff
 	n = (n*100 + n>>16) & 0x0000ffff0000ffff

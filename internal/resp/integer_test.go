@@ -8,7 +8,7 @@ import (
 )
 
 func TestEveryByteAtEveryPlaceOfAnIntegerIsChecked(t *testing.T) {
-	for _, number := range []string{"19283746", "90817263549", "-99999999"} {
+	for _, number := range []string{"1928", "19283", "192837", "1928374", "19283746", "90817263549", "-99999999"} {
 		for at := range len(number) * 256 {
 			text := []byte(number)
 			text[at/256] = byte(at)

@@ -144,12 +144,16 @@ func (b *Bitmap) Set(offset uint32, on bool) (was bool) {
 }
 
 // Prefetch starts loading the memory that Get or Set will need for offset.
-func (b *Bitmap) Prefetch(offset uint32) {
+func (b *Bitmap) Prefetch(offset uint32) { simd.Prefetch(b.near(offset)) }
+
+func (b *Bitmap) near(offset uint32) *byte {
 	if b.long != nil {
-		b.long.chunk(int(offset / chunkBits)).prefetch(uint16(offset))
-	} else if int(offset/8) < len(b.flat) {
-		simd.Prefetch(&b.flat[offset/8])
+		return b.long.chunk(int(offset / chunkBits)).near(uint16(offset))
 	}
+	if int(offset/8) < len(b.flat) {
+		return &b.flat[offset/8]
+	}
+	return nil
 }
 
 // Clone returns an independent Bitmap with the same contents. The two share their

@@ -85,12 +85,13 @@ func (c *chunk) get(offset uint16) bool {
 	return i < len(list) && list[i] == offset
 }
 
-func (c *chunk) prefetch(offset uint16) {
+// near returns an address that a lookup of offset will read, or one close by.
+func (c *chunk) near(offset uint16) *byte {
 	at := int(offset / 8)
 	if c.isList() {
 		at = 2 * (int(offset) * int(c.count) / chunkBits) // where an even spread would put it
 	}
-	simd.Prefetch((*byte)(unsafe.Add(c.data, at)))
+	return (*byte)(unsafe.Add(c.data, at))
 }
 
 // countRange counts the set bits at offsets [from, to).

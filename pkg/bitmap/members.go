@@ -3,6 +3,8 @@ package bitmap
 import (
 	"iter"
 	"sort"
+
+	"github.com/bitloom/bitloom/internal/simd"
 )
 
 // lookahead is how many offsets' cache misses overlap.
@@ -11,13 +13,19 @@ const lookahead = 16
 // prefetching yields the offsets, each some time after it has been prefetched.
 func (b *Bitmap) prefetching(offsets []uint32) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		for i := -lookahead; i < len(offsets); i++ {
-			if i+lookahead < len(offsets) {
-				b.Prefetch(offsets[i+lookahead])
+		var lines [lookahead]*byte
+		for due, rest := offsets[:0], offsets; len(due)+len(rest) > 0; {
+			next := rest[:min(len(rest), lookahead)]
+			for i, offset := range next {
+				lines[i] = b.near(offset)
 			}
-			if i >= 0 && !yield(offsets[i]) {
-				return
+			simd.PrefetchAll(lines[:len(next)])
+			for _, offset := range due {
+				if !yield(offset) {
+					return
+				}
 			}
+			due, rest = next, rest[len(next):]
 		}
 	}
 }
