@@ -81,7 +81,7 @@ func (c *chunk) get(offset uint16) bool {
 		return c.block().has(offset)
 	}
 	list := c.list()
-	i := rank(list, int(offset))
+	i := simd.Rank(list, int(offset))
 	return i < len(list) && list[i] == offset
 }
 

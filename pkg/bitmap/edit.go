@@ -13,7 +13,7 @@ import (
 // flipped returns c with the bit at offset inverted; on is the new value.
 func (c *chunk) flipped(owner *cow.Owner, offset uint16, on bool) chunk {
 	if c.holdsAsList(int(c.count) + 2*oneIf(on) - 1) {
-		i := rank(c.list(), int(offset))
+		i := simd.Rank(c.list(), int(offset))
 		if on {
 			return c.spliced(owner, i, i, []uint16{offset})
 		}
@@ -34,7 +34,7 @@ func (c *chunk) setDense(offset uint16, on bool) (change int) {
 // insert sets a bit of an unshared list that has room, and returns how its count changed.
 func (c *chunk) insert(offset uint16) (change int) {
 	list := c.list()
-	i := rank(list, int(offset))
+	i := simd.Rank(list, int(offset))
 	if i < len(list) && list[i] == offset {
 		return 0
 	}
@@ -56,7 +56,7 @@ func (c *chunk) overwritten(owner *cow.Owner, at int, p []byte, listLimit int) c
 	case c.holdsAsList(count) && added <= maxBusyList:
 		var buffer [maxBusyList]uint16
 		list := c.list()
-		return c.spliced(owner, rank(list, from), rank(list, to), appendOffsets(buffer[:0], p, from))
+		return c.spliced(owner, simd.Rank(list, from), simd.Rank(list, to), appendOffsets(buffer[:0], p, from))
 	case kept == 0 && count <= listLimit && (c.isList() || len(p) == chunkBytes):
 		return listChunk(appendOffsets(newList(count), p, from), owner.Stamp())
 	case len(p) == chunkBytes:

@@ -26,19 +26,9 @@ func prefetchList(list []uint16) {
 	simd.PrefetchAll(lines)
 }
 
-// rank returns how many offsets of list are below offset. Unlike
-// slices.BinarySearch it has no branch to mispredict.
-func rank(list []uint16, offset int) int {
-	below := 0
-	for n := len(list); n > 0; n /= 2 {
-		below += (n + 1) / 2 & -oneIf(int(list[below+(n-1)/2]) < offset)
-	}
-	return below
-}
-
 // between returns the offsets of list that lie in [from, to).
 func between(list []uint16, from, to int) []uint16 {
-	return list[rank(list, from):rank(list, to)]
+	return list[simd.Rank(list, from):simd.Rank(list, to)]
 }
 
 // findInList returns the first offset in [from, to) whose bit equals on, or -1.

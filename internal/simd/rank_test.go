@@ -1,0 +1,30 @@
+package simd
+
+import (
+	"math/rand/v2"
+	"slices"
+	"sort"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestRankAgreesWithTheStandardLibrary(t *testing.T) {
+	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
+		r := rand.New(rand.NewPCG(6, 6))
+		require.Zero(t, Rank(nil, 1))
+		for n := range MaxSort + 40 {
+			values := make([]uint16, n+1)
+			for i := range values {
+				values[i] = uint16(r.Uint32())
+			}
+			slices.Sort(values)
+			some := int(values[r.IntN(n+1)])
+			for _, limit := range []int{0, some, some + 1, 1<<16 - 1, 1 << 16} {
+				want := sort.Search(n, func(i int) bool { return int(values[i]) >= limit })
+				require.Equal(t, want, Rank(values[:n], limit))
+			}
+		}
+	})
+}
