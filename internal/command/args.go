@@ -2,6 +2,7 @@ package command
 
 import (
 	"math"
+	"slices"
 
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/resp"
@@ -122,6 +123,20 @@ func outOfRange(least, most int64) error {
 
 // BitOffset reads the offset of a bit in a string.
 func (a *Args) BitOffset() uint32 { return uint32(a.IntIn(0, math.MaxUint32, ErrBitOffset)) }
+
+// BitOffsets reads all the remaining arguments as such, into room if they fit.
+func (a *Args) BitOffsets(room []uint32) []uint32 {
+	rest := a.Rest()
+	offsets := slices.Grow(room[:0], len(rest))[:len(rest)]
+	for i, arg := range rest {
+		n, ok := resp.ParseInt(arg)
+		if offsets[i] = uint32(n); !ok || uint64(n) > math.MaxUint32 {
+			a.Fail(ErrBitOffset)
+			break
+		}
+	}
+	return offsets
+}
 
 // Database reads the number of a database.
 func (a *Args) Database() int {

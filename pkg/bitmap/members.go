@@ -41,7 +41,9 @@ func (b *Bitmap) GetAll(offsets []uint32, visit func(on bool)) {
 // It grows b only to set a bit.
 func (b *Bitmap) SetAll(offsets []uint32, on bool) (changed int) {
 	for offset := range b.prefetching(offsets) {
-		if on || int(offset/8) < b.Len() {
+		if d := b.long; d != nil && d.length > max(maxFlat, int(offset/8)) { // it neither grows nor settles
+			changed += oneIf(d.set(offset, on) != on)
+		} else if on || int(offset/8) < b.Len() {
 			changed += oneIf(b.Set(offset, on) != on)
 		}
 	}

@@ -11,12 +11,9 @@ import (
 // usualOffsets is how many offsets a command takes without allocating.
 const usualOffsets = 1024
 
-// open reads a key and all the offsets after it, which it appends to room.
+// open reads a key and all the offsets after it, into room if they fit.
 func open(c *command.Call, room []uint32) (key keyspace.Key, bits *bitmap.Bitmap, offsets []uint32, err error) {
-	key, offsets = c.Args.Key(), slices.Grow(room, c.Args.Len())
-	for c.Args.More() {
-		offsets = append(offsets, c.Args.BitOffset())
-	}
+	key, offsets = c.Args.Key(), c.Args.BitOffsets(room)
 	if err = c.Args.Done(); err == nil {
 		bits, err = c.Tx.Bitmap(key)
 	}
