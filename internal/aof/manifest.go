@@ -51,7 +51,7 @@ func (d Dir) manifestPath() string { return filepath.Join(d.Path, d.Prefix+".man
 // Read returns the log that is on disk. The single file of Redis 6 and before counts
 // as a log of one part.
 func (d Dir) Read() (Manifest, error) {
-	manifest, err := d.readManifest()
+	manifest, retired, err := d.readManifest()
 	if errors.Is(err, fs.ErrNotExist) {
 		return d.readWithoutManifest()
 	}
@@ -61,14 +61,15 @@ func (d Dir) Read() (Manifest, error) {
 		}
 	}
 	if err == nil {
-		err = d.checkUnlisted(manifest)
+		err = d.checkUnlisted(manifest, retired)
 	}
 	return manifest, err
 }
 
 // checkUnlisted finds a manifest that has lost its first or last lines, by the files that
 // they listed: no rewrite leaves such files behind, unless it marks them as unfinished.
-func (d Dir) checkUnlisted(m Manifest) error {
+// Incremental files up to the number known are accounted for, though m lacks them.
+func (d Dir) checkUnlisted(m Manifest, known int64) error {
 	if _, err := d.FS.Stat(disk.TempPath(d.manifestPath())); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -76,11 +77,13 @@ func (d Dir) checkUnlisted(m Manifest) error {
 	if err != nil {
 		return err
 	}
-	last := m[len(m)-1]
+	if last := m[len(m)-1]; !last.Base {
+		known = last.Seq
+	}
 	for _, name := range names {
 		part, lost := Part{Path: filepath.Join(d.Path, name)}, !m[0].Base
 		if isIncrement(name) {
-			lost = last.Base || d.seqOf(name) > last.Seq
+			lost = d.seqOf(name) > known
 		}
 		if !lost {
 			continue
@@ -105,21 +108,20 @@ func (d Dir) stat(part *Part) error {
 	return err
 }
 
-func (d Dir) readManifest() (Manifest, error) {
+func (d Dir) readManifest() (m Manifest, retired int64, err error) {
 	file, err := d.FS.Open(d.manifestPath())
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.NewSectionReader(file, 0, maxManifestLen))
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	manifest, err := d.parseManifest(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d.manifestPath(), err)
+	if m, retired, err = d.parseManifest(text); err != nil {
+		err = fmt.Errorf("%s: %w", d.manifestPath(), err)
 	}
-	return manifest, nil
+	return m, retired, err
 }
 
 func (d Dir) readWithoutManifest() (Manifest, error) {

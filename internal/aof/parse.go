@@ -19,21 +19,29 @@ var errLine = errors.New(`expected "file <name> seq <number> type <b, i or h>"`)
 type manifestParser struct {
 	Dir
 	parts   Manifest
-	oldBase bool // a base has been listed as history
+	offset  int   // of the current line
+	retired int64 // the highest number of an incremental file in the history
+	// Redis lists each rewrite's old incremental files and then its old base. This
+	// is the offset of the last such file while its base is still to come, or -1.
+	baseless int
 }
 
-func (d Dir) parseManifest(text []byte) (Manifest, error) {
-	p, offset := manifestParser{Dir: d}, 0
+// parseManifest also returns the highest number of an incremental file that is history.
+func (d Dir) parseManifest(text []byte) (m Manifest, retired int64, err error) {
+	p := manifestParser{Dir: d, baseless: -1}
 	for line := range bytes.Lines(text) {
 		if err := p.add(line); err != nil {
-			return nil, fmt.Errorf("at offset %d: %w", offset, err)
+			return nil, 0, fmt.Errorf("at offset %d: %w", p.offset, err)
 		}
-		offset += len(line)
+		p.offset += len(line)
+	}
+	if p.baseless >= 0 {
+		return nil, 0, fmt.Errorf("at offset %d: an incremental file is listed as history, but its base is not", p.baseless)
 	}
 	if len(p.parts) == 0 || len(text) == maxManifestLen {
-		return nil, fmt.Errorf("at offset %d: the manifest lists no file, or is too long", offset)
+		return nil, 0, fmt.Errorf("at offset %d: the manifest lists no file, or is too long", p.offset)
 	}
-	return p.parts, nil
+	return p.parts, p.retired, nil
 }
 
 func (p *manifestParser) add(line []byte) error {
@@ -49,10 +57,10 @@ func (p *manifestParser) add(line []byte) error {
 		return errLine
 	case p.seqOf(name) != 0 && (p.seqOf(name) != seq || kind != "h" && part.Base == isIncrement(name)):
 		return errors.New("the file's name disagrees with its number or type")
-	case kind == "h" && isIncrement(name) && !p.oldBase:
-		return errors.New("an incremental file is listed as history, but its base is not")
-	case kind == "h": // Redis had yet to delete it
-		p.oldBase = true
+	case kind == "h" && isIncrement(name): // Redis had yet to delete it
+		p.retired, p.baseless = max(p.retired, seq), p.offset
+	case kind == "h":
+		p.baseless = -1
 	case part.Base && last >= 0 && p.parts[0].Base:
 		return errors.New("a second base file")
 	case part.Base:
