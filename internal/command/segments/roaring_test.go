@@ -105,6 +105,16 @@ func TestMalformedRoaringDataChangesNothing(t *testing.T) {
 	assert.Equal(t, "$1 v", run(s, "GET k"))
 }
 
+// The format allows runs that touch, but the checks of its Go and C libraries do not.
+func TestRunsNeedAGapBetweenThem(t *testing.T) {
+	s := newSession(nil)
+	for secondStart, want := range map[string]string{"0400": "-" + string(errNotRoaring), "0500": ":8"} {
+		data, err := hex.DecodeString("3b30000001" + "00000700" + "0200" + "00000300" + secondStart + "0300")
+		require.NoError(t, err)
+		assert.Equal(t, want, importing(s, data))
+	}
+}
+
 func TestAnImportThatSwellsIsRefusedWithoutRoom(t *testing.T) {
 	set, s := roaring.New(), newSession(nil)
 	for index := range uint64(1000) {
