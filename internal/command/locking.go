@@ -3,6 +3,8 @@ package command
 import (
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/value"
+	"math"
+	"runtime"
 )
 
 // maxLazyWaits bounds how often a command steps aside for a key that is recomputed
@@ -25,6 +27,14 @@ func (s *Session) addShards(shards *keyspace.Shards, r *request) {
 	}
 }
 
+// keysPerRun bounds the shards that a run holds, where other cores could want them.
+func keysPerRun() int {
+	if runtime.GOMAXPROCS(0) == 1 {
+		return math.MaxInt
+	}
+	return RunLength / 2
+}
+
 // lock waits for the shards of the first request, takes those of the next ones for
 // as long as they are free, and returns how many requests can run.
 func (s *Session) lock(requests []request) int {
@@ -34,6 +44,9 @@ func (s *Session) lock(requests []request) int {
 	}
 	for i := 1; i < len(requests); i++ {
 		r := &requests[i]
+		if r.keysFrom-requests[0].keysFrom >= s.keysPerRun {
+			return i
+		}
 		if r.flags&(runsAlone|Scripted&^requests[0].flags) != 0 || !r.sameKey && !s.eachKey(r, s.Tx.TryLock) {
 			return i
 		}

@@ -33,6 +33,7 @@ type Session struct {
 	settings   *config.Live
 	store      *keyspace.Store
 	call       Call
+	keysPerRun int
 	batch      batch
 	multi      transaction
 	script     *Script // the one that is running
@@ -47,7 +48,7 @@ type Session struct {
 
 // NewSession returns a session in database 0 that speaks RESP2 and has no Host.
 func NewSession(table *Table, store *keyspace.Store, settings *config.Live) *Session {
-	s := &Session{Tx: store.NewTx(), Host: noHost{}, table: table, settings: settings, store: store}
+	s := &Session{Tx: store.NewTx(), Host: noHost{}, table: table, settings: settings, store: store, keysPerRun: keysPerRun()}
 	s.call = Call{Args: Args{store: store}, Tx: s.Tx, Reply: &s.Reply, Session: s}
 	s.multi.memory = store.Budget.NewBuffer()
 	return s
