@@ -29,6 +29,9 @@ func (s *Server) connectionCommands() command.Family {
 			Summary: "Makes the connection as it was when it opened."},
 		{Name: "select", Arity: 2, Flags: fast | command.Alone, Run: selectDB,
 			Syntax: "index", Summary: "Switches to another database."},
+		{Name: "readonly", Arity: 1, Flags: fast, Run: cluster, Summary: "Tells clients that this is not a cluster."},
+		{Name: "readwrite", Arity: 1, Flags: fast, Run: cluster, Summary: "Tells clients that this is not a cluster."},
+		{Name: "asking", Arity: 1, Flags: fast, Run: cluster, Summary: "Tells clients that this is not a cluster."},
 		{Name: "client", Arity: -2, Flags: command.NoScript, Summary: "Works on connections.", Subcommands: slices.Concat(
 			ownClientCommands, s.otherClientCommands(), s.tracker.Subcommands(s.observeKeyspace))},
 	}}
