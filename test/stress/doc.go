@@ -2,6 +2,7 @@
 // unless a flag asks for its long form, and -v prints what it measured:
 //
 //	go test ./test/stress -v -run Connections -connections 10000
+//	go test ./test/stress -v -rude 100
 //	go test ./test/stress -v -run Soak -soak 20m -rest 2 -race -timeout 30m
 //	go test ./test/stress -v -run RealSize -real-size -timeout 30m
 //
