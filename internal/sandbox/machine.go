@@ -144,6 +144,7 @@ func (m *Machine) Run(entry func(Call)) *Failure {
 	if m.main == nil {
 		m.main = m.newThread(maxFrames)
 	}
+	m.collectLeftovers()
 	m.main.entry = entry
 	m.main.Push(m.main.guard)
 	failure := m.main.protect(0)

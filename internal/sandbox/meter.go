@@ -82,9 +82,6 @@ func (m *Machine) stop(reason error) {
 // what, but little else allocates while a script runs.
 func (m *Machine) weigh(more int64) error {
 	if m.reserved = 0; m.baseline == 0 {
-		if m.garbage > 0 && m.host.Afford(garbageShare*m.garbage) != nil {
-			m.collectLeftovers()
-		}
 		m.baseline = heapInUse()
 	}
 	growth := heapInUse() - m.baseline + more
@@ -101,8 +98,12 @@ func (m *Machine) collect() {
 	m.garbage = 0
 }
 
-// collectLeftovers repeats, because a collection only halves a stack that recursion has grown.
+// collectLeftovers comes before a script, while the stack is not in use. It repeats,
+// because a collection only halves a stack that recursion has grown.
 func (m *Machine) collectLeftovers() {
+	if m.garbage == 0 || m.host.Afford(garbageShare*m.garbage) == nil {
+		return
+	}
 	for before := int64(math.MaxInt64); before-heapInUse() > maxLitter/garbageShare; m.collect() {
 		before = heapInUse()
 	}
