@@ -1,10 +1,11 @@
 package command
 
 import (
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/value"
 	"math"
 	"runtime"
+
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/value"
 )
 
 // maxLazyWaits bounds how often a command steps aside for a key that is recomputed

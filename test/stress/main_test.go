@@ -75,7 +75,8 @@ var ownLine = regexp.MustCompile(`/internal/\w+[\w/]*\.go:\d+`)
 // SIGQUIT prints, because a count cannot tell a leak from the bounded pool of idle workers.
 func (s *server) endWithoutLeaks() {
 	s.t.Helper()
-	s.Conn.Close() // with the buffers that it has grown
+	s.AwaitInfo("connected_clients", "1") // or a full server would refuse the next
+	s.Conn.Close()                        // with the buffers that it has grown
 	s.Client = s.Connect(s.t, harness.RESP2)
 	s.AwaitInfo("connected_clients", "1")
 	await(s.t, "the sockets to close", func() bool { return s.sockets() <= s.socketsAtRest })
