@@ -16,8 +16,11 @@ type Observer interface {
 // Observe makes o hear of everything from now on. Until then, events cost nothing.
 func (s *Store) Observe(o Observer) { s.observer.Store(&o) }
 
+// NoEvent is the event of a write for which Redis, or RedisBloom, sends no notification.
+const NoEvent = ""
+
 // Changed announces a change to key: watchers and caches are told, and the command
-// will be journalled. The event may be empty if Redis sends none.
+// will be journalled.
 func (tx *Tx) Changed(key Key, event string) {
 	tx.changed = true
 	tx.announce(key, event)

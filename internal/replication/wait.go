@@ -3,7 +3,6 @@ package replication
 import (
 	"context"
 	"errors"
-	"math"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -137,7 +136,7 @@ func (n *Node) waitAOF(c *command.Call) error {
 	if local < 0 || local > 1 {
 		c.Args.Fail(command.Error("ERR value is out of range, value must between 0 and 1"))
 	}
-	wanted := c.Args.IntIn(0, math.MaxInt64, command.Error("ERR value is out of range, must be positive"))
+	wanted := int64(c.Args.Count())
 	deadline := deadlineOf(&c.Args)
 	switch err := c.Args.Done(); {
 	case err != nil:

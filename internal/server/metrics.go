@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/metrics"
 	"github.com/bitloom/bitloom/internal/replication"
 )
@@ -51,14 +52,15 @@ func (s *Server) Metrics() http.Handler {
 
 // infoText returns the fields of INFO's default sections.
 func (s *Server) infoText() string {
-	r := &report{Server: s, tx: s.store.NewTx(), config: s.settings.Get()}
-	r.tx.Lock(s.store.AllShards())
-	defer r.tx.Unlock()
-	for _, section := range infoSections {
-		if section.byDefault {
-			section.write(r)
+	r := &report{Server: s, config: s.settings.Get()}
+	s.store.WithAllShards(func(tx *keyspace.Tx) {
+		r.tx = tx
+		for _, section := range infoSections {
+			if section.byDefault {
+				section.write(r)
+			}
 		}
-	}
+	})
 	return r.String()
 }
 

@@ -117,8 +117,8 @@ func (s *Sketch) Contains(item []byte) bool {
 func (s *Sketch) Count(item []byte) (count uint32) {
 	fingerprint := murmur2.Sum32(item, fingerprintSeed)
 	for offset := range s.cells.Cells(item) {
-		if cell := s.cells.View(offset); le.Uint32(cell) == fingerprint {
-			count = max(count, le.Uint32(cell[4:]))
+		if holder, held := (*cell)(s.cells.View(offset)).load(); holder == fingerprint {
+			count = max(count, held)
 		}
 	}
 	if count > 0 && count < s.leaders[0].Count && s.Contains(item) {

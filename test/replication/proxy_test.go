@@ -70,3 +70,14 @@ func newProxy(t *testing.T, primary string) *proxy {
 
 func (p *proxy) cutAfter(bytes int) { p.left.Store(int64(bytes)) }
 func (p *proxy) mend()              { p.left.Store(math.MaxInt64) }
+
+// followThenCut returns once the primary has lost a replica that was following it.
+func followThenCut(t *testing.T, primary, replica *server) *proxy {
+	t.Helper()
+	wire := newProxy(t, primary.Addr)
+	replica.follow(wire.addr)
+	wire.cutAfter(1)
+	primary.must("SET a 1")
+	primary.AwaitInfo("connected_slaves", "0")
+	return wire
+}

@@ -111,11 +111,7 @@ func TestRedisIsSentStandardCommandsAndTheRestAreRefused(t *testing.T) {
 func TestRedisNeverResumesOverWritesThatItLacks(t *testing.T) {
 	t.Parallel()
 	primary, replica := bitloom(t, "--repl-timeout", "1"), redis(t)
-	wire := newProxy(t, primary.Addr)
-	replica.follow(wire.addr)
-	wire.cutAfter(1)
-	primary.must("SET a 1")
-	primary.AwaitInfo("connected_slaves", "0")
+	wire := followThenCut(t, primary, replica)
 	primary.must("ID.ASSIGN ids a", "DEL ids")
 	wire.mend()
 	replica.equals(primary)

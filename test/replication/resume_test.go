@@ -35,11 +35,7 @@ func TestALinkCutAnywhereResumesWithoutAFullCopy(t *testing.T) { cutAndMend(t, b
 func TestAReplicaThatTheBacklogHasPassedTakesAFullCopy(t *testing.T) {
 	t.Parallel()
 	primary, replica := bitloom(t, "--repl-backlog-size", "16kb"), bitloom(t)
-	wire := newProxy(t, primary.Addr)
-	replica.follow(wire.addr)
-	wire.cutAfter(1)
-	primary.must("SET a 1")
-	primary.AwaitInfo("connected_slaves", "0")
+	wire := followThenCut(t, primary, replica)
 	primary.fill("k", 30, 10_000)
 	wire.mend()
 	replica.equals(primary)

@@ -89,7 +89,7 @@ func announceAdds(c *command.Call, key keyspace.Key, created bool, items [][]byt
 	if !slices.Contains(outcomes, added) {
 		return
 	}
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	if !c.Tx.Journaling() || !created && !slices.ContainsFunc(outcomes, outcome.refused) {
 		return // the command stands as it was sent
 	}

@@ -44,7 +44,7 @@ func bloomLoadChunk(c *command.Call) error {
 	if err := f.LoadChunk(chunkOffset(iterator, data), data); err != nil {
 		return bloomLoadError(err)
 	}
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	c.Reply.OK()
 	return nil
 }

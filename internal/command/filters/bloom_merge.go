@@ -33,7 +33,7 @@ func bloomMerge(c *command.Call) error {
 	} else if err != nil {
 		return err
 	}
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	c.Reply.OK()
 	return nil
 }

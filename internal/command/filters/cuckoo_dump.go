@@ -45,7 +45,7 @@ func cuckooLoadChunk(c *command.Call) error {
 	if len(data) == 0 || f.LoadChunk(chunkOffset(iterator, data), data) != nil {
 		return command.Error("Couldn't load chunk!")
 	}
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	c.Reply.OK()
 	return nil
 }

@@ -140,7 +140,7 @@ func cuckooDel(c *command.Call) error {
 	}
 	deleted := f.Delete(item)
 	if deleted {
-		c.Tx.Changed(key, noEvent)
+		c.Tx.Changed(key, keyspace.NoEvent)
 		c.Tx.Journal(cuckooDelName, key.Name, item)
 	}
 	c.Reply.Bool(deleted)
@@ -157,7 +157,7 @@ func cuckooCompact(c *command.Call) error {
 		return command.Error("Cuckoo filter was not found")
 	}
 	f.Compact()
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	c.Reply.OK()
 	return nil
 }

@@ -12,8 +12,6 @@ const (
 
 	// maxCapacity is the most that a command may ask of a new filter.
 	maxCapacity = 1 << 30
-	// noEvent is the keyspace notification of every write: RedisBloom sends none.
-	noEvent = ""
 )
 
 // A filter is a value.Bloom or a value.Cuckoo.
@@ -44,7 +42,7 @@ func create[F filter](c *command.Call, key keyspace.Key, build func() (F, error)
 	}
 	if err == nil {
 		c.Tx.Put(key, keyspace.Item{Object: f})
-		c.Tx.Changed(key, noEvent)
+		c.Tx.Changed(key, keyspace.NoEvent)
 	}
 	return f, err
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/pkg/hll"
 )
@@ -76,7 +77,7 @@ func countOne(c *command.Call) (int64, error) {
 		return 0, errCorrupt
 	}
 	if caches {
-		c.Tx.Changed(key, "")
+		c.Tx.Changed(key, keyspace.NoEvent)
 	}
 	return n, nil
 }

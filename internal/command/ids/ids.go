@@ -12,9 +12,6 @@ import (
 	"github.com/bitloom/bitloom/pkg/ids"
 )
 
-// noEvent is the keyspace notification of a write: like a filter's, it has none.
-const noEvent = ""
-
 // prefetch serves the first id. A command with more fetches the others as it runs.
 func prefetch(object value.Object, args [][]byte) {
 	if dict, ok := object.(value.Dict); ok && len(args[2]) <= ids.MaxIDLen {
@@ -45,7 +42,7 @@ func assign(c *command.Call) error {
 		c.Tx.Put(key, keyspace.Item{Object: dict})
 	}
 	if dict.Len() > before {
-		c.Tx.Changed(key, noEvent)
+		c.Tx.Changed(key, keyspace.NoEvent)
 	}
 	return nil
 }

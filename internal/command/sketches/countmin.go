@@ -87,7 +87,7 @@ func countMinIncrBy(c *command.Call) error {
 			c.Reply.Int(int(count))
 		}
 	}
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	return nil
 }
 
@@ -112,7 +112,7 @@ func countMinMerge(c *command.Call) error {
 	if s.Merge(sources...) != nil {
 		return command.Error("CMS: MERGE overflow")
 	}
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	c.Reply.OK()
 	return nil
 }

@@ -7,9 +7,6 @@ import (
 	"github.com/bitloom/bitloom/internal/value"
 )
 
-// noEvent is the keyspace notification of every write: RedisBloom sends none.
-const noEvent = ""
-
 // A kind is a type of sketch, with the error for a key that is missing.
 type kind[S value.Object] struct{ errMissing error }
 
@@ -53,7 +50,7 @@ func freeKey(c *command.Call, taken command.Error) keyspace.Key {
 // store ends a command that has made a sketch.
 func store(c *command.Call, key keyspace.Key, s value.Object) {
 	c.Tx.Put(key, keyspace.Item{Object: s})
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	c.Reply.OK()
 }
 

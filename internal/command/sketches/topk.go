@@ -62,7 +62,7 @@ func topKAdd(c *command.Call) error {
 	for _, item := range items {
 		addAndReply(c, s, item, 1)
 	}
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	return nil
 }
 
@@ -91,7 +91,7 @@ func topKIncrBy(c *command.Call) error {
 	for i := 0; i < len(pairs); i += 2 {
 		addAndReply(c, s, pairs[i], uint32(increment(pairs[i+1])))
 	}
-	c.Tx.Changed(key, noEvent)
+	c.Tx.Changed(key, keyspace.NoEvent)
 	return nil
 }
 
