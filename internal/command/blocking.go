@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 )
 
@@ -23,6 +22,9 @@ var ErrTimedOut = errors.New("timed out")
 
 // A Suspender is a Host whose commands may block.
 type Suspender interface {
+	// Retry is called by a client that has created a key that the session is Blocked for,
+	// and has borrowed its Tx. It must call Unblock.
+	Retry()
 	// Suspend sends the replies so far and waits, as a blocked client, to receive from
 	// ready. Otherwise it returns ErrTimedOut or an error to reply with, and sets
 	// Closing if the client has gone. A zero deadline is none. No shard may be held.
@@ -67,7 +69,6 @@ func (c *Call) MayBlock() bool {
 // A blockage is the state of a session whose command waits for keys.
 type blockage struct {
 	active   bool // the latest run of the handler ended in Block
-	waiter   *keyspace.Waiter
 	deadline time.Time
 	took     time.Duration // by the first run
 	memory   memory.Buffer
@@ -83,52 +84,52 @@ func (c *Call) Block(typeName string, keys [][]byte, deadline time.Time) error {
 		return nil
 	}
 	b := &c.Session.blocked
-	if b.waiter == nil {
+	if !c.Tx.Waiting() {
 		size := 0
 		for _, name := range keys {
 			size += waitCost + 2*len(name)
 		}
-		b.memory = c.Session.store.Budget.NewBuffer()
 		if err := b.memory.Resize(size); err != nil {
 			return err
 		}
-		b.waiter, b.deadline = c.Tx.Wait(typeName, keys), deadline
+		b.deadline = deadline
+		c.Tx.Wait(typeName, keys, c.Session.Host.(Suspender))
 	}
 	b.active = true
 	return nil
 }
 
+// Blocked reports whether Run or Continue has stopped at a command that waits for keys.
+// The Host must then lend the Tx, and leave the commands valid.
+func (s *Session) Blocked() bool { return s.blocked.active }
+
+// Deadline is when the command that is Blocked should time out. The zero time is never.
+func (s *Session) Deadline() time.Time { return s.blocked.deadline }
+
 // interrupted reports whether the next command must wait: either for this one, or for
 // the clients that this one has something for.
 func (s *Session) interrupted() bool { return s.blocked.active || s.Tx.HasReady() }
 
-// resume deals with what interrupted the run that ended with r. It reports whether r
-// is over; if not, a pause has come between and r must be run afresh.
-func (s *Session) resume(r *request) (over bool) {
-	if !s.blocked.active {
-		s.Tx.ServeWaiters()
-		return true
+// Unblock ends the command that is Blocked with ErrTimedOut or an error to reply with.
+// Given neither, it tries the command again, which may stay Blocked.
+func (s *Session) Unblock(reason error) {
+	r, done := &s.unfinished[0], 1
+	switch {
+	case s.Closing:
+	case errors.Is(reason, ErrTimedOut):
+		s.countBlocked(r)
+		s.Reply.NullArray()
+	case reason != nil:
+		s.countBlocked(r)
+		r.command.stats.failed.Add(1)
+		s.replyError(r, ErrorText(reason))
+	case !s.retry(r):
+		done = 0 // Continue waits out the pause, and runs it afresh
+	case s.blocked.active:
+		return
 	}
-	defer s.stopWaiting()
-	for {
-		err := s.Host.(Suspender).Suspend(s.blocked.waiter.Turn(), s.blocked.deadline)
-		switch {
-		case s.Closing:
-		case errors.Is(err, ErrTimedOut):
-			s.countBlocked(r)
-			s.Reply.NullArray()
-		case err != nil:
-			s.countBlocked(r)
-			r.command.stats.failed.Add(1)
-			s.replyError(r, ErrorText(err))
-		case !s.retry(r):
-			return false
-		case s.blocked.active:
-			s.blocked.waiter.Pass()
-			continue
-		}
-		return true
-	}
+	s.stopWaiting()
+	s.finish(done)
 }
 
 // retry runs a blocked command again, unless writes are paused. MONITOR has seen it already.
@@ -151,9 +152,9 @@ func (s *Session) retry(r *request) (ran bool) {
 func (s *Session) countBlocked(r *request) { r.command.stats.add(1, s.blocked.took, s.blocked.took) }
 
 func (s *Session) stopWaiting() {
-	if b := &s.blocked; b.waiter != nil {
-		s.Tx.StopWaiting(b.waiter)
+	if b := &s.blocked; s.Tx.Waiting() {
+		s.Tx.StopWaiting()
 		b.memory.Release(b.memory.Size())
-		*b = blockage{}
+		b.active = false
 	}
 }

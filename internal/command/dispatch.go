@@ -11,29 +11,44 @@ import (
 // nobody waits long for a shard.
 const RunLength = 32
 
-// Run runs up to RunLength commands.
+// Run runs up to RunLength commands, or stops at one that is Blocked.
 func (s *Session) Run(commands [][][]byte) {
-	requests := s.resolve(&s.batch, commands)
-	for rest := requests; len(rest) > 0 && !s.Closing; {
+	s.unfinished = s.resolve(&s.batch, commands)
+	s.Continue()
+}
+
+// Continue runs the commands that Run has left, once the session is no longer Blocked.
+func (s *Session) Continue() {
+	for len(s.unfinished) > 0 && !s.Closing {
 		done := 1
-		switch r := &rest[0]; {
+		switch r := &s.unfinished[0]; {
+		case s.blocked.active:
+			return
 		case s.multi.open && r.flags&Immediate == 0:
 			s.conditions = s.Host.Conditions()
 			s.enqueue(r)
 		case s.skipped > 0:
-			done = s.runSome(rest[:1])
+			done = s.runSome(s.unfinished[:1])
 		default:
-			done = s.runSome(rest)
+			done = s.runSome(s.unfinished)
 		}
-		if rest = rest[done:]; s.skipped > 0 {
-			s.skipped -= done
-			s.Reply.Muted = s.skipped > 0
-		}
+		s.finish(done)
 	}
-	s.batch.forget(len(requests))
+	s.batch.forget()
 }
 
-// runSome runs as many of the requests as it can lock at once, and returns how many.
+// Unfinished counts the commands of the latest Run that are not over.
+func (s *Session) Unfinished() int { return len(s.unfinished) }
+
+// finish moves past so many requests.
+func (s *Session) finish(done int) {
+	if s.unfinished = s.unfinished[done:]; s.skipped > 0 {
+		s.skipped -= done
+		s.Reply.Muted = s.skipped > 0
+	}
+}
+
+// runSome runs as many of the requests as it can lock at once, and returns how many are over.
 func (s *Session) runSome(requests []request) int {
 	if first := &requests[0]; first.flags&runsQueue != 0 {
 		first.flags |= s.multi.flags & (Write | MayReplicate | DenyOOM)
@@ -55,8 +70,11 @@ func (s *Session) runSome(requests []request) int {
 	if s.afterwards != nil {
 		s.runAfterwards()
 	}
-	if s.interrupted() && !s.resume(&run[done-1]) {
-		done--
+	if s.blocked.active {
+		return done - 1
+	}
+	if s.Tx.HasReady() {
+		s.Tx.ServeWaiters()
 	}
 	return done
 }
@@ -168,7 +186,7 @@ func (s *Session) replyError(r *request, text string) {
 
 func (s *Session) account(streak []request, took time.Duration) {
 	c, each := streak[0].command, took/time.Duration(len(streak))
-	if s.blocked.active { // resume counts the last call, once it has an outcome
+	if s.blocked.active { // Unblock counts the last call, once it has an outcome
 		s.blocked.took = each
 		c.stats.add(len(streak)-1, took-each, each)
 	} else {

@@ -26,6 +26,7 @@ type request struct {
 type batch struct {
 	requests [RunLength]request
 	keys     []keyspace.Key
+	length   int
 }
 
 // resolve fills b from commands. A pipeline tends to repeat its command and its key,
@@ -53,8 +54,8 @@ func (s *Session) resolve(b *batch, commands [][][]byte) []request {
 		}
 		r.keysTo, last = len(keys), r
 	}
-	b.keys, s.call.Args.keys = keys, keys
-	return b.requests[:len(commands)]
+	b.length, b.keys, s.call.Args.keys = len(commands), keys, keys
+	return b.requests[:b.length]
 }
 
 func (s *Session) appendKeys(keys []keyspace.Key, r *request) []keyspace.Key {
@@ -66,8 +67,8 @@ func (s *Session) appendKeys(keys []keyspace.Key, r *request) []keyspace.Key {
 }
 
 // forget keeps the batch from holding a large read buffer alive.
-func (b *batch) forget(requests int) {
-	for i := range requests {
+func (b *batch) forget() {
+	for i := range b.length {
 		b.requests[i].args = nil
 	}
 	clear(b.keys)

@@ -71,7 +71,7 @@ func (sc *Script) Call(args [][]byte) {
 		sc.execute(run)
 	}
 	s.Tx.Settle()
-	sc.batch.forget(1)
+	sc.batch.forget()
 }
 
 // prepare looks a command up, and waits for its shards.

@@ -35,6 +35,7 @@ type Session struct {
 	call       Call
 	keysPerRun int
 	batch      batch
+	unfinished []request // of the batch
 	multi      transaction
 	script     *Script // the one that is running
 	blocked    blockage
@@ -50,7 +51,7 @@ type Session struct {
 func NewSession(table *Table, store *keyspace.Store, settings *config.Live) *Session {
 	s := &Session{Tx: store.NewTx(), Host: noHost{}, table: table, settings: settings, store: store, keysPerRun: keysPerRun()}
 	s.call = Call{Args: Args{store: store}, Tx: s.Tx, Reply: &s.Reply, Session: s}
-	s.multi.memory = store.Budget.NewBuffer()
+	s.multi.memory, s.blocked.memory = store.Budget.NewBuffer(), store.Budget.NewBuffer()
 	return s
 }
 

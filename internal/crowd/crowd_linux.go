@@ -29,6 +29,7 @@ type member struct {
 	turn Turn
 	left chan struct{}
 
+	wakes   int  // turns that are owed to Wake
 	busy    bool // queued, or taking its turn
 	again   bool // input has arrived while it was busy
 	hungUp  bool // so no further event will announce the end of its input
@@ -81,6 +82,20 @@ func (c *Crowd) join(m *member) error {
 	return nil
 }
 
+// Wake gives the socket one more turn than its input does.
+func (c *Crowd) Wake(fd uintptr) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch m := c.members[fd]; {
+	case m == nil:
+	case m.busy:
+		m.wakes++
+	default:
+		c.settle(m, Soon)
+		c.callSpare()
+	}
+}
+
 func (c *Crowd) dismiss(m *member) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -97,6 +112,8 @@ func (c *Crowd) settle(m *member, next Next) {
 		close(m.left)
 	case next == Soon: // that turn need not read
 		c.queue = append(c.queue, m)
+	case m.wakes > 0: // nor need that
+		c.queue, m.wakes = append(c.queue, m), m.wakes-1
 	case m.again:
 		c.queue, m.again = append(c.queue, m), false
 	default:

@@ -37,8 +37,10 @@ func newFixture(t *testing.T) *fixture {
 	return f
 }
 
+type socketTurn func(fd uintptr) Next
+
 // dial returns a connection, and a function that lends its other end to the crowd.
-func (f *fixture) dial(ctx context.Context, turn Turn) (client *net.TCPConn, lend func()) {
+func (f *fixture) dial(ctx context.Context, turn socketTurn) (client *net.TCPConn, lend func()) {
 	conn, err := net.Dial("tcp", f.listener.Addr().String())
 	require.NoError(f, err)
 	f.Cleanup(func() { _ = conn.Close() })
@@ -50,22 +52,24 @@ func (f *fixture) dial(ctx context.Context, turn Turn) (client *net.TCPConn, len
 	return conn.(*net.TCPConn), func() {
 		f.served.Go(func() {
 			defer accepted.Close()
-			assert.NoError(f, f.crowd.Serve(ctx, raw, turn))
+			assert.NoError(f, raw.Control(func(fd uintptr) {
+				assert.NoError(f, f.crowd.Serve(ctx, raw, func(bool) Next { return turn(fd) }))
+			}))
 		})
 	}
 }
 
-func (f *fixture) connect(turn Turn) *net.TCPConn {
+func (f *fixture) connect(turn socketTurn) *net.TCPConn {
 	client, lend := f.dial(f.Context(), turn)
 	lend()
 	return client
 }
 
 // echo reads a few bytes in one turn, and sends them back in the next.
-func echo() Turn {
+func echo() socketTurn {
 	var room [16]byte
 	var held []byte
-	return func(fd uintptr, _ bool) Next {
+	return func(fd uintptr) Next {
 		if held != nil {
 			n, _ := syscall.Write(int(fd), held)
 			if held = nil; n == len(room) {
@@ -117,8 +121,8 @@ func TestNoInputIsMissedHoweverItArrives(t *testing.T) {
 func TestInputThatArrivesBeforeTheSecondHalfOfATurnGetsAnother(t *testing.T) {
 	f, halves, echoing := newFixture(t), 0, echo()
 	var conn net.Conn
-	conn, lend := f.dial(t.Context(), func(fd uintptr, crowded bool) Next {
-		next := echoing(fd, crowded)
+	conn, lend := f.dial(t.Context(), func(fd uintptr) Next {
+		next := echoing(fd)
 		if halves++; halves == 1 {
 			_, _ = conn.Write([]byte("b"))
 			assert.Eventually(t, func() bool {
@@ -137,6 +141,33 @@ func TestInputThatArrivesBeforeTheSecondHalfOfATurnGetsAnother(t *testing.T) {
 	assert.Equal(t, "ab", string(got))
 }
 
+func TestEachWakeIsATurnBesidesThoseForInput(t *testing.T) {
+	f, sleeper := newFixture(t), make(chan uintptr, 1)
+	owed, echoing := -1, echo()
+	conn := f.connect(func(fd uintptr) Next {
+		switch owed--; {
+		case owed == -2: // the turn for the input, which leaves it unread
+			owed = 3
+			f.crowd.Wake(fd)
+			f.crowd.Wake(fd)
+			return Drained
+		case owed == 1:
+			sleeper <- fd
+			return Drained
+		case owed > 0:
+			return Drained
+		}
+		owed = 0
+		return echoing(fd)
+	})
+	_, _ = conn.Write([]byte("a"))
+	f.crowd.Wake(<-sleeper)
+	got := make([]byte, 1)
+	_, err := io.ReadFull(conn, got)
+	require.NoError(t, err)
+	assert.Equal(t, "a", string(got))
+}
+
 func TestAnEndThatArrivesWithTheLastBytesIsSeen(t *testing.T) {
 	f := newFixture(t)
 	conn, lend := f.dial(t.Context(), echo())
@@ -153,7 +184,7 @@ func TestTurnsThatWaitHoldUpNobodyEvenOnOneCore(t *testing.T) {
 	f, release := newFixture(t), make(chan struct{})
 	defer close(release)
 	for range maxIdle + 10 {
-		_, _ = f.connect(func(uintptr, bool) Next {
+		_, _ = f.connect(func(uintptr) Next {
 			<-release
 			return Never
 		}).Write([]byte("wait"))
@@ -169,7 +200,7 @@ func TestASocketIsGivenBackWhenItsContextEnds(t *testing.T) {
 	idle, lend := f.dial(ctx, echo())
 	lend()
 	assertEchoes(t, idle, []byte("hello"))
-	busy, lend := f.dial(ctx, func(fd uintptr, _ bool) Next {
+	busy, lend := f.dial(ctx, func(fd uintptr) Next {
 		_, _ = syscall.Read(int(fd), make([]byte, 16))
 		cancel()
 		return Soon

@@ -19,3 +19,6 @@ func (*Crowd) Close() {}
 
 // Serve leaves the socket to its own goroutine.
 func (*Crowd) Serve(context.Context, syscall.RawConn, Turn) error { return errors.ErrUnsupported }
+
+// Wake does nothing.
+func (*Crowd) Wake(uintptr) {}

@@ -12,7 +12,7 @@ package crowd
 
 // A Turn reads from the socket without blocking, and acts on it. One socket's turns
 // never overlap. It is crowded if other sockets are waiting for theirs.
-type Turn func(fd uintptr, crowded bool) Next
+type Turn func(crowded bool) Next
 
 // Next says when a socket wants its next turn.
 type Next int

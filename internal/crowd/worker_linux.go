@@ -75,7 +75,7 @@ func (c *Crowd) serveQueue() (served bool) {
 			continue
 		}
 		c.mu.Unlock()
-		next := m.turn(m.fd, crowded)
+		next := m.turn(crowded)
 		c.mu.Lock()
 		c.settle(m, next)
 	}

@@ -61,6 +61,7 @@ type Tx struct {
 	evicting *Tx
 	recent   lookup
 	ready    []*queue // of waiters for keys that have been created
+	waiter   waiter
 
 	view    bitmap.Bitmap // of the latest string that has no Bitmap of its own
 	scratch []byte

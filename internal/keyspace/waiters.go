@@ -7,22 +7,22 @@ import (
 	"github.com/bitloom/bitloom/internal/value"
 )
 
-// A Waiter is a blocked command's place in the queues of the keys that it waits for.
+// A waiter is the state of a Tx whose command waits for keys.
 //
-// Whoever creates such a key unlocks, gives the first waiter a turn and waits for it
-// to end, until the key or its queue is gone. A waiter therefore works on its own
-// goroutine and takes its own locks, yet is served before the creator's next command.
-type Waiter struct {
+// Such a Tx is lent out. Whoever creates one of the keys unlocks, borrows the Tx and tries
+// its command again. So a waiter needs no goroutine, and is served before the creator's
+// next command.
+type waiter struct {
 	places []place
-	room   [1]place // for the usual one key
-	turn   chan struct{}
+	client Retrier
+	user   sync.Mutex // held by whoever uses the Tx, for as long as it has places
+	lent   bool
+}
 
-	giver    sync.Mutex // held throughout a turn
-	answered sync.WaitGroup
-	readied  []*queue // by its command
-
-	mu            sync.Mutex
-	offered, left bool
+// A Retrier is the owner of a Tx that waits.
+type Retrier interface {
+	// Retry is called by a borrower. It must StopWaiting, unless the command finds nothing.
+	Retry()
 }
 
 // A wanted is what a queue waits for: a key that holds a certain type.
@@ -34,7 +34,7 @@ type wanted struct {
 type queue struct {
 	wanted
 	key     Key
-	waiters list.List
+	waiters list.List // of *Tx
 }
 
 type place struct {
@@ -42,18 +42,17 @@ type place struct {
 	element *list.Element
 }
 
-// Wait queues a new Waiter for any of the keys to hold the named type. It must then
-// listen for its Turn, and answer each with Pass or StopWaiting.
-func (tx *Tx) Wait(typeName string, names [][]byte) *Waiter {
-	w := &Waiter{turn: make(chan struct{}, 1)}
-	w.places = w.room[:0]
+// Wait queues tx for any of the keys to hold the named type, and Lend must soon follow.
+func (tx *Tx) Wait(typeName string, names [][]byte, client Retrier) {
+	w := &tx.waiter
+	w.user.Lock()
+	w.client = client
 	for _, name := range names {
 		q := tx.queueFor(tx.store.Key(name), typeName)
-		if last := q.waiters.Back(); last == nil || last.Value != w {
-			w.places = append(w.places, place{q, q.waiters.PushBack(w)})
+		if last := q.waiters.Back(); last == nil || last.Value != tx {
+			w.places = append(w.places, place{q, q.waiters.PushBack(tx)})
 		}
 	}
-	return w
 }
 
 func (tx *Tx) queueFor(key Key, typeName string) *queue {
@@ -70,33 +69,41 @@ func (tx *Tx) queueFor(key Key, typeName string) *queue {
 	return q
 }
 
-// Turn delivers once for each time that the command should be tried again.
-func (w *Waiter) Turn() <-chan struct{} { return w.turn }
+// Waiting reports whether tx is between Wait and StopWaiting.
+func (tx *Tx) Waiting() bool { return len(tx.waiter.places) > 0 }
 
-// Pass ends a turn in which the command found nothing. The waiter keeps its places.
-func (w *Waiter) Pass() { w.answer(false, nil) }
+// Lend lets others borrow tx, if it is Waiting. Until Reclaim, its owner must touch
+// neither tx nor anything that Retry does.
+func (tx *Tx) Lend() {
+	if tx.Waiting() {
+		tx.waiter.lent = true
+		tx.waiter.user.Unlock()
+	}
+}
 
-// StopWaiting takes w out of its queues, which ends any turn. The giver of that turn
-// goes on to serve the keys that tx has made ready. The Tx must hold no shard.
-func (tx *Tx) StopWaiting(w *Waiter) {
+// Reclaim takes tx back, if it has been lent.
+func (tx *Tx) Reclaim() {
+	if w := &tx.waiter; w.lent {
+		w.user.Lock()
+		if w.lent = false; !tx.Waiting() {
+			w.user.Unlock()
+		}
+	}
+}
+
+// StopWaiting takes tx out of its queues. It must be Waiting, and hold no shard.
+func (tx *Tx) StopWaiting() {
+	w := &tx.waiter
 	for _, p := range w.places {
 		tx.withShard(p.queue.key.shard(), func() {
 			if p.queue.waiters.Remove(p.element); p.queue.waiters.Len() == 0 {
 				delete(tx.shard(p.queue.key.shard()).queues, p.queue.wanted)
 			}
+			p.element.Value = nil
 		})
 	}
-	w.answer(true, tx.ready)
-	tx.ready = nil
-}
-
-// answer ends the turn that has been offered, if any.
-func (w *Waiter) answer(leaves bool, readied []*queue) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.left = leaves; w.offered {
-		w.offered, w.readied = false, readied
-		w.answered.Done()
+	if w.places = nil; !w.lent {
+		w.user.Unlock()
 	}
 }
 
@@ -118,46 +125,36 @@ func (tx *Tx) noteSwap(s *shard, a, b int) {
 // HasReady reports whether tx has created keys that somebody waits for.
 func (tx *Tx) HasReady() bool { return len(tx.ready) > 0 }
 
-// ServeWaiters gives turns to those who wait for the keys that tx has created, first
-// come first served. The Tx must hold no shard and have no Waiter.
+// ServeWaiters retries the commands that wait for the keys that tx has created, first
+// come first served. The Tx must hold no shard and not be Waiting.
 func (tx *Tx) ServeWaiters() {
 	for i := 0; i < len(tx.ready); i++ {
-		for w := tx.nextWaiter(tx.ready[i]); w != nil; w = tx.nextWaiter(tx.ready[i]) {
-			tx.ready = append(tx.ready, w.giveTurn()...)
+		for tx.serveFirst(tx.ready[i]) {
 		}
 	}
 	tx.ready = nil
 }
 
-// nextWaiter returns the head of the queue, if the key has what it wants.
-func (tx *Tx) nextWaiter(q *queue) (w *Waiter) {
+// serveFirst reports whether q has a waiter, and its key what that wants.
+func (tx *Tx) serveFirst(q *queue) bool {
+	var head *list.Element
+	var first *Tx
 	tx.withShard(q.key.shard(), func() {
-		if head := q.waiters.Front(); head != nil {
+		if head = q.waiters.Front(); head != nil {
 			e := tx.shard(q.key.shard()).tables[q.db].Find(q.key.Name, q.key.hash)
 			if e.Exists() && !tx.expired(e.Expiry()) && value.TypeName(e.Object()) == q.typeName {
-				w = head.Value.(*Waiter)
+				first = head.Value.(*Tx)
 			}
 		}
 	})
-	return w
-}
-
-func (w *Waiter) giveTurn() (readied []*queue) {
-	w.giver.Lock()
-	defer w.giver.Unlock()
-	if !w.offer() {
-		return nil
+	if first == nil {
+		return false
 	}
-	w.answered.Wait()
-	return w.readied
-}
-
-func (w *Waiter) offer() (present bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.offered = !w.left; w.offered {
-		w.answered.Add(1)
-		w.turn <- struct{}{}
+	first.waiter.user.Lock()
+	defer first.waiter.user.Unlock()
+	if head.Value != nil { // or it has left meanwhile
+		first.waiter.client.Retry()
+		tx.ready, first.ready = append(tx.ready, first.ready...), nil
 	}
-	return w.offered
+	return true
 }

@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,14 +9,22 @@ import (
 	"github.com/bitloom/bitloom/pkg/hll"
 )
 
-func (f *fixture) wait(tx *Tx, typeName string, names ...string) *Waiter {
+type retrier func()
+
+func (retry retrier) Retry() { retry() }
+
+// wait returns a Tx that has been lent.
+func (f *fixture) wait(retry func(*Tx), typeName string, names ...string) *Tx {
 	var keys [][]byte
 	for _, name := range names {
 		keys = append(keys, []byte(name))
 	}
+	tx := f.NewTx()
 	tx.Lock(f.AllShards())
-	defer tx.Unlock()
-	return tx.Wait(typeName, keys)
+	tx.Wait(typeName, keys, retrier(func() { retry(tx) }))
+	tx.Unlock()
+	tx.Lend()
+	return tx
 }
 
 func createOn(tx *Tx, name string) {
@@ -27,32 +34,32 @@ func createOn(tx *Tx, name string) {
 func TestWaitersTakeTurnsInOrderUntilTheKeyIsGone(t *testing.T) {
 	f := newFixture(roomy, 4)
 	var served []string
-	var running sync.WaitGroup
-	start := func(label, name string, command func(*Tx)) {
-		tx := f.NewTx()
-		w := f.wait(tx, "string", name, name)
-		running.Go(func() {
-			<-w.Turn()
-			w.Pass()
-			<-w.Turn()
-			served = append(served, label)
-			command(tx)
-			tx.StopWaiting(w)
-		})
+	start := func(label, name string, command func(*Tx)) *Tx {
+		tries := 0
+		return f.wait(func(tx *Tx) {
+			if tries++; tries > 1 {
+				served = append(served, label)
+				command(tx)
+				tx.StopWaiting()
+			}
+		}, "string", name, name)
 	}
-	start("chained", "b", func(*Tx) {})
+	chained := start("chained", "b", func(*Tx) {})
 	start("first", "a", func(tx *Tx) { createOn(tx, "b") })
 	start("second", "a", func(tx *Tx) { runOn(tx, "a", func(key Key) { tx.Delete(key) }) })
-	tooLate, otherType := f.wait(f.tx, "string", "a"), f.wait(f.tx, "list", "b")
+	tooLate, otherType := f.wait(nil, "string", "a"), f.wait(nil, "list", "b")
 
 	pusher := f.NewTx()
 	createOn(pusher, "a")
 	pusher.ServeWaiters()
 	assert.Equal(t, []string{"first", "second", "chained"}, served)
 
-	running.Wait()
-	f.tx.StopWaiting(tooLate)
-	f.tx.StopWaiting(otherType)
+	chained.Reclaim()
+	assert.False(t, chained.Waiting())
+	for _, tx := range []*Tx{tooLate, otherType} {
+		tx.Reclaim()
+		tx.StopWaiting()
+	}
 	for i := range f.shards {
 		assert.Empty(t, f.shards[i].queues)
 	}
@@ -60,7 +67,7 @@ func TestWaitersTakeTurnsInOrderUntilTheKeyIsGone(t *testing.T) {
 
 func TestOnlyTheAwaitedDatabaseMakesAKeyReady(t *testing.T) {
 	f := newFixture(roomy, 4)
-	f.wait(f.NewTx(), "string", "a")
+	f.wait(nil, "string", "a")
 	f.tx.DB = 1
 	createOn(f.tx, "a")
 	assert.False(t, f.tx.HasReady())

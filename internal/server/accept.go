@@ -62,6 +62,13 @@ func (s *Server) forget(c *client) {
 	}
 }
 
+// client returns nil if there is no such connection.
+func (s *Server) client(id int64) *client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.clients[id]
+}
+
 // allClients returns the open connections, oldest first.
 func (s *Server) allClients() []*client {
 	s.mu.Lock()

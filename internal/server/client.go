@@ -39,8 +39,9 @@ type client struct {
 	cancel context.CancelFunc
 	outbox *outbox
 	login  *acl.Login
+	wake   func() // gives it a turn
 
-	// Only the goroutine that has the client's turn uses these.
+	// Only the goroutine that has the client's turn uses these, or one that has borrowed its Tx.
 	session    *command.Session
 	socket     socket
 	reader     *resp.Reader
@@ -50,13 +51,14 @@ type client struct {
 	state      clientState
 	announced  replication.Announcement
 	successor  func(replication.Conn) // takes over a replica's connection
-	unanswered int                    // commands since the last flush
+	unanswered int                    // commands that have been read
 	step       step                   // the next
 	light      bool
-	readErr    error
+	readErr    error // follows the commands that have been read
 
 	// These are for other goroutines.
 	resp3, subscribed, anonymous atomic.Bool
+	suspension                   suspension
 	mu                           sync.Mutex
 	shown                        clientState
 }
@@ -102,6 +104,7 @@ func (c *client) outputLimit() config.OutputLimit {
 }
 
 func (c *client) close() {
+	c.resume(nil)
 	c.session.Close()
 	c.stopListening()
 	c.input.Release(c.input.Size())
@@ -132,8 +135,8 @@ func (c *client) setMonitoring(on bool) {
 	c.server.monitors.Set(c, on)
 }
 
-func (c *client) runArrived() error {
-	for !c.session.Closing {
+func (c *client) runArrived() {
+	for c.readErr == nil && !c.session.Closing && !c.session.Blocked() {
 		limits, most := resp.Limits{BulkLen: c.server.settings.Get().ProtoMaxBulkLen}, command.RunLength
 		if c.session.NeedsAuth() { // one at a time, because AUTH lifts the limits
 			limits.Anonymous, most = true, 1
@@ -143,18 +146,15 @@ func (c *client) runArrived() error {
 		if i := slices.IndexFunc(commands, looksLikeHTTP); i >= 0 {
 			commands, err = commands[:i], errHTTP
 		}
-		c.unanswered += len(commands)
-		if c.session.Run(commands); c.session.Closing {
-			break
-		}
-		if err != nil || len(commands) < most || c.reader.Buffered() == 0 {
-			return err
+		c.unanswered, c.readErr = c.unanswered+len(commands), err
+		c.session.Run(commands)
+		if err != nil || len(commands) < most || c.reader.Buffered() == 0 || c.session.Closing || c.session.Blocked() {
+			return
 		}
 		if c.session.Reply.Len() >= resp.PieceSize/2 || c.outbox.hasStaged() || limits.Anonymous {
 			c.flush(true)
 		}
 	}
-	return nil
 }
 
 func looksLikeHTTP(args [][]byte) bool {
@@ -176,7 +176,7 @@ func (c *client) flush(stayBusy bool) {
 	if err := c.server.files.Flush(c.session.Wrote); err != nil && c.session.Wrote {
 		c.withholdReplies(err)
 	}
-	c.session.Wrote, c.unanswered = false, 0
+	c.session.Wrote, c.unanswered = false, c.session.Unfinished()
 	c.publish()
 	c.server.tracker.Broadcast()
 	if !c.outbox.flush(c.session.Reply.Take(), stayBusy) {
@@ -190,10 +190,14 @@ func (c *client) flush(stayBusy bool) {
 // withholdReplies answers with one error, because the replies would acknowledge writes that
 // a crash could lose. With several outstanding, the client could not match that up.
 func (c *client) withholdReplies(err error) {
+	c.dropReplies()
+	c.session.Reply.Error(persistence.LogError(err).Error() + ". The command has run, but a crash could undo it")
+	c.session.Closing = c.session.Closing || c.unanswered != 1 || c.session.Unfinished() > 0
+}
+
+func (c *client) dropReplies() {
 	c.outbox.dropStaged()
 	c.session.Reply.Take()
-	c.session.Reply.Error(persistence.LogError(err).Error() + ". The command has run, but a crash could undo it")
-	c.session.Closing = c.session.Closing || c.unanswered != 1
 }
 
 // report logs and counts the reasons for closing that an operator should hear of.

@@ -39,6 +39,7 @@ func (c *client) publish() {
 
 	c.mu.Lock()
 	c.shown = *s
+	c.shown.blocked = s.blocked || session.Blocked()
 	c.mu.Unlock()
 	if c.subscribed.Load() != session.Subscribed || c.anonymous.Load() != session.NeedsAuth() {
 		c.subscribed.Store(session.Subscribed)
@@ -96,18 +97,10 @@ func (c *client) describe(dst []byte) []byte {
 	return fmt.Appendf(dst, "id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d "+
 		"multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d obl=0 oll=%d omem=%d tot-mem=%d "+
 		"events=%s cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
-		c.id, c.address(), c.localAddress(), c.descriptor(), s.name, c.age(), int(c.idle().Seconds()), c.flags(&s), s.db,
+		c.id, c.address(), c.localAddress(), int(c.socket.fd), s.name, c.age(), int(c.idle().Seconds()), c.flags(&s), s.db,
 		s.channels, s.patterns, s.shards, s.transaction.Queued, s.transaction.Watched, s.unread, max(s.inputSize-clientOverhead-s.unread, 0),
 		s.transaction.Memory, pieces, backlog, s.inputSize+s.transaction.Memory+backlog,
 		events, last, c.login.Name(), s.redirect, protocol, s.libName, s.libVersion, s.bytesIn, c.outbox.sent.Load(), s.commands)
-}
-
-func (c *client) descriptor() int {
-	descriptor := -1
-	if c.socket.raw != nil {
-		_ = c.socket.raw.Control(func(fd uintptr) { descriptor = int(fd) })
-	}
-	return descriptor
 }
 
 func (c *client) flags(s *clientState) (letters string) {

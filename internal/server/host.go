@@ -12,11 +12,12 @@ import (
 
 // A client is what the dispatcher, pub/sub and tracking each know as a connection.
 var (
-	_ command.Host     = (*client)(nil)
-	_ pubsub.Host      = (*client)(nil)
-	_ tracking.Host    = (*client)(nil)
-	_ tracking.Conn    = (*client)(nil)
-	_ replication.Host = (*client)(nil)
+	_ command.Host      = (*client)(nil)
+	_ command.Suspender = (*client)(nil)
+	_ pubsub.Host       = (*client)(nil)
+	_ tracking.Host     = (*client)(nil)
+	_ tracking.Conn     = (*client)(nil)
+	_ replication.Host  = (*client)(nil)
 )
 
 func (c *client) Conditions() command.Conditions {
@@ -78,9 +79,7 @@ func (c *client) ReleasePushes() {
 }
 
 func (c *client) Peer(id int64) tracking.Conn {
-	c.server.mu.Lock()
-	defer c.server.mu.Unlock()
-	if peer := c.server.clients[id]; peer != nil {
+	if peer := c.server.client(id); peer != nil {
 		return peer
 	}
 	return nil

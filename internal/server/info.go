@@ -116,7 +116,7 @@ func (r *report) clientCounts() {
 	tracked, _, _, _ := r.tracker.Counts()
 	r.add("connected_clients", len(clients))
 	r.add("maxclients", r.config.MaxClients)
-	r.add("blocked_clients", r.pause.waiting.Load()+r.suspended.count())
+	r.add("blocked_clients", r.pause.waiting.Load()+r.suspended.Load())
 	r.add("tracking_clients", tracked)
 	r.add("pubsub_clients", subscribed)
 	r.add("watching_clients", watching)

@@ -48,7 +48,7 @@ func (s *Server) awaitResume(ctx context.Context) {
 func (s *Server) roleChanged() {
 	if s.store.Following() {
 		for _, c := range s.allClients() {
-			s.suspended.end(c.id, errDemoted)
+			c.resume(errDemoted)
 		}
 	}
 }

@@ -39,13 +39,13 @@ func loneClient(t *testing.T) *client {
 
 func TestAWaitThatBeginsJustAfterADemotionIsUnblocked(t *testing.T) {
 	c := loneClient(t)
-	wait := func(patience time.Duration) error { return c.await(t.Context(), nil, time.Now().Add(patience)) }
+	wait := func(patience time.Duration) error { return c.Suspend(nil, time.Now().Add(patience)) }
 	require.ErrorIs(t, wait(0), command.ErrTimedOut)
 
 	c.server.store.WithAllShards(func(tx *keyspace.Tx) { tx.Follow(true) })
 	c.server.roleChanged()
 	require.ErrorIs(t, wait(time.Second), errDemoted)
-	assert.Zero(t, c.server.suspended.count())
+	assert.Zero(t, c.server.suspended.Load())
 }
 
 func TestScriptsMayCallClusterButNotRole(t *testing.T) {

@@ -65,7 +65,7 @@ type Server struct {
 	slowLog   diagnostics.SlowLog
 	latency   diagnostics.Latency
 	pause     pause
-	suspended suspensions
+	suspended atomic.Int64 // clients
 	counters  counters
 
 	mu      sync.Mutex

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"io"
 	"net"
 	"syscall"
@@ -11,17 +12,17 @@ import (
 type socket struct {
 	conn net.Conn
 	raw  syscall.RawConn // nil for TLS
+	fd   uintptr         // valid only while raw is open
 
-	fd      uintptr
 	inTurn  bool
-	crowded bool // other sockets are waiting for a turn
 	drained bool // the latest read in a turn took all that had arrived
 }
 
 func newSocket(conn net.Conn) socket {
-	s := socket{conn: conn}
+	s := socket{conn: conn, fd: ^uintptr(0)}
 	if plain, ok := conn.(syscall.Conn); ok {
 		s.raw, _ = plain.SyscallConn()
+		_ = s.raw.Control(func(fd uintptr) { s.fd = fd })
 	}
 	return s
 }
@@ -57,4 +58,16 @@ func (s *socket) writeOutOfTurn(p []byte) (n int) {
 		_ = s.raw.Control(func(fd uintptr) { n = max(transfer(send, fd, p), 0) })
 	}
 	return n
+}
+
+// hungUp asks the kernel, because the end of the input may not have been read yet.
+func (s *socket) hungUp() (gone bool) {
+	if s.raw != nil {
+		_ = s.raw.Control(func(fd uintptr) {
+			var next [1]byte
+			n, _, err := syscall.Recvfrom(int(fd), next[:], syscall.MSG_PEEK)
+			gone = n == 0 || errors.Is(err, syscall.ECONNRESET)
+		})
+	}
+	return gone
 }

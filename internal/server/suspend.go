@@ -2,117 +2,98 @@ package server
 
 import (
 	"context"
-	"errors"
-	"runtime"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
 )
 
-var _ command.Suspender = (*client)(nil)
-
 const errDemoted command.Error = "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)"
 
-// suspensions are the clients that blocking commands hold, each with the way to end its wait.
-type suspensions struct {
-	mu   sync.Mutex
-	byID map[int64]chan error
+// A suspension is the wait of a client that a blocking command holds. Any goroutine may end it.
+type suspension struct {
+	mu       sync.Mutex
+	wake     func() // nil unless the client is suspended
+	reason   error  // why it no longer is
+	deadline time.Time
+	timer    *time.Timer
 }
 
-// add returns where the reason for the end of the wait will arrive.
-func (s *suspensions) add(id int64) <-chan error {
+// suspend begins a wait, at whose end wake is called once. A zero deadline is none.
+func (c *client) suspend(deadline time.Time, wake func()) {
+	s := &c.suspension
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.byID == nil {
-		s.byID = map[int64]chan error{}
+	s.wake, s.deadline = wake, deadline
+	c.server.suspended.Add(1)
+	switch {
+	case c.server.store.Following(): // nothing blocks on a replica, so roleChanged has just missed this
+		c.endSuspension(errDemoted)
+	case deadline.IsZero():
+	case s.timer == nil:
+		s.timer = time.AfterFunc(time.Until(deadline), c.resumeIfDue)
+	default:
+		s.timer.Reset(time.Until(deadline))
 	}
-	ended := make(chan error, 1)
-	s.byID[id] = ended
-	return ended
 }
 
-// end reports whether the client was suspended. If so, reason is why it no longer is.
-func (s *suspensions) end(id int64, reason error) bool {
+// resume reports whether the client was suspended. If so, reason is why it no longer is.
+func (c *client) resume(reason error) bool {
+	c.suspension.mu.Lock()
+	defer c.suspension.mu.Unlock()
+	return c.endSuspension(reason)
+}
+
+// resumeIfDue may come too late for the wait that the timer was set for.
+func (c *client) resumeIfDue() {
+	s := &c.suspension
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	ended, found := s.byID[id]
-	if found {
-		ended <- reason
-		delete(s.byID, id)
+	if !s.deadline.IsZero() && time.Until(s.deadline) <= 0 {
+		c.endSuspension(command.ErrTimedOut)
 	}
-	return found
 }
 
-func (s *suspensions) count() int64 {
+func (c *client) endSuspension(reason error) bool {
+	s := &c.suspension
+	if s.wake == nil {
+		return false
+	}
+	if !s.deadline.IsZero() && s.timer != nil {
+		s.timer.Stop()
+	}
+	c.server.suspended.Add(-1)
+	s.wake()
+	s.wake, s.reason = nil, reason
+	return true
+}
+
+// outcome gives the reason for the end of the latest wait, once.
+func (s *suspension) outcome() (over bool, reason error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return int64(len(s.byID))
+	reason, s.reason = s.reason, nil
+	return s.wake == nil, reason
 }
 
-func (c *client) Suspend(ready <-chan struct{}, deadline time.Time) (reason error) {
-	waits := !c.readyAtOnce(ready)
-	if waits {
-		c.flush(false) // messages reach a blocked client
-		c.block(func(ctx context.Context) { reason = c.await(ctx, ready, deadline) })
-		c.outbox.busy.Store(true)
-	}
-	if c.session.Closing || c.ctx.Err() != nil || waits && c.hungUp() {
+func (c *client) Suspend(ready <-chan struct{}, deadline time.Time) error {
+	c.flush(false) // messages reach a blocked client
+	c.block(func(ctx context.Context) {
+		ctx, wake := context.WithCancel(ctx)
+		c.suspend(deadline, wake)
+		select {
+		case <-ready:
+		case <-ctx.Done():
+		}
+	})
+	c.outbox.busy.Store(true)
+	c.resume(nil) // unless CLIENT UNBLOCK has been promised otherwise
+	_, reason := c.suspension.outcome()
+	if c.session.Closing || c.ctx.Err() != nil {
 		c.session.Closing = true
 		return context.Canceled
 	}
 	return reason
-}
-
-// readyAtOnce lets the other clients that have requests go first, since one of them may
-// spare this one the wait and a write.
-func (c *client) readyAtOnce(ready <-chan struct{}) bool {
-	if c.socket.crowded {
-		runtime.Gosched()
-	}
-	select {
-	case <-ready:
-		return true
-	default:
-		return false
-	}
-}
-
-func (c *client) await(ctx context.Context, ready <-chan struct{}, deadline time.Time) (reason error) {
-	ended := c.server.suspended.add(c.id)
-	if c.server.store.Following() { // nothing blocks on a replica, so roleChanged has just missed this
-		c.server.suspended.end(c.id, errDemoted)
-	}
-	var due <-chan time.Time
-	if !deadline.IsZero() {
-		timer := time.NewTimer(time.Until(deadline))
-		defer timer.Stop()
-		due = timer.C
-	}
-	select {
-	case reason = <-ended:
-		return reason
-	case <-due:
-		reason = command.ErrTimedOut
-	case <-ready:
-	case <-ctx.Done():
-	}
-	c.server.suspended.end(c.id, reason) // unless CLIENT UNBLOCK has been promised otherwise
-	return <-ended
-}
-
-// hungUp asks the kernel, because block's reader may not have been scheduled since the
-// client left, and whatever is popped for it now would be lost.
-func (c *client) hungUp() (gone bool) {
-	if c.socket.raw != nil {
-		_ = c.socket.raw.Control(func(fd uintptr) {
-			var next [1]byte
-			n, _, err := syscall.Recvfrom(int(fd), next[:], syscall.MSG_PEEK)
-			gone = n == 0 || errors.Is(err, syscall.ECONNRESET)
-		})
-	}
-	return gone
 }
 
 // unblockClient, as in Redis, does not release a client that a pause holds.
@@ -132,6 +113,7 @@ func (s *Server) unblockClient(c *command.Call) error {
 	if err := c.Args.Err(); err != nil {
 		return err
 	}
-	c.Reply.Bit(s.suspended.end(id, reason))
+	target := s.client(id)
+	c.Reply.Bit(target != nil && target.resume(reason))
 	return nil
 }

@@ -15,6 +15,7 @@ const (
 	reading step = iota
 	running
 	replying
+	waiting // for the keys of a blocked command
 )
 
 // lightInput is the most bytes with which a client keeps step with the crowd. The kernel's
@@ -32,39 +33,58 @@ func (c *client) serve() {
 	})
 	defer c.close()
 	defer c.survive()
+	c.socket.inTurn, c.wake = true, func() { c.server.crowd.Wake(c.socket.fd) }
 	if c.socket.raw == nil || c.server.crowd.Serve(c.ctx, c.socket.raw, c.turn) != nil {
-		for !c.session.Closing {
-			c.fill()
-			c.run()
-			c.flush(false)
-		}
+		c.takeOwnTurns()
 	}
-	if c.socket.inTurn = false; c.step == replying {
-		c.flush(false)
-	}
+	c.session.Tx.Reclaim()
+	c.socket.inTurn = false
+	c.flush(false)
 	c.handOver()
 }
 
-func (c *client) turn(fd uintptr, crowded bool) (next crowd.Next) {
+func (c *client) takeOwnTurns() {
+	woken := make(chan struct{}, 1)
+	c.socket.inTurn, c.wake = false, func() { woken <- struct{}{} }
+	for next := crowd.Soon; next != crowd.Never && c.ctx.Err() == nil; {
+		if next = c.turn(false); c.step == waiting && next != crowd.Soon && next != crowd.Never {
+			c.watch(func(ctx context.Context) {
+				select {
+				case <-woken:
+				case <-ctx.Done():
+				}
+			})
+		}
+	}
+}
+
+func (c *client) turn(crowded bool) (next crowd.Next) {
 	next = crowd.Never
+	c.session.Tx.Reclaim()
+	defer c.session.Tx.Lend()
 	defer c.survive()
-	c.socket.fd, c.socket.inTurn, c.socket.crowded = fd, true, crowded
+	if c.step == waiting {
+		c.attend()
+	}
 	if c.step == reading {
 		if c.fill(); crowded && c.light {
 			return crowd.Soon
 		}
 	}
 	if c.step == running {
-		// Those that wait also share one write to the log.
-		if c.run(); crowded && (c.light || c.session.Wrote && c.server.settings.Get().AppendOnly()) {
+		// Another client's turn may spare a blocked one the wait and a write. Those that
+		// keep step also share one write to the log.
+		if c.run(); c.step == waiting || crowded && (c.light || c.session.Wrote && c.server.settings.Get().AppendOnly()) {
 			return crowd.Soon
 		}
 	}
-	c.step = reading
+	if c.step == replying {
+		c.step = reading
+	}
 	switch c.flush(false); {
 	case c.session.Closing:
 		return crowd.Never
-	case c.reader.Ahead(), c.reader.Bloated():
+	case c.step == reading && (c.reader.Ahead() || c.reader.Bloated()):
 		return crowd.Soon
 	case c.socket.drained:
 		return crowd.Drained
@@ -79,16 +99,17 @@ func (c *client) fill() {
 	c.step, c.light = running, c.reader.Buffered() <= lightInput
 }
 
-// run runs every whole command that has arrived.
+// run runs every whole command that has arrived, up to one that blocks.
 func (c *client) run() {
-	err := c.readErr
-	c.step = replying
-	if c.outbox.busy.Store(true); err == nil {
-		err = c.runArrived()
-	}
-	if err != nil {
-		c.replyToFailure(err)
-		c.report(err)
+	c.outbox.busy.Store(true)
+	c.runArrived()
+	switch c.step = replying; {
+	case c.session.Closing:
+	case c.session.Blocked():
+		c.step = waiting
+	case c.readErr != nil:
+		c.replyToFailure(c.readErr)
+		c.report(c.readErr)
 		c.session.Closing = true
 	}
 }
@@ -98,7 +119,8 @@ func (c *client) survive() {
 	if fault := recover(); fault != nil {
 		c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
 		c.session.Close()
-		c.step = reading              // and send no half of a reply
+		c.session.Closing = true
+		c.dropReplies()               // one may be half written
 		c.server.replication.Resync() // the command may have stopped half way
 		c.server.files.Resync()
 	}
