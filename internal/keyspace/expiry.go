@@ -54,6 +54,7 @@ func (tx *Tx) Sweep(shard int) (more bool) {
 func (tx *Tx) sweepTable(shard int) bool {
 	t := &tx.shard(shard).tables[tx.DB]
 	if t.Len() == 0 {
+		t.ClearIfEmpty()
 		return false
 	}
 	before := t.Size()

@@ -154,11 +154,14 @@ func (t *Table) split(hash uint64, s *segment) {
 
 // shrink gives back memory after a delete from the segment of hash.
 func (t *Table) shrink(hash uint64) {
-	if t.count == 0 {
+	s := t.segmentOf(hash)
+	switch {
+	case t.depth == 0 && s.size() <= 2*churnArena:
+		return
+	case t.count == 0:
 		t.Clear()
 		return
 	}
-	s := t.segmentOf(hash)
 	if s.recordBytes() < int(s.garbage) {
 		t.rebuild(hash, s.depth, 0, s)
 		s = t.segmentOf(hash)

@@ -15,6 +15,8 @@ const (
 	maxArena = 32 << 10
 	splitAt  = 30 << 10
 	mergeAt  = splitAt / 4
+	// churnArena is what a small table keeps for keys that come and go, as queues and locks do.
+	churnArena = 512
 	// A rebuilt segment has five keys a group; one with seven is rebuilt.
 	freshLoad = 5
 	fullLoad  = 7
@@ -154,11 +156,11 @@ func (s *segment) adopt(from Entry, hash uint64) {
 // compact moves the live records to a new arena with room for extra bytes.
 func (s *segment) compact(extra int) {
 	old := *s
-	s.arena = newArena(old.recordBytes() + extra)
 	if old.garbage == 0 {
-		s.arena = append(s.arena, old.arena...)
+		s.arena = append(newArena(len(old.arena)+extra), old.arena...)
 		return
 	}
+	s.arena = newArena(max(old.recordBytes()+extra, churnArena-churnArena/8))
 	s.boxes, s.dues, s.garbage = newBoxes(old.liveBoxes()), nil, 0
 	for i := range s.groups {
 		g := &s.groups[i]

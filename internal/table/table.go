@@ -53,8 +53,21 @@ func (t *Table) Len() int { return t.count }
 // Expiring returns the number of keys that have an expiry.
 func (t *Table) Expiring() int { return t.expiring }
 
-// Size returns the memory that the table and its objects hold.
-func (t *Table) Size() int { return t.size }
+// Size returns the memory that the table and its objects hold. It does not count the
+// kibibyte that an emptied table may keep for its next key, until ClearIfEmpty.
+func (t *Table) Size() int {
+	if t.count == 0 {
+		return 0
+	}
+	return t.size
+}
+
+// ClearIfEmpty frees what an emptied table has kept.
+func (t *Table) ClearIfEmpty() {
+	if t.count == 0 && t.directory != nil {
+		t.Clear()
+	}
+}
 
 // Find returns the entry of key, for reading.
 func (t *Table) Find(key []byte, hash uint64) Entry {
@@ -172,7 +185,9 @@ func (t *Table) remove(s *segment, g *group, slot int, keep Object) {
 			b.object.Release()
 		}
 		t.countDue(b.object, s.dueOf(i), 0)
-		*b = box{}
+		if *b = (box{}); i.place() == len(s.boxes)-1 {
+			s.boxes = s.boxes[:i.place()]
+		}
 	})
 	t.forgetExpiry(e.record())
 	s.unlink(g, slot)

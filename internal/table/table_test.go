@@ -104,7 +104,7 @@ func requireTrueCounts(t *testing.T, table *Table) {
 		expiring += int(min(e.Expiry(), 1))
 		e.eachBox(func(i index) { size += e.segment.box(i).object.Size() })
 	}
-	require.Equal(t, []int{size, count, expiring}, []int{table.Size(), table.Len(), table.Expiring()})
+	require.Equal(t, []int{size, count, expiring}, []int{table.size, table.Len(), table.Expiring()})
 }
 
 func TestRandomChangesAgreeWithAMapAndLeaveClonesAlone(t *testing.T) {
@@ -217,6 +217,22 @@ func TestMemoryFollowsTheKeys(t *testing.T) {
 		del(&table, name(i))
 	}
 	assert.Less(t, table.Size(), 20<<10)
+}
+
+func TestAKeyThatComesAndGoesSeldomAllocatesAndLeavesNothing(t *testing.T) {
+	for _, lasting := range []int{0, 3} {
+		var table Table
+		fillWithObjects(&table, 0, lasting)
+		key, item := []byte("queue"), Item{Object: new(counter)}
+		assert.Zero(t, testing.AllocsPerRun(1000, func() {
+			table.Put(key, Hash(key), item)
+			table.Delete(key, Hash(key))
+		}))
+		requireTrueCounts(t, &table)
+		assert.Less(t, table.size, 2*churnArena+lasting*item.Object.Size())
+		table.ClearIfEmpty()
+		assert.Equal(t, []any{lasting, lasting == 0}, []any{table.Len(), table.directory == nil})
+	}
 }
 
 func TestRandomReachesEveryKey(t *testing.T) {
