@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"syscall"
 )
 
 // A Crowd is a set of sockets and their workers.
@@ -56,7 +55,7 @@ func (c *Crowd) Close() {
 
 // Serve gives the socket turns until one returns Never or ctx ends, which are also the
 // only ways to get it closed. After an error, it has had no turn.
-func (c *Crowd) Serve(ctx context.Context, socket syscall.RawConn, turn Turn) (err error) {
+func (c *Crowd) Serve(ctx context.Context, socket Descriptor, turn Turn) (err error) {
 	closed := socket.Control(func(fd uintptr) {
 		m := &member{fd: fd, turn: turn, left: make(chan struct{})}
 		if err = c.join(m); err != nil {

@@ -39,17 +39,21 @@ func newFixture(t *testing.T) *fixture {
 
 type socketTurn func(fd uintptr) Next
 
-// dial returns a connection, and a function that lends its other end to the crowd.
-func (f *fixture) dial(ctx context.Context, turn socketTurn) (client *net.TCPConn, lend func()) {
+func (f *fixture) pair() (client *net.TCPConn, accepted net.Conn) {
 	conn, err := net.Dial("tcp", f.listener.Addr().String())
 	require.NoError(f, err)
 	f.Cleanup(func() { _ = conn.Close() })
 	require.NoError(f, conn.SetDeadline(time.Now().Add(30*time.Second)))
-	accepted, err := f.listener.Accept()
+	accepted, err = f.listener.Accept()
 	require.NoError(f, err)
-	raw, err := accepted.(*net.TCPConn).SyscallConn()
-	require.NoError(f, err)
-	return conn.(*net.TCPConn), func() {
+	return conn.(*net.TCPConn), Detach(accepted)
+}
+
+// dial returns a connection, and a function that lends its other end to the crowd.
+func (f *fixture) dial(ctx context.Context, turn socketTurn) (client *net.TCPConn, lend func()) {
+	client, accepted := f.pair()
+	raw := DescriptorOf(accepted)
+	return client, func() {
 		f.served.Go(func() {
 			defer accepted.Close()
 			assert.NoError(f, raw.Control(func(fd uintptr) {

@@ -5,7 +5,7 @@ package crowd
 import (
 	"context"
 	"errors"
-	"syscall"
+	"net"
 )
 
 // A Crowd takes no sockets on this system.
@@ -18,7 +18,10 @@ func New() (*Crowd, error) { return new(Crowd), nil }
 func (*Crowd) Close() {}
 
 // Serve leaves the socket to its own goroutine.
-func (*Crowd) Serve(context.Context, syscall.RawConn, Turn) error { return errors.ErrUnsupported }
+func (*Crowd) Serve(context.Context, Descriptor, Turn) error { return errors.ErrUnsupported }
 
 // Wake does nothing.
 func (*Crowd) Wake(uintptr) {}
+
+// Detach returns conn.
+func Detach(conn net.Conn) net.Conn { return conn }

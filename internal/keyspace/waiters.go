@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"container/list"
+	"slices"
 	"sync"
 
 	"github.com/bitloom/bitloom/internal/value"
@@ -14,6 +15,7 @@ import (
 // next command.
 type waiter struct {
 	places []place
+	room   [1]place // for the usual one key
 	client Retrier
 	user   sync.Mutex // held by whoever uses the Tx, for as long as it has places
 	lent   bool
@@ -33,7 +35,7 @@ type wanted struct {
 
 type queue struct {
 	wanted
-	key     Key
+	key     Key       // without its Name
 	waiters list.List // of *Tx
 }
 
@@ -46,7 +48,7 @@ type place struct {
 func (tx *Tx) Wait(typeName string, names [][]byte, client Retrier) {
 	w := &tx.waiter
 	w.user.Lock()
-	w.client = client
+	w.client, w.places = client, w.room[:0]
 	for _, name := range names {
 		q := tx.queueFor(tx.store.Key(name), typeName)
 		if last := q.waiters.Back(); last == nil || last.Value != tx {
@@ -59,8 +61,7 @@ func (tx *Tx) queueFor(key Key, typeName string) *queue {
 	s := tx.shard(key.shard())
 	q := s.queues[wanted{tx.DB, string(key.Name), typeName}]
 	if q == nil {
-		q = &queue{wanted: wanted{tx.DB, string(key.Name), typeName}, key: key}
-		q.key.Name = []byte(q.name)
+		q = &queue{wanted: wanted{tx.DB, string(key.Name), typeName}, key: Key{hash: key.hash}}
 		if s.queues == nil {
 			s.queues = map[wanted]*queue{}
 		}
@@ -102,7 +103,7 @@ func (tx *Tx) StopWaiting() {
 			p.element.Value = nil
 		})
 	}
-	if w.places = nil; !w.lent {
+	if w.places, w.room = nil, [1]place{}; !w.lent {
 		w.user.Unlock()
 	}
 }
@@ -132,8 +133,10 @@ func (tx *Tx) ServeWaiters() {
 		for tx.serveFirst(tx.ready[i]) {
 		}
 	}
-	tx.ready = nil
+	tx.forgetReady()
 }
+
+func (tx *Tx) forgetReady() { tx.ready = slices.Delete(tx.ready, 0, len(tx.ready)) }
 
 // serveFirst reports whether q has a waiter, and its key what that wants.
 func (tx *Tx) serveFirst(q *queue) bool {
@@ -141,7 +144,7 @@ func (tx *Tx) serveFirst(q *queue) bool {
 	var first *Tx
 	tx.withShard(q.key.shard(), func() {
 		if head = q.waiters.Front(); head != nil {
-			e := tx.shard(q.key.shard()).tables[q.db].Find(q.key.Name, q.key.hash)
+			e := tx.shard(q.key.shard()).tables[q.db].Find([]byte(q.name), q.key.hash)
 			if e.Exists() && !tx.expired(e.Expiry()) && value.TypeName(e.Object()) == q.typeName {
 				first = head.Value.(*Tx)
 			}
@@ -154,7 +157,8 @@ func (tx *Tx) serveFirst(q *queue) bool {
 	defer first.waiter.user.Unlock()
 	if head.Value != nil { // or it has left meanwhile
 		first.waiter.client.Retry()
-		tx.ready, first.ready = append(tx.ready, first.ready...), nil
+		tx.ready = append(tx.ready, first.ready...)
+		first.forgetReady()
 	}
 	return true
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/bitloom/bitloom/internal/crowd"
 )
 
 const acceptRetry = 50 * time.Millisecond
@@ -24,6 +26,8 @@ func (s *Server) accept(ctx context.Context, listener net.Listener, running *syn
 			time.Sleep(acceptRetry)
 			continue
 		}
+		keepAlive(conn, s.settings.Get().TCPKeepAlive)
+		conn = crowd.Detach(conn)
 		c, refusal := s.admit(ctx, conn) // here, so that ids follow the order of connecting
 		running.Go(func() {
 			defer conn.Close()

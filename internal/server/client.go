@@ -110,7 +110,6 @@ func (c *client) close() {
 	c.input.Release(c.input.Size())
 	c.report(c.outbox.close())
 	c.server.forget(c)
-	c.cancel()
 }
 
 // kill ends the connection from another goroutine.

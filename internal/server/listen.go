@@ -50,7 +50,7 @@ func listenTCP(ctx context.Context, settings *config.Settings, port int) (listen
 	if port == 0 {
 		return nil, nil
 	}
-	options := net.ListenConfig{KeepAlive: -1} // serve sets it, because it can change
+	options := net.ListenConfig{KeepAlive: -1} // accept sets it, because it can change
 	for _, address := range settings.Bind {
 		host, optional := strings.CutPrefix(address, "-")
 		network := "tcp4"

@@ -5,23 +5,24 @@ import (
 	"io"
 	"net"
 	"syscall"
+
+	"github.com/bitloom/bitloom/internal/crowd"
 )
 
 // A socket is a connection's bytes. During a turn in the crowd, it is read without
 // waiting, and used through its bare descriptor.
 type socket struct {
 	conn net.Conn
-	raw  syscall.RawConn // nil for TLS
-	fd   uintptr         // valid only while raw is open
+	raw  crowd.Descriptor // nil for TLS
+	fd   uintptr          // valid only while raw is open
 
 	inTurn  bool
 	drained bool // the latest read in a turn took all that had arrived
 }
 
 func newSocket(conn net.Conn) socket {
-	s := socket{conn: conn, fd: ^uintptr(0)}
-	if plain, ok := conn.(syscall.Conn); ok {
-		s.raw, _ = plain.SyscallConn()
+	s := socket{conn: conn, raw: crowd.DescriptorOf(conn), fd: ^uintptr(0)}
+	if s.raw != nil {
 		_ = s.raw.Control(func(fd uintptr) { s.fd = fd })
 	}
 	return s

@@ -26,11 +26,11 @@ const lightInput = 256
 // serve lends the connection to the crowd, or takes its turns itself where that cannot
 // be, as under TLS.
 func (c *client) serve() {
-	keepAlive(c.conn, c.server.settings.Get().TCPKeepAlive)
-	context.AfterFunc(c.ctx, func() {
+	defer c.cancel()
+	defer context.AfterFunc(c.ctx, func() {
 		_ = c.conn.SetReadDeadline(time.Now())
 		_ = c.conn.SetWriteDeadline(time.Now().Add(shutdownGrace))
-	})
+	})()
 	defer c.close()
 	defer c.survive()
 	c.socket.inTurn, c.wake = true, func() { c.server.crowd.Wake(c.socket.fd) }

@@ -1,10 +1,12 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"log/slog"
 	"net"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -43,26 +45,39 @@ func serveFaulty(t *testing.T) string {
 	return listener.Addr().String()
 }
 
+func ask(t *testing.T, address, commands, want string) net.Conn {
+	t.Helper()
+	conn, err := net.Dial("tcp", address)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = conn.Close() })
+	require.NoError(t, conn.SetDeadline(time.Now().Add(30*time.Second)))
+	_, _ = io.WriteString(conn, commands)
+	got := make([]byte, len(want))
+	_, err = io.ReadFull(conn, got)
+	require.NoError(t, err)
+	require.Equal(t, want, string(got))
+	return conn
+}
+
+func TestAClientThatWaitsForAKeyEndsItsTurn(t *testing.T) {
+	const waiters = 100
+	address := serveFaulty(t)
+	for range waiters {
+		ask(t, address, "PING\nBLPOP q 0\n", "+PONG\r\n")
+	}
+	stacks := make([]byte, 4<<20)
+	stacks = stacks[:runtime.Stack(stacks, true)]
+	assert.Less(t, bytes.Count(stacks, []byte("(*client).turn(")), waiters/2)
+}
+
 func TestAPanicInACommandCostsOnlyItsConnection(t *testing.T) {
 	address := serveFaulty(t)
-	ask := func(commands, want string) net.Conn {
-		conn, err := net.Dial("tcp", address)
-		require.NoError(t, err)
-		t.Cleanup(func() { _ = conn.Close() })
-		require.NoError(t, conn.SetDeadline(time.Now().Add(30*time.Second)))
-		_, _ = io.WriteString(conn, commands)
-		got := make([]byte, len(want))
-		_, err = io.ReadFull(conn, got)
-		require.NoError(t, err)
-		require.Equal(t, want, string(got))
-		return conn
-	}
-	onWaking := ask("PING\nBLPOP q 0\n", "+PONG\r\n")
-	ask("RPUSH q x\n", ":1\r\n")
-	for _, conn := range []net.Conn{onWaking, ask("BLPOP q 0\n", "")} {
+	onWaking := ask(t, address, "PING\nBLPOP q 0\n", "+PONG\r\n")
+	ask(t, address, "RPUSH q x\n", ":1\r\n")
+	for _, conn := range []net.Conn{onWaking, ask(t, address, "BLPOP q 0\n", "")} {
 		rest, err := io.ReadAll(conn)
 		require.NoError(t, err)
 		assert.Empty(t, rest)
 	}
-	ask("LPOP q\n", "$1\r\nx\r\n")
+	ask(t, address, "LPOP q\n", "$1\r\nx\r\n")
 }

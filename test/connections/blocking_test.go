@@ -3,6 +3,7 @@ package connections
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -53,6 +54,62 @@ func TestABlockedCommandHoldsBackOnlyWhatFollowsIt(t *testing.T) {
 	waiter.hears("PONG")
 	r.expect("RPUSH q a b", "2")
 	waiter.hears("[q a]", "1", "nil", "PONG")
+}
+
+func TestWhatArrivesDuringAWaitRunsAfterIt(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.connect()
+	id := waiter.id()
+	r.block(waiter, "BLPOP q 0; BLPOP other 0")
+	waiter.send(strings.Repeat("INCR n;", 5000) + "GET n")
+	await(t, "the input to be read", func() bool { return number(t, r.describe(id)["qbuf"]) >= 5000*len("INCR n\r\n") })
+	r.expect("RPUSH q a; GET n; RPUSH other b", "1", "nil", "1")
+	waiter.hears("[q a]", "[other b]")
+	for n := range 5000 {
+		waiter.hears(strconv.Itoa(n + 1))
+	}
+	waiter.hearsOnly("5000")
+}
+
+func TestAProtocolErrorWaitsForTheBlockedCommandBeforeIt(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.waiter(`BLPOP q 0; PING; ECHO "open`)
+	r.expect("RPUSH q x", "1")
+	waiter.hears("[q x]", "PONG", "-ERR Protocol error…")
+	waiter.closed()
+}
+
+func TestASkippedReplyMayBeThatOfABlockedCommand(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.waiter("CLIENT REPLY SKIP; BLPOP q 0; LLEN q")
+	r.expect("RPUSH q a b", "2")
+	waiter.hearsOnly("1")
+}
+
+func TestATimeoutEndsOnlyItsOwnWait(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.connect()
+	r.block(waiter, "BLPOP q 0.2; BLPOP q 0")
+	r.expect("RPUSH q a", "1")
+	if waiter.receive().IsNull() { // the machine was slow
+		waiter.hears("[q a]")
+		waiter.send("BLPOP q 0")
+	}
+	r.expect("BLPOP none 0.3; RPUSH q b", "nil", "1")
+	waiter.hearsOnly("[q b]")
+}
+
+func TestAWaiterUnderTLSIsServedTimedOutAndMissed(t *testing.T) {
+	t.Parallel()
+	s := startSecure(t)
+	r, waiter := waitingRoom{client: s.admin}, s.connect(s.trusted)
+	r.block(waiter, "PING; BLPOP q 0; BLPOP none 0.001").hears("PONG")
+	waiter.send("LLEN q")
+	r.expect("RPUSH q a b", "2")
+	waiter.hears("[q a]", "nil", "1")
+	r.block(waiter, "BLPOP other 0").Close()
+	r.awaitInfo("blocked_clients", "0")
+	r.expect("RPUSH other x; LPOP other", "1", "x")
 }
 
 func TestAWaiterSeesOnlyTheEndOfATransaction(t *testing.T) {
