@@ -129,8 +129,9 @@ func (tx *Tx) HasReady() bool { return len(tx.ready) > 0 }
 // ServeWaiters retries the commands that wait for the keys that tx has created, first
 // come first served. The Tx must hold no shard and not be Waiting.
 func (tx *Tx) ServeWaiters() {
-	for i := 0; i < len(tx.ready); i++ {
-		for tx.serveFirst(tx.ready[i]) {
+	for done := 0; done < len(tx.ready); { // waiters may make more keys ready
+		if !tx.serveFirst(tx.ready[done]) {
+			done++
 		}
 	}
 	tx.forgetReady()
