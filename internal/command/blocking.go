@@ -5,10 +5,11 @@ import (
 	"math"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 )
 
-// waitCost is about what waiting for a key holds, besides its name twice.
+// waitCost is about what waiting for a key holds, besides its name.
 const waitCost = 320
 
 const (
@@ -31,20 +32,19 @@ type Suspender interface {
 	Suspend(ready <-chan struct{}, deadline time.Time) error
 }
 
-// Timeout reads a number of seconds, and returns when they will have passed. Zero
-// seconds give the zero time, which means never.
-func (a *Args) Timeout() (deadline time.Time) {
+// Timeout reads a number of seconds. Zero means for ever, as more than a century does.
+func (a *Args) Timeout() time.Duration {
+	const century = 100 * 365 * 24 * time.Hour
 	seconds := a.Double(Error("ERR timeout is not a float or out of range"))
 	switch millis := math.Ceil(seconds * 1000); {
 	case millis < 0:
 		a.Fail(errTimeoutNegative)
-	case millis == 0:
+	case millis <= float64(century.Milliseconds()):
+		return time.Duration(millis) * time.Millisecond
 	case millis >= float64(math.MaxInt64-time.Now().UnixMilli()):
 		a.Fail(errTimeoutRange)
-	case millis < float64(math.MaxInt64/time.Millisecond):
-		deadline = time.Now().Add(time.Duration(millis) * time.Millisecond)
 	}
-	return deadline
+	return 0
 }
 
 // TimeoutMillis reads a number of milliseconds. More than a Duration can hold are as many as it can.
@@ -77,8 +77,8 @@ type blockage struct {
 // Block is what a handler returns, having changed and written nothing, when none of
 // the keys exists. It is run again once one of them holds the named type, and should
 // then journal itself in a form that does not block. The reply is a null array if
-// the first run's deadline passes, or at once if the command may not block.
-func (c *Call) Block(typeName string, keys [][]byte, deadline time.Time) error {
+// the first run's timeout passes, or at once if the command may not block.
+func (c *Call) Block(typeName string, keys []keyspace.Key, timeout time.Duration) error {
 	if !c.MayBlock() {
 		c.Reply.NullArray()
 		return nil
@@ -86,13 +86,15 @@ func (c *Call) Block(typeName string, keys [][]byte, deadline time.Time) error {
 	b := &c.Session.blocked
 	if !c.Tx.Waiting() {
 		size := 0
-		for _, name := range keys {
-			size += waitCost + 2*len(name)
+		for _, key := range keys {
+			size += waitCost + len(key.Name)
 		}
 		if err := b.memory.Resize(size); err != nil {
 			return err
 		}
-		b.deadline = deadline
+		if b.deadline = (time.Time{}); timeout > 0 {
+			b.deadline = processStart.Add(sinceStart() + timeout)
+		}
 		c.Tx.Wait(typeName, keys, c.Session.Host.(Suspender))
 	}
 	b.active = true

@@ -13,6 +13,8 @@ type Crowd struct {
 	workers sync.WaitGroup
 	call    chan struct{} // to the spare worker
 
+	gathering sync.Mutex // keeps events in the order in which they happened
+
 	mu      sync.Mutex
 	members []*member // by descriptor
 	queue   []*member // from head on
@@ -24,9 +26,9 @@ type Crowd struct {
 }
 
 type member struct {
-	fd   uintptr
-	turn Turn
-	left chan struct{}
+	fd     uintptr
+	client Client
+	left   chan struct{}
 
 	wakes   int  // turns that are owed to Wake
 	busy    bool // queued, or taking its turn
@@ -55,9 +57,9 @@ func (c *Crowd) Close() {
 
 // Serve gives the socket turns until one returns Never or ctx ends, which are also the
 // only ways to get it closed. After an error, it has had no turn.
-func (c *Crowd) Serve(ctx context.Context, socket Descriptor, turn Turn) (err error) {
+func (c *Crowd) Serve(ctx context.Context, socket Descriptor, client Client) (err error) {
 	closed := socket.Control(func(fd uintptr) {
-		m := &member{fd: fd, turn: turn, left: make(chan struct{})}
+		m := &member{fd: fd, client: client, left: make(chan struct{})}
 		if err = c.join(m); err != nil {
 			return
 		}
@@ -69,6 +71,8 @@ func (c *Crowd) Serve(ctx context.Context, socket Descriptor, turn Turn) (err er
 }
 
 func (c *Crowd) join(m *member) error {
+	c.gathering.Lock() // or it could be given an event of the descriptor's last owner
+	defer c.gathering.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err := c.poller.add(m.fd); err != nil {
@@ -93,6 +97,13 @@ func (c *Crowd) Wake(fd uintptr) {
 		c.settle(m, Soon)
 		c.callSpare()
 	}
+}
+
+// HungUp reports whether the peer had closed the socket before any input that has had a turn arrived.
+func (c *Crowd) HungUp(fd uintptr) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return fd < uintptr(len(c.members)) && c.members[fd] != nil && c.members[fd].hungUp
 }
 
 func (c *Crowd) dismiss(m *member) {
@@ -128,8 +139,10 @@ func (c *Crowd) gather(room *events) bool {
 	c.gathers++
 	for more := true; more; {
 		c.mu.Unlock()
+		c.gathering.Lock()
 		ready := c.poller.ready(room)
 		c.mu.Lock()
+		c.gathering.Unlock()
 		for _, event := range ready {
 			if m := c.members[event.Fd]; m != nil { // an event may outlive its socket
 				if m.again, m.hungUp = m.busy, m.hungUp || hungUp(event); !m.busy {

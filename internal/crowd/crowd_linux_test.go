@@ -39,6 +39,13 @@ func newFixture(t *testing.T) *fixture {
 
 type socketTurn func(fd uintptr) Next
 
+type turner struct {
+	fd   uintptr
+	turn socketTurn
+}
+
+func (t turner) Turn(bool) Next { return t.turn(t.fd) }
+
 func (f *fixture) pair() (client *net.TCPConn, accepted net.Conn) {
 	conn, err := net.Dial("tcp", f.listener.Addr().String())
 	require.NoError(f, err)
@@ -57,7 +64,7 @@ func (f *fixture) dial(ctx context.Context, turn socketTurn) (client *net.TCPCon
 		f.served.Go(func() {
 			defer accepted.Close()
 			assert.NoError(f, raw.Control(func(fd uintptr) {
-				assert.NoError(f, f.crowd.Serve(ctx, raw, func(bool) Next { return turn(fd) }))
+				assert.NoError(f, f.crowd.Serve(ctx, raw, turner{fd, turn}))
 			}))
 		})
 	}

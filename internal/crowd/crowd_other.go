@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"syscall"
 )
 
 // A Crowd takes no sockets on this system.
@@ -18,10 +19,16 @@ func New() (*Crowd, error) { return new(Crowd), nil }
 func (*Crowd) Close() {}
 
 // Serve leaves the socket to its own goroutine.
-func (*Crowd) Serve(context.Context, Descriptor, Turn) error { return errors.ErrUnsupported }
+func (*Crowd) Serve(context.Context, Descriptor, Client) error { return errors.ErrUnsupported }
 
 // Wake does nothing.
 func (*Crowd) Wake(uintptr) {}
+
+// HungUp reports whether the peer has closed the socket.
+func (*Crowd) HungUp(fd uintptr) bool {
+	n, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK|syscall.MSG_DONTWAIT)
+	return n == 0 || errors.Is(err, syscall.ECONNRESET)
+}
 
 // Detach returns conn.
 func Detach(conn net.Conn) net.Conn { return conn }

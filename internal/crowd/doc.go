@@ -10,9 +10,12 @@
 // do. That is how a waiting turn holds up nobody, and how the work spreads over cores.
 package crowd
 
-// A Turn reads from the socket without blocking, and acts on it. One socket's turns
-// never overlap. It is crowded if other sockets are waiting for theirs.
-type Turn func(crowded bool) Next
+// A Client is what a socket is served for.
+type Client interface {
+	// Turn reads from the socket without blocking, and acts on it. One socket's turns
+	// never overlap. It is crowded if other sockets are waiting for theirs.
+	Turn(crowded bool) Next
+}
 
 // Next says when a socket wants its next turn.
 type Next int

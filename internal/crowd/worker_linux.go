@@ -75,7 +75,7 @@ func (c *Crowd) serveQueue() (served bool) {
 			continue
 		}
 		c.mu.Unlock()
-		next := m.turn(crowded)
+		next := m.client.Turn(crowded)
 		c.mu.Lock()
 		c.settle(m, next)
 	}

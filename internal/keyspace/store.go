@@ -47,7 +47,7 @@ type shard struct {
 	computing atomic.Int32 // lazy values that may be unfinished
 	tables    []table.Table
 	watchers  map[watchedKey][]*Watch
-	queues    map[wanted]*queue
+	queues    queues
 	stats     Stats
 	_         [32]byte // two cache lines, so that neighbours do not share one
 }

@@ -15,7 +15,7 @@ import (
 // next command.
 type waiter struct {
 	places []place
-	room   [1]place // for the usual one key
+	room   [2]place // for the usual few keys
 	client Retrier
 	user   sync.Mutex // held by whoever uses the Tx, for as long as it has places
 	lent   bool
@@ -27,47 +27,26 @@ type Retrier interface {
 	Retry()
 }
 
-// A wanted is what a queue waits for: a key that holds a certain type.
-type wanted struct {
-	db             int
-	name, typeName string
-}
-
-type queue struct {
-	wanted
-	key     Key       // without its Name
-	waiters list.List // of *Tx
-}
-
 type place struct {
 	queue   *queue
 	element *list.Element
 }
 
 // Wait queues tx for any of the keys to hold the named type, and Lend must soon follow.
-func (tx *Tx) Wait(typeName string, names [][]byte, client Retrier) {
+func (tx *Tx) Wait(typeName string, keys []Key, client Retrier) {
 	w := &tx.waiter
 	w.user.Lock()
 	w.client, w.places = client, w.room[:0]
-	for _, name := range names {
-		q := tx.queueFor(tx.store.Key(name), typeName)
+	for _, key := range keys {
+		s := tx.shard(key.shard())
+		if s.queues == nil {
+			s.queues = queues{}
+		}
+		q := s.queues.findOrAdd(tx.DB, key, typeName)
 		if last := q.waiters.Back(); last == nil || last.Value != tx {
 			w.places = append(w.places, place{q, q.waiters.PushBack(tx)})
 		}
 	}
-}
-
-func (tx *Tx) queueFor(key Key, typeName string) *queue {
-	s := tx.shard(key.shard())
-	q := s.queues[wanted{tx.DB, string(key.Name), typeName}]
-	if q == nil {
-		q = &queue{wanted: wanted{tx.DB, string(key.Name), typeName}, key: Key{hash: key.hash}}
-		if s.queues == nil {
-			s.queues = map[wanted]*queue{}
-		}
-		s.queues[q.wanted] = q
-	}
-	return q
 }
 
 // Waiting reports whether tx is between Wait and StopWaiting.
@@ -98,25 +77,25 @@ func (tx *Tx) StopWaiting() {
 	for _, p := range w.places {
 		tx.withShard(p.queue.key.shard(), func() {
 			if p.queue.waiters.Remove(p.element); p.queue.waiters.Len() == 0 {
-				delete(tx.shard(p.queue.key.shard()).queues, p.queue.wanted)
+				tx.shard(p.queue.key.shard()).queues.remove(p.queue)
 			}
 			p.element.Value = nil
 		})
 	}
-	if w.places, w.room = nil, [1]place{}; !w.lent {
+	if w.places, w.room = nil, [2]place{}; !w.lent {
 		w.user.Unlock()
 	}
 }
 
 // noteArrival is told of each object that is put under a key of a shard with waiters.
 func (tx *Tx) noteArrival(key Key, object value.Object) {
-	if q := tx.shard(key.shard()).queues[wanted{tx.DB, string(key.Name), value.TypeName(object)}]; q != nil {
+	if q := tx.shard(key.shard()).queues.find(tx.DB, key, value.TypeName(object)); q != nil {
 		tx.ready = append(tx.ready, q)
 	}
 }
 
 func (tx *Tx) noteSwap(s *shard, a, b int) {
-	for _, q := range s.queues {
+	for q := range s.queues.all {
 		if q.db == a || q.db == b {
 			tx.ready = append(tx.ready, q)
 		}

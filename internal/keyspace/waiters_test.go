@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,9 +16,9 @@ func (retry retrier) Retry() { retry() }
 
 // wait returns a Tx that has been lent.
 func (f *fixture) wait(retry func(*Tx), typeName string, names ...string) *Tx {
-	var keys [][]byte
+	var keys []Key
 	for _, name := range names {
-		keys = append(keys, []byte(name))
+		keys = append(keys, f.Key([]byte(name)))
 	}
 	tx := f.NewTx()
 	tx.Lock(f.AllShards())
@@ -73,4 +74,19 @@ func TestOnlyTheAwaitedDatabaseMakesAKeyReady(t *testing.T) {
 	assert.False(t, f.tx.HasReady())
 	f.runAll(func() { f.tx.Swap(0, 1) })
 	assert.True(t, f.tx.HasReady())
+}
+
+func TestQueuesOfOneNameLeaveInAnyOrder(t *testing.T) {
+	key, qs := newFixture(roomy, 4).Key([]byte("a")), queues{}
+	for _, order := range [][]int{{0, 1, 2}, {1, 0, 2}, {2, 1, 0}} {
+		for db := range order {
+			qs.findOrAdd(db, key, "list")
+		}
+		for i, db := range order {
+			assert.Len(t, slices.Collect(qs.all), len(order)-i)
+			qs.remove(qs.find(db, key, "list"))
+			assert.Nil(t, qs.find(db, key, "list"))
+		}
+		assert.Empty(t, qs)
+	}
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"io"
 	"net"
 	"syscall"
@@ -59,16 +58,4 @@ func (s *socket) writeOutOfTurn(p []byte) (n int) {
 		_ = s.raw.Control(func(fd uintptr) { n = max(transfer(send, fd, p), 0) })
 	}
 	return n
-}
-
-// hungUp asks the kernel, because the end of the input may not have been read yet.
-func (s *socket) hungUp() (gone bool) {
-	if s.raw != nil {
-		_ = s.raw.Control(func(fd uintptr) {
-			var next [1]byte
-			n, _, err := syscall.Recvfrom(int(fd), next[:], syscall.MSG_PEEK)
-			gone = n == 0 || errors.Is(err, syscall.ECONNRESET)
-		})
-	}
-	return gone
 }

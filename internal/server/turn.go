@@ -34,7 +34,7 @@ func (c *client) serve() {
 	defer c.close()
 	defer c.survive()
 	c.socket.inTurn, c.wake = true, func() { c.server.crowd.Wake(c.socket.fd) }
-	if c.socket.raw == nil || c.server.crowd.Serve(c.ctx, c.socket.raw, c.turn) != nil {
+	if c.socket.raw == nil || c.server.crowd.Serve(c.ctx, c.socket.raw, c) != nil {
 		c.takeOwnTurns()
 	}
 	c.session.Tx.Reclaim()
@@ -47,7 +47,7 @@ func (c *client) takeOwnTurns() {
 	woken := make(chan struct{}, 1)
 	c.socket.inTurn, c.wake = false, func() { woken <- struct{}{} }
 	for next := crowd.Soon; next != crowd.Never && c.ctx.Err() == nil; {
-		if next = c.turn(false); c.step == waiting && next != crowd.Soon && next != crowd.Never {
+		if next = c.Turn(false); c.step == waiting && next != crowd.Soon && next != crowd.Never {
 			c.watch(func(ctx context.Context) {
 				select {
 				case <-woken:
@@ -58,12 +58,12 @@ func (c *client) takeOwnTurns() {
 	}
 }
 
-func (c *client) turn(crowded bool) (next crowd.Next) {
+// Turn takes as many steps as it should before others have theirs.
+func (c *client) Turn(crowded bool) (next crowd.Next) {
 	next = crowd.Never
-	c.session.Tx.Reclaim()
-	defer c.session.Tx.Lend()
 	defer c.survive()
 	if c.step == waiting {
+		c.session.Tx.Reclaim()
 		c.attend()
 	}
 	if c.step == reading {
@@ -72,19 +72,29 @@ func (c *client) turn(crowded bool) (next crowd.Next) {
 		}
 	}
 	if c.step == running {
-		// Another client's turn may spare a blocked one the wait and a write. Those that
-		// keep step also share one write to the log.
-		if c.run(); c.step == waiting || crowded && (c.light || c.session.Wrote && c.server.settings.Get().AppendOnly()) {
+		if c.run(); c.step == waiting {
+			c.session.Tx.Lend()
+			return crowd.Soon // since another client's turn may spare it the wait and a write
+		}
+		// Those that keep step also share one write to the log.
+		if crowded && (c.light || c.session.Wrote && c.server.settings.Get().AppendOnly()) {
 			return crowd.Soon
 		}
 	}
-	if c.step == replying {
+	c.flush(false)
+	if next = c.nextTurn(); c.step == waiting {
+		c.session.Tx.Lend()
+	} else {
 		c.step = reading
 	}
-	switch c.flush(false); {
+	return next
+}
+
+func (c *client) nextTurn() crowd.Next {
+	switch {
 	case c.session.Closing:
 		return crowd.Never
-	case c.step == reading && (c.reader.Ahead() || c.reader.Bloated()):
+	case c.step != waiting && (c.reader.Ahead() || c.reader.Bloated()):
 		return crowd.Soon
 	case c.socket.drained:
 		return crowd.Drained

@@ -67,7 +67,7 @@ func TestAClientThatWaitsForAKeyEndsItsTurn(t *testing.T) {
 	}
 	stacks := make([]byte, 4<<20)
 	stacks = stacks[:runtime.Stack(stacks, true)]
-	assert.Less(t, bytes.Count(stacks, []byte("(*client).turn(")), waiters/2)
+	assert.Less(t, bytes.Count(stacks, []byte("(*client).Turn(")), waiters/2)
 }
 
 func TestAPanicInACommandCostsOnlyItsConnection(t *testing.T) {

@@ -25,7 +25,7 @@ func (c *client) attend() {
 func (c *client) Retry() {
 	defer c.survive()
 	// Whatever is popped for a client that has left would be lost.
-	if rested := c.resume(nil); c.ctx.Err() != nil || rested && c.socket.hungUp() {
+	if c.resume(nil); c.ctx.Err() != nil || c.server.crowd.HungUp(c.socket.fd) {
 		c.session.Closing = true
 	}
 	_, reason := c.suspension.outcome()

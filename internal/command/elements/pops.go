@@ -13,9 +13,9 @@ import (
 type Pop struct {
 	Count int
 
-	names    [][]byte
-	cursor   command.Args // at the first of them
-	deadline time.Time
+	keys    int
+	cursor  command.Args // at the first of them
+	timeout time.Duration
 }
 
 // Blocks reports whether the command is the blocking form of its kind.
@@ -23,7 +23,7 @@ func Blocks(c *command.Call) bool { return c.Command.Flags&command.Blocking != 0
 
 // setKeysAside lets the arguments after the keys be parsed first.
 func setKeysAside(args *command.Args, keys int) Pop {
-	p := Pop{Count: 1, cursor: *args, names: args.All()[len(args.All())-args.Len():][:keys]}
+	p := Pop{Count: 1, cursor: *args, keys: keys}
 	for range keys {
 		args.Bytes()
 	}
@@ -33,7 +33,7 @@ func setKeysAside(args *command.Args, keys int) Pop {
 // ParseWaitingPop reads the arguments of BLPOP, BZPOPMIN and their like.
 func ParseWaitingPop(c *command.Call) Pop {
 	p := setKeysAside(&c.Args, c.Args.Len()-1)
-	p.deadline = c.Args.Timeout()
+	p.timeout = c.Args.Timeout()
 	return p
 }
 
@@ -50,7 +50,7 @@ func ParseMultiPop[End any](c *command.Call, parseEnd func(*command.Args) End) (
 		p.Count = int(args.IntIn(1, math.MaxInt64, command.Error("ERR count should be greater than 0")))
 	}
 	if args.Fail(args.Done()); Blocks(c) {
-		p.deadline = timeout.Timeout()
+		p.timeout = timeout.Timeout()
 		args.Fail(timeout.Err())
 	}
 	return p, end
@@ -62,7 +62,8 @@ func ServePop[T value.Object](c *command.Call, p *Pop, typeName string, take fun
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	for range p.names {
+	missing := make([]keyspace.Key, 0, 4)
+	for range p.keys {
 		key := p.cursor.Key()
 		object, found, err := keyspace.Edit[T](c.Tx, key)
 		if found {
@@ -71,9 +72,10 @@ func ServePop[T value.Object](c *command.Call, p *Pop, typeName string, take fun
 		if found || err != nil {
 			return err
 		}
+		missing = append(missing, key)
 	}
 	if Blocks(c) {
-		return c.Block(typeName, p.names, p.deadline)
+		return c.Block(typeName, missing, p.timeout)
 	}
 	c.Reply.NullArray()
 	return nil

@@ -18,9 +18,9 @@ func lmove(c *command.Call) error {
 func rpoplpush(c *command.Call) error { return move(c, c.Args.Key(), c.Args.Key(), right, left) }
 
 func move(c *command.Call, source, destination keyspace.Key, from, to *side) error {
-	var deadline time.Time
+	var timeout time.Duration
 	if elements.Blocks(c) {
-		deadline = c.Args.Timeout()
+		timeout = c.Args.Timeout()
 	}
 	if err := c.Args.Done(); err != nil {
 		return err
@@ -30,7 +30,7 @@ func move(c *command.Call, source, destination keyspace.Key, from, to *side) err
 	case err != nil:
 		return err
 	case !found && elements.Blocks(c) && c.MayBlock():
-		return c.Block(list.TypeName, c.Args.All()[1:2], deadline)
+		return c.Block(list.TypeName, []keyspace.Key{source}, timeout)
 	case !found:
 		c.Reply.Null()
 		return nil
