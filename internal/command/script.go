@@ -151,6 +151,8 @@ func (sc *Script) CheckWrite(addsData bool) error {
 		return s.conditions.WriteError
 	case addsData && (s.store.Budget.Exhausted() || !sc.Wrote && !sc.AllowOOM && s.store.Budget.Full()):
 		return ErrOOM
+	case s.store.Budget.Overstrained():
+		return ErrOOM
 	case s.Tx.Unlogged() > freelyUnlogged && !s.store.Budget.CanBorrow(unloggedCopies*s.Tx.Unlogged()):
 		return ErrOOM
 	}

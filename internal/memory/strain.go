@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -45,6 +46,17 @@ func (b *Budget) Strained(changes int) bool {
 	}
 	occupied := s.occupied.Load()
 	return occupied > b.machine/100*strainPercent || occupied+min(int64(changes)*copySize, retained) > b.heapLimit()
+}
+
+// Overstrained is Strained for a writer that holds locks, and so cannot wait but only fail.
+// It may go on until the heap is full, and a collection does not help.
+func (b *Budget) Overstrained() bool {
+	if !b.Strained(0) || b.strain.occupied.Load() <= b.heapLimit() {
+		return false
+	}
+	runtime.GC()
+	b.strain.occupied.Store(readHeap().occupied)
+	return b.Strained(0)
 }
 
 // AwaitRelief returns once b is not Strained, or ctx has ended.

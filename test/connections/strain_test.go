@@ -3,6 +3,7 @@ package connections
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"runtime/debug"
 	"sync"
 	"testing"
@@ -66,4 +67,27 @@ func TestWritesWaitWhileASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
 	replica.Close()
 	batch.hears("0")
 	hearAll()
+}
+
+func TestAScriptEndsWhenASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
+	const keys, length = 1200, 128 << 10
+	e := embed(t, listen(t))
+	e.govern(t)
+	admin, replica, noise := e.connect(), e.connect(), make([]byte, length)
+	_, _ = rand.Read(noise)
+	admin.set("noise", string(noise))
+	rewrite := func(from, to int) string {
+		return fmt.Sprintf(`EVAL "for key = %d, %d do redis.call('BITOP', 'NOT', key, 'noise') end" 0`, from, to)
+	}
+	admin.expect(rewrite(1, keys), "nil")
+
+	replica.send("SYNC")
+	admin.awaitInfo("connected_slaves", "1")
+	admin.expect(rewrite(1, keys/4), "nil") // these copies do not count against the next script
+	admin.expect(rewrite(keys/4+1, keys), "-OOM command not allowed…")
+	assert.Less(t, memory.Resident(), int64(embeddedMachine))
+
+	replica.Close()
+	admin.awaitInfo("connected_slaves", "0")
+	admin.expect(rewrite(keys/4+1, keys/2), "nil")
 }
