@@ -112,12 +112,13 @@ func (a *Args) Count() int {
 func (a *Args) SignedCount() int {
 	n := a.Int()
 	if n == math.MinInt64 {
-		a.Fail(outOfRange(-math.MaxInt64, math.MaxInt64))
+		a.Fail(OutOfRange(-math.MaxInt64, math.MaxInt64))
 	}
 	return int(n)
 }
 
-func outOfRange(least, most int64) error {
+// OutOfRange is the error for a number that must lie between two others.
+func OutOfRange(least, most int64) error {
 	return Errorf("ERR value is out of range, value must between %d and %d", least, most)
 }
 
@@ -142,7 +143,7 @@ func (a *Args) BitOffsets(room []uint32) []uint32 {
 func (a *Args) Database() int {
 	db := a.Int()
 	if db != int64(int32(db)) {
-		a.Fail(outOfRange(math.MinInt32, math.MaxInt32))
+		a.Fail(OutOfRange(math.MinInt32, math.MaxInt32))
 	} else if db < 0 || db >= int64(a.store.Databases) {
 		a.Fail(Error("ERR DB index is out of range"))
 	}

@@ -134,7 +134,7 @@ func (n *Node) wait(c *command.Call) error {
 func (n *Node) waitAOF(c *command.Call) error {
 	local := c.Args.Int()
 	if local < 0 || local > 1 {
-		c.Args.Fail(command.Error("ERR value is out of range, value must between 0 and 1"))
+		c.Args.Fail(command.OutOfRange(0, 1))
 	}
 	wanted := int64(c.Args.Count())
 	deadline := deadlineOf(&c.Args)
