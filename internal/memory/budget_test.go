@@ -93,7 +93,13 @@ func TestALargeAllocationWaitsForGarbageAndIsRefusedByWhatIsLive(t *testing.T) {
 }
 
 func TestTheCollectorsHeadroomShrinksToAFewPercentOfALargeHeap(t *testing.T) {
-	assert.Equal(t, maxGCPercent, gcPercent(0))
-	assert.Equal(t, 50, gcPercent(2*minHeadroom))
-	assert.Equal(t, headroomPercent, gcPercent(1<<40))
+	assert.Equal(t, maxGCPercent, gcPercent(0, minHeadroom))
+	assert.Equal(t, 50, gcPercent(2*minHeadroom, minHeadroom))
+	assert.Equal(t, headroomPercent, gcPercent(1<<40, minHeadroom))
+}
+
+func TestOnlyABusyHeapOnARoomyMachineGetsMoreHeadroom(t *testing.T) {
+	assert.EqualValues(t, busyHeadroom, NewBudget(8<<30).headroom(1<<30))
+	assert.EqualValues(t, minHeadroom, NewBudget(8<<30).headroom(1<<20))
+	assert.EqualValues(t, minHeadroom, NewBudget(256<<20).headroom(1<<30))
 }

@@ -26,8 +26,12 @@ const (
 	// pointers, so collecting far more often costs little.
 	headroomPercent = 8
 	minHeadroom     = 8 << 20
-	maxGCPercent    = 400
-	heapPercent     = 90 // of the machine, from which the collector works flat out
+	// A small heap gets more while it is collected many times in an interval, as it is under
+	// scripts, and if the machine will not miss it.
+	busyHeadroom = 32 << 20
+	busyShare    = 64
+	maxGCPercent = 800
+	heapPercent  = 90 // of the machine, from which the collector works flat out
 
 	tuneInterval = 100 * time.Millisecond
 	quietBytes   = 64 << 10 // allocated in an interval
@@ -51,7 +55,7 @@ func (b *Budget) Govern(ctx context.Context) {
 			runtime.GC() // writers are waiting, so nothing else would start one
 		}
 		now := readHeap()
-		if p := gcPercent(now.live); p != percent {
+		if p := gcPercent(now.live, b.headroom(now.allocated-last.allocated)); p != percent {
 			percent = p
 			debug.SetGCPercent(p)
 		}
@@ -71,8 +75,13 @@ func (b *Budget) Govern(ctx context.Context) {
 	sched.Every(ctx, tuneInterval, tune)
 }
 
-func gcPercent(live int64) int {
-	return int(min(max(100*minHeadroom/max(live, 1), headroomPercent), maxGCPercent))
+// headroom is the least room for garbage, after so much has been allocated in an interval.
+func (b *Budget) headroom(allocated int64) int64 {
+	return max(minHeadroom, min(allocated, busyHeadroom, b.machine/busyShare))
+}
+
+func gcPercent(live, headroom int64) int {
+	return int(min(max(100*headroom/max(live, 1), headroomPercent), maxGCPercent))
 }
 
 // Resident returns the memory that the process has taken from the system.
