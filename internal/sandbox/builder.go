@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// usualEncoding spares a short JSON or MessagePack text its growth.
+const usualEncoding = 128
+
 // A builder makes a string within the script's memory.
 type builder struct {
 	strings.Builder

@@ -12,6 +12,7 @@ const (
 	maxResults = 8000
 	// slotSize is about what one more element of a table takes, with its value.
 	slotSize = 48
+	pairSize = 4 * slotSize
 )
 
 // A Call is a call from Lua to Go. Its methods read arguments as Lua's own libraries

@@ -29,8 +29,12 @@ type Program struct {
 	Size int
 }
 
-// Compile compiles source, whose errors will bear name. It asks reserve for the memory that it needs.
-func (m *Machine) Compile(name, source string, reserve func(bytes int) error) (program Program, err error) {
+// Compile compiles a script, whose errors will bear name. It asks reserve for the memory that it needs.
+func (m *Machine) Compile(name, source string, reserve func(bytes int) error) (Program, error) {
+	return m.compile(name, source, reserve, &rewriter{bound: m.bound, outermost: true})
+}
+
+func (m *Machine) compile(name, source string, reserve func(bytes int) error, r *rewriter) (program Program, err error) {
 	defer func() {
 		if refused := recover(); refused != nil {
 			err = fmt.Errorf("%s:%v", name, refused)
@@ -49,7 +53,7 @@ func (m *Machine) Compile(name, source string, reserve func(bytes int) error) (p
 	} else if err != nil {
 		return Program{}, err
 	}
-	(&rewriter{bound: m.bound}).block(chunk)
+	r.block(chunk)
 	proto, err := lua.Compile(chunk, name)
 	if bad, ok := errors.AsType[*lua.CompileError](err); ok {
 		refuse(bad.Line, bad.Message)
@@ -83,6 +87,17 @@ func (m *Machine) bind(prefix string, t *lua.LTable) {
 			m.bound[prefix+name.String()] = member
 		}
 	})
+}
+
+// unseenMark follows the name under which the cheaper of Twins is bound. No script can guess it.
+var unseenMark = rand.Text()
+
+func (m *Machine) bindUnseen(prefix string, library Library) {
+	for name, member := range library {
+		if twins, ok := member.(Twins); ok {
+			m.bound[prefix+name+unseenMark] = m.function(name, twins.Unseen)
+		}
+	}
 }
 
 // link puts the bound values in place, drops the room that the compiler left for

@@ -23,9 +23,31 @@ const (
 var (
 	jsonPunctuation = [256]jsonToken{'{': objectBegin, '}': objectEnd, '[': arrayBegin, ']': arrayEnd, ':': colon, ',': comma, 0: textEnd}
 	jsonUnescapes   = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+	jsonSpace       = setOf(" \t\n\r", true)
+	jsonWord        = setOf(" \t\n\r,:[]{}\"", false)
+	jsonPlain       = setOf("\"\\\x00", false)
 	// oddNumber is what C reads as a number and JSON does not.
 	oddNumber = regexp.MustCompile(`^(?i)(\+|-?(0[x\d]|inf|nan))`)
 )
+
+// A byteSet is what strings.IndexAny would build anew for every token.
+type byteSet [256]bool
+
+// setOf returns the set of the listed bytes, or of all others.
+func setOf(bytes string, listed bool) (set byteSet) {
+	for b := range set {
+		set[b] = strings.IndexByte(bytes, byte(b)) >= 0 == listed
+	}
+	return set
+}
+
+// span counts the members that text starts with.
+func (set *byteSet) span(text string) (n int) {
+	for n < len(text) && set[text[n]] {
+		n++
+	}
+	return n
+}
 
 // A jsonDecoder reads JSON as cjson does: strings are bytes, and numbers are C's.
 type jsonDecoder struct {
@@ -34,7 +56,8 @@ type jsonDecoder struct {
 	text     string
 	from, to int // of the latest token
 	token    jsonToken
-	scalar   lua.LValue // if the token is one
+	scalar   lua.LValue // if the token is one, but no string
+	content  string     // of a string
 }
 
 func (o *jsonOptions) decode(c Call) int {
@@ -43,6 +66,7 @@ func (o *jsonOptions) decode(c Call) int {
 	if len(d.text) >= 2 && (d.text[0] == 0 || d.text[1] == 0) {
 		c.Fail("JSON parser does not support UTF-16 or UTF-32")
 	}
+	c.Work(len(d.text) / bytesPerFuel)
 	d.advance()
 	value := d.value(1)
 	d.expect(d.advance() == textEnd, "the end")
@@ -59,6 +83,8 @@ func (d *jsonDecoder) expect(found bool, what string) {
 func (d *jsonDecoder) value(depth int) lua.LValue {
 	if d.scalar != nil {
 		return d.scalar
+	} else if d.token == stringToken {
+		return lua.LString(d.content)
 	}
 	d.expect(d.token == objectBegin || d.token == arrayBegin, "value")
 	if depth > min(d.decodeDepth, maxDepth) {
@@ -70,10 +96,10 @@ func (d *jsonDecoder) value(depth int) lua.LValue {
 	t := d.c.CreateTable(0, 4)
 	for more := d.advance() != objectEnd; more; more = d.another(objectEnd, "comma or object end") {
 		d.expect(d.token == stringToken, "object key string")
-		key := d.scalar
+		key := d.content
 		d.expect(d.advance() == colon, "colon")
 		d.advance()
-		d.c.SetPair(t, key, d.value(depth+1))
+		d.c.setField(t, key, d.value(depth+1))
 	}
 	return t
 }
@@ -100,7 +126,8 @@ func (d *jsonDecoder) another(closing jsonToken, what string) bool {
 }
 
 func (d *jsonDecoder) advance() jsonToken {
-	rest := strings.TrimLeft(d.text[d.to:], " \t\n\r")
+	rest := d.text[d.to:]
+	rest = rest[jsonSpace.span(rest):]
 	d.from, d.scalar = len(d.text)-len(rest), nil
 	switch {
 	case rest == "":
@@ -122,10 +149,7 @@ func (d *jsonDecoder) advance() jsonToken {
 }
 
 func (d *jsonDecoder) scanNumber(rest string) jsonToken {
-	word := rest
-	if end := strings.IndexAny(rest, " \t\n\r,:[]{}\""); end >= 0 {
-		word = rest[:end]
-	}
+	word := rest[:jsonWord.span(rest)]
 	if x, ok := parseNumber(word); ok && word[0] != '.' && (d.decodeInvalid == on || !oddNumber.MatchString(word)) {
 		d.scalar, d.to = Number(x), d.from+len(word)
 		return "T_NUMBER"
@@ -139,18 +163,17 @@ func (d *jsonDecoder) scanNumber(rest string) jsonToken {
 func (d *jsonDecoder) scanString() jsonToken {
 	b, rest := builder{c: d.c}, d.text[d.from+1:]
 	for {
-		plain := strings.IndexAny(rest, "\"\\\x00")
-		if plain < 0 {
-			plain = len(rest)
+		plain := rest[:jsonPlain.span(rest)]
+		if rest = rest[len(plain):]; b.Len() > 0 || !strings.HasPrefix(rest, `"`) {
+			b.add(plain)
+			plain = b.String()
 		}
-		b.add(rest[:plain])
-		rest = rest[plain:]
 		problem, size := "invalid escape code", 0
 		switch {
 		case rest == "" || rest[0] == 0:
 			problem = "unexpected end of string"
 		case rest[0] == '"':
-			d.scalar, d.to = lua.LString(b.String()), len(d.text)-len(rest)+1
+			d.content, d.to = plain, len(d.text)-len(rest)+1
 			return stringToken
 		case strings.HasPrefix(rest, `\u`):
 			problem, size = "invalid unicode escape code", addUnicodeEscape(&b, rest)

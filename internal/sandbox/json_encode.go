@@ -27,6 +27,7 @@ type jsonEncoder struct {
 func (o *jsonOptions) encode(c Call) int {
 	c.require(c.GetTop() == 1, 1, "expected 1 argument")
 	e := jsonEncoder{builder{c: c}, o}
+	e.reserve(usualEncoding)
 	e.value(c.Get(1), 1)
 	return c.ReturnString(e.String())
 }

@@ -37,11 +37,15 @@ type Host interface {
 	Afford(growth int64) error
 }
 
-// A Library is Go functions and constants by name. Its values are Func or lua.LValue.
+// A Library is Go functions and constants by name. Its values are Func, Twins or lua.LValue.
 type Library map[string]any
 
 // A Func is a function for scripts. It pushes its results and returns their number.
 type Func = func(Call) int
+
+// Twins are a library's function and a cheaper form of it, for a call whose result the script
+// cannot look at: one that is a statement, or gives the script's own result.
+type Twins struct{ Usual, Unseen Func }
 
 // A Machine runs one script at a time.
 type Machine struct {
@@ -79,6 +83,7 @@ func New(host Host, libraries map[string]Library) *Machine {
 		for name, library := range set {
 			members := m.table(library)
 			m.bind(name+".", members)
+			m.bindUnseen(name+".", library)
 			m.globals.RawSetString(name, m.freeze(members))
 		}
 	}
@@ -103,8 +108,11 @@ func (m *Machine) table(libraries ...Library) *lua.LTable {
 	t := m.root.NewTable()
 	for _, library := range libraries {
 		for name, member := range library {
-			if f, ok := member.(Func); ok {
+			switch f := member.(type) {
+			case Func:
 				member = m.function(name, f)
+			case Twins:
+				member = m.function(name, f.Usual)
 			}
 			t.RawSetString(name, member.(lua.LValue))
 		}
@@ -131,8 +139,8 @@ func missingGlobal(c Call) int {
 }
 
 // NewGlobal returns a table that scripts know by name. The caller fills it for each, and empties it after.
-func (m *Machine) NewGlobal(name string) *lua.LTable {
-	t := m.root.CreateTable(0, 0)
+func (m *Machine) NewGlobal(name string, room int) *lua.LTable {
+	t := m.root.CreateTable(room, 0)
 	m.globals.RawSetString(name, t)
 	m.bound[name] = t
 	return t

@@ -23,6 +23,7 @@ var msgpackLibrary = Library{
 	"pack": func(c Call) int {
 		c.require(c.GetTop() > 0, 0, "MessagePack pack needs input.")
 		p := packer{builder{c: c}}
+		p.reserve(usualEncoding)
 		for n := range c.GetTop() {
 			p.value(c.Get(n+1), 0)
 		}

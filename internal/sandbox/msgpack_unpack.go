@@ -41,9 +41,20 @@ func (u *unpacker) number(kind byte, size int) float64 {
 	return field{kind: kind, size: size, bigEndian: true}.read(u.take(size))
 }
 
+// smallString takes the next value if it is one, as the usual key is.
+func (u *unpacker) smallString() (text string, ok bool) {
+	if u.rest == "" || u.rest[0] < tagSmallString || u.rest[0] >= tagNil {
+		return "", false
+	}
+	return u.take(int(u.take(1)[0] - tagSmallString)), true
+}
+
 func (u *unpacker) value(depth int) lua.LValue {
 	if depth > maxDepth {
 		u.c.Fail("stack overflow (MessagePack is nested too deeply)")
+	}
+	if text, ok := u.smallString(); ok {
+		return lua.LString(text)
 	}
 	switch tag := u.take(1)[0]; {
 	case tag < tagSmallMap || tag >= tagNegative:
@@ -52,8 +63,6 @@ func (u *unpacker) value(depth int) lua.LValue {
 		return u.record(int(tag-tagSmallMap), depth)
 	case tag < tagSmallString:
 		return u.array(int(tag-tagSmallArray), depth)
-	case tag < tagNil:
-		return lua.LString(u.take(int(tag - tagSmallString)))
 	case tag == tagNil:
 		return lua.LNil
 	case tag == tagFalse || tag == tagTrue:
@@ -88,7 +97,11 @@ func (u *unpacker) array(n, depth int) lua.LValue {
 func (u *unpacker) record(n, depth int) lua.LValue {
 	t := u.c.CreateTable(0, min(n, 16))
 	for range n {
-		u.c.SetPair(t, u.value(depth+1), u.value(depth+1))
+		if name, ok := u.smallString(); ok {
+			u.c.setField(t, name, u.value(depth+1))
+		} else {
+			u.c.SetPair(t, u.value(depth+1), u.value(depth+1))
+		}
 	}
 	return t
 }

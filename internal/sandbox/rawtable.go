@@ -77,9 +77,15 @@ func (c Call) NewRecord(name string, value lua.LValue) *lua.LTable {
 	return t
 }
 
+// setField is SetPair for a name that need not become a value first.
+func (c Call) setField(t *lua.LTable, name string, value lua.LValue) {
+	c.Reserve(pairSize)
+	t.RawSetString(name, value)
+}
+
 // SetPair sets t[key], within the script's memory.
 func (c Call) SetPair(t *lua.LTable, key, value lua.LValue) {
-	size := 4 * slotSize
+	size := pairSize
 	if n, ok := key.(lua.LNumber); ok && n > 0 && n < maxDense { // the gap below it is filled
 		size += int(n) * slotSize / 3
 	}

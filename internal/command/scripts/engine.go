@@ -26,7 +26,7 @@ type Engine struct {
 	stops   chan stopRequest
 
 	execution
-	keysTable, argsTable *lua.LTable
+	keysTable, argsTable arguments
 	// These are the arguments of the latest redis.call, and the digits of its numbers.
 	words  [][]byte
 	digits []byte
@@ -51,7 +51,7 @@ func New(budget *memory.Budget, log *slog.Logger, version string) *Engine {
 	e := &Engine{budget: budget, log: log, stops: make(chan stopRequest), cache: cache{memory: budget.NewBuffer()}}
 	e.cache.flush()
 	e.machine = sandbox.New(limits{e}, map[string]sandbox.Library{"redis": e.library(version)})
-	e.keysTable, e.argsTable = e.machine.NewGlobal("KEYS"), e.machine.NewGlobal("ARGV")
+	e.keysTable, e.argsTable = newArguments(e.machine, "KEYS"), newArguments(e.machine, "ARGV")
 	e.entry = e.enter
 	e.output.machine, e.nested.Reply.Sink = e.machine, &e.output
 	return e
@@ -97,21 +97,14 @@ func (e *Engine) run(c *command.Call, s *script, keys, args [][]byte) (err error
 
 // enter runs inside the sandbox, so that arguments and the result count against its limits.
 func (e *Engine) enter(c sandbox.Call) {
-	fill(c, e.keysTable, e.keys)
-	fill(c, e.argsTable, e.args)
+	e.keysTable.fill(c, e.keys)
+	e.argsTable.fill(c, e.args)
 	result := c.Invoke(e.script.Function)
 	w := resultWriter{c, e.call.Reply, e.call.Reply.RESP3}
 	w.RESP3 = e.clientRESP3
 	w.write(result, 0)
 	e.result = e.output.take(w.Writer)
 	c.Work(0) // it may not have fitted
-}
-
-func fill(c sandbox.Call, t *lua.LTable, words [][]byte) {
-	*t = *c.NewArray(len(words))
-	for i, word := range words {
-		c.SetElement(t, i+1, stringOf(c, word))
-	}
 }
 
 func stringOf(c sandbox.Call, bytes []byte) lua.LValue {
@@ -125,7 +118,8 @@ func (e *Engine) reset() {
 		e.call.Tx.EndBusy(e.abandoned)
 		e.log.Warn("The slow script has ended", "sha1", string(e.script.name[:]))
 	}
-	*e.keysTable, *e.argsTable = lua.LTable{}, lua.LTable{}
+	e.keysTable.empty()
+	e.argsTable.empty()
 	e.output = output{machine: e.machine}
 	e.nested.Reply.Take()
 	e.nested.Reply.Shrink()

@@ -141,13 +141,34 @@ func TestAFaultInACommandIsNotCaughtByTheScript(t *testing.T) {
 func TestCallingACommandAllocatesNothing(t *testing.T) {
 	f := newFixture()
 	allocations := func(calls string) float64 {
-		commands := [][][]byte{words("EVAL", "for i = 1, "+calls+" do redis.call('getbit', 'k', i) end", "0")}
+		commands := [][][]byte{words("EVAL", "for i = 1, "+calls+" do redis.call('getbit', 'k', i) redis.call('set', 'k', 'v') end", "0")}
 		return testing.AllocsPerRun(100, func() {
 			f.session.Run(commands)
 			f.session.Reply.Take()
 		})
 	}
 	assert.InDelta(t, allocations("1"), allocations("50"), 1)
+}
+
+func TestAStatusThatAScriptCanSeeIsItsOwn(t *testing.T) {
+	f := newFixture()
+	const set = "redis.call('set', 'k', 'v')"
+	for _, status := range []string{
+		set,
+		"(function() return " + set + " end)()",
+		`loadstring("return ` + set + `")()`,
+		"select(2, pcall(function() return " + set + " end))",
+	} {
+		assert.Equal(t, "+changed\r\n", f.do("EVAL", "local status = "+status+" status.ok = 'changed' return status", "0"))
+		assert.Equal(t, "+OK\r\n", f.do("EVAL", "return "+set, "0"))
+	}
+	assert.Equal(t, ":7\r\n", f.do("EVAL", "local redis = {call = function() return 7 end} return "+set, "0"))
+}
+
+func TestAScriptFindsNoTraceOfEarlierArguments(t *testing.T) {
+	f := newFixture()
+	f.do("EVAL", "ARGV.name, ARGV[7], ARGV[100] = 1, 2, 3 setmetatable(KEYS, {__index = ARGV})", "1", "a", "b", "c")
+	assert.Equal(t, "*3\r\n:1\r\n:1\r\n:1\r\n", f.do("EVAL", "return {#ARGV, next(ARGV, 1) == nil, KEYS.name == nil and #KEYS == 0}", "0", "x"))
 }
 
 func BenchmarkScripts(b *testing.B) {
