@@ -9,6 +9,7 @@ type queue struct {
 	key            Key       // without its Name
 	waiters        list.List // of *Tx
 	next           *queue    // with the same hash
+	notedBy        *Tx       // has it among its ready ones
 }
 
 // queues are a shard's, by the hashes of their keys. None is empty.

@@ -8,6 +8,9 @@ import (
 	"github.com/bitloom/bitloom/internal/value"
 )
 
+// manyKeys are more than it is worth keeping room for after a wait.
+const manyKeys = 256
+
 // A waiter is the state of a Tx whose command waits for keys.
 //
 // Such a Tx is lent out. Whoever creates one of the keys unlocks, borrows the Tx and tries
@@ -76,8 +79,12 @@ func (tx *Tx) StopWaiting() {
 	w := &tx.waiter
 	for _, p := range w.places {
 		tx.withShard(p.queue.key.shard(), func() {
+			s := tx.shard(p.queue.key.shard())
 			if p.queue.waiters.Remove(p.element); p.queue.waiters.Len() == 0 {
-				tx.shard(p.queue.key.shard()).queues.remove(p.queue)
+				s.queues.remove(p.queue)
+			}
+			if len(w.places) > manyKeys && len(s.queues) == 0 {
+				s.queues = nil // a map never shrinks
 			}
 			p.element.Value = nil
 		})
@@ -90,14 +97,21 @@ func (tx *Tx) StopWaiting() {
 // noteArrival is told of each object that is put under a key of a shard with waiters.
 func (tx *Tx) noteArrival(key Key, object value.Object) {
 	if q := tx.shard(key.shard()).queues.find(tx.DB, key, value.TypeName(object)); q != nil {
-		tx.ready = append(tx.ready, q)
+		tx.noteReady(q)
+	}
+}
+
+// noteReady notes q once, however often a transaction or a script makes its key.
+func (tx *Tx) noteReady(q *queue) {
+	if q.notedBy != tx {
+		q.notedBy, tx.ready = tx, append(tx.ready, q)
 	}
 }
 
 func (tx *Tx) noteSwap(s *shard, a, b int) {
 	for q := range s.queues.all {
 		if q.db == a || q.db == b {
-			tx.ready = append(tx.ready, q)
+			tx.noteReady(q)
 		}
 	}
 }
@@ -116,14 +130,18 @@ func (tx *Tx) ServeWaiters() {
 	tx.forgetReady()
 }
 
-func (tx *Tx) forgetReady() { tx.ready = slices.Delete(tx.ready, 0, len(tx.ready)) }
+func (tx *Tx) forgetReady() {
+	if tx.ready = slices.Delete(tx.ready, 0, len(tx.ready)); cap(tx.ready) > manyKeys {
+		tx.ready = nil
+	}
+}
 
 // serveFirst reports whether q has a waiter, and its key what that wants.
 func (tx *Tx) serveFirst(q *queue) bool {
 	var head *list.Element
 	var first *Tx
 	tx.withShard(q.key.shard(), func() {
-		if head = q.waiters.Front(); head != nil {
+		if head, q.notedBy = q.waiters.Front(), nil; head != nil {
 			e := tx.shard(q.key.shard()).tables[q.db].Find([]byte(q.name), q.key.hash)
 			if e.Exists() && !tx.expired(e.Expiry()) && value.TypeName(e.Object()) == q.typeName {
 				first = head.Value.(*Tx)

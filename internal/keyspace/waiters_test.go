@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -74,6 +75,37 @@ func TestOnlyTheAwaitedDatabaseMakesAKeyReady(t *testing.T) {
 	assert.False(t, f.tx.HasReady())
 	f.runAll(func() { f.tx.Swap(0, 1) })
 	assert.True(t, f.tx.HasReady())
+}
+
+func TestAKeyIsReadyOnceHoweverOftenItIsMade(t *testing.T) {
+	f := newFixture(roomy, 4)
+	f.wait(nil, "string", "a")
+	for range 2 {
+		for range 10 {
+			createOn(f.tx, "a")
+			f.runAll(func() { f.tx.Swap(0, 1) })
+			runOn(f.tx, "a", func(key Key) { f.tx.Delete(key) })
+		}
+		assert.Len(t, f.tx.ready, 1)
+		f.tx.ServeWaiters()
+	}
+}
+
+func TestAWaitForManyKeysLeavesNoRoomBehind(t *testing.T) {
+	f := newFixture(roomy, 4)
+	var names []string
+	for i := range 2 * manyKeys {
+		names = append(names, strconv.Itoa(i))
+	}
+	waiter := f.wait(nil, "string", names...)
+	f.runAll(func() { f.tx.Swap(0, 1) })
+	f.tx.ServeWaiters()
+	assert.Zero(t, cap(f.tx.ready))
+	waiter.Reclaim()
+	waiter.StopWaiting()
+	for i := range f.shards {
+		assert.Nil(t, f.shards[i].queues)
+	}
 }
 
 func TestQueuesOfOneNameLeaveInAnyOrder(t *testing.T) {
