@@ -99,7 +99,8 @@ func (c *Crowd) Wake(fd uintptr) {
 	}
 }
 
-// HungUp reports whether the peer had closed the socket before any input that has had a turn arrived.
+// HungUp reports whether the peer is known to have closed the socket. Events come in order,
+// so during another member's turn it knows of any close before the input that caused the turn.
 func (c *Crowd) HungUp(fd uintptr) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()

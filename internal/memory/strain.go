@@ -48,8 +48,8 @@ func (b *Budget) Strained(changes int) bool {
 	return occupied > b.machine/100*strainPercent || occupied+min(int64(changes)*copySize, retained) > b.heapLimit()
 }
 
-// Overstrained is Strained for a writer that holds locks, and so cannot wait but only fail.
-// It may go on until the heap is full, and a collection does not help.
+// Overstrained reports whether a writer that holds locks, and so cannot wait, must fail:
+// the heap has reached its limit, and is still Strained after a collection.
 func (b *Budget) Overstrained() bool {
 	if !b.Strained(0) || b.strain.occupied.Load() <= b.heapLimit() {
 		return false
