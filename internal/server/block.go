@@ -9,9 +9,7 @@ import (
 
 // block shows the client as blocked while it runs wait, as watch does.
 func (c *client) block(wait func(context.Context)) {
-	c.state.blocked = true
-	c.publish()
-	defer func() { c.state.blocked = false }()
+	c.publishBlocked()
 	c.watch(wait)
 }
 

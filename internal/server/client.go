@@ -51,7 +51,7 @@ type client struct {
 	state      clientState
 	announced  replication.Announcement
 	successor  func(replication.Conn) // takes over a replica's connection
-	unanswered int                    // commands that have been read
+	unanswered int                    // commands that have been read, and whose replies have not left
 	step       step                   // the next
 	light      bool
 	readErr    error // follows the commands that have been read
@@ -117,6 +117,7 @@ func (c *client) kill(reason error) {
 	c.server.forget(c)
 	c.outbox.abort(reason)
 	c.cancel()
+	c.resume(nil) // so that it no longer counts as blocked
 }
 
 // stopListening ends everything that sends the client messages.

@@ -47,6 +47,20 @@ func (c *client) publish() {
 	}
 }
 
+// publishBlocked shows the client as blocked until it is published again.
+func (c *client) publishBlocked() {
+	c.state.blocked = true
+	c.publish()
+	c.state.blocked = false
+}
+
+// publishResumed is for any goroutine, because the client's own turn comes later.
+func (c *client) publishResumed() {
+	c.mu.Lock()
+	c.shown.blocked, c.shown.active = false, c.server.coarseNow.Load()
+	c.mu.Unlock()
+}
+
 func (c *client) published() clientState {
 	c.mu.Lock()
 	defer c.mu.Unlock()

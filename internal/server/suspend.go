@@ -13,22 +13,36 @@ const errDemoted command.Error = "UNBLOCKED force unblock from blocking operatio
 // A suspension is the wait of a client that a blocking command holds. Any goroutine may end it.
 type suspension struct {
 	mu       sync.Mutex
-	wake     func() // nil unless the client is suspended
+	active   bool
 	reason   error  // why it no longer is
+	wake     func() // nil until setAlarm
 	deadline time.Time
 	timer    *time.Timer
 }
 
-// suspend begins a wait, at whose end wake is called once. A zero deadline is none.
-func (c *client) suspend(deadline time.Time, wake func()) {
+// suspend begins a wait. From now on others see the client blocked, and can resume it.
+func (c *client) suspend() {
+	c.publishBlocked()
 	s := &c.suspension
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.wake, s.deadline = wake, deadline
+	s.active = true
 	c.server.suspended.Add(1)
-	switch {
-	case c.server.store.Following(): // nothing blocks on a replica, so roleChanged has just missed this
+	if c.server.store.Following() { // nothing blocks on a replica, so roleChanged has just missed this
 		c.endSuspension(errDemoted)
+	}
+}
+
+// setAlarm has wake called once, when the wait is over. A zero deadline is none.
+func (c *client) setAlarm(deadline time.Time, wake func()) {
+	s := &c.suspension
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.active {
+		wake()
+		return
+	}
+	switch s.wake, s.deadline = wake, deadline; {
 	case deadline.IsZero():
 	case s.timer == nil:
 		s.timer = time.AfterFunc(time.Until(deadline), c.resumeIfDue)
@@ -56,15 +70,18 @@ func (c *client) resumeIfDue() {
 
 func (c *client) endSuspension(reason error) bool {
 	s := &c.suspension
-	if s.wake == nil {
+	if !s.active {
 		return false
 	}
-	if !s.deadline.IsZero() && s.timer != nil {
+	c.publishResumed()
+	c.server.suspended.Add(-1)
+	if !s.deadline.IsZero() {
 		s.timer.Stop()
 	}
-	c.server.suspended.Add(-1)
-	s.wake()
-	s.wake, s.reason = nil, reason
+	if s.wake != nil {
+		s.wake()
+	}
+	s.active, s.reason, s.wake, s.deadline = false, reason, nil, time.Time{}
 	return true
 }
 
@@ -73,14 +90,15 @@ func (s *suspension) outcome() (over bool, reason error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	reason, s.reason = s.reason, nil
-	return s.wake == nil, reason
+	return !s.active, reason
 }
 
 func (c *client) Suspend(ready <-chan struct{}, deadline time.Time) error {
 	c.flush(false) // messages reach a blocked client
-	c.block(func(ctx context.Context) {
+	c.suspend()
+	c.watch(func(ctx context.Context) {
 		ctx, wake := context.WithCancel(ctx)
-		c.suspend(deadline, wake)
+		c.setAlarm(deadline, wake)
 		select {
 		case <-ready:
 		case <-ctx.Done():

@@ -15,7 +15,9 @@ const (
 	reading step = iota
 	running
 	replying
-	waiting // for the keys of a blocked command
+	// At these two, a command waits for keys, and the Tx is lent between turns.
+	blocking // the replies before it have yet to leave
+	waiting
 )
 
 // lightInput is the most bytes with which a client keeps step with the crowd. The kernel's
@@ -47,7 +49,7 @@ func (c *client) takeOwnTurns() {
 	woken := make(chan struct{}, 1)
 	c.socket.inTurn, c.wake = false, func() { woken <- struct{}{} }
 	for next := crowd.Soon; next != crowd.Never && c.ctx.Err() == nil; {
-		if next = c.Turn(false); c.step == waiting && next != crowd.Soon && next != crowd.Never {
+		if next = c.Turn(false); c.step == waiting && next != crowd.Never {
 			c.watch(func(ctx context.Context) {
 				select {
 				case <-woken:
@@ -62,7 +64,7 @@ func (c *client) takeOwnTurns() {
 func (c *client) Turn(crowded bool) (next crowd.Next) {
 	next = crowd.Never
 	defer c.survive()
-	if c.step == waiting {
+	if c.step >= blocking {
 		c.session.Tx.Reclaim()
 		c.attend()
 	}
@@ -72,7 +74,8 @@ func (c *client) Turn(crowded bool) (next crowd.Next) {
 		}
 	}
 	if c.step == running {
-		if c.run(); c.step == waiting {
+		if c.run(); c.step == blocking {
+			c.suspend()
 			c.session.Tx.Lend()
 			return crowd.Soon // since another client's turn may spare it the wait and a write
 		}
@@ -116,7 +119,7 @@ func (c *client) run() {
 	switch c.step = replying; {
 	case c.session.Closing:
 	case c.session.Blocked():
-		c.step = waiting
+		c.step = blocking
 	case c.readErr != nil:
 		c.replyToFailure(c.readErr)
 		c.report(c.readErr)

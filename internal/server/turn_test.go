@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"io"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/crowd"
 	"github.com/bitloom/bitloom/internal/memory"
 )
 
@@ -68,6 +70,24 @@ func TestAClientThatWaitsForAKeyEndsItsTurn(t *testing.T) {
 	stacks := make([]byte, 4<<20)
 	stacks = stacks[:runtime.Stack(stacks, true)]
 	assert.Less(t, bytes.Count(stacks, []byte("(*client).Turn(")), waiters/2)
+}
+
+func TestAClientCanBeUnblockedAsSoonAsItsCommandHasRun(t *testing.T) {
+	conn, peer := net.Pipe()
+	c, _ := loadedServer(t).admit(t.Context(), conn)
+	defer c.close()
+	defer c.session.Tx.Reclaim()
+	defer peer.Close()
+	go func() { _, _ = io.WriteString(peer, "BLPOP q 0\n") }()
+
+	require.Equal(t, crowd.Soon, c.Turn(false))
+	assert.True(t, c.published().blocked)
+	require.True(t, c.resume(command.ErrTimedOut))
+
+	c.Turn(false)
+	reply, err := bufio.NewReader(peer).ReadString('\n')
+	require.NoError(t, err)
+	assert.Equal(t, "*-1\r\n", reply)
 }
 
 func TestAPanicInACommandCostsOnlyItsConnection(t *testing.T) {

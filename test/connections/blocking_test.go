@@ -175,6 +175,18 @@ func TestClientUnblockEndsAWait(t *testing.T) {
 	}
 }
 
+func TestAWaiterStopsLookingBlockedWithTheCommandThatEndsItsWait(t *testing.T) {
+	r := newWaitingRoom(t)
+	for _, ending := range []string{"RPUSH q #", "CLIENT UNBLOCK #", "CLIENT KILL ID #"} {
+		waiter := r.connect()
+		id := waiter.id()
+		waiter.expect("PING; BLPOP q 0", "PONG")
+		r.expect(strings.ReplaceAll(ending, "#", id)+"; INFO clients; CLIENT LIST", "1")
+		assert.Contains(t, r.receive().Text, "blocked_clients:0", ending)
+		assert.NotContains(t, r.receive().Text, "flags=b", ending)
+	}
+}
+
 func TestAPauseHoldsAWaiterButNotItsPusher(t *testing.T) {
 	r := newWaitingRoom(t)
 	waiter := r.waiter("BLPOP q 0")
