@@ -27,8 +27,8 @@ type Suspender interface {
 	// and has borrowed its Tx. It must call Unblock.
 	Retry()
 	// Suspend sends the replies so far and waits, as a blocked client, to receive from
-	// ready. Otherwise it returns ErrTimedOut or an error to reply with, and sets
-	// Closing if the client has gone. A zero deadline is none. No shard may be held.
+	// ready. Otherwise it returns ErrTimedOut or an error to reply with, unless it
+	// has set Closing. A zero deadline is none. No shard may be held.
 	Suspend(ready <-chan struct{}, deadline time.Time) error
 }
 

@@ -2,12 +2,14 @@ package server
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
 )
 
+// errDemoted is a connection's last reply, as in Redis, so that its client looks for the new primary.
 const errDemoted command.Error = "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)"
 
 // A suspension is the wait of a client that a blocking command holds. Any goroutine may end it.
@@ -107,9 +109,13 @@ func (c *client) Suspend(ready <-chan struct{}, deadline time.Time) error {
 	c.outbox.busy.Store(true)
 	c.resume(nil) // unless CLIENT UNBLOCK has been promised otherwise
 	_, reason := c.suspension.outcome()
-	if c.session.Closing || c.ctx.Err() != nil {
+	switch {
+	case c.session.Closing || c.Closed():
 		c.session.Closing = true
 		return context.Canceled
+	case errors.Is(reason, errDemoted):
+		c.session.Reply.Error(string(errDemoted))
+		c.session.Closing = true
 	}
 	return reason
 }

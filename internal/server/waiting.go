@@ -1,5 +1,7 @@
 package server
 
+import "errors"
+
 // attend is a turn's first step after a command has blocked on keys. The turn may be one for
 // the end of the suspension, the one that follows the command at once, or one for new input.
 func (c *client) attend() {
@@ -7,7 +9,7 @@ func (c *client) attend() {
 	case over:
 		c.session.Closing = c.session.Closing || c.Closed()
 		if c.outbox.busy.Store(true); reason != nil {
-			c.session.Unblock(reason)
+			c.unblock(reason)
 		}
 		c.step = running // which blocks again if Retry found that somebody had been quicker
 		c.session.Continue()
@@ -28,5 +30,11 @@ func (c *client) Retry() {
 	}
 	_, reason := c.suspension.outcome()
 	c.outbox.busy.Store(true)
-	c.session.Unblock(reason)
+	c.unblock(reason)
+}
+
+func (c *client) unblock(reason error) {
+	if c.session.Unblock(reason); errors.Is(reason, errDemoted) {
+		c.session.Closing = true
+	}
 }

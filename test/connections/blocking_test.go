@@ -187,6 +187,18 @@ func TestAWaiterStopsLookingBlockedWithTheCommandThatEndsItsWait(t *testing.T) {
 	}
 }
 
+func TestADemotionSendsWaitersAway(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiters := []*client{r.waiter("BLPOP q 0; PING"), r.waiter("WAIT 1 0; PING")}
+	primary := listen(t)
+	defer primary.Close()
+	r.expect("REPLICAOF "+strings.Replace(primary.Addr().String(), ":", " ", 1), "OK")
+	for _, waiter := range waiters {
+		waiter.hears("-UNBLOCKED…")
+		waiter.closed()
+	}
+}
+
 func TestAPauseHoldsAWaiterButNotItsPusher(t *testing.T) {
 	r := newWaitingRoom(t)
 	waiter := r.waiter("BLPOP q 0")
