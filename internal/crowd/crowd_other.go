@@ -24,8 +24,11 @@ func (*Crowd) Serve(context.Context, Descriptor, Client) error { return errors.E
 // Wake does nothing.
 func (*Crowd) Wake(uintptr) {}
 
-// HungUp reports whether the peer has closed the socket.
-func (*Crowd) HungUp(fd uintptr) bool {
+// HungUp knows of no socket.
+func (*Crowd) HungUp(uintptr) bool { return false }
+
+// PeerClosed asks the kernel whether the peer has closed the socket, leaving no input unread.
+func PeerClosed(fd uintptr) bool {
 	n, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK|syscall.MSG_DONTWAIT)
 	return n == 0 || errors.Is(err, syscall.ECONNRESET)
 }

@@ -34,6 +34,12 @@ func Detach(conn net.Conn) net.Conn {
 	return &socket{fd: uintptr(fd), local: conn.LocalAddr(), remote: conn.RemoteAddr()}
 }
 
+// PeerClosed asks the kernel whether the peer has closed the socket.
+func PeerClosed(fd uintptr) bool {
+	ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLRDHUP}}, 0)
+	return ready > 0
+}
+
 // polled returns nil, whose methods fail, if the socket has been closed without it.
 func (s *socket) polled() *os.File {
 	s.polling.Do(func() { s.file = os.NewFile(s.fd, "socket") })

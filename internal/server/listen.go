@@ -85,11 +85,15 @@ func listenUnix(ctx context.Context, settings *config.Settings) ([]net.Listener,
 	return []net.Listener{listener}, err
 }
 
-func keepAlive(conn net.Conn, seconds int) {
+func beneathTLS(conn net.Conn) net.Conn {
 	if secure, ok := conn.(*tls.Conn); ok {
-		conn = secure.NetConn()
+		return secure.NetConn()
 	}
-	if tcp, ok := conn.(*net.TCPConn); ok && seconds > 0 {
+	return conn
+}
+
+func keepAlive(conn net.Conn, seconds int) {
+	if tcp, ok := beneathTLS(conn).(*net.TCPConn); ok && seconds > 0 {
 		idle := time.Duration(seconds) * time.Second
 		_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: idle, Interval: idle / 3, Count: 3})
 	}

@@ -66,6 +66,7 @@ type Server struct {
 	latency   diagnostics.Latency
 	pause     pause
 	suspended atomic.Int64 // clients
+	loners    atomic.Int64 // clients that take their own turns
 	counters  counters
 
 	mu      sync.Mutex

@@ -13,7 +13,7 @@ import (
 type socket struct {
 	conn net.Conn
 	raw  crowd.Descriptor // nil for TLS
-	fd   uintptr          // valid only while raw is open
+	fd   uintptr          // valid only while conn is open
 
 	inTurn  bool
 	drained bool // the latest read in a turn took all that had arrived
@@ -21,10 +21,15 @@ type socket struct {
 
 func newSocket(conn net.Conn) socket {
 	s := socket{conn: conn, raw: crowd.DescriptorOf(conn), fd: ^uintptr(0)}
-	if s.raw != nil {
-		_ = s.raw.Control(func(fd uintptr) { s.fd = fd })
-	}
+	s.control(func(fd uintptr) { s.fd = fd })
 	return s
+}
+
+// control calls use with the descriptor, even one under TLS, unless it has been closed.
+func (s *socket) control(use func(fd uintptr)) {
+	if d := crowd.DescriptorOf(beneathTLS(s.conn)); d != nil {
+		_ = d.Control(use)
+	}
 }
 
 func (s *socket) Read(p []byte) (int, error) {

@@ -46,6 +46,8 @@ func (c *client) serve() {
 }
 
 func (c *client) takeOwnTurns() {
+	c.server.loners.Add(1)
+	defer c.server.loners.Add(-1)
 	woken := make(chan struct{}, 1)
 	c.socket.inTurn, c.wake = false, func() { woken <- struct{}{} }
 	for next := crowd.Soon; next != crowd.Never && c.ctx.Err() == nil; {

@@ -1,6 +1,10 @@
 package server
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/bitloom/bitloom/internal/crowd"
+)
 
 // attend is a turn's first step after a command has blocked on keys. The turn may be one for
 // the end of the suspension, the one that follows the command at once, or one for new input.
@@ -25,12 +29,22 @@ func (c *client) attend() {
 func (c *client) Retry() {
 	defer c.survive()
 	// Whatever is popped for a client that has left would be lost.
-	if c.resume(nil); c.Closed() || c.server.crowd.HungUp(c.socket.fd) {
+	if c.resume(nil); c.Closed() || c.hungUp() {
 		c.session.Closing = true
 	}
 	_, reason := c.suspension.outcome()
 	c.outbox.busy.Store(true)
 	c.unblock(reason)
+}
+
+// hungUp asks the kernel only where it must: the crowd sees a close before a later push, but
+// only if it serves both sockets.
+func (c *client) hungUp() (gone bool) {
+	if c.server.loners.Load() == 0 {
+		return c.server.crowd.HungUp(c.socket.fd)
+	}
+	c.socket.control(func(fd uintptr) { gone = crowd.PeerClosed(fd) })
+	return gone
 }
 
 func (c *client) unblock(reason error) {

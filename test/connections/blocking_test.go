@@ -112,6 +112,19 @@ func TestAWaiterUnderTLSIsServedTimedOutAndMissed(t *testing.T) {
 	r.expect("RPUSH other x; LPOP other", "1", "x")
 }
 
+func TestAWaiterThatHasLeftTakesNothingWhicheverSideUsesTLS(t *testing.T) {
+	t.Parallel()
+	s := startSecure(t)
+	secure := func(...string) *client { return s.connect(s.trusted) }
+	for _, r := range []waitingRoom{{s.admin, secure}, {secure(), connector(t, s.admin.RemoteAddr().String())}} {
+		for range 30 {
+			r.waiter("BLPOP q 0").Close()
+			r.expect("RPUSH q x; LPOP q", "1", "x")
+			r.awaitInfo("blocked_clients", "0")
+		}
+	}
+}
+
 func TestAWaiterSeesOnlyTheEndOfATransaction(t *testing.T) {
 	r := newWaitingRoom(t)
 	waiter := r.waiter("BLPOP q 0")

@@ -84,6 +84,7 @@ func TestTLSCarriesLongRepliesAndMessagesPastAStalledHandshake(t *testing.T) {
 	s := startSecure(t)
 	dial(t, "tcp", s.address)
 	c := s.connect(s.trusted)
+	assert.Positive(t, number(t, c.describe(c.id())["fd"]))
 	c.set("k", mebibyte)
 	c.expect("GET k; GET k; SUBSCRIBE c", mebibyte, mebibyte, "[subscribe c 1]")
 	s.admin.expect("PUBLISH c hi", "1")
