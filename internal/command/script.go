@@ -10,6 +10,9 @@ import (
 // ErrBusy is the reply while a script has been running for too long.
 const ErrBusy Error = "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE."
 
+// ErrNotInScript refuses a command inside a script.
+const ErrNotInScript Error = "ERR This Redis command is not allowed from script"
+
 // A few bytes of EVALSHA can journal megabytes, which pile up until the transaction or the
 // pipeline ends, and are copied on their way. So beyond a little they must fit the machine.
 const (
@@ -112,7 +115,7 @@ func (sc *Script) refusal(r *request) error {
 	case r.err != nil:
 		return Error("ERR Wrong number of args calling Redis command from script")
 	case r.flags&NoScript != 0:
-		return Error("ERR This Redis command is not allowed from script")
+		return ErrNotInScript
 	}
 	return nil
 }

@@ -51,7 +51,10 @@ func monitor(c *command.Call) error {
 	return nil
 }
 
-func cluster(*command.Call) error {
+func cluster(c *command.Call) error {
+	if c.Session.InScript() && c.Args.Word("RESET") {
+		return command.ErrNotInScript
+	}
 	return command.Error("ERR This instance has cluster support disabled")
 }
 

@@ -51,8 +51,9 @@ func TestAWaitThatBeginsJustAfterADemotionIsUnblocked(t *testing.T) {
 func TestScriptsMayCallClusterButNotRole(t *testing.T) {
 	session := loneClient(t).session
 	for call, reply := range map[string]string{
-		"'role'":           "-ERR This Redis command is not allowed from script\r\n",
-		"'cluster','info'": "-ERR This instance has cluster support disabled\r\n",
+		"'role'":            "-ERR This Redis command is not allowed from script\r\n",
+		"'cluster','reset'": "-ERR This Redis command is not allowed from script\r\n",
+		"'cluster','info'":  "-ERR This instance has cluster support disabled\r\n",
 	} {
 		session.Run([][][]byte{bytes.Split([]byte("EVAL|return redis.pcall("+call+")|0"), []byte("|"))})
 		assert.Equal(t, reply, string(session.Reply.Take()))
