@@ -40,6 +40,7 @@ type Command struct {
 	// number. It starts loading the memory that Run will need, and changes nothing.
 	Prefetch func(object value.Object, args [][]byte)
 	// Confined, if set, reports whether a call of an AllShards command uses only its Keys.
+	// Any other call must give each further key to Tx.ExtendTo before it uses it.
 	Confined    func(args [][]byte) bool
 	Subcommands []Command
 

@@ -21,11 +21,20 @@ func (s *Session) addShards(shards *keyspace.Shards, r *request) {
 		*shards = s.multi.shards
 		s.multi.watch.AddShards(shards)
 	default:
-		s.eachKey(r, func(key keyspace.Key) bool {
-			shards.Add(key)
-			return true
-		})
+		s.addKeys(shards, r)
 	}
+}
+
+func (s *Session) addKeys(shards *keyspace.Shards, r *request) {
+	s.eachKey(r, func(key keyspace.Key) bool {
+		shards.Add(key)
+		return true
+	})
+}
+
+// extends reports whether r can do without all shards, by locking keys as it meets them.
+func (s *Session) extends(r *request) bool {
+	return r.flags&AllShards != 0 && r.command.Confined != nil && s.Tx.Mode != keyspace.Replay
 }
 
 // keysPerRun bounds the shards that a run holds, where other cores could want them.
@@ -57,7 +66,11 @@ func (s *Session) lock(requests []request) int {
 
 func (s *Session) lockFirst(r *request) {
 	var shards keyspace.Shards
-	s.addShards(&shards, r)
+	if s.extends(r) {
+		s.addKeys(&shards, r)
+	} else {
+		s.addShards(&shards, r)
+	}
 	s.lockUnlessBusy(r, shards)
 	for range maxLazyWaits {
 		var lazy *value.Lazy
@@ -77,7 +90,7 @@ func (s *Session) lockFirst(r *request) {
 func (s *Session) lockUnlessBusy(r *request, shards keyspace.Shards) {
 	locked := true
 	switch {
-	case r.flags&Scripted != 0:
+	case r.flags&Scripted != 0, s.extends(r):
 		locked = s.Tx.LockToExtend(shards)
 	case s.Tx.Mode == keyspace.Replay || s.blocked.active:
 		s.Tx.Lock(shards)

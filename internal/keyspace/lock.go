@@ -58,14 +58,21 @@ func (tx *Tx) LockToExtend(shards Shards) bool { return tx.enter(shards, true) }
 
 // Extend waits for more shards.
 func (tx *Tx) Extend(shards Shards) {
+	for i := range shards.each {
+		tx.extend(i)
+	}
+}
+
+// ExtendTo is Extend for the shard of one key.
+func (tx *Tx) ExtendTo(key Key) { tx.extend(key.shard()) }
+
+func (tx *Tx) extend(shard int) {
 	if !tx.hasToken {
 		panic("keyspace: waiting for a shard without the token could deadlock")
 	}
-	for i := range shards.each {
-		if !tx.held.has(i) {
-			tx.store.shards[i].mu.Lock()
-			tx.held.add(i)
-		}
+	if !tx.held.has(shard) {
+		tx.store.shards[shard].mu.Lock()
+		tx.held.add(shard)
 	}
 }
 

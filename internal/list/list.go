@@ -146,6 +146,11 @@ func (l *List) Clone() table.Object {
 
 // Release implements table.Object.
 func (l *List) Release() {
+	const mostRecycled = 256
+	pages := l.pages()
+	for i := range pages[:min(len(pages), mostRecycled)] {
+		l.recycle(&pages[i])
+	}
 	if l.spine != nil {
 		l.spine.owner.Leave()
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/bitloom/bitloom/internal/cow"
 )
@@ -36,8 +37,16 @@ func (p *page) room(end End) int {
 	return cap(p.buffer) - len(p.buffer)
 }
 
+// freePages are whole pages that lists have given up.
+var freePages = sync.Pool{New: func() any { return new([pageSize]byte) }}
+
 // allocate returns an empty buffer with all the capacity of its size class.
-func allocate(size int) []byte { return slices.Grow([]byte(nil), size) }
+func allocate(size int) []byte {
+	if size <= pageSize && size > pageSize-pageSize/8 {
+		return freePages.Get().(*[pageSize]byte)[:0]
+	}
+	return slices.Grow([]byte(nil), size)
+}
 
 // moveTo puts the elements in buffer, which may be p's own, with all the room at one end.
 func (p *page) moveTo(buffer []byte, end End) {
@@ -103,6 +112,11 @@ func encodedSize(element []byte) int { return len(element) + 2*lengthSize(len(el
 
 // encode fills dst, which has the element's encoded size.
 func encode(dst, element []byte) {
+	if n := len(element); n < 0x80 {
+		dst[0], dst[1+n] = byte(n), byte(n)
+		copy(dst[1:], element)
+		return
+	}
 	n := binary.PutUvarint(dst, uint64(len(element)))
 	copy(dst[n:], element)
 	for i := range n {

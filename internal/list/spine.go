@@ -36,20 +36,36 @@ func (l *List) reallocate(p *page, size int, end End) {
 	p.stamp = s.owner.Stamp()
 }
 
+// refit is reallocate for a page whose buffer no other page of l has.
+func (l *List) refit(p *page, size int, end End) {
+	old := *p
+	l.reallocate(p, size, end)
+	l.recycle(&old)
+}
+
+// recycle gives up the buffer of a page, unless a clone can see it.
+func (l *List) recycle(p *page) {
+	if cap(p.buffer) == pageSize && l.owns(p) {
+		freePages.Put((*[pageSize]byte)(p.buffer[:pageSize]))
+	}
+}
+
 // makeRoom makes p writable, with need bytes free at one end.
 func (l *List) makeRoom(p *page, end End, need int) {
 	switch size := p.used() + need; {
 	case !l.owns(p) || size > cap(p.buffer):
-		l.reallocate(p, max(size, min(size+p.used()/2, pageSize)), end)
+		l.refit(p, max(size, min(size+p.used()/2, pageSize)), end)
 	case p.room(end) < need:
 		p.moveTo(p.buffer, end)
 	}
 }
 
+func isLoose(used, capacity int) bool { return used < capacity-capacity/4 }
+
 // tighten gives back the room of a page that will not soon grow.
 func (l *List) tighten(p *page) {
-	if p.used() < cap(p.buffer)-cap(p.buffer)/4 {
-		l.reallocate(p, p.used(), Right)
+	if isLoose(p.used(), cap(p.buffer)) {
+		l.refit(p, p.used(), Right)
 	}
 }
 
@@ -91,8 +107,10 @@ func (s *spine) centre(pages []page) {
 // discard empties a page for removePages.
 func (l *List) discard(p *page) {
 	s := l.spine
-	if s.bytes -= cap(p.buffer); cap(p.buffer) == pageSize && l.owns(p) {
+	if s.bytes -= cap(p.buffer); s.spare == nil && cap(p.buffer) == pageSize && l.owns(p) {
 		s.spare = p.buffer[:0]
+	} else {
+		l.recycle(p)
 	}
 	*p = page{}
 }

@@ -12,8 +12,9 @@ import (
 const (
 	// pieceLen is the most bytes that are taken at once. A filter keeps a piece as a page.
 	pieceLen = paged.PageSize
-	// admitStep is how much a value may grow before Admit is asked again.
-	admitStep = 16 << 10
+	// A value may grow by admitStep, or by one part in admitShare, before Admit is asked again.
+	// Asking for a large total is slow, and may start a collection.
+	admitStep, admitShare = 16 << 10, 16
 )
 
 var zeros [pieceLen]byte
@@ -58,7 +59,7 @@ func (d *decoder) check(sound bool, problem string) bool {
 
 // admit asks whether the current value may take total bytes.
 func (d *decoder) admit(total int) bool {
-	if total >= d.admitted+admitStep && d.Admit != nil && d.ok() {
+	if total >= d.admitted+max(admitStep, d.admitted/admitShare) && d.Admit != nil && d.ok() {
 		d.admitted = total
 		d.fail(d.Admit(total))
 	}

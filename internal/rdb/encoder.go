@@ -21,8 +21,9 @@ type encoder struct {
 	crc    uint64 // of what has left the buffer
 	err    error
 
-	format Format
-	packer packer
+	format  Format
+	packer  packer
+	untried int // how many more elements are written without trying to compress them
 	// scratch holds a value that has to be built before it is written.
 	scratch []byte
 	offsets []uint16

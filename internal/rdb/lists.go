@@ -26,7 +26,10 @@ func isList(kind byte) bool {
 func (e *encoder) list(l *list.List) {
 	e.length(l.Len())
 	for element := range l.All {
-		if e.string(element); !e.spill() {
+		if e.tinyString(element) {
+			continue
+		}
+		if e.element(element); !e.spill() {
 			return
 		}
 	}
@@ -34,40 +37,39 @@ func (e *encoder) list(l *list.List) {
 
 // list returns nil for an empty one.
 func (d *decoder) list(kind byte) value.Object {
-	l, nodes := new(list.List), uint64(1)
+	built, size, nodes := list.NewBuilder(), 0, uint64(1)
 	add := func(element []byte) {
-		if d.admit(l.Size() + len(d.text) + len(element)) {
-			l.Push(list.Right, element)
+		if size += list.Cost(element); d.admit(size + len(d.text)) {
+			built.Add(element)
 		}
 	}
 	if kind != typeListZiplist {
 		nodes = d.number()
 	}
 	for ; nodes > 0 && d.ok(); nodes-- {
-		walk := d.nodeWalker(kind)
-		d.check(walk(d.string(&d.text), add), badPacked)
+		if walk := d.nodeWalker(kind); walk == nil {
+			add(d.view(&d.text))
+		} else {
+			d.check(walk(d.view(&d.text), add), badPacked)
+		}
 	}
-	if l.Len() == 0 {
-		return nil
+	if l := built.Finish(); l.Len() > 0 {
+		return l
 	}
-	return l
+	return nil
 }
 
+// nodeWalker returns nil if the next node is a single element.
 func (d *decoder) nodeWalker(kind byte) walker {
 	switch kind {
 	case typeList:
-		return single
+		return nil
 	case typeQuicklist2:
 		node := d.number()
 		if d.check(node == nodeElement || node == nodeListpack, "unknown kind of list node"); node == nodeListpack {
 			return listpack
 		}
-		return single
+		return nil
 	}
 	return ziplist
-}
-
-func single(data []byte, visit func([]byte)) bool {
-	visit(data)
-	return true
 }

@@ -75,3 +75,60 @@ func TestMalformedListsAreRefusedAndCostLittle(t *testing.T) {
 		}), 64<<10, name)
 	}
 }
+
+func TestShortElementsAreCompressedOnlyWhileThatPays(t *testing.T) {
+	payloadLen := func(element func(i int) string) int {
+		l, want := new(list.List), make([]string, 1000)
+		for i := range want {
+			want[i] = element(i)
+			l.Push(list.Right, []byte(want[i]))
+		}
+		var first, second bytes.Buffer
+		require.NoError(t, WritePayload(&first, table.Item{Object: l}))
+		require.NoError(t, WritePayload(&second, table.Item{Object: l}))
+		require.Equal(t, first.Bytes(), second.Bytes())
+		require.Equal(t, want, elementsIn(t, first.Bytes()))
+		return first.Len()
+	}
+	random, padding := noise(1, 200), strings.Repeat(" ", 200)
+	assert.Greater(t, payloadLen(func(int) string { return random }), 200_000)
+	assert.Less(t, payloadLen(func(int) string { return padding }), 20_000)
+	assert.Less(t, payloadLen(func(i int) string { return []string{random, padding}[min(i, 1)] }), 30_000)
+}
+
+func TestATinyStringIsWrittenAsAPlainOneOrNotAtAll(t *testing.T) {
+	text, written := []byte(noise(1, 20)), 0
+	for length := range text {
+		for room := range 20 {
+			for _, p := range [][]byte{text[:length], text[:length:length]} {
+				tiny, plain := &encoder{buffer: make([]byte, 1, 1+room)}, &encoder{buffer: []byte{0}}
+				if tiny.tinyString(p) {
+					plain.plainString(p)
+					written++
+				}
+				require.Equal(t, plain.buffer, tiny.buffer)
+			}
+		}
+	}
+	assert.Positive(t, written)
+}
+
+func TestALargeValueAsksForMemorySeldomButForNearlyAllOfIt(t *testing.T) {
+	const elements, length = 20_000, 1000
+	l, element := new(list.List), []byte(noise(1, length))
+	for range elements {
+		l.Push(list.Right, element)
+	}
+	var payload bytes.Buffer
+	require.NoError(t, WritePayload(&payload, table.Item{Object: l}))
+
+	asks, most, o := 0, 0, defaults
+	o.Admit = func(total int) error {
+		asks, most = asks+1, max(most, total)
+		return nil
+	}
+	_, err := ReadPayload(payload.Bytes(), o)
+	require.NoError(t, err)
+	assert.Less(t, asks, 100)
+	assert.Greater(t, most, elements*length*9/10)
+}

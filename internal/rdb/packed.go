@@ -40,7 +40,16 @@ func (c *cursor) take(n int) []byte {
 	return taken
 }
 
-func (c *cursor) byte() int   { return int(c.take(1)[0]) }
+func (c *cursor) byte() int {
+	if len(c.rest) == 0 {
+		c.broken = true
+		return 0
+	}
+	b := c.rest[0]
+	c.rest = c.rest[1:]
+	return int(b)
+}
+
 func (c *cursor) uint16() int { return int(le.Uint16(c.take(2))) }
 func (c *cursor) uint32() int { return int(le.Uint32(c.take(4))) }
 
@@ -141,6 +150,8 @@ func listpack(data []byte, visit func([]byte)) bool {
 	return c.ended() && size == len(data) && countAgrees(count, declared)
 }
 
+var listpackWidths = [...]int{2, 3, 4, 8}
+
 func (c *cursor) listpackElement() []byte {
 	switch first := c.byte(); {
 	case first < 0x80:
@@ -154,7 +165,7 @@ func (c *cursor) listpackElement() []byte {
 	case first == 0xf0:
 		return c.take(c.uint32())
 	case first <= 0xf4:
-		return c.integer([...]int{2, 3, 4, 8}[first-0xf1])
+		return c.integer(listpackWidths[first-0xf1])
 	}
 	c.broken = true
 	return nil
@@ -164,6 +175,9 @@ func (c *cursor) listpackElement() []byte {
 // flagged. Redis puts an empty group before a size that exactly fills its groups.
 func (c *cursor) backLength(want int) {
 	size := c.byte()
+	if size == want && size < 0x80 {
+		return
+	}
 	c.require(size < 0x80 && (size > 0 || want >= 1<<14-1 && want&(want+1) == 0))
 	for groups := 1; size < want && !c.broken; groups++ {
 		group := c.byte()

@@ -16,7 +16,10 @@ var ErrFooter = errors.New("wrong version or checksum")
 
 const versionLen, checksumLen = 2, 8
 
-var encoders = sync.Pool{New: func() any { return new(encoder) }}
+var (
+	encoders = sync.Pool{New: func() any { return new(encoder) }}
+	decoders = sync.Pool{New: func() any { return new(decoder) }}
+)
 
 // WritePayload writes the value of item as DUMP returns it, in the oldest version that
 // can hold it. The same object always gives the same bytes.
@@ -45,9 +48,23 @@ func ReadPayload(payload []byte, o Options) (item table.Item, err error) {
 	if !knownVersion(version) || stored != 0 && stored != simd.CRC64(0, payload[:end+versionLen]) {
 		return item, ErrFooter
 	}
-	d := decoder{buffer: payload[:end], Options: o, version: version}
+	d := decoders.Get().(*decoder)
+	d.buffer, d.Options, d.version = payload[:end], o, version
+	defer func() { d.recycle(item.Object == nil) }()
 	if !d.check(d.item(d.byte(), &item), "empty collection") {
 		return table.Item{}, fmt.Errorf("at offset %d: %w", d.offset(), d.err)
 	}
 	return item, nil
+}
+
+// recycle keeps only the window, and room for strings that is small and has not been given away.
+func (d *decoder) recycle(textInUse bool) {
+	if textInUse || cap(d.text) > pieceLen {
+		d.text = nil
+	}
+	if cap(d.field) > pieceLen {
+		d.field = nil
+	}
+	*d = decoder{window: d.window, text: d.text, field: d.field}
+	decoders.Put(d)
 }

@@ -83,10 +83,26 @@ func (d *decoder) string(room *[]byte) []byte {
 	return d.gather(d.stringHeader(maxString), room)
 }
 
+// view is string for one that is not needed after the next read, so may be left where it is.
+func (d *decoder) view(room *[]byte) []byte {
+	if p, ok := d.shortString(); ok {
+		return p
+	}
+	return d.inOnePiece(d.stringHeader(maxString), room)
+}
+
+func (d *decoder) inOnePiece(h stringHeader, room *[]byte) (p []byte) {
+	if h.length >= pieceLen {
+		return d.gather(h, room)
+	}
+	d.pieces(h, func(_ int, piece []byte) { p = piece })
+	return p
+}
+
 // shortString takes the usual string, if that is next: a few plain bytes, all buffered.
 func (d *decoder) shortString() (p []byte, ok bool) {
 	rest := d.buffer[d.at:]
-	if len(rest) < length14 || rest[0] >= length14 {
+	if len(rest) == 0 || rest[0] >= length14 || int(rest[0]) >= len(rest) {
 		return nil, false
 	}
 	end := 1 + int(rest[0])

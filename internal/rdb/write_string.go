@@ -35,9 +35,46 @@ func (e *encoder) string(p []byte) {
 	}
 }
 
+// element writes one of the many strings of a list or a sorted set. Few short ones shrink
+// by much when they are compressed alone, so after one that does not, some go untried.
+func (e *encoder) element(p []byte) {
+	const short, patience = 1 << 10, 64
+	switch before := len(e.buffer); {
+	case len(p) <= minPackable:
+		e.plainString(p)
+	case len(p) > short:
+		e.string(p)
+	case e.untried > 0:
+		e.untried--
+		e.plainString(p)
+	default:
+		if e.string(p); len(e.buffer)-before > len(p)-len(p)/4 {
+			e.untried = patience
+		}
+	}
+}
+
 func (e *encoder) plainString(p []byte) {
+	if len(p) < length14 {
+		e.buffer = append(append(e.buffer, byte(len(p))), p...)
+		return
+	}
 	e.length(len(p))
 	e.buffer = append(e.buffer, p...)
+}
+
+// tinyString is plainString without a call, if p is short and both it and the buffer have the
+// room for a copy of a fixed size.
+func (e *encoder) tinyString(p []byte) (done bool) {
+	const most = 16
+	room := e.buffer[len(e.buffer):cap(e.buffer)]
+	if len(p) > most || cap(p) < most || len(room) <= most {
+		return false
+	}
+	piece := [most]byte(p[:most])
+	room[0], *(*[most]byte)(room[1:]) = byte(len(p)), piece
+	e.buffer = e.buffer[:len(e.buffer)+1+len(p)]
+	return true
 }
 
 func (e *encoder) packedString(p []byte) bool {

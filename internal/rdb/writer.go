@@ -65,6 +65,7 @@ func (w *Writer) Close() error {
 
 // item writes a value, once it has told begin the type.
 func (e *encoder) item(item table.Item, begin func(kind byte)) {
+	e.untried = 0
 	switch o := item.Object.(type) {
 	case nil:
 		begin(typeString)

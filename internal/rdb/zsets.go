@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/bitloom/bitloom/internal/resp"
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/internal/zset"
 )
@@ -33,7 +34,7 @@ func isZset(kind byte) bool {
 func (e *encoder) zset(s *zset.Set) {
 	e.length(s.Len())
 	s.Walk(0, s.Len(), true, func(entry zset.Entry) bool {
-		e.string(entry.Member)
+		e.element(entry.Member)
 		e.uint64(math.Float64bits(entry.Score))
 		return e.spill()
 	})
@@ -41,22 +42,39 @@ func (e *encoder) zset(s *zset.Set) {
 
 // zset reads a sorted set. It returns nil for an empty one.
 func (d *decoder) zset(kind byte) value.Object {
-	s := new(zset.Set)
+	var loader *zset.Loader
 	switch kind {
 	case typeZsetZiplist:
-		d.packedZset(s, ziplist)
+		loader = d.packedZset(ziplist)
 	case typeZsetListpack:
-		d.packedZset(s, listpack)
+		loader = d.packedZset(listpack)
 	default:
-		count := d.atMost(d.number(), math.MaxInt, "count")
-		for i := 0; i < count && d.ok(); i++ {
-			d.putMember(s, zset.Entry{Member: d.string(&d.field), Score: d.score(kind)}, count)
-		}
+		loader = d.plainZset(kind)
 	}
-	if s.Len() == 0 {
+	defer loader.Release()
+	if !d.ok() {
 		return nil
 	}
-	return s
+	if s, distinct := loader.Finish(); d.check(distinct, "duplicate member") && s.Len() > 0 {
+		return s
+	}
+	return nil
+}
+
+// newZset makes room for count entries, but not for more than the input at hand could hold.
+func (d *decoder) newZset(count int, input []byte) *zset.Loader {
+	const leastEntry, most = 4, 1 << 15
+	limits := zset.Limits{Entries: d.Settings.ZsetMaxListpackEntries, Length: d.Settings.ZsetMaxListpackValue}
+	return zset.NewLoader(min(count, len(input)/leastEntry, most), limits)
+}
+
+func (d *decoder) plainZset(kind byte) *zset.Loader {
+	count := d.atMost(d.number(), math.MaxInt, "count")
+	loader := d.newZset(count, d.buffer[d.at:])
+	for i := 0; i < count && d.ok(); i++ {
+		d.addMember(loader, zset.Entry{Member: d.string(&d.field), Score: d.score(kind)})
+	}
+	return loader
 }
 
 func (d *decoder) score(kind byte) float64 {
@@ -77,6 +95,9 @@ func (d *decoder) score(kind byte) float64 {
 
 // parseScore returns NaN for text that is no number.
 func parseScore(text []byte) float64 {
+	if n, ok := resp.ParseInt(text); ok {
+		return float64(n)
+	}
 	score, err := strconv.ParseFloat(string(text), 64)
 	if errors.Is(err, strconv.ErrSyntax) {
 		return math.NaN()
@@ -84,28 +105,24 @@ func parseScore(text []byte) float64 {
 	return score
 }
 
-func (d *decoder) packedZset(s *zset.Set, walk walker) {
-	data, count := d.packedEntries(walk, 2)
-	if !d.ok() {
-		return
-	}
-	isScore := false
-	walk(data, func(element []byte) {
+func (d *decoder) packedZset(walk walker) *zset.Loader {
+	const usualEntry = 8
+	data := d.view(&d.text)
+	loader, isScore := d.newZset(len(data)/usualEntry, data), false
+	sound := walk(data, func(element []byte) {
 		if isScore {
-			d.putMember(s, zset.Entry{Member: d.field, Score: parseScore(element)}, count)
+			d.addMember(loader, zset.Entry{Member: d.field, Score: parseScore(element)})
 		} else {
 			d.field = append(d.field[:0], element...)
 		}
 		isScore = !isScore
 	})
+	d.check(sound && !isScore, badPacked)
+	return loader
 }
 
-// putMember adds one of count entries.
-func (d *decoder) putMember(s *zset.Set, e zset.Entry, count int) {
-	limits := zset.Limits{Entries: d.Settings.ZsetMaxListpackEntries, Length: d.Settings.ZsetMaxListpackValue}
-	s.Expect(count, limits)
-	if d.check(!math.IsNaN(e.Score), "a score is not a number") &&
-		d.admit(s.Size()+zset.Footprint([]zset.Entry{e})) && !s.Put(e, limits) {
-		d.failf("duplicate member %.100q", e.Member)
+func (d *decoder) addMember(loader *zset.Loader, e zset.Entry) {
+	if d.check(!math.IsNaN(e.Score), "a score is not a number") && d.admit(loader.Size()+zset.Footprint([]zset.Entry{e})) {
+		loader.Add(e)
 	}
 }

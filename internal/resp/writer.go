@@ -57,6 +57,7 @@ type Writer struct {
 	Sink   Sink
 	buffer []byte
 	lent   *largeBuffer
+	own    []byte // the small buffer, while a large one is lent
 }
 
 // Len returns the number of bytes that Take would return.
@@ -88,9 +89,10 @@ func (w *Writer) seal() {
 
 // makeRoom prepares for a string of the given length.
 func (w *Writer) makeRoom(length int) {
-	if need := len(w.buffer) + length; need > PieceSize/2 && need > cap(w.buffer) && w.lent == nil && w.Sink != nil {
+	const framing = len("$262144\r\n\r\n")
+	if need := len(w.buffer) + length + framing; need > PieceSize/2 && need > cap(w.buffer) && w.lent == nil && w.Sink != nil {
 		w.lent = largeBuffers.Get().(*largeBuffer)
-		w.buffer = append(w.lent[:0], w.buffer...)
+		w.own, w.buffer = w.buffer[:0], append(w.lent[:0], w.buffer...)
 	}
 }
 
@@ -102,7 +104,10 @@ func (w *Writer) Shrink() {
 	if w.lent != nil {
 		largeBuffers.Put(w.lent)
 	}
-	w.buffer, w.lent = nil, nil
+	if cap(w.own) > PieceSize {
+		w.own = nil
+	}
+	w.buffer, w.own, w.lent = w.own, nil, nil
 }
 
 // Raw writes bytes that are already encoded.
@@ -165,6 +170,10 @@ func (w *Writer) NullArray() { w.either("*-1\r\n", "_\r\n") }
 
 // Bulk writes a binary string.
 func (w *Writer) Bulk(p []byte) {
+	if n, at := len(p), len(w.buffer); n < 100 && at+n+len("$99\r\n\r\n") <= min(cap(w.buffer), sealAt-1) && !w.Muted {
+		w.buffer = w.buffer[:at+putShortBulk(w.buffer[at:cap(w.buffer)], p)]
+		return
+	}
 	if w.Drops(len(p)) {
 		return
 	}
@@ -177,6 +186,18 @@ func (w *Writer) Bulk(p []byte) {
 	w.seal()
 	w.Sink.Stage(bytes.Clone(p))
 	w.Raw("\r\n")
+}
+
+// putShortBulk encodes a string of under 100 bytes in dst, and returns the length of that.
+func putShortBulk(dst, p []byte) (n int) {
+	dst[0], n = '$', 1
+	if len(p) >= 10 {
+		dst[1], n = '0'+byte(len(p))/10, 2
+	}
+	dst[n], dst[n+1], dst[n+2] = '0'+byte(len(p))%10, '\r', '\n'
+	n += 3 + copy(dst[n+3:], p)
+	dst[n], dst[n+1] = '\r', '\n'
+	return n + 2
 }
 
 // BulkString writes a binary string.

@@ -103,7 +103,7 @@ func (t *Table) roomFor(hash uint64, length int) *segment {
 
 func (t *Table) compact(s *segment, extra int) {
 	t.size -= s.size()
-	s.compact(extra)
+	s.compact(extra, t.ReusesArenas)
 	t.size += s.size()
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/cow"
@@ -153,14 +154,27 @@ func (s *segment) adopt(from Entry, hash uint64) {
 	s.due = min(s.due, from.segment.due)
 }
 
-// compact moves the live records to a new arena with room for extra bytes.
-func (s *segment) compact(extra int) {
+var spareArenas = sync.Pool{New: func() any { return new([maxArena]byte) }}
+
+// compact moves the live records to a new arena with room for extra bytes. Where garbage has
+// filled one that may be reused, they stay in it, once it has the room to make that rare.
+func (s *segment) compact(extra int, reuse bool) {
 	old := *s
 	if old.garbage == 0 {
 		s.arena = append(newArena(len(old.arena)+extra), old.arena...)
 		return
 	}
-	s.arena = newArena(max(old.recordBytes()+extra, churnArena-churnArena/8))
+	need := max(old.recordBytes()+extra, churnArena-churnArena/8)
+	switch roomy := min(need+need/4, maxArena); {
+	case !reuse:
+		s.arena = newArena(need)
+	case cap(s.arena) < roomy || cap(s.arena) > 2*need:
+		s.arena = slices.Grow([]byte(nil), roomy)
+	default:
+		spare := spareArenas.Get().(*[maxArena]byte)
+		defer spareArenas.Put(spare)
+		old.arena, s.arena = spare[:copy(spare[:], s.arena)], s.arena[:0]
+	}
 	s.boxes, s.dues, s.garbage = newBoxes(old.liveBoxes()), nil, 0
 	for i := range s.groups {
 		g := &s.groups[i]

@@ -35,8 +35,12 @@ func Hash(key []byte) uint64 { return maphash.Bytes(seed, key) }
 
 // A Table maps keys to Items. The zero value is empty.
 type Table struct {
-	directory []*segment
+	// ReusesArenas spares the collector where keys come and go, but a Key is then valid
+	// only until the table next changes.
+	ReusesArenas bool
+
 	depth     uint8
+	directory []*segment
 	count     int
 	size      int
 	owner     cow.Owner
@@ -206,5 +210,5 @@ func (t *Table) Clone() Table {
 // Clearing a clone lets the original change in place again.
 func (t *Table) Clear() {
 	t.owner.Leave()
-	*t = Table{}
+	*t = Table{ReusesArenas: t.ReusesArenas}
 }

@@ -2,7 +2,6 @@ package zset
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"slices"
 )
@@ -76,72 +75,80 @@ func firstMentions(operands []Operand) []int {
 
 // An Operation returns entries in order. They alias the operands, whose slice it may reorder.
 // It stops with the error of afford, which it asks before it takes so many bytes for its work.
-type Operation func(operands []Operand, a Aggregate, afford func(bytes int) error) ([]Entry, error)
+type Operation func(operands []Operand, a Aggregate, afford func(bytes int) error) (Entries, error)
 
 // workPerEntry is about the most memory that an operation takes for an entry of its result.
 const workPerEntry = 128
 
 // Union is the Operation that finds the members of any operand.
-func Union(operands []Operand, a Aggregate, afford func(bytes int) error) ([]Entry, error) {
+func Union(operands []Operand, a Aggregate, afford func(bytes int) error) (Entries, error) {
 	smallestFirst(operands)
-	largest := operands[len(operands)-1].Len()
-	if err := afford(largest * workPerEntry); err != nil {
-		return nil, err
+	expected := operands[len(operands)-1].Len()
+	if err := afford(expected * workPerEntry); err != nil {
+		return Entries{}, err
 	}
-	t := newTally(largest, a)
+	if len(operands) > 1 {
+		expected += operands[len(operands)-2].Len()
+	}
+	t := newTally(expected, a)
+	defer t.release()
 	for _, o := range operands {
-		if err := afford((len(t.entries) + o.Len()) * workPerEntry); err != nil {
-			return nil, err
+		if err := afford((len(t.entries.Items) + o.Len()) * workPerEntry); err != nil {
+			return Entries{}, err
 		}
 		for e := range o.All {
 			t.add(Entry{e.Member, zeroIfNaN(a.weigh(e.Score, o.Weight))})
 		}
 		t.flush()
 	}
-	slices.SortFunc(t.entries, Compare)
-	return t.entries, nil
+	result := t.entries
+	t.entries = Entries{}
+	sortEntries(result.Items)
+	return result, nil
 }
 
 // Common yields the members that every operand has.
-func Common(operands []Operand, a Aggregate) iter.Seq[Entry] {
+func Common(operands []Operand, a Aggregate, yield func(Entry) bool) {
 	smallestFirst(operands)
-	return func(yield func(Entry) bool) {
-		firsts, scores := firstMentions(operands), make([]float64, len(operands))
-	members:
-		for e := range operands[0].All {
-			scores[0] = e.Score
-			e.Score = zeroIfNaN(a.weigh(e.Score, operands[0].Weight))
-			for i := 1; i < len(operands); i++ {
-				if firsts[i] == i {
-					var found bool
-					if scores[i], found = operands[i].Score(e.Member); !found {
-						continue members
-					}
+	firsts, scores := firstMentions(operands), make([]float64, len(operands))
+	operands[0].All(func(e Entry) bool {
+		scores[0] = e.Score
+		e.Score = zeroIfNaN(a.weigh(e.Score, operands[0].Weight))
+		for i := 1; i < len(operands); i++ {
+			if firsts[i] == i {
+				var found bool
+				if scores[i], found = operands[i].Score(e.Member); !found {
+					return true
 				}
-				e.Score = a.combine(e.Score, a.weigh(scores[firsts[i]], operands[i].Weight))
 			}
-			if !yield(e) {
-				return
-			}
+			e.Score = a.combine(e.Score, a.weigh(scores[firsts[i]], operands[i].Weight))
 		}
-	}
+		return yield(e)
+	})
 }
 
 // Intersection is the Operation that finds the Common members.
-func Intersection(operands []Operand, a Aggregate, afford func(bytes int) error) ([]Entry, error) {
+func Intersection(operands []Operand, a Aggregate, afford func(bytes int) error) (Entries, error) {
 	smallestFirst(operands)
 	if err := afford(operands[0].Len() * workPerEntry); err != nil {
-		return nil, err
+		return Entries{}, err
 	}
-	return slices.SortedFunc(Common(operands, a), Compare), nil
+	result := Borrow(operands[0].Len())
+	Common(operands, a, func(e Entry) bool {
+		result.Items = append(result.Items, e)
+		return true
+	})
+	sortEntries(result.Items)
+	return result, nil
 }
 
 // Difference is the Operation that finds the members of only the first operand, with its scores.
-func Difference(operands []Operand, _ Aggregate, afford func(bytes int) error) ([]Entry, error) {
+func Difference(operands []Operand, _ Aggregate, afford func(bytes int) error) (Entries, error) {
 	if err := afford(operands[0].Len() * workPerEntry); err != nil {
-		return nil, err
+		return Entries{}, err
 	}
-	entries := slices.AppendSeq(make([]Entry, 0, operands[0].Len()), operands[0].All)
+	result := Borrow(operands[0].Len())
+	entries := slices.AppendSeq(result.Items, operands[0].All)
 	// The others are asked for each member, unless they have fewer members to strike out.
 	struck, firsts := map[string]bool{}, firstMentions(operands[1:])
 	for i, o := range operands[1:] {
@@ -161,7 +168,7 @@ func Difference(operands []Operand, _ Aggregate, afford func(bytes int) error) (
 			}
 		}
 	}
-	entries = slices.DeleteFunc(entries, func(e Entry) bool { return struck[string(e.Member)] })
-	slices.SortFunc(entries, Compare)
-	return entries, nil
+	result.Items = slices.DeleteFunc(entries, func(e Entry) bool { return struck[string(e.Member)] })
+	sortEntries(result.Items)
+	return result, nil
 }

@@ -13,7 +13,7 @@ func compute(tb testing.TB, o Operation, operands []Operand) []Entry {
 	tb.Helper()
 	entries, err := o(operands, Sum, func(int) error { return nil })
 	require.NoError(tb, err)
-	return entries
+	return entries.Items
 }
 
 func TestAnOperationAsksForMemoryByItsResultAndNotByItsInput(t *testing.T) {

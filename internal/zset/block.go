@@ -85,11 +85,6 @@ func (b block) bounds(at int) (member, next int) {
 	return member, member + int(head>>2)
 }
 
-func (b block) entry(at int) (e Entry, next int) {
-	member, next := b.bounds(at)
-	return Entry{b[member:next:next], b.score(at)}, next
-}
-
 // skip returns the offset of the nth entry after the one at an offset.
 func (b block) skip(at, n int) int {
 	for range n {
@@ -129,10 +124,11 @@ func (b block) walk(from, to int, backward bool, yield func(Entry) bool) bool {
 	at := b.skip(headerLen, from)
 	if !backward {
 		for range to - from {
-			var e Entry
-			if e, at = b.entry(at); !yield(e) {
+			member, next := b.bounds(at)
+			if !yield(Entry{b[member:next:next], b.score(at)}) {
 				return false
 			}
+			at = next
 		}
 		return true
 	}
@@ -142,38 +138,60 @@ func (b block) walk(from, to int, backward bool, yield func(Entry) bool) bool {
 		_, at = b.bounds(at)
 	}
 	for _, at := range slices.Backward(offsets) {
-		if e, _ := b.entry(int(at)); !yield(e) {
+		if member, next := b.bounds(int(at)); !yield(Entry{b[member:next:next], b.score(int(at))}) {
 			return false
 		}
 	}
 	return true
 }
 
+// reserve makes room for size more bytes. If that takes a new block, it has at least a capacity.
+func (b *block) reserve(size, capacity int) {
+	if length := max(len(*b), headerLen); length+size > cap(*b) {
+		grown := newBlock(max(length+size, capacity))[:length]
+		copy(grown, *b)
+		*b = grown
+	}
+}
+
 // insert adds e at an offset.
 func (b *block) insert(at int, e Entry) {
-	old, size := *b, e.size()
-	if old == nil {
-		old = newBlock(headerLen + size)
-	}
-	grown, length := old, len(old)+size
-	if length > cap(old) {
-		grown = newBlock(length)[:at]
-		copy(grown, old)
-	}
-	grown = grown[:length]
-	copy(grown[at+size:], old[at:])
-	grown.addToCount(1)
-	*b = grown
+	size := e.size()
+	b.reserve(size, 0)
+	old := *b
+	*b = old[:len(old)+size]
+	copy((*b)[at+size:], old[at:])
+	(*b)[:at].appended(e)
+}
 
-	var score [8]byte
-	le.PutUint64(score[:], math.Float64bits(e.Score))
+// appended returns b, which has the room, with e at its end.
+func (b block) appended(e Entry) block {
 	width := scoreWidth(e.Score)
-	grown[at] = byte(min(len(e.Member), longMember)<<2 | (width/2 - 1))
-	copy(grown[at+1:], score[8-width:])
+	b.addToCount(1)
+	b = append(b, byte(min(len(e.Member), longMember)<<2|(width/2-1)))
+	b = appendScore(b, e.Score, width)
 	if len(e.Member) >= longMember {
-		le.PutUint32(grown[at+1+width:], uint32(len(e.Member)))
+		b = le.AppendUint32(b, uint32(len(e.Member)))
 	}
-	copy(grown[at+size-len(e.Member):], e.Member)
+	return append(b, e.Member...)
+}
+
+// rescore raises the score of the entry at an offset, if that takes no more bytes and leaves
+// it short of the next entry.
+func (b block) rescore(at int, score float64) (done bool) {
+	_, next := b.bounds(at)
+	width := widthIn(b[at])
+	if done = score > b.score(at) && next < len(b) && score < b.score(next) && scoreWidth(score) <= width; done {
+		appendScore(b[:at+1], score, width)
+	}
+	return done
+}
+
+func appendScore(b block, score float64, width int) block {
+	for shift := uint(64 - 8*width); shift < 64; shift += 16 {
+		b = le.AppendUint16(b, uint16(math.Float64bits(score)>>shift))
+	}
+	return b
 }
 
 // remove deletes n entries from an offset on, and keeps their room.
@@ -182,10 +200,10 @@ func (b *block) remove(at, n int) {
 	b.addToCount(-n)
 }
 
-// cut deletes entries by their ranks, and gives back memory that is mostly unused.
-func (b *block) cut(from, to int) {
+// cut is remove that gives back memory that is mostly unused.
+func (b *block) cut(at, n int) {
 	const worthKeeping = 128
-	b.remove(b.skip(headerLen, from), to-from)
+	b.remove(at, n)
 	if cap(*b) > worthKeeping && len(*b) < cap(*b)/3 {
 		*b = slices.Clone(*b)
 	}

@@ -37,6 +37,11 @@ func AtMember(member []byte, after bool) Bound {
 // AtEnd returns the bound before or after all members.
 func AtEnd(after bool) Bound { return AtScore(math.NaN(), after) }
 
+// isEnd reports whether b is before all possible entries, or after them.
+func (b *Bound) isEnd() bool {
+	return b.anyMember && (math.IsNaN(b.score) || b.score == math.Inf(1) && b.after || b.score == math.Inf(-1) && !b.after)
+}
+
 // follows reports whether b lies after an entry whose score does not decide it.
 func (b *Bound) follows(member []byte) bool {
 	if b.anyMember {

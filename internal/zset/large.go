@@ -13,36 +13,57 @@ const cachedSize = 256 << 10
 type large struct {
 	index table.Table // a value is the eight bytes of a score
 	tree
+	pops int
 }
 
-func largeOf(entries []Entry) *large {
-	l := new(large)
+func newLarge() *large { return &large{index: table.Table{ReusesArenas: true}} }
+
+// largeOf returns a set of the entries, with an index that has room for x.
+func largeOf(entries []Entry, x extent) *large {
+	l := newLarge()
 	l.fill(entries)
-	l.reindex(0, len(entries), l.enter)
+	l.indexAll(x)
 	return l
 }
 
-// prefetchIndex starts loading what the index has for a few entries, so that the cache misses overlap.
-func (l *large) prefetchIndex(from, to int) {
-	if l.index.Size() <= cachedSize {
-		return
-	}
-	probes := make([]table.Probe, 0, table.MaxProbes)
+func (l *large) indexAll(x extent) {
+	l.index.Expect(x.count, x.recordBytes)
+	l.reindex(0, l.root.count, l.enter)
+}
+
+// inBatches shows visit a range of the tree, a few entries at a time. It has started loading
+// what the index has for them, so that the cache misses overlap.
+func (l *large) inBatches(from, to int, visit func(Entry)) {
+	var batch [table.MaxProbes]Entry
+	var probes [table.MaxProbes]table.Probe
+	n := 0
 	l.root.walk(from, to, false, func(e Entry) bool {
-		probes = append(probes, table.Probe{Table: &l.index, Hash: table.Hash(e.Member)})
+		batch[n], probes[n] = e, table.Probe{Table: &l.index, Hash: table.Hash(e.Member)}
+		if n, from = n+1, from+1; n < len(batch) && from < to {
+			return true
+		}
+		if l.index.Len() > 0 {
+			table.Prefetch(probes[:n])
+		}
+		for _, e := range batch[:n] {
+			visit(e)
+		}
+		n = 0
 		return true
 	})
-	table.Prefetch(probes)
 }
+
+// isCached reports whether the index, which is larger than the tree, stays in the cache.
+func (l *large) isCached() bool { return l.size <= cachedSize/2 }
 
 // reindex shows a range of the tree to change, which alters the index.
 func (l *large) reindex(from, to int, change func(Entry)) {
-	for ; from < to; from += table.MaxProbes {
-		end := min(from+table.MaxProbes, to)
-		if end-from > 1 {
-			l.prefetchIndex(from, end)
-		}
-		l.root.walk(from, end, false, func(e Entry) bool {
+	switch {
+	case from == to:
+	case to-from > 1 && !l.isCached():
+		l.inBatches(from, to, change)
+	default:
+		l.root.walk(from, to, false, func(e Entry) bool {
 			change(e)
 			return true
 		})
@@ -84,10 +105,19 @@ func (l *large) update(member []byte, decide func(old float64, found bool) (floa
 	old := scoreOf(indexed)
 	if score, store := decide(old, true); store && score != old {
 		le.PutUint64(l.index.Edit(indexed, hash).Bytes(), math.Float64bits(score))
-		rank := l.root.before(&Bound{score: old, member: member})
-		l.tree.cut(rank, rank+1)
-		l.insert(Entry{member, score})
+		if !l.tree.remove(Entry{member, old}, score) {
+			l.insert(Entry{member, score})
+		}
 	}
+}
+
+func (l *large) remove(member []byte) bool {
+	score, found := l.score(member)
+	if found {
+		l.index.Delete(member, table.Hash(member))
+		l.tree.remove(Entry{member, score}, math.NaN())
+	}
+	return found
 }
 
 func (l *large) cut(from, to int) {
@@ -99,12 +129,13 @@ func (l *large) cut(from, to int) {
 	l.tree.cut(from, to)
 	// One pop tends to follow another.
 	const ahead = 16
+	l.pops++
 	switch left := l.root.count; {
-	case left == 0 || left%ahead != 0:
+	case l.pops%ahead != 0 || left < ahead || l.isCached():
 	case from == 0:
-		l.prefetchIndex(0, ahead)
+		l.inBatches(0, ahead, func(Entry) {})
 	case from == left:
-		l.prefetchIndex(left-ahead, left)
+		l.inBatches(left-ahead, left, func(Entry) {})
 	}
 }
 

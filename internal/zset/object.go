@@ -43,7 +43,7 @@ func (s *Set) Clone() table.Object {
 		clone.setPacked(slices.Clone(s.packed()))
 	} else {
 		l := s.large()
-		clone.setLarge(&large{l.index.Clone(), tree{l.root, l.size, l.owner.Fork()}})
+		clone.setLarge(&large{index: l.index.Clone(), tree: tree{l.root, l.size, l.owner.Fork()}})
 	}
 	return clone
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/cow"
+	"github.com/bitloom/bitloom/internal/scratch"
 	"github.com/bitloom/bitloom/internal/simd"
 )
 
@@ -32,9 +33,17 @@ func (t *tree) own(n *node) {
 	}
 }
 
+var nodePool scratch.Pool[node]
+
 // fill gives an empty tree the entries, which are in order.
 func (t *tree) fill(entries []Entry) {
-	var level []node
+	loan := nodePool.Borrow(min(len(entries), 4*maxChildren))
+	defer loan.Return()
+	t.raise(t.appendLeaves(loan.Items, entries))
+}
+
+// appendLeaves packs entries that are in order.
+func (t *tree) appendLeaves(level []node, entries []Entry) []node {
 	for len(entries) > 0 {
 		count, size := 1, headerLen+entries[0].size()
 		for ; count < len(entries) && size+entries[count].size() <= maxLeafBytes; count++ {
@@ -43,12 +52,17 @@ func (t *tree) fill(entries []Entry) {
 		}
 		leaf := newBlock(size)
 		for _, e := range entries[:count] {
-			leaf.insert(len(leaf), e)
+			leaf = leaf.appended(e)
 		}
 		level, entries = append(level, t.adopt(node{block: leaf})), entries[count:]
 	}
+	return level
+}
+
+// raise makes the tree of its leaves, whose slice it uses up.
+func (t *tree) raise(level []node) {
 	for len(level) > 1 {
-		var parents []node
+		parents := level[:0]
 		for children := range slices.Chunk(level, maxChildren) {
 			parents = append(parents, t.adopt(node{children: slices.Clone(children)}))
 		}
@@ -95,7 +109,8 @@ func (t *tree) insertInLeaf(n *node, place *Bound) (right node, split bool) {
 	split = n.count > 0 && len(n.block)+e.size() > maxLeafBytes
 	// Entries that come in order leave full leaves behind, and a long one is not copied again.
 	if split && (rank == 0 || rank == n.count) {
-		right.block.insert(headerLen, e)
+		right.block.reserve(e.size(), maxLeafBytes)
+		right.block = right.block.appended(e)
 		if right = t.adopt(right); rank == 0 {
 			*n, right = right, *n
 		}
@@ -103,6 +118,7 @@ func (t *tree) insertInLeaf(n *node, place *Bound) (right node, split bool) {
 	}
 	t.own(n)
 	t.size -= n.size()
+	n.block.reserve(e.size(), min(len(n.block)+len(n.block)/4, maxLeafBytes))
 	n.block.insert(at, e)
 	t.size += n.size()
 	if n.summarize(); split {
@@ -129,48 +145,4 @@ func (t *tree) join(n *node, at int) {
 		*left = t.adopt(left.joined(right))
 		n.children = slices.Delete(n.children, at, at+1)
 	}
-}
-
-// cut deletes a range of ranks that is not empty.
-func (t *tree) cut(from, to int) {
-	if to-from == t.root.count {
-		t.root, t.size = node{}, 0
-		return
-	}
-	t.cutUnder(&t.root, from, to)
-	for len(t.root.children) == 1 {
-		t.size -= t.root.size()
-		t.root = t.root.children[0]
-	}
-}
-
-// cutUnder deletes some of the entries under n, but not all.
-func (t *tree) cutUnder(n *node, from, to int) {
-	t.own(n)
-	if n.isLeaf() {
-		t.size -= n.size()
-		n.block.cut(from, to)
-		t.size += n.size()
-		n.summarize()
-		return
-	}
-	at, start := n.childWith(from)
-	first := at
-	for start < to {
-		child := &n.children[at]
-		end := start + child.count
-		if from <= start && end <= to {
-			t.size -= child.totalSize()
-			n.children = slices.Delete(n.children, at, at+1)
-		} else {
-			t.cutUnder(child, max(from-start, 0), min(to, end)-start)
-			at++
-		}
-		start = end
-	}
-	for ; at >= first; at-- {
-		t.join(n, at)
-	}
-	n.count -= to - from
-	n.noteLeast()
 }

@@ -34,19 +34,17 @@ func (l Limits) allow(entries, longest, bytes int) bool {
 }
 
 // Of returns a set of copies of the entries, which must be in order and of different members.
-func Of(entries []Entry, limits Limits) *Set {
-	longest, bytes := 0, 0
-	for _, e := range entries {
-		longest, bytes = max(longest, len(e.Member)), bytes+e.size()
-	}
+func Of(entries []Entry, limits Limits) *Set { return of(entries, extentOf(entries), limits) }
+
+func of(entries []Entry, x extent, limits Limits) *Set {
 	s := new(Set)
-	if !limits.allow(len(entries), longest, bytes) {
-		s.setLarge(largeOf(entries))
+	if !x.within(limits) {
+		s.setLarge(largeOf(entries, x))
 		return s
 	}
-	b := newBlock(headerLen + bytes)
+	b := newBlock(headerLen + x.bytes)
 	for _, e := range entries {
-		b.insert(len(b), e.withoutNegativeZero())
+		b = b.appended(e.withoutNegativeZero())
 	}
 	s.setPacked(b)
 	return s
@@ -91,7 +89,12 @@ func (s *Set) Rank(member []byte) (rank int, score float64, found bool) {
 
 // Before counts the members that come before a bound.
 func (s *Set) Before(b Bound) int {
-	if !s.Small() {
+	switch {
+	case b.isEnd() && b.after:
+		return s.Len()
+	case b.isEnd():
+		return 0
+	case !s.Small():
 		return s.large().root.before(&b)
 	}
 	_, rank := s.packed().seek(&b)
@@ -113,6 +116,16 @@ func (s *Set) Walk(from, to int, backward bool, yield func(Entry) bool) {
 // All yields every entry in order.
 func (s *Set) All(yield func(Entry) bool) { s.Walk(0, s.Len(), false, yield) }
 
+// Slice returns the entries with ranks from from up to to, which must exist.
+func (s *Set) Slice(from, to int) Entries {
+	entries := Borrow(to - from)
+	s.Walk(from, to, false, func(e Entry) bool {
+		entries.Items = append(entries.Items, e)
+		return true
+	})
+	return entries
+}
+
 // Scan visits about count entries from cursor, or all of a small set, and returns the
 // next cursor or zero. A member that stays throughout is visited once.
 func (s *Set) Scan(cursor uint64, count int, visit func(Entry)) uint64 {
@@ -125,19 +138,26 @@ func (s *Set) Scan(cursor uint64, count int, visit func(Entry)) uint64 {
 	return 0
 }
 
-// Expect chooses the form for count entries that are about to be put, as Redis does. It is optional.
-func (s *Set) Expect(count int, limits Limits) {
-	if s.Small() && !limits.allow(count, 0, 0) {
+// Expect chooses the form for entries that are about to be put, as Redis does, and makes room
+// for them in an empty set. It is optional.
+func (s *Set) Expect(entries []Entry, limits Limits) {
+	switch {
+	case !s.Small():
+	case s.Len() == 0 && len(entries) > 0:
+		if x := extentOf(entries); x.within(limits) {
+			s.setPacked(newBlock(headerLen + x.bytes))
+		} else if !limits.allow(x.count, len(entries[0].Member), 0) {
+			s.setLarge(largeOf(nil, x))
+		}
+	case !limits.allow(len(entries), 0, 0):
 		s.unpack()
 	}
 }
 
 func (s *Set) unpack() {
-	entries := make([]Entry, 0, s.Len())
-	for e := range s.All {
-		entries = append(entries, e)
-	}
-	s.setLarge(largeOf(entries))
+	entries := s.Slice(0, s.Len())
+	defer entries.Return()
+	s.setLarge(largeOf(entries.Items, extentOf(entries.Items)))
 }
 
 // Put copies e into s, and reports whether its member is new.
@@ -176,9 +196,14 @@ func (s *Set) Update(member []byte, limits Limits, decide func(old float64, foun
 
 // Remove deletes a member, and reports whether it was there.
 func (s *Set) Remove(member []byte) bool {
-	rank, _, found := s.Rank(member)
+	if !s.Small() {
+		return s.large().remove(member)
+	}
+	b := s.packed()
+	at, _, _, found := b.find(member)
 	if found {
-		s.Cut(rank, rank+1)
+		b.cut(at, 1)
+		s.setPacked(b)
 	}
 	return found
 }
@@ -191,7 +216,7 @@ func (s *Set) Cut(from, to int) {
 		s.large().cut(from, to)
 	default:
 		b := s.packed()
-		b.cut(from, to)
+		b.cut(b.skip(headerLen, from), to-from)
 		s.setPacked(b)
 	}
 }

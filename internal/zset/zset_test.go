@@ -252,3 +252,44 @@ func TestALargeSetIsPoppedFromBothEndsUntilItIsEmpty(t *testing.T) {
 	w.put(t, Entry{[]byte("again"), 1})
 	w.check(t)
 }
+
+func TestALargeSetLosesMembersInAnyOrderUntilItIsEmpty(t *testing.T) {
+	entries := numbered(3000)
+	for i := range entries {
+		entries[i] = Entry{append(entries[i].Member, make([]byte, i%900)...), float64(i / 1000)}
+	}
+	slices.SortFunc(entries, Compare)
+	w := &twin{Of(entries, usual), slices.Clone(entries)}
+	clone := w.clone()
+	for step, at := range rand.New(rand.NewPCG(1, 1)).Perm(len(entries)) {
+		require.True(t, w.forget(entries[at].Member) && w.Remove(entries[at].Member))
+		if step%500 == 0 {
+			w.check(t)
+		}
+	}
+	w.put(t, entries[0])
+	w.check(t)
+	clone.check(t)
+}
+
+func TestMembersThatComeAndGoLeaveLittleGarbage(t *testing.T) {
+	s, job := Of(numbered(1000), usual), Entry{bytes.Repeat([]byte("j"), 200), 500.5}
+	assert.Less(t, testing.AllocsPerRun(3, func() {
+		for range 2000 {
+			s.Put(job, usual)
+			s.Remove(job.Member)
+		}
+	}), 40.0)
+	(&twin{s, numbered(1000)}).check(t)
+}
+
+func TestScoresThatChangeByLittleKeepTheOrder(t *testing.T) {
+	r, w := rand.New(rand.NewPCG(1, 1)), &twin{Of(numbered(2000), usual), numbered(2000)}
+	clone := w.clone()
+	for range 5000 {
+		e := w.model[r.IntN(len(w.model))]
+		w.put(t, Entry{e.Member, e.Score + []float64{0.1, 0.25, 0.5, 1, -0.25}[r.IntN(5)]})
+	}
+	w.check(t)
+	clone.check(t)
+}

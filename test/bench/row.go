@@ -100,6 +100,7 @@ func allRows(s scale) []row {
 		under("Hashes and sets", collectionRows(s)),
 		under("Lists", listRows(s)),
 		under("Sorted sets", zsetRows(s)),
+		under("Access control", accessRows(s)),
 		under("Rarer commands", rareRows(s)),
 		under("Scripts", scriptRows(s)),
 		under("Id dictionaries", idRows(s)),

@@ -21,6 +21,12 @@ func (j job) as(manner string, conns, depth int, g goal) row {
 
 func (j job) deep() row { return j.as("depth 64", 32, 64, atLeast(j.speedup)) }
 
+func (j job) unpipelined(s scale) row {
+	r := j.as("no pipelining, 32 conn.", 32, 1, atLeast(1))
+	r.work.ops = max(s.of(60_000), 64)
+	return r
+}
+
 func mainJobs(s scale) []job {
 	bfAdd, bfExists := bloomJobs(s, 10)
 	cfAdd, cfExists := cuckooJobs(s)

@@ -56,7 +56,10 @@ func (r rack) rows(s scale, more ...row) []row {
 	window := min(r.length, 100)
 	lookUp := everyday("LINDEX "+r.where, s.of(200_000), func(p *pen) { p.send("LINDEX", key(p), p.IntN(r.length)) })
 	lookUp.setup = []load{r.fill()}
-	read := everyday(fmt.Sprintf("LRANGE of %d %s", window, r.where), s.of(50_000), func(p *pen) { p.send("LRANGE", key(p), 0, window-1) })
+	read := job{speedup: 1, row: row{
+		name: fmt.Sprintf("LRANGE of %d %s", window, r.where),
+		work: load{ops: s.of(50_000), op: func(p *pen) { p.send("LRANGE", key(p), 0, window-1) }},
+	}}
 
 	queue := r.writing("RPUSH and LPOP", s, func(p *pen) {
 		list := key(p)
@@ -72,9 +75,8 @@ func (r rack) rows(s scale, more ...row) []row {
 		list := key(p)
 		p.send("LMOVE", list, list, "LEFT", "RIGHT")
 	})
-	unpipelined := rotate.as("no pipelining, 32 conn.", 32, 1, atLeast(1))
-	unpipelined.work.ops = max(s.of(60_000), 64)
-	return sharing(slices.Concat([]row{lookUp, read}, more, []row{rotate.deep(), unpipelined, queue.deep(), capped.deep()})...)
+	return sharing(slices.Concat([]row{lookUp, read.deep(), read.unpipelined(s)}, more,
+		[]row{rotate.deep(), rotate.unpipelined(s), queue.deep(), queue.unpipelined(s), capped.deep()})...)
 }
 
 func (r rack) writing(name string, s scale, op func(*pen)) job {

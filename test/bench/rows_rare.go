@@ -4,7 +4,7 @@ import "slices"
 
 // rareRows are the commands and sizes outside the usual work that are, or have been, slower than the peers'.
 func rareRows(s scale) []row {
-	return slices.Concat(shortStringRows(s), algebraRows(s), wholeFilterRows(s), wholeKeyspaceRows(s))
+	return slices.Concat(shortStringRows(s), algebraRows(s), sortRows(s), restoreRows(s), wholeFilterRows(s), wholeKeyspaceRows(s))
 }
 
 // again is the row of one command that is sent over and over.

@@ -8,6 +8,7 @@ func zsetRows(s scale) []row {
 		small.rows("over 200,000 keys of 8", s),
 		large.rows("on one key of 1 M", s),
 		unionRows(s),
+		middlingZsetRows(s),
 		[]row{
 			large.memory("Memory per member of a sorted set of 1 M", large.members),
 			boards{s.of(million), 8}.memory("Memory per sorted set of 8 members, 1 M keys", s.of(million)),
@@ -94,4 +95,24 @@ func unionRows(s scale) []row {
 		check:   []load{once("ZRANGE", "union", 0, 999, "WITHSCORES")},
 		measure: latency, goal: atLeast(1),
 	}}
+}
+
+func middlingZsetRows(s scale) []row {
+	b, ops := boards{2, 3000}, s.of(200)
+	result := []any{"ZRANGE", "result", 0, -1, "WITHSCORES"}
+	move := job{speedup: 1, row: row{
+		name: "ZREM and ZADD on sorted sets of 3,000",
+		work: load{ops: s.of(100_000), op: func(p *pen) {
+			key, member := b.draw(p, 1)
+			p.send("ZREM", key, member)
+			p.send("ZADD", key, p.IntN(topScore), member)
+		}},
+		check: []load{each(1000, b.slice)},
+	}}
+	return sharing(
+		again("ZUNIONSTORE of two sorted sets of 3,000", ops, "ZUNIONSTORE", "result", 2, page(0), page(1)).after(b.fill()).checkedBy(result...),
+		again("ZINTERSTORE of two sorted sets of 3,000", ops, "ZINTERSTORE", "result", 2, page(0), page(1)).checkedBy(result...),
+		again("ZRANGESTORE of 3,000", ops, "ZRANGESTORE", "result", page(0), 0, -1).checkedBy(result...),
+		move.deep(),
+	)
 }

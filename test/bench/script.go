@@ -13,6 +13,7 @@ import (
 type load struct {
 	ops, conns, depth int
 	op                func(*pen)    // writes one operation's commands
+	login             []any         // the command with which each connection starts, untimed
 	multi             bool          // each batch is a transaction
 	pause             time.Duration // between a reply and the next batch
 	// racy says that replies depend on timing, or come in a server's own order.
@@ -59,10 +60,13 @@ func (l load) encode(seed int) *script {
 // greeting is what each of the script's connections sends before the timing starts.
 func (s *script) greeting() *script {
 	return load{ops: len(s.batches), conns: len(s.batches), op: func(p *pen) {
-		if p.conn < s.conns {
-			p.send("PING")
-		} else {
+		switch {
+		case p.conn >= s.conns:
 			p.send("SUBSCRIBE", p.channel())
+		case s.login != nil:
+			p.send(s.login...)
+		default:
+			p.send("PING")
 		}
 	}}.encode(s.seed)
 }

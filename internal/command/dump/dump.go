@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
@@ -11,6 +12,14 @@ import (
 	"github.com/bitloom/bitloom/internal/resp"
 	"github.com/bitloom/bitloom/internal/value"
 )
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func recycle(b *bytes.Buffer) {
+	if b.Reset(); b.Cap() <= 2*resp.MaxCopied {
+		buffers.Put(b)
+	}
+}
 
 func dump(c *command.Call) error {
 	item, found := c.Tx.Get(c.Args.Key())
@@ -21,8 +30,9 @@ func dump(c *command.Call) error {
 		// BulkStream would need the length now, and finding it is half the work.
 		reply.Stream(payloadStream{item.Object.Clone()})
 	default:
-		var payload bytes.Buffer
-		if err := rdb.WritePayload(&payload, item); err != nil {
+		payload := buffers.Get().(*bytes.Buffer)
+		defer recycle(payload)
+		if err := rdb.WritePayload(payload, item); err != nil {
 			return err
 		}
 		reply.Bulk(payload.Bytes())
@@ -34,7 +44,7 @@ func isLarge(o value.Object) bool {
 	if s, ok := o.(value.String); ok {
 		return s.Len() > resp.PieceSize
 	}
-	return o != nil && o.Size() > resp.PieceSize
+	return o != nil && o.Size() > resp.MaxCopied
 }
 
 // A payloadStream is a whole reply, made from a clone after the locks are gone. It

@@ -15,14 +15,14 @@ func TestOrderAgreesWithComparingWholeRows(t *testing.T) {
 	weights := [][]byte{nil, {}, {0}, []byte("a"), []byte("long prefix 1"), []byte("long prefix 2"), {0xff}}
 	for seed := range uint64(200) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		s := sorter{alpha: r.IntN(2) == 0, descending: r.IntN(2) == 0, by: [][]byte{nil, star}[r.IntN(2)]}
+		s := sorter{alpha: r.IntN(2) == 0, descending: r.IntN(2) == 0, by: pattern{starred: r.IntN(2) == 0}}
 		rows := make([]row, r.IntN(1<<r.IntN(9)))
 		for i, n := range r.Perm(len(rows)) {
 			rows[i].member = slices.Concat(weights[r.IntN(len(weights))], []byte(":"+strconv.Itoa(n)))
-			if s.alpha && s.by != nil {
+			if s.alpha && s.by.starred {
 				rows[i].weight = weights[r.IntN(len(weights))]
 			}
-			if !s.alpha || s.by != nil {
+			if !s.alpha || s.by.starred {
 				rows[i].score = scores[r.IntN(len(scores))]
 			}
 		}

@@ -5,18 +5,20 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/order"
+	"github.com/bitloom/bitloom/internal/scratch"
 )
 
 const errScore command.Error = "ERR One or more scores can't be converted into double"
 
-// rank returns the rows that LIMIT leaves, in order. A few are put in room.
-func (s *sorter) rank(key keyspace.Key, room []row) ([]row, error) {
+// rank returns the rows that LIMIT leaves, in order.
+func (s *sorter) rank(key keyspace.Key) ([]row, error) {
 	from, err := s.open(key)
 	if err != nil {
 		return nil, err
 	}
 	if s.unsorted && !from.ordered && (s.stores || s.Session.InScript()) { // a set's own order would not repeat
-		s.unsorted, s.alpha, s.by = false, true, nil
+		s.unsorted, s.alpha, s.by = false, true, pattern{}
 	}
 	skip := int(min(max(s.offset, 0), int64(from.length)))
 	count := from.length - skip
@@ -24,56 +26,59 @@ func (s *sorter) rank(key keyspace.Key, room []row) ([]row, error) {
 		count = min(count, int(s.count))
 	}
 	if s.unsorted {
-		rows, err := s.makeRows(room, count)
+		rows, err := s.makeRows(count)
 		if err == nil {
-			from.walk(s.descending, skip, count, func(member []byte) bool {
-				rows = append(rows, row{member: member})
+			s.walk(from, s.descending, skip, count, func(member []byte) bool {
+				rows = rows[:len(rows)+1]
+				rows[len(rows)-1].member = member
 				return true
 			})
 		}
 		return rows, err
 	}
-	rows, err := s.first(from, skip+count, room)
+	rows, err := s.first(from, skip+count)
 	if err != nil {
 		return nil, err
 	}
 	return rows[skip:], nil
 }
 
-func (s *sorter) makeRows(room []row, capacity int) ([]row, error) {
-	if capacity <= cap(room) {
-		return room, nil
-	}
-	if err := s.hold(capacity * int(unsafe.Sizeof(row{})+unsafe.Sizeof(uint64(0)))); err != nil {
+var rowPool scratch.Pool[row]
+
+func (s *sorter) makeRows(capacity int) ([]row, error) {
+	if err := s.hold(capacity * (int(unsafe.Sizeof(row{})) + order.BytesPerItem)); err != nil {
 		return nil, err
 	}
-	return make([]row, 0, capacity), nil
+	s.rows = rowPool.Borrow(capacity)
+	return s.rows.Items, nil
 }
 
 // first returns the first n rows in order. Whenever it has collected about twice as many,
 // it sorts them and keeps n, the last of which turns most later rows away.
-func (s *sorter) first(from source, n int, room []row) ([]row, error) {
+func (s *sorter) first(from source, n int) ([]row, error) {
 	step := 1.0
 	if s.descending {
 		step = -1
 	}
 	const slack = 32
-	rows, err := s.makeRows(room, min(from.length, 2*n+slack))
+	rows, err := s.makeRows(min(from.length, 2*n+slack))
 	if err != nil {
 		return nil, err
 	}
 	position, pruned := 0.0, false
-	from.walk(false, 0, from.length, func(member []byte) bool {
-		r := row{member: member}
-		if err = s.weigh(&r); s.alpha && s.by != nil && from.ordered {
-			r.score, position = position, position+step // equal weights stay as they were
-		}
+	s.walk(from, false, 0, from.length, func(member []byte) bool {
 		if len(rows) == cap(rows) {
 			s.order(rows)
 			rows, pruned = rows[:n], true
 		}
-		if n > 0 && (!pruned || s.compare(&r, &rows[n-1]) < 0) {
-			rows = append(rows, r)
+		rows = rows[:len(rows)+1]
+		r := &rows[len(rows)-1]
+		r.member, r.weight, r.score = member, nil, 0 // quicker than copying a whole row
+		if err = s.weigh(r); s.alpha && s.by.starred && from.ordered {
+			r.score, position = position, position+step // equal weights stay as they were
+		}
+		if n == 0 || pruned && s.compare(r, &rows[n-1]) >= 0 {
+			rows = rows[:len(rows)-1]
 		}
 		return err == nil
 	})
@@ -85,19 +90,19 @@ func (s *sorter) first(from source, n int, room []row) ([]row, error) {
 }
 
 // weigh gives a row its weight under ALPHA, and otherwise its score, which is zero for want of one.
-func (s *sorter) weigh(r *row) error {
+func (s *sorter) weigh(r *row) (err error) {
 	text := r.member
-	if s.by != nil {
-		weight := s.follow(s.by, r.member)
-		if err := s.hold(weight.length()); err != nil || !weight.found {
+	if s.by.starred {
+		weight := s.follow(&s.by, r.member)
+		if text, err = s.spell(weight); err != nil || !weight.found() {
 			return err
 		}
-		if text = weight.appendTo([]byte{}); s.alpha {
-			r.weight = text
+		if s.alpha {
+			r.weight, err = s.keep(text)
 		}
 	}
 	if s.alpha {
-		return nil
+		return err
 	}
 	score, valid := command.ParseDouble(text)
 	if !valid {

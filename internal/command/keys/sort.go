@@ -1,33 +1,57 @@
 package keys
 
 import (
-	"bytes"
-	"slices"
+	"sync"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/list"
 	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/scratch"
 )
 
 // A sorter is one run of SORT.
 type sorter struct {
 	*command.Call
-	by                                  []byte // nil to go by the elements themselves
-	gets                                [][]byte
+	by                                  pattern // without a star to go by the elements themselves
+	gets                                []pattern
 	destination                         keyspace.Key
 	offset, count                       int64
 	alpha, descending, unsorted, stores bool
-	transient                           memory.Buffer
+
+	needed    int // bytes, until the command ends
+	transient memory.Buffer
+	rows      scratch.Loan[row]
+	arena     scratch.Arena
+	unnamed   []byte // room for the names of keys
+	spelled   []byte // the latest long string
+	usualGets [2]pattern
+}
+
+var sorters = sync.Pool{New: func() any { return new(sorter) }}
+
+func newSorter(c *command.Call) *sorter {
+	s := sorters.Get().(*sorter)
+	s.Call, s.count, s.transient = c, -1, c.Tx.Store().Budget.NewBuffer()
+	s.gets = s.usualGets[:0]
+	return s
+}
+
+func (s *sorter) release() {
+	s.letGo()
+	s.rows.Return()
+	s.arena.Release()
+	*s = sorter{unnamed: s.unnamed}
+	sorters.Put(s)
 }
 
 func sortKey(c *command.Call) error {
-	key, s := c.Args.Key(), sorter{Call: c, count: -1, transient: c.Tx.Store().Budget.NewBuffer()}
-	defer func() { s.transient.Release(s.transient.Size()) }()
+	key, s := c.Args.Key(), newSorter(c)
+	defer s.release()
 	if err := s.parse(&c.Args); err != nil {
 		return err
 	}
-	rows, err := s.rank(key, make([]row, 0, fewRows))
+	rows, err := s.rank(key)
 	if err != nil {
 		return err
 	}
@@ -37,23 +61,20 @@ func sortKey(c *command.Call) error {
 	if s.stores {
 		return s.store(rows)
 	}
-	c.Reply.Array(len(rows) * len(s.gets))
-	for i := 0; i < len(rows) && !c.Reply.Broken(); i++ {
-		for _, pattern := range s.gets {
-			s.follow(pattern, rows[i].member).reply(c)
-		}
-	}
+	s.reply(rows)
 	return nil
 }
 
 // sortsAlone reports whether no option could lead to another key.
 func sortsAlone(args [][]byte) bool {
-	return !slices.ContainsFunc(args[2:], func(arg []byte) bool {
-		return command.IsWord(arg, "BY") || command.IsWord(arg, "GET") || command.IsWord(arg, "STORE")
-	})
+	for i := 2; i+1 < len(args); i++ {
+		if command.IsWord(args[i], "STORE") ||
+			(command.IsWord(args[i], "BY") || command.IsWord(args[i], "GET")) && parsePattern(args[i+1]).starred {
+			return false
+		}
+	}
+	return true
 }
-
-var onlyItself = [][]byte{itself}
 
 func (s *sorter) parse(a *command.Args) error {
 	for a.More() {
@@ -67,43 +88,78 @@ func (s *sorter) parse(a *command.Args) error {
 		case a.Len() > 2 && a.Word("LIMIT"):
 			s.offset, s.count = a.Int(), a.Int()
 		case a.Len() > 1 && a.Word("BY"):
-			s.by = a.Bytes()
-			s.unsorted = s.unsorted || !bytes.Contains(s.by, star)
+			s.by = parsePattern(a.Bytes())
+			s.unsorted = s.unsorted || !s.by.starred
 		case a.Len() > 1 && a.Word("GET"):
-			s.gets = append(s.gets, a.Bytes())
+			s.gets = append(s.gets, parsePattern(a.Bytes()))
 		case a.Len() > 1 && s.Command.Flags&command.Write != 0 && a.Word("STORE"):
 			s.destination, s.stores = a.Key(), true
 		default:
 			a.Fail(command.ErrSyntax)
 		}
 	}
-	if s.gets == nil {
-		s.gets = onlyItself
+	if len(s.gets) == 0 {
+		s.gets = append(s.gets, pattern{itself: true})
 	}
 	return a.Done()
 }
 
-// hold counts memory that is needed until the command ends.
-func (s *sorter) hold(size int) error { return s.transient.Resize(s.transient.Size() + size) }
+// hold counts memory that is needed until the command ends, once there is enough to matter.
+func (s *sorter) hold(size int) error {
+	if s.needed += size; s.needed < s.transient.Size()+memory.SmallAllocation {
+		return nil
+	}
+	return s.transient.Resize(s.needed)
+}
 
-// store keeps an empty string where a reply would have a null.
-func (s *sorter) store(rows []row) error {
-	result, before := new(list.List), s.transient.Size()
-	var room []byte
+func (s *sorter) letGo() {
+	if size := s.transient.Size(); size > 0 {
+		s.transient.Release(size)
+	}
+}
+
+func (s *sorter) reply(rows []row) {
+	const checkEvery = 256
+	s.Reply.Array(len(rows) * len(s.gets))
+	written := 0
 	for i := range rows {
-		for _, pattern := range s.gets {
-			element := s.follow(pattern, rows[i].member)
-			if err := s.transient.Resize(before + result.Size() + element.length()); err != nil {
-				return err
+		for j := range s.gets {
+			if written++; written%checkEvery == 0 && s.Reply.Broken() {
+				return
 			}
-			room = element.appendTo(room[:0])
-			result.Push(list.Right, room)
+			s.follow(&s.gets[j], rows[i].member).reply(s.Call)
 		}
 	}
-	s.transient.Release(s.transient.Size())
-	if err := s.Tx.Reserve(result.Size()); err != nil {
+}
+
+// collect keeps an empty string where a reply would have a null.
+func (s *sorter) collect(rows []row, result *list.Builder) error {
+	for i := range rows {
+		for j := range s.gets {
+			element, err := s.spell(s.follow(&s.gets[j], rows[i].member))
+			if err == nil {
+				err = s.hold(list.Cost(element))
+			}
+			if err != nil {
+				return err
+			}
+			result.Add(element)
+		}
+	}
+	return nil
+}
+
+func (s *sorter) store(rows []row) error {
+	builder := list.NewBuilder()
+	err := s.collect(rows, builder)
+	result := builder.Finish()
+	if s.letGo(); err == nil {
+		err = s.Tx.Reserve(result.Size())
+	}
+	if err != nil {
 		return err
 	}
+	s.Tx.ExtendTo(s.destination)
 	if s.Reply.Int(result.Len()); result.Len() == 0 {
 		s.Tx.DeleteAsDel(s.destination)
 	} else {

@@ -1,8 +1,6 @@
 package keys
 
 import (
-	"bytes"
-
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/list"
@@ -36,34 +34,34 @@ func (s *sorter) open(key keyspace.Key) (source, error) {
 }
 
 // walk passes over skip elements and yields count. They stay valid until the key changes.
-func (s source) walk(backward bool, skip, count int, yield func([]byte) bool) {
-	switch object := s.object.(type) {
+func (s *sorter) walk(from source, backward bool, skip, count int, yield func([]byte) bool) {
+	switch object := from.object.(type) {
 	case nil:
 	case *list.List:
-		from := list.Left
+		end := list.Left
 		if backward {
-			from = list.Right
+			end = list.Right
 		}
-		object.Walk(from, skip, count, yield)
+		object.Walk(end, skip, count, yield)
 	case *zset.Set:
 		if backward {
-			skip = s.length - skip - count
+			skip = from.length - skip - count
 		}
 		object.Walk(skip, skip+count, backward, func(e zset.Entry) bool { return yield(e.Member) })
 	default:
-		walkSet(object, skip, count, yield)
+		s.walkSet(object, skip, count, yield)
 	}
 }
 
-// walkSet copies the members, since a set keeps integers in binary.
-func walkSet(object value.Object, skip, count int, yield func([]byte) bool) {
+// walkSet copies the members, since a set keeps integers in binary. Open has counted them.
+func (s *sorter) walkSet(object value.Object, skip, count int, yield func([]byte) bool) {
 	set, _ := collection.Open(object)
 	var digits collection.Digits
 	for name := range set.Names {
 		if skip--; skip >= 0 {
 			continue
 		}
-		if count--; count < 0 || !yield(bytes.Clone(name.Bytes(&digits))) {
+		if count--; count < 0 || !yield(s.arena.Clone(name.Bytes(&digits))) {
 			return
 		}
 	}

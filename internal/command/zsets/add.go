@@ -84,7 +84,13 @@ func (a *addition) decide(old float64, found bool) (score float64, store bool) {
 }
 
 func (a *addition) run(c *command.Call) error {
-	key, entries := c.Args.Key(), a.parse(&c.Args, make([]zset.Entry, 0, 8))
+	key, entries := c.Args.Key(), make([]zset.Entry, 0, 4)
+	if pairs := c.Args.Len() / 2; pairs > cap(entries) {
+		loan := zset.Borrow(pairs)
+		defer loan.Return()
+		entries = loan.Items
+	}
+	entries = a.parse(&c.Args, entries)
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
@@ -99,7 +105,7 @@ func (a *addition) run(c *command.Call) error {
 		set = new(zset.Set)
 	}
 	limits := limitsOf(c)
-	set.Expect(len(entries), limits)
+	set.Expect(entries, limits)
 	for _, e := range entries {
 		a.score = e.Score
 		set.Update(e.Member, limits, a.decide)

@@ -31,10 +31,10 @@ func parseAggregate(args *command.Args) zset.Aggregate {
 }
 
 // run reads the arguments from the number of keys on.
-func (o operation) run(c *command.Call) (entries []zset.Entry, l layout, err error) {
+func (o operation) run(c *command.Call) (entries zset.Entries, l layout, err error) {
 	operands, err := readOperands(c)
 	if err != nil {
-		return nil, l, err
+		return entries, l, err
 	}
 	aggregate := zset.Sum
 	for args := &c.Args; args.More(); {
@@ -62,8 +62,9 @@ func (o operation) reply(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	l.start(c, len(entries))
-	for _, e := range entries {
+	defer entries.Return()
+	l.start(c, len(entries.Items))
+	for _, e := range entries.Items {
 		l.write(c, e)
 	}
 	return nil
@@ -75,7 +76,8 @@ func (o operation) store(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	return store(c, destination, entries)
+	defer entries.Return()
+	return store(c, destination, entries.Items)
 }
 
 func zintercard(c *command.Call) error {
@@ -91,11 +93,10 @@ func zintercard(c *command.Call) error {
 		return err
 	}
 	count := 0
-	for range zset.Common(operands, zset.Sum) {
-		if count++; count == limit {
-			break
-		}
-	}
+	zset.Common(operands, zset.Sum, func(zset.Entry) bool {
+		count++
+		return count != limit
+	})
 	c.Reply.Int(count)
 	return nil
 }

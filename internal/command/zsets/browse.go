@@ -54,7 +54,10 @@ func zscan(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	page := make([]zset.Entry, 0, 32)
+	const usualPage = 128
+	loan := zset.Borrow(min(set.Len(), usualPage))
+	defer loan.Return()
+	page := loan.Items
 	next := set.Scan(o.Cursor, o.Count, func(e zset.Entry) {
 		if o.Matches(e.Member) {
 			page = append(page, e)

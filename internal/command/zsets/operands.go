@@ -2,6 +2,7 @@ package zsets
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/command"
@@ -49,10 +50,11 @@ func readOperands(c *command.Call) ([]zset.Operand, error) {
 		if err != nil {
 			return nil, err
 		}
-		if earlier, named := byName[string(key.Name)]; named {
-			source = earlier // so that the operations can tell
+		if _, wrapped := source.(*plainSet); wrapped { // the operations must be able to tell a repeat
+			source = cmp.Or(byName[string(key.Name)], source)
+			byName[string(key.Name)] = source
 		}
-		operands[i], byName[string(key.Name)] = zset.Operand{Source: source, Weight: 1}, source
+		operands[i] = zset.Operand{Source: source, Weight: 1}
 	}
 	return operands, limitRepeats(c, operands)
 }

@@ -83,9 +83,9 @@ func zrangestore(c *command.Call) error {
 		return err
 	}
 	arbitrary := q.by.arbitraryIn(set)
-	err = store(c, destination, slices.AppendSeq(make([]zset.Entry, 0, found.len()), func(yield func(zset.Entry) bool) {
-		set.Walk(found.from, found.to, false, yield)
-	}))
+	entries := set.Slice(found.from, found.to)
+	defer entries.Return()
+	err = store(c, destination, entries.Items)
 	if err == nil && arbitrary {
 		journalByRank(c, "ZRANGESTORE", c.Args.All()[1:3], found)
 	}
