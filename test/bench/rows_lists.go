@@ -17,26 +17,8 @@ func listRows(s scale) []row {
 			timed("SORT of 1 M elements, first 10", "SORT_RO", page(0), "ALPHA", "DESC", "LIMIT", 0, 10),
 			timed("LINSERT in the middle of 1 M elements", "LINSERT", page(0), "AFTER", middle, "new"),
 			timed("LREM over 1 M elements", "LREM", page(0), 0, "new")),
-		[]row{handOver(s)},
+		blockingRows(s),
 	)
-}
-
-// handOver has pairs of connections pass a job and its result back and forth.
-func handOver(s scale) row {
-	const conns = 32
-	return job{row: row{
-		name: "BLPOP woken by RPUSH",
-		work: load{ops: conns * s.of(2000), racy: true, op: func(p *pen) {
-			if p.conn%2 == 0 {
-				p.send("BLPOP", page(p.conn), 0)
-				p.send("RPUSH", page(p.conn+1), "done")
-			} else {
-				p.send("RPUSH", page(p.conn-1), "job")
-				p.send("BLPOP", page(p.conn), 0)
-			}
-		}},
-		check: []load{once("DBSIZE")},
-	}}.as("no pipelining, 32 conn.", conns, 1, atLeast(1))
 }
 
 func timed(name string, command ...any) row {
