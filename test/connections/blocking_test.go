@@ -1,6 +1,8 @@
 package connections
 
 import (
+	"crypto/tls"
+	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +38,18 @@ func (r waitingRoom) block(c *client, lines string) *client {
 }
 
 func (r waitingRoom) waiter(lines string) *client { return r.block(r.connect(), lines) }
+
+// leave is a Close that takes effect at once, even while a process that another test is
+// starting has a copy of the descriptor.
+func (c *client) leave() {
+	c.t.Helper()
+	conn := c.Conn
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
+	require.NoError(c.t, conn.(*net.TCPConn).CloseWrite())
+	require.NoError(c.t, conn.Close())
+}
 
 func TestWaitersAreServedInOrderBeforeThePushersNextCommand(t *testing.T) {
 	r := newWaitingRoom(t)
@@ -118,7 +132,7 @@ func TestAWaiterThatHasLeftTakesNothingWhicheverSideUsesTLS(t *testing.T) {
 	secure := func(...string) *client { return s.connect(s.trusted) }
 	for _, r := range []waitingRoom{{s.admin, secure}, {secure(), connector(t, s.admin.RemoteAddr().String())}} {
 		for range 30 {
-			r.waiter("BLPOP q 0").Close()
+			r.waiter("BLPOP q 0").leave()
 			r.expect("RPUSH q x; LPOP q", "1", "x")
 			r.awaitInfo("blocked_clients", "0")
 		}
@@ -165,7 +179,7 @@ func TestEveryWayOfMakingAListWakesItsWaiter(t *testing.T) {
 func TestAWaiterThatHasLeftTakesNothing(t *testing.T) {
 	r := newWaitingRoom(t)
 	for range 20 {
-		r.waiter("BLPOP q 0").Close()
+		r.waiter("BLPOP q 0").leave()
 		r.expect("RPUSH q x; LPOP q", "1", "x")
 		r.awaitInfo("blocked_clients", "0")
 	}
