@@ -20,6 +20,9 @@ func NewBuilder() *Builder {
 	return b
 }
 
+// Size is about the memory that the list takes so far.
+func (b *Builder) Size() int { return b.list.Size() + b.used }
+
 // Add copies an element to the right end.
 func (b *Builder) Add(element []byte) {
 	size := encodedSize(element)
@@ -32,6 +35,27 @@ func (b *Builder) Add(element []byte) {
 	}
 	encode(b.last[b.used:b.used+size], element)
 	b.used, b.count = b.used+size, b.count+1
+}
+
+// AddListpackRun adds the short strings with which some entries of Redis's listpack begin, as far
+// as they fit the page. They differ from a page's elements only in their first and last bytes.
+func (b *Builder) AddListpackRun(entries []byte) (size, count int) {
+	const tag, longest, copiedAtOnce = 0x80, 63, 256
+	room := b.last[b.used:]
+	entries = entries[:min(len(entries), len(room))]
+	for copied := 0; size < len(entries); count++ {
+		n := entries[size] - tag
+		last := size + 1 + int(n)
+		if n > longest || last >= len(entries) || entries[last] != n+1 {
+			break
+		}
+		if last >= copied {
+			copied += copy(room[copied:], entries[copied:min(copied+copiedAtOnce, len(entries))])
+		}
+		room[size], room[last], size = n, n, last+1
+	}
+	b.used, b.count = b.used+size, b.count+count
+	return size, count
 }
 
 func (b *Builder) closePage() {

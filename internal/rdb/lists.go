@@ -19,6 +19,9 @@ const (
 	nodeListpack = 2
 )
 
+// maxSpelling bounds how many times larger a packed integer is as an element.
+const maxSpelling = 3
+
 func isList(kind byte) bool {
 	return kind == typeList || kind == typeListZiplist || kind == typeQuicklist || kind == typeQuicklist2
 }
@@ -37,20 +40,19 @@ func (e *encoder) list(l *list.List) {
 
 // list returns nil for an empty one.
 func (d *decoder) list(kind byte) value.Object {
-	built, size, nodes := list.NewBuilder(), 0, uint64(1)
-	add := func(element []byte) {
-		if size += list.Cost(element); d.admit(size + len(d.text)) {
-			built.Add(element)
-		}
-	}
+	built, nodes := list.NewBuilder(), uint64(1)
 	if kind != typeListZiplist {
 		nodes = d.number()
 	}
 	for ; nodes > 0 && d.ok(); nodes-- {
-		if walk := d.nodeWalker(kind); walk == nil {
-			add(d.view(&d.text))
-		} else {
-			d.check(walk(d.view(&d.text), add), badPacked)
+		walk := d.nodeWalker(kind, built)
+		switch node := d.view(&d.text); {
+		case walk == nil:
+			if d.admit(built.Size() + len(d.text) + len(node)) {
+				built.Add(node)
+			}
+		case d.admit(built.Size() + len(d.text) + maxSpelling*len(node)):
+			d.check(walk(node, built.Add), badPacked)
 		}
 	}
 	if l := built.Finish(); l.Len() > 0 {
@@ -60,14 +62,14 @@ func (d *decoder) list(kind byte) value.Object {
 }
 
 // nodeWalker returns nil if the next node is a single element.
-func (d *decoder) nodeWalker(kind byte) walker {
+func (d *decoder) nodeWalker(kind byte, built *list.Builder) walker {
 	switch kind {
 	case typeList:
 		return nil
 	case typeQuicklist2:
 		node := d.number()
 		if d.check(node == nodeElement || node == nodeListpack, "unknown kind of list node"); node == nodeListpack {
-			return listpack
+			return func(data []byte, visit func([]byte)) bool { return listpackInRuns(data, visit, built.AddListpackRun) }
 		}
 		return nil
 	}

@@ -2,6 +2,8 @@ package rdb
 
 import (
 	"bytes"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,6 +39,35 @@ var (
 func TestEveryFormOfListLoads(t *testing.T) {
 	for body, want := range soundLists {
 		assert.Equal(t, strings.Fields(want), elementsIn(t, payloadOf(body)), "%q", body)
+	}
+}
+
+func TestAListpackTakenInRunsIsReadAndRefusedAsItIsOneByOne(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for round := range 300 {
+		count, longest := r.IntN(600), 1+r.IntN(63)
+		pack := le.AppendUint16(make([]byte, 4), uint16(count))
+		for range count {
+			if text := noise(byte(r.Int()), r.IntN(longest+1)); r.IntN(20) > 0 {
+				pack = append(append(append(pack, 0x80|byte(len(text))), text...), byte(1+len(text)))
+			} else {
+				pack = append(pack, byte(r.IntN(0x80)), 1)
+			}
+		}
+		pack = append(pack, endMark)
+		if le.PutUint32(pack, uint32(len(pack))); round%2 == 1 {
+			pack[r.IntN(len(pack))] ^= 1 << r.IntN(8)
+		}
+
+		var want, got []string
+		sound, built := listpack(pack, func(element []byte) { want = append(want, string(element)) }), list.NewBuilder()
+		require.Equal(t, sound, listpackInRuns(pack, built.Add, built.AddListpackRun))
+		require.True(t, sound || round%2 == 1)
+		l := built.Finish()
+		l.Walk(list.Right, 0, l.Len(), func(element []byte) bool { got = append(got, string(element)); return true })
+		if slices.Reverse(got); sound {
+			require.Equal(t, want, got)
+		}
 	}
 }
 

@@ -139,13 +139,19 @@ func (c *cursor) ziplistElement() []byte {
 
 // A listpack is its size in four bytes, a count in two, elements, and the end mark.
 // Each element is followed by its own size.
-func listpack(data []byte, visit func([]byte)) bool {
+func listpack(data []byte, visit func([]byte)) bool { return listpackInRuns(data, visit, nil) }
+
+// listpackInRuns lets takeRun, if set, check and take as many elements at once as it likes.
+func listpackInRuns(data []byte, visit func([]byte), takeRun func(entries []byte) (size, count int)) bool {
 	c := cursor{rest: data}
 	size, declared, count := c.uint32(), c.uint16(), 0
 	for ; c.more(); count++ {
 		before := len(c.rest)
 		visit(c.listpackElement())
-		c.backLength(before - len(c.rest))
+		if c.backLength(before - len(c.rest)); takeRun != nil {
+			size, taken := takeRun(c.rest)
+			c.rest, count = c.rest[size:], count+taken
+		}
 	}
 	return c.ended() && size == len(data) && countAgrees(count, declared)
 }

@@ -7,49 +7,62 @@ import "slices"
 // token that is cut short, or once dst has reached limit. It returns how much of src
 // it used, and false if a token reaches back too far. It may write in the spare capacity of dst.
 func Expand(dst, src []byte, limit int) (expanded []byte, used int, ok bool) {
-	for used < len(src) && len(dst) < limit {
-		token, end := src[used:], len(dst)
-		dst = slices.Grow(dst, maxCopy)
-		if token[0] < maxLiteral {
-			n := int(token[0]) + 1
-			if len(token) <= n {
-				break
-			}
-			if dst, used = dst[:end+n], used+1+n; len(token) > maxLiteral {
-				move(dst[end:end+maxLiteral], token[1:])
-			} else {
-				copy(dst[end:], token[1:])
-			}
-			continue
-		}
-		n, size := int(token[0]>>5)+2, 2
-		if n == longCopy {
-			size++
-		}
-		if len(token) < size {
-			break
-		}
-		if n == longCopy {
-			n += int(token[1])
-		}
-		from := end - 1 - (int(token[0]&31)<<8 | int(token[size-1]))
-		if from < 0 {
-			return dst, used, false
-		}
-		if dst, used = dst[:end+n], used+size; n <= maxLiteral && n <= end-from {
-			move(dst[end:end+maxLiteral], dst[from:from+maxLiteral])
-		} else {
-			repeat(dst, from, end)
+	for {
+		room := slices.Grow(dst, 2*maxCopy)
+		stop := min(limit, cap(room)-maxCopy)
+		end, n, ok := expandUpTo(room[:cap(room)], src[used:], len(dst), stop)
+		if dst, used = room[:end], used+n; !ok || end < stop || end >= limit {
+			return dst, used, ok
 		}
 	}
-	return dst, used, true
 }
 
-// move copies maxLiteral bytes without a call, which is quicker than copying fewer.
-func move(dst, src []byte) {
+// expandUpTo writes from end on until it reaches stop, after which dst has room for one more token.
+func expandUpTo(dst, src []byte, end, stop int) (newEnd, used int, ok bool) {
+	for used < len(src) && end < stop {
+		first := int(src[used])
+		if first < maxLiteral {
+			next := used + first + 2
+			if used+MaxToken <= len(src) {
+				move(dst[end:end+maxLiteral], src[used+1:used+MaxToken], first+1)
+			} else if next <= len(src) {
+				copy(dst[end:], src[used+1:next])
+			} else {
+				break
+			}
+			end, used = end+first+1, next
+			continue
+		}
+		n, last := first>>5+2, used+1
+		if n == longCopy && last < len(src) {
+			n, last = n+int(src[last]), last+1
+		}
+		if last >= len(src) {
+			break
+		}
+		from := end - 1 - (first&31<<8 | int(src[last]))
+		if from < 0 {
+			return end, used, false
+		}
+		if n <= maxLiteral && n <= end-from {
+			move(dst[end:end+maxLiteral], dst[from:from+maxLiteral], n)
+		} else {
+			repeat(dst[:end+n], from, end)
+		}
+		end, used = end+n, last+1
+	}
+	return end, used, true
+}
+
+// move copies at least n bytes, of at most maxLiteral, without a call.
+func move(dst, src []byte, n int) {
 	const half = maxLiteral / 2
-	first, second := [half]byte(src), [half]byte(src[half:])
-	*(*[half]byte)(dst), *(*[half]byte)(dst[half:]) = first, second
+	first := [half]byte(src)
+	if n > half {
+		second := [half]byte(src[half:])
+		*(*[half]byte)(dst[half:]) = second
+	}
+	*(*[half]byte)(dst) = first
 }
 
 // repeat fills p from end on with copies of p[from:end].
