@@ -39,7 +39,7 @@ type Stream interface {
 
 // A Sink takes the pieces of long replies, in order.
 type Sink interface {
-	// Stage keeps piece, which the Writer does not touch again.
+	// Stage copies piece.
 	Stage(piece []byte)
 	StageStream(Stream)
 	// Broken reports whether pieces are being thrown away.
@@ -83,7 +83,7 @@ func (w *Writer) put(extended []byte) {
 
 func (w *Writer) seal() {
 	if w.Sink != nil {
-		w.Sink.Stage(bytes.Clone(w.Take()))
+		w.Sink.Stage(w.Take())
 	}
 }
 
@@ -184,7 +184,7 @@ func (w *Writer) Bulk(p []byte) {
 	}
 	w.header('$', len(p))
 	w.seal()
-	w.Sink.Stage(bytes.Clone(p))
+	w.Sink.Stage(p)
 	w.Raw("\r\n")
 }
 

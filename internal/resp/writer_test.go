@@ -11,7 +11,7 @@ import (
 // A recorder is a Sink that reads its pieces only at the end, as a slow socket does.
 type recorder struct{ pieces [][]byte }
 
-func (r *recorder) Stage(piece []byte) { r.pieces = append(r.pieces, piece) }
+func (r *recorder) Stage(piece []byte) { r.pieces = append(r.pieces, bytes.Clone(piece)) }
 func (r *recorder) Broken() bool       { return false }
 
 func (r *recorder) StageStream(s Stream) {

@@ -2,7 +2,6 @@ package server
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"net"
 	"sync"
@@ -15,9 +14,6 @@ import (
 )
 
 var errOutputLimit = errors.New("unread replies exceed client-output-buffer-limit")
-
-// pieceOverhead is what a piece costs besides its contents.
-const pieceOverhead = 64
 
 // drainSize is the most that one blocking write sends.
 const drainSize = 256 << 10
@@ -50,27 +46,18 @@ type outbox struct {
 	drained       sync.WaitGroup
 }
 
-// A piece is bytes or a stream.
-type piece struct {
-	bytes  []byte
-	stream resp.Stream
-	size   int
-}
-
-func bytesPiece(p []byte) piece { return piece{bytes: p, size: len(p) + pieceOverhead} }
-
 // Stage implements resp.Sink.
-func (o *outbox) Stage(p []byte) { o.stage(bytesPiece(p)) }
+func (o *outbox) Stage(p []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.staged = o.admitCopy(o.staged, p)
+}
 
 // StageStream implements resp.Sink.
 func (o *outbox) StageStream(s resp.Stream) {
-	o.stage(piece{stream: s, size: s.Size() + pieceOverhead})
-}
-
-func (o *outbox) stage(p piece) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.staged = o.admit(o.staged, p)
+	o.staged = o.admit(o.staged, piece{stream: s, size: s.Size() + pieceOverhead})
 }
 
 // Broken implements resp.Sink.
@@ -108,12 +95,18 @@ func (o *outbox) admit(pieces []piece, p piece) []piece {
 	return pieces
 }
 
+func (o *outbox) admitCopy(pieces []piece, p []byte) []piece {
+	for n := 0; len(p) > 0 && o.err == nil; p = p[n:] {
+		n = min(len(p), len(block{}))
+		pieces = o.admit(pieces, copyOf(p[:n]))
+	}
+	return pieces
+}
+
 func (o *outbox) discard(pieces ...piece) {
 	for _, p := range pieces {
 		o.memory.Release(p.size)
-		if p.stream != nil {
-			p.stream.Release()
-		}
+		p.release()
 	}
 }
 
@@ -147,10 +140,7 @@ func (o *outbox) flush(tail []byte, stayBusy bool) bool {
 			tail = o.tryWrite(tail)
 		}
 	}
-	o.queue = append(o.queue, staged...)
-	if len(tail) > 0 {
-		o.queue = o.admit(o.queue, bytesPiece(bytes.Clone(tail)))
-	}
+	o.queue = o.admitCopy(append(o.queue, staged...), tail)
 	o.queue, o.held = append(o.queue, o.held...), nil
 	o.startDraining()
 	return o.err == nil
@@ -176,7 +166,7 @@ func (o *outbox) releaseHeld(take func() []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.held) > 0 {
-		o.staged = o.admit(o.staged, bytesPiece(bytes.Clone(take())))
+		o.staged = o.admitCopy(o.staged, take())
 		o.staged, o.held = append(o.staged, o.held...), nil
 	}
 }
@@ -243,15 +233,6 @@ func (o *outbox) drain() {
 	}
 	o.discard(o.queue...)
 	o.queue, o.draining = nil, false
-}
-
-func (p piece) writeTo(w *bufio.Writer) (err error) {
-	if p.stream != nil {
-		_, err = p.stream.WriteTo(w)
-	} else {
-		_, err = w.Write(p.bytes)
-	}
-	return err
 }
 
 // Write is the drain's way to the socket. It goes in steps, so that a client that is

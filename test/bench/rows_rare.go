@@ -1,6 +1,9 @@
 package main
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // rareRows are the commands and sizes outside the usual work that are, or have been, slower than the peers'.
 func rareRows(s scale) []row {
@@ -50,6 +53,7 @@ func algebraRows(s scale) []row {
 	}
 	many := s.of(100_000)
 	numbers := each(500, func(p *pen) { p.send("RPUSH", "numbers", p.IntN(million)) })
+	jobs := each(3000, func(p *pen) { p.send("RPUSH", "jobs", label{strings.Repeat("job", 64), 10*million + p.index, ""}) })
 	return sharing(
 		again("SDIFFSTORE of sets of 100,000 and 8", s.of(16), "SDIFFSTORE", "result", "large", "few").
 			after(set("large", 0, many), set("few", 0, 8)).checkedBy("SMEMBERS", "result"),
@@ -59,6 +63,7 @@ func algebraRows(s scale) []row {
 			after(set("a", 0, 100), set("b", 50, 100)).unordered().checkedBy("SUNION", "a", "b"),
 		again("SORT of a list of 500", s.of(2000), "SORT", "numbers").after(numbers),
 		again("DUMP of a list of 500", s.of(10_000), "DUMP", "numbers").unordered().checkedBy("LLEN", "numbers"),
+		again("LRANGE of 3,000 jobs of 200 B", s.of(400), "LRANGE", "jobs", 0, -1).after(jobs),
 	)
 }
 

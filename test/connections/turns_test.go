@@ -3,6 +3,7 @@ package connections
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -39,5 +40,23 @@ func TestAClientThatHasFinishedSendingGetsEveryReply(t *testing.T) {
 		require.NoError(t, c.Conn.(interface{ CloseWrite() error }).CloseWrite())
 		c.hears(slices.Concat(slices.Repeat([]string{"OK"}, 10_000), slices.Repeat([]string{mebibyte}, 8), []string{"PONG"})...)
 		c.closed()
+	}
+}
+
+func TestLongRepliesThatWaitTogetherKeepTheirOwnBytes(t *testing.T) {
+	t.Parallel()
+	connect := start(t)
+	var clients []*client
+	valueOf := func(i int) string { return strings.Repeat(string(rune('a'+i)), 100_000+i*50_000) }
+	for i := range 5 {
+		c := connect()
+		c.set(strconv.Itoa(i), valueOf(i))
+		c.send(strings.Repeat("GET "+strconv.Itoa(i)+";", 60))
+		clients = append(clients, c)
+	}
+	for range 60 {
+		for i, c := range clients {
+			require.True(t, c.receive().Text == valueOf(i), "client %d", i)
+		}
 	}
 }
