@@ -56,7 +56,7 @@ func TestLongRepliesThatWaitTogetherKeepTheirOwnBytes(t *testing.T) {
 	}
 	for range 60 {
 		for i, c := range clients {
-			require.True(t, c.receive().Text == valueOf(i), "client %d", i)
+			require.Zero(t, strings.Compare(c.receive().Text, valueOf(i)), "client %d", i)
 		}
 	}
 }

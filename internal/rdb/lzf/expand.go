@@ -23,12 +23,13 @@ func expandUpTo(dst, src []byte, end, stop int) (newEnd, used int, ok bool) {
 		first := int(src[used])
 		if first < maxLiteral {
 			next := used + first + 2
+			if next > len(src) {
+				break
+			}
 			if used+MaxToken <= len(src) {
 				move(dst[end:end+maxLiteral], src[used+1:used+MaxToken], first+1)
-			} else if next <= len(src) {
-				copy(dst[end:], src[used+1:next])
 			} else {
-				break
+				copy(dst[end:], src[used+1:next])
 			}
 			end, used = end+first+1, next
 			continue
