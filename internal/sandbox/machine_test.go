@@ -140,6 +140,20 @@ func TestAConstructorStoresExactlyItsFields(t *testing.T) {
 	}
 }
 
+func TestAnAssignmentFindsItsPlaceBeforeItsValue(t *testing.T) {
+	m := New(new(host), nil)
+	const counter = "local t, n = {}, 1 local function step() n = n + 1 return n end "
+	for source, want := range map[string]string{
+		"t[step()] = step() return t[2]":                           "3",
+		"t[n + 0] = step() return t[1]":                            "2",
+		"t[n] = step() return t[2]":                                "2", // but a register is read late
+		"local function set() t[n] = step() end set() return t[1]": "2",
+	} {
+		text, _ := run(t, m, counter+source)
+		assert.Equal(t, want, text, source)
+	}
+}
+
 func TestUnboundedRecursionIsAnError(t *testing.T) {
 	m := New(&host{generous: true}, nil)
 	for source, want := range map[string]string{

@@ -18,6 +18,7 @@ type rewriter struct {
 	functions int // so far
 	depth     int
 	locals    []string // in scope
+	upvalues  int      // how many of them belong to enclosing functions
 	outermost bool     // what is returned here leaves the script
 }
 
@@ -139,15 +140,31 @@ func (r *rewriter) assignment(s *ast.AssignStmt) ast.Stmt {
 	r.list(s.Rhs)
 	var t temporaries
 	for _, target := range s.Lhs {
-		if field, ok := target.(*ast.AttrGetExpr); ok && len(s.Lhs) > 1 {
-			place := t.hold(s, 2, field.Object, field.Key)
-			field.Object, field.Key = place[0], place[1]
+		if field, ok := target.(*ast.AttrGetExpr); ok {
+			r.holdPlace(&t, field, len(s.Lhs) == 1)
 		}
 	}
 	for i, value := range slices.Backward(t.hold(s, len(s.Lhs), s.Rhs...)) {
 		t.Stmts = append(t.Stmts, at(s, &ast.AssignStmt{Lhs: s.Lhs[i : i+1], Rhs: []ast.Expr{value}}))
 	}
 	return at(s, &t.DoBlockStmt)
+}
+
+// holdPlace computes the table and key of a target before the values, as Lua does. A sole target
+// reads the function's own variables afterwards. A table that is a constant, as ARGV becomes,
+// is held too, because the compiler would take its number for a register's.
+func (r *rewriter) holdPlace(t *temporaries, field *ast.AttrGetExpr, sole bool) {
+	hold := func(e ast.Expr) ast.Expr {
+		if name, ok := e.(*ast.IdentExpr); ok && sole && slices.Contains(r.locals[r.upvalues:], name.Value) {
+			return e
+		}
+		return t.hold(field, 1, e)[0]
+	}
+	switch field.Object = hold(field.Object); field.Key.(type) {
+	case *ast.StringExpr, *ast.NumberExpr:
+	default:
+		field.Key = hold(field.Key)
+	}
 }
 
 // threeValued gives a loop the iterator, state and control that the compiler may leave unset.
@@ -260,9 +277,10 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		r.each(&e.Func, &e.Receiver)
 		r.list(e.Args)
 	case *ast.FunctionExpr:
-		defer func(was bool) { r.outermost = was }(r.outermost)
-		r.functions, r.outermost = r.functions+1, false
+		upvalues, outermost := r.upvalues, r.outermost
+		r.functions, r.upvalues, r.outermost = r.functions+1, len(r.locals), false
 		r.block(e.Stmts, e.ParList.Names...)
+		r.upvalues, r.outermost = upvalues, outermost
 	}
 	return expression
 }

@@ -52,8 +52,11 @@ func TestLuaProgramsAgree(t *testing.T) {
 	play(t, 150, func(d *duel) {
 		d.send("EVAL", `local t, log = {1, 2, 3, x = 4}, {}
 			local function id(...) return ... end
+			local turn = 1
+			ARGV[1] = 5
+			local function step() turn = turn % 3 + 1 return turn end
 			local function run(a, b) local c = 3 `+d.luaBlock(3)+` return a, b, c end
-			return {{run(1, 2)}, t, t.x, log}`, "0")
+			return {{run(1, 2)}, t, t.x, log, ARGV}`, "0")
 	})
 }
 
@@ -61,7 +64,9 @@ func (d *duel) luaBlock(depth int) string {
 	return strings.Join(d.repeat(1, 4, func() string { return d.luaStatement(depth - 1) }), "\n")
 }
 
-func (d *duel) luaVariable() string { return pick(d, "a", "b", "c", "a", "b", "t.x", "t[a % 3 + 1]") }
+func (d *duel) luaVariable() string {
+	return pick(d, "a", "b", "c", "a", "b", "c", "t.x", "t[a % 3 + 1]", "t[turn]", "t[step()]", "ARGV[1]")
+}
 
 func (d *duel) luaStatement(depth int) string {
 	name, e := pick(d, "a", "b", "c"), func() string { return d.luaNumber(2) }

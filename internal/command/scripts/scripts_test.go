@@ -165,6 +165,13 @@ func TestAStatusThatAScriptCanSeeIsItsOwn(t *testing.T) {
 	assert.Equal(t, ":7\r\n", f.do("EVAL", "local redis = {call = function() return 7 end} return "+set, "0"))
 }
 
+func TestAScriptMayChangeItsArguments(t *testing.T) {
+	f := newFixture()
+	assert.Equal(t, ":2\r\n", f.do("EVAL", "ARGV[1] = ARGV[1] + 1 return ARGV[1]", "0", "1"))
+	assert.Equal(t, ":1\r\n", f.do("EVAL", "function ARGV:count() return #self end return ARGV:count()", "0", "a"))
+	assert.Equal(t, "*2\r\n:0\r\n:7\r\n", f.do("EVAL", "local t, u, v = {}, {}, {} KEYS[1] = 7 return {#t + #u + #v, KEYS[1]}", "1", "k"))
+}
+
 func TestAScriptFindsNoTraceOfEarlierArguments(t *testing.T) {
 	f := newFixture()
 	f.do("EVAL", "ARGV.name, ARGV[7], ARGV[100] = 1, 2, 3 setmetatable(KEYS, {__index = ARGV})", "1", "a", "b", "c")
