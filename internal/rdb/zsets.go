@@ -26,6 +26,8 @@ const (
 	lengthMinusInfinity
 )
 
+const repeatedMember = "duplicate member"
+
 func isZset(kind byte) bool {
 	return kind == typeZsetText || kind == typeZset || kind == typeZsetZiplist || kind == typeZsetListpack
 }
@@ -55,7 +57,7 @@ func (d *decoder) zset(kind byte) value.Object {
 	if !d.ok() {
 		return nil
 	}
-	if s, distinct := loader.Finish(); d.check(distinct, "duplicate member") && s.Len() > 0 {
+	if s, distinct := loader.Finish(); d.check(distinct, repeatedMember) && s.Len() > 0 {
 		return s
 	}
 	return nil
@@ -123,6 +125,6 @@ func (d *decoder) packedZset(walk walker) *zset.Loader {
 
 func (d *decoder) addMember(loader *zset.Loader, e zset.Entry) {
 	if d.check(!math.IsNaN(e.Score), "a score is not a number") && d.admit(loader.Size()+zset.Footprint([]zset.Entry{e})) {
-		loader.Add(e)
+		d.check(loader.Add(e), repeatedMember)
 	}
 }

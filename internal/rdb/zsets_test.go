@@ -103,3 +103,24 @@ func TestALargeSortedSetSurvivesAPayloadUnlessItIsNotAdmitted(t *testing.T) {
 	_, err = ReadPayload(payload.Bytes(), o)
 	assert.ErrorIs(t, err, full)
 }
+
+func TestASortedSetThatRepeatsItselfIsRefusedEarly(t *testing.T) {
+	most, o := 0, defaults
+	o.Admit = func(total int) error { most = max(most, total); return nil }
+	_, err := ReadPayload(payloadOf("\x05"+huge+strings.Repeat("\x01a"+scoreOne+"\x01b"+scoreOne, 200_000)), o)
+	require.ErrorContains(t, err, repeatedMember)
+	assert.Less(t, most, 2<<20)
+}
+
+func TestASortedSetOfLongMembersAsksForAboutItsSize(t *testing.T) {
+	var entries []zset.Entry
+	for i := range 2000 {
+		entries = append(entries, zset.Entry{Member: fmt.Appendf(nil, "%01000d", i)})
+	}
+	payload, asked, o := new(bytes.Buffer), 0, defaults
+	require.NoError(t, WritePayload(payload, table.Item{Object: zset.Of(entries, zset.Limits{})}))
+	o.Admit = func(total int) error { asked = total; return nil }
+	loaded, err := ReadPayload(payload.Bytes(), o)
+	require.NoError(t, err)
+	assert.InEpsilon(t, loaded.Object.Size(), asked, 0.2)
+}

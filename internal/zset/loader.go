@@ -1,6 +1,7 @@
 package zset
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 
@@ -33,24 +34,39 @@ func NewLoader(count int, limits Limits) *Loader {
 	return l
 }
 
-// Size returns about the memory that the set will take.
-func (l *Loader) Size() int { return l.extent.bytes + l.extent.recordBytes }
+// Size returns about the memory that the set will take. The index has long members too,
+// though not in its records.
+func (l *Loader) Size() int { return l.extent.bytes + max(l.extent.recordBytes, l.extent.bytes) }
 
-// Add copies e.
-func (l *Loader) Add(e Entry) {
+// Add copies e. It returns false if it has noticed a repeat, which Finish would find anyway:
+// a little compressed input can repeat itself for gigabytes.
+func (l *Loader) Add(e Entry) (ok bool) {
 	l.extent.add(e)
 	l.batch.Items = append(l.batch.Items, Entry{l.members.Clone(e.Member), e.Score})
-	if l.Size()-l.unloaded > maxBatch && !l.extent.within(l.limits) {
-		l.unload()
+	if l.Size()-l.unloaded <= maxBatch || l.extent.within(l.limits) {
+		return true
 	}
+	entries := l.sortedBatch()
+	ok = !hasTwins(entries)
+	l.unload(entries)
+	return ok
 }
 
-// unload moves the batch to the large set.
-func (l *Loader) unload() {
+func hasTwins(sorted []Entry) bool {
+	for i := 1; i < len(sorted); i++ {
+		if a, b := &sorted[i-1], &sorted[i]; a.Score == b.Score && bytes.Equal(a.Member, b.Member) {
+			return true
+		}
+	}
+	return false
+}
+
+// unload moves the sorted batch to the large set.
+func (l *Loader) unload(entries []Entry) {
 	if l.large == nil {
 		l.large = newLarge()
 	}
-	entries, before := l.sortedBatch(), len(l.leaves)
+	before := len(l.leaves)
 	if l.large.root.count == 0 && l.precedeLeaves(entries) {
 		l.leaves = l.large.appendLeaves(l.leaves, entries)
 		slices.Reverse(l.leaves[before:])
@@ -93,7 +109,7 @@ func (l *Loader) Finish() (s *Set, distinct bool) {
 	if l.large == nil {
 		s = of(l.sortedBatch(), l.extent, l.limits)
 	} else {
-		l.unload()
+		l.unload(l.sortedBatch())
 		l.raise()
 		s = new(Set)
 		s.setLarge(l.large)
