@@ -35,8 +35,8 @@ func Hash(key []byte) uint64 { return maphash.Bytes(seed, key) }
 
 // A Table maps keys to Items. The zero value is empty.
 type Table struct {
-	// ReusesArenas spares the collector where keys come and go, but a Key is then valid
-	// only until the table next changes.
+	// ReusesArenas spares the collector where keys come and go, but an Entry's Key and Bytes
+	// are then valid only until the table next changes, and must not be handed back to Put.
 	ReusesArenas bool
 
 	depth     uint8

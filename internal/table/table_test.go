@@ -84,6 +84,9 @@ func mutate(t *testing.T, r *rand.Rand, table *Table, want model, deletePercent 
 	case existed && r.IntN(3) == 1:
 		item := e.Item()
 		item.Expiry, item.Bytes = randomItem(r).Expiry, item.Bytes[:r.IntN(len(item.Bytes)+1)]
+		if table.ReusesArenas {
+			item.Bytes = bytes.Clone(item.Bytes)
+		}
 		want[key] = describe(item)
 		put(table, key, item)
 	default:
@@ -108,8 +111,13 @@ func requireTrueCounts(t *testing.T, table *Table) {
 }
 
 func TestRandomChangesAgreeWithAMapAndLeaveClonesAlone(t *testing.T) {
+	changeAtRandom(t, Table{})
+	changeAtRandom(t, Table{ReusesArenas: true})
+}
+
+func changeAtRandom(t *testing.T, table Table) {
+	t.Helper()
 	r := rand.New(rand.NewPCG(1, 2))
-	var table Table
 	want := model{}
 	for round, deletePercent := range []int{5, 30, 30, 99, 10, 60, 100, 100, 5} {
 		var clone Table
