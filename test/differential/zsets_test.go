@@ -4,6 +4,7 @@ package differential
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -43,10 +44,12 @@ func TestScoresAreSpelledAlike(t *testing.T) {
 func (d *duel) anyDouble() string {
 	x := pick(d, math.Float64frombits(d.Uint64()), math.Ldexp(1, d.between(-1074, 1023)), d.Float64(),
 		d.NormFloat64()*math.Pow10(d.between(-10, 25)))
-	if math.IsNaN(x) {
+	text := strconv.FormatFloat(x, 'g', pick(d, -1, d.between(1, 17)), 64)
+	// Rounding may overflow. Redis refuses 1e309, as Bitloom does, but takes 2e308 for infinity.
+	if _, err := strconv.ParseFloat(text, 64); err != nil || math.IsNaN(x) {
 		return "inf"
 	}
-	return strconv.FormatFloat(x, 'g', pick(d, -1, d.between(1, 17)), 64)
+	return text
 }
 
 func zsetStep(d *duel) {
@@ -68,7 +71,11 @@ func zsetStep(d *duel) {
 			d.send("OBJECT", "ENCODING", key)
 		}
 	case 6, 7, 8, 9, 10:
-		d.try(d.lexCommand()...)
+		lex := d.garble(d.lexCommand())
+		if slices.Contains(lex, "") { // which may now be its key, and have scores that differ
+			d.send("DEL", "")
+		}
+		d.send(lex...)
 	case 11, 12, 13, 14, 15:
 		d.try(d.zsetAlgebra(key)...)
 	case 16:
