@@ -122,9 +122,12 @@ func (h *heat) measure(row int, servers []*server, setup []*script) error {
 	r, rounds := h.rows[row], h.rounds
 	if r.oneRound || r.measure.alone {
 		rounds = 1
+	} else if r.close {
+		rounds *= 3
 	}
 	for round := range rounds {
-		work := r.work.encode(row*h.rounds + round) // no row repeats the writes of one before it
+		lap := round / h.rounds * len(h.rows)
+		work := r.work.encode((lap+row)*h.rounds + round%h.rounds) // no row repeats the writes of one before it
 		for turn := range servers {
 			s := servers[(round+turn)%len(servers)]
 			sample, err := r.measure.take(s, work)

@@ -18,6 +18,7 @@ type row struct {
 	heading  string // of its table
 	leader   string // the name of the row whose servers it shares, if any
 	oneRound bool   // it is too slow to repeat
+	close    bool   // the servers differ by less than their rounds do
 
 	args      []string // more flags for every server
 	allCores  bool     // nothing is pinned; otherwise server and generator get a core each

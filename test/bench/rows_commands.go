@@ -15,7 +15,7 @@ func (j job) as(manner string, conns, depth int, g goal) row {
 	r.name += ", " + manner
 	r.work.conns, r.work.depth = conns, depth
 	r.work.racy = r.work.racy && conns > 1
-	r.measure, r.goal = throughput(1), g
+	r.measure, r.goal, r.close = throughput(1), g, depth == 1 && conns == 32
 	return r
 }
 
