@@ -14,7 +14,7 @@ const (
 	// fuelPerLook is the number of instructions between looks at the clock.
 	fuelPerLook = 64
 	// bytesPerFuel is about how many bytes a library function handles in an instruction's time.
-	bytesPerFuel = 16
+	bytesPerFuel = 64
 	pollInterval = time.Millisecond
 	// unweighed is how much library functions may allocate between looks at the heap.
 	unweighed = 1 << 20
