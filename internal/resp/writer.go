@@ -183,8 +183,11 @@ func (w *Writer) Bulk(p []byte) {
 		return
 	}
 	w.header('$', len(p))
-	w.seal()
-	w.Sink.Stage(p)
+	for n := 0; len(p) > 0; p = p[n:] { // through the buffer, or every caller's p would escape
+		n = min(len(p), MaxCopied)
+		w.makeRoom(n)
+		w.put(append(w.buffer, p[:n]...))
+	}
 	w.Raw("\r\n")
 }
 
