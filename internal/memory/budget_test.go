@@ -102,4 +102,8 @@ func TestOnlyABusyHeapOnARoomyMachineGetsMoreHeadroom(t *testing.T) {
 	assert.EqualValues(t, busyHeadroom, NewBudget(8<<30).headroom(1<<30))
 	assert.EqualValues(t, minHeadroom, NewBudget(8<<30).headroom(1<<20))
 	assert.EqualValues(t, minHeadroom, NewBudget(256<<20).headroom(1<<30))
+
+	limited := NewBudget(8 << 30)
+	limited.SetMaxMemory(256 << 20)
+	assert.EqualValues(t, minHeadroom, limited.headroom(1<<30))
 }

@@ -27,7 +27,7 @@ const (
 	headroomPercent = 8
 	minHeadroom     = 8 << 20
 	// A small heap gets more while it is collected many times in an interval, as it is under
-	// scripts, and if the machine will not miss it.
+	// scripts, and if that is little beside the machine and maxmemory.
 	busyHeadroom = 32 << 20
 	busyShare    = 64
 	maxGCPercent = 800
@@ -77,7 +77,7 @@ func (b *Budget) Govern(ctx context.Context) {
 
 // headroom is the least room for garbage, after so much has been allocated in an interval.
 func (b *Budget) headroom(allocated int64) int64 {
-	return max(minHeadroom, min(allocated, busyHeadroom, b.machine/busyShare))
+	return max(minHeadroom, min(allocated, busyHeadroom, min(b.machine, b.maxData.Load())/busyShare))
 }
 
 func gcPercent(live, headroom int64) int {
