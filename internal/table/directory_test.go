@@ -17,11 +17,12 @@ func TestATableThatExpectsItsKeysHardlyGrows(t *testing.T) {
 		for i := range keys {
 			put(&table, name(i), Item{})
 		}
-		assert.InEpsilon(t, before, table.size, 0.15)
+		assert.InEpsilon(t, before, table.Size(), 0.15)
 		requireTrueCounts(t, &table)
 		for i := range keys {
 			require.True(t, del(&table, name(i)))
 		}
+		assert.Zero(t, table.Size())
 		table.ClearIfEmpty()
 		assert.Zero(t, table.size)
 	}

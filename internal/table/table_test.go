@@ -108,6 +108,7 @@ func requireTrueCounts(t *testing.T, table *Table) {
 		e.eachBox(func(i index) { size += e.segment.box(i).object.Size() })
 	}
 	require.Equal(t, []int{size, count, expiring}, []int{table.size, table.Len(), table.Expiring()})
+	require.Equal(t, size*min(count, 1), table.Size())
 }
 
 func TestRandomChangesAgreeWithAMapAndLeaveClonesAlone(t *testing.T) {
