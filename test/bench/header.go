@@ -16,7 +16,7 @@ import (
 const method = `- Method: loopback TCP, persistence off unless stated, fresh servers for each data set, the same seeded work for all,
   and their answers compared. The server has one core and the generator another, except in rows marked "all cores".
   Servers take turns for %d rounds and the median counts; the slowest rows (30 days that are not all dense, snapshots
-  of 10 M keys) have one round, and those without pipelining on 32 connections three times as many.
+  of 10 M keys) have one round, and those without pipelining on 32 connections three times the usual number.
   A latency is a round's median, unless it says otherwise.
   Memory is the growth of the resident set, taken once, a second after loading.
 - Persistence: "everysec" is the append-only log, synced every second, with automatic rewrites off. Snapshot rows have
