@@ -23,9 +23,8 @@ var ErrTimedOut = errors.New("timed out")
 
 // A Suspender is a Host whose commands may block.
 type Suspender interface {
-	// Retry is called by a client that has created a key that the session is Blocked for,
-	// and has borrowed its Tx. It must call Unblock.
-	Retry()
+	// A Retrier's Retry must call Unblock.
+	keyspace.Retrier
 	// Suspend sends the replies so far and waits, as a blocked client, to receive from
 	// ready. Otherwise it returns ErrTimedOut or an error to reply with, unless it
 	// has set Closing. A zero deadline is none. No shard may be held.

@@ -50,9 +50,7 @@ func ParseFloat(text []byte) (f Float, ok bool) {
 	}
 	lower := append(make([]byte, 0, 64), text...)
 	for i, c := range lower {
-		if 'A' <= c && c <= 'Z' {
-			lower[i] += 'a' - 'A'
-		}
+		lower[i] = toLower(c)
 	}
 	number, negative := cutSign(lower)
 	if digits, isHex := bytes.CutPrefix(number, []byte("0x")); isHex {

@@ -9,7 +9,7 @@ import (
 
 // block shows the client as blocked while it runs wait, as watch does.
 func (c *client) block(wait func(context.Context)) {
-	c.publishBlocked()
+	c.publishAs(true)
 	c.watch(wait)
 }
 

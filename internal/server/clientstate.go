@@ -28,8 +28,12 @@ type clientState struct {
 	active                     int64 // Unix seconds
 }
 
-func (c *client) publish() {
+func (c *client) publish() { c.publishAs(c.session.Blocked()) }
+
+// publishAs is publish for a wait that the session does not know of, too. That shows until the next publish.
+func (c *client) publishAs(blocked bool) {
 	s, session := &c.state, c.session
+	s.blocked = blocked
 	s.db, s.noTouch, s.transaction = session.Tx.DB, session.Tx.NoTouch, session.Transaction()
 	s.redirect, s.broadcast = c.tracking.Redirect(), c.tracking.Broadcasts()
 	s.channels, s.patterns, s.shards =
@@ -39,19 +43,11 @@ func (c *client) publish() {
 
 	c.mu.Lock()
 	c.shown = *s
-	c.shown.blocked = s.blocked || session.Blocked()
 	c.mu.Unlock()
 	if c.subscribed.Load() != session.Subscribed || c.anonymous.Load() != session.NeedsAuth() {
 		c.subscribed.Store(session.Subscribed)
 		c.anonymous.Store(session.NeedsAuth())
 	}
-}
-
-// publishBlocked shows the client as blocked until it is published again.
-func (c *client) publishBlocked() {
-	c.state.blocked = true
-	c.publish()
-	c.state.blocked = false
 }
 
 // publishResumed is for any goroutine, because the client's own turn comes later.

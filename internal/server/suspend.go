@@ -24,7 +24,7 @@ type suspension struct {
 
 // suspend begins a wait. From now on others see the client blocked, and can resume it.
 func (c *client) suspend() {
-	c.publishBlocked()
+	c.publishAs(true)
 	s := &c.suspension
 	s.mu.Lock()
 	defer s.mu.Unlock()

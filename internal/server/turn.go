@@ -50,7 +50,7 @@ func (c *client) takeOwnTurns() {
 	defer c.server.loners.Add(-1)
 	woken := make(chan struct{}, 1)
 	c.socket.inTurn, c.wake = false, func() { woken <- struct{}{} }
-	for next := crowd.Soon; next != crowd.Never && c.ctx.Err() == nil; {
+	for next := crowd.Soon; next != crowd.Never && !c.Closed(); {
 		if next = c.Turn(false); c.step == waiting && next != crowd.Never {
 			c.watch(func(ctx context.Context) {
 				select {
