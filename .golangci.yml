@@ -4,6 +4,7 @@ linters:
   enable:
     - copyloopvar
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -15,6 +16,11 @@ linters:
     - unconvert
     - unparam
     - usetesting
+  settings:
+    forbidigo:
+      forbid:
+        - pattern: ^testing\.AllocsPerRun$
+          msg: its count is random under the race detector; use heaptest.Allocations
   exclusions:
     presets:
       - std-error-handling

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 var table = command.NewTable(command.Family{Group: "string", Commands: []command.Command{
@@ -52,7 +53,7 @@ func TestAPermittedCommandAllocatesNothing(t *testing.T) {
 	for _, line := range []string{"set " + long + " v GET", "publish " + long + " m"} {
 		args := bytes.Fields([]byte(line))
 		c := table.Find(args)
-		assert.Zero(t, testing.AllocsPerRun(10, func() { require.NoError(t, login.Check(c, args, command.FromClient)) }))
+		assert.Zero(t, heaptest.Allocations(t, 10, func() { require.NoError(t, login.Check(c, args, command.FromClient)) }))
 	}
 }
 

@@ -29,6 +29,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/strs"
 	"github.com/bitloom/bitloom/internal/command/zsets"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 )
@@ -53,7 +54,7 @@ func TestHotPipelinesDoNotAllocate(t *testing.T) {
 			pipeline = append(pipeline, bytes.Fields(fmt.Appendf(nil, format, i+1)))
 		}
 		var replies []byte
-		assert.Zero(t, testing.AllocsPerRun(100, func() {
+		assert.Zero(t, heaptest.Allocations(t, 100, func() {
 			s.Run(pipeline)
 			replies = s.Reply.Take()
 		}), format)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/resp"
 	"github.com/bitloom/bitloom/pkg/hll"
@@ -33,14 +34,6 @@ func send(s *command.Session, words string, more ...[]byte) string {
 	return string(s.Reply.Take())
 }
 
-func liveHeap() int {
-	runtime.GC()
-	runtime.GC() // pools keep their contents for one more cycle
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapAlloc)
-}
-
 func TestAnUnreadPartOfAValueKeepsOnlyThatPartAlive(t *testing.T) {
 	const size, part = 16 << 20, 300_000
 	content := bytes.Repeat([]byte("0123456789"), size/10)
@@ -52,13 +45,13 @@ func TestAnUnreadPartOfAValueKeepsOnlyThatPartAlive(t *testing.T) {
 	} {
 		s, client := sessionOn(keyspace.Options{}), new(unread)
 		s.Reply.Sink = client
-		before := liveHeap()
+		before := heaptest.Live()
 		send(s, commands[0])
 		require.Equal(t, "+OK\r\n", send(s, commands[1], content))
 		send(s, commands[2])
 		send(s, "DEL k")
 		require.Len(t, client.streams, 1)
-		assert.Less(t, liveHeap()-before, size/8, commands[2])
+		assert.Less(t, heaptest.Live()-before, size/8, commands[2])
 
 		var reply strings.Builder
 		_, err := client.streams[0].WriteTo(&reply)

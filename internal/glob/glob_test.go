@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 func TestMatch(t *testing.T) {
@@ -137,5 +139,5 @@ func TestCompileRefusesOnlyPastALimit(t *testing.T) {
 
 func TestMatchDoesNotAllocate(t *testing.T) {
 	p, text := compile(t, "login:*[0-9]?:*1"), []byte("login:2027:01")
-	assert.Zero(t, testing.AllocsPerRun(10, func() { p.Match(text) }))
+	assert.Zero(t, heaptest.Allocations(t, 10, func() { p.Match(text) }))
 }

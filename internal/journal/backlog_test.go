@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/memory"
 )
 
@@ -90,7 +91,7 @@ func TestFeedingAReplicaDoesNotAllocate(t *testing.T) {
 	cursor := b.Open(0, nil)
 	var batch Batch
 	batch.Add(0, make([]byte, 1000))
-	assert.Zero(t, testing.AllocsPerRun(5000, func() {
+	assert.Zero(t, heaptest.Allocations(t, 5000, func() {
 		b.Append(&batch)
 		cursor.Take(taken)
 	}))

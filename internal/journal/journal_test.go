@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/resp"
 )
 
@@ -92,7 +93,7 @@ func TestJournallingDoesNotAllocate(t *testing.T) {
 	j := New(writerFunc(func(p []byte) (int, error) { return len(p), nil }))
 	var b Batch
 	args := bytes.Fields([]byte("SETBIT key 7 1"))
-	assert.Zero(t, testing.AllocsPerRun(100, func() {
+	assert.Zero(t, heaptest.Allocations(t, 100, func() {
 		b.Add(0, args...)
 		j.Append(&b)
 		b.Reset()

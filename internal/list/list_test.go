@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 // A pair is a list and the slice that it should equal.
@@ -153,7 +155,7 @@ func TestAQueueOfSteadyLengthDoesNotAllocate(t *testing.T) {
 	for _, n := range []int{1, 8, 341, 342, 5000} {
 		for _, ends := range [][2]End{{Left, Right}, {Right, Left}, {Right, Right}} {
 			l := filled(n)
-			assert.Zero(t, testing.AllocsPerRun(3, func() {
+			assert.Zero(t, heaptest.Allocations(t, 3, func() {
 				for range 10_000 {
 					l.Push(ends[0], element)
 					l.Drop(ends[1], 1)

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -270,11 +269,3 @@ func testdata(tb testing.TB, name string) []byte {
 // fileOf and payloadOf frame their contents with a zero for a checksum.
 func fileOf(records string) string { return "REDIS0012" + records + "\xff" + string(zeros[:8]) }
 func payloadOf(body string) []byte { return []byte(body + "\x0c\x00" + string(zeros[:8])) }
-
-func allocatedBy(run func()) int {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	run()
-	runtime.ReadMemStats(&after)
-	return int(after.TotalAlloc - before.TotalAlloc)
-}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/paged/pagedtest"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
@@ -53,7 +54,7 @@ func TestDictionariesLoadAsTheyWereWritten(t *testing.T) {
 func TestADictionaryAsksForItsMemoryAsItLoads(t *testing.T) {
 	var payload bytes.Buffer
 	require.NoError(t, WritePayload(&payload, dictOf(t, strings.Fields(numbered("%d", 100_000))...)))
-	assert.Less(t, allocatedBy(func() {
+	assert.Less(t, heaptest.AllocatedBy(func() {
 		_, err := ReadPayload(payload.Bytes(), Options{Settings: defaults.Settings, Admit: pagedtest.AdmitUpTo(50_000)})
 		require.Error(t, err)
 	}), 1<<20)
@@ -80,7 +81,7 @@ func TestMalformedDictionariesAreRefusedAndCostLittle(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"a", "", "bc"}, idsIn(t, item.Object.(value.Dict)))
 	for name, body := range malformedDicts {
-		assert.Less(t, allocatedBy(func() { _, err = ReadPayload(payloadOf(body), defaults) }), 64<<10, name)
+		assert.Less(t, heaptest.AllocatedBy(func() { _, err = ReadPayload(payloadOf(body), defaults) }), 64<<10, name)
 		assert.ErrorContains(t, err, "at offset ", name)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/list"
 	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/table"
@@ -100,7 +101,7 @@ func TestMalformedListsAreRefusedAndCostLittle(t *testing.T) {
 		"a ziplist's tail":    blob(typeListZiplist, spoil(soundZiplist, 4, 0x0a)),
 		"the wrong packing":   "\x0e" + blob(1, soundPack),
 	} {
-		assert.Less(t, allocatedBy(func() {
+		assert.Less(t, heaptest.AllocatedBy(func() {
 			_, err := ReadPayload(payloadOf(body), defaults)
 			assert.ErrorContains(t, err, "at offset ", name)
 		}), 64<<10, name)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 // blob returns a value of the given type that is one string.
@@ -109,7 +111,7 @@ func TestMalformedValuesAreRefusedAndCostLittle(t *testing.T) {
 		require.NoError(t, err, "%q", body)
 	}
 	for name, body := range malformed {
-		assert.Less(t, allocatedBy(func() {
+		assert.Less(t, heaptest.AllocatedBy(func() {
 			_, err := ReadPayload(payloadOf(body), defaults)
 			assert.ErrorContains(t, err, "at offset ", name)
 		}), 64<<10, name)

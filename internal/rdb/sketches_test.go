@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/paged/pagedtest"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
@@ -38,7 +39,7 @@ var malformedSketches = map[string]string{
 func TestMalformedSketchesAreRefusedAndCostLittle(t *testing.T) {
 	for name, body := range malformedSketches {
 		var err error
-		assert.Less(t, allocatedBy(func() { _, err = ReadPayload(payloadOf(body), defaults) }), 64<<10, name)
+		assert.Less(t, heaptest.AllocatedBy(func() { _, err = ReadPayload(payloadOf(body), defaults) }), 64<<10, name)
 		assert.Error(t, err, name)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/pkg/bloom"
@@ -95,8 +96,8 @@ func TestASparseStringIsNeverFlatInMemory(t *testing.T) {
 	s := dataset{"k": bits(5, 1<<31, 1<<32-1)}
 	file := s.file(t, false)
 	assert.Less(t, len(file), 1<<29/85)
-	assert.Less(t, allocatedBy(func() { require.NoError(t, WritePayload(io.Discard, s["k"])) }), 4<<20)
-	assert.Less(t, allocatedBy(func() { load(t, file) }), 2<<20)
+	assert.Less(t, heaptest.AllocatedBy(func() { require.NoError(t, WritePayload(io.Discard, s["k"])) }), 4<<20)
+	assert.Less(t, heaptest.AllocatedBy(func() { load(t, file) }), 2<<20)
 }
 
 func TestACompactBitmapCostsAFewBytesForEachBit(t *testing.T) {
@@ -118,17 +119,17 @@ func TestSmallKeysCostNoAllocations(t *testing.T) {
 			_ = w.Write(key, items[i%len(items)])
 		}
 	}
-	assert.Zero(t, testing.AllocsPerRun(1, write))
+	assert.Zero(t, heaptest.Allocations(t, 1, write))
 
 	var file bytes.Buffer
 	w = NewWriter(&file, Format{Version: 9}, nil)
 	write()
 	require.NoError(t, w.Close())
 	keys := 0
-	assert.Less(t, testing.AllocsPerRun(1, func() {
+	assert.Less(t, heaptest.Allocations(t, 1, func() {
 		keys = 0
 		_, _ = Read(bytes.NewReader(file.Bytes()), defaults, func(Entry) error { keys++; return nil })
-	}), 20.0)
+	}), 20)
 	assert.Equal(t, 30_000, keys)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/zset"
 )
@@ -80,7 +81,7 @@ func TestSortedSetsLoadFromAFileOfValkey(t *testing.T) {
 
 func TestMalformedSortedSetsAreRefusedAndCostLittle(t *testing.T) {
 	for name, body := range malformedZsets {
-		assert.Less(t, allocatedBy(func() {
+		assert.Less(t, heaptest.AllocatedBy(func() {
 			_, err := ReadPayload(payloadOf(body), defaults)
 			assert.ErrorContains(t, err, "at offset ", name)
 		}), 64<<10, name)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 var (
@@ -234,7 +236,7 @@ func TestReadingAheadKeepsBothTheRunningCommandAndTheLaterOnes(t *testing.T) {
 func TestReadingAPipelineDoesNotAllocate(t *testing.T) {
 	input, source := bytes.Repeat(echo(10), 16), new(bytes.Reader)
 	r, read := new(meter).reader(roomy, source), 0
-	assert.Zero(t, testing.AllocsPerRun(100, func() {
+	assert.Zero(t, heaptest.Allocations(t, 100, func() {
 		source.Reset(input)
 		_ = r.Fill()
 		commands, _ := r.Next(16)

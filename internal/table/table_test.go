@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 type counter struct {
@@ -233,7 +235,7 @@ func TestAKeyThatComesAndGoesSeldomAllocatesAndLeavesNothing(t *testing.T) {
 		var table Table
 		fillWithObjects(&table, 0, lasting)
 		key, item := []byte("queue"), Item{Object: new(counter)}
-		assert.Zero(t, testing.AllocsPerRun(1000, func() {
+		assert.Zero(t, heaptest.Allocations(t, 1000, func() {
 			table.Put(key, Hash(key), item)
 			table.Delete(key, Hash(key))
 		}))

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 var usual = Limits{Entries: 128, Length: 64}
@@ -274,12 +276,12 @@ func TestALargeSetLosesMembersInAnyOrderUntilItIsEmpty(t *testing.T) {
 
 func TestMembersThatComeAndGoLeaveLittleGarbage(t *testing.T) {
 	s, job := Of(numbered(1000), usual), Entry{bytes.Repeat([]byte("j"), 200), 500.5}
-	assert.Less(t, testing.AllocsPerRun(3, func() {
+	assert.Less(t, heaptest.Allocations(t, 3, func() {
 		for range 2000 {
 			s.Put(job, usual)
 			s.Remove(job.Member)
 		}
-	}), 40.0)
+	}), 40)
 	(&twin{s, numbered(1000)}).check(t)
 }
 

@@ -5,13 +5,14 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 // A pair is a Bitmap and what it should hold.
@@ -219,17 +220,10 @@ func TestMemoryFollowsTheContents(t *testing.T) {
 }
 
 func TestSizeIsCloseToTheHeapInUse(t *testing.T) {
-	heap := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC() // the first only ages the pools
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc)
-	}
 	for _, limit := range []int{1 << 24, 1 << 27, 1 << 32} {
-		before := heap()
+		before := heaptest.Live()
 		b := scattered(rand.New(rand.NewPCG(5, 6)), 100_000, limit)
-		used := heap() - before
+		used := heaptest.Live() - before
 		assert.InEpsilon(t, used, b.Size(), 0.1)
 	}
 }
@@ -269,13 +263,13 @@ func TestAccessInPlaceDoesNotAllocate(t *testing.T) {
 		b.Find(true, b.CountRange(3, 99), 500)
 		b.AppendRange(buffer, 0, 64)
 	}
-	assert.Zero(t, testing.AllocsPerRun(100, func() {
+	assert.Zero(t, heaptest.Allocations(t, 100, func() {
 		var b Bitmap
 		b.Wrap(memory)
 		use(&b)
 	}))
 	for _, n := range []int{200, 10_000} {
 		b := scattered(r, n, 8*chunkBits)
-		assert.Zero(t, testing.AllocsPerRun(100, func() { use(b) }))
+		assert.Zero(t, heaptest.Allocations(t, 100, func() { use(b) }))
 	}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 func combineModels(op Op, sources []model) (result model) {
@@ -142,11 +144,8 @@ func TestCombineSizeBoundsWhatIsAllocated(t *testing.T) {
 	many := slices.Repeat([]*Bitmap{FromBytes(randomBytes(r, 100)), scattered(r, 5, pageBits)}, 2000)
 	for _, sources := range [][]*Bitmap{sparse, mixed, many} {
 		for op := And; op <= One; op++ {
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			Combine(op, sources...)
-			runtime.ReadMemStats(&after)
-			assert.LessOrEqual(t, int(after.TotalAlloc-before.TotalAlloc), CombineSize(op, sources...), "operator %d", op)
+			allocated := heaptest.AllocatedBy(func() { Combine(op, sources...) })
+			assert.LessOrEqual(t, allocated, CombineSize(op, sources...), "operator %d", op)
 		}
 	}
 	assert.Less(t, CombineSize(Or, sparse...), MaxLen/16)

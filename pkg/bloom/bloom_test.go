@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/paged"
 	"github.com/bitloom/bitloom/internal/paged/pagedtest"
 )
@@ -144,16 +145,16 @@ func TestMemoryStaysCloseToTheBits(t *testing.T) {
 
 	large := mustNew(t, 1_000_000, 0.01)
 	assert.Less(t, large.Size(), large.Links()[0].Bits/8*102/100)
-	held := pagedtest.HeapHeldBy(func() any { return fill(t, mustNew(t, 1_000_000, 0.01), 0, 1000) })
+	held := heaptest.HeldBy(func() any { return fill(t, mustNew(t, 1_000_000, 0.01), 0, 1000) })
 	assert.InEpsilon(t, large.Size(), held, 0.015)
 
-	assert.Less(t, pagedtest.HeapHeldBy(func() any { return mustNew(t, 1<<30, 0.01) }), 1<<20, "before any write")
+	assert.Less(t, heaptest.HeldBy(func() any { return mustNew(t, 1<<30, 0.01) }), 1<<20, "before any write")
 }
 
 func TestHotPathsDoNotAllocate(t *testing.T) {
 	f := fill(t, mustNew(t, 1_000_000, 0.01), 0, 1000)
 	item := []byte("item 0")
-	assert.Zero(t, testing.AllocsPerRun(100, func() {
+	assert.Zero(t, heaptest.Allocations(t, 100, func() {
 		item[5]++
 		f.Prefetch(HashOf(item))
 		_, _ = f.Add(item)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/paged/pagedtest"
 )
 
@@ -166,15 +167,15 @@ func TestMemoryStaysCloseToTheSlots(t *testing.T) {
 	const slots = 129 << 14
 	build := func() *Filter { return fill(t, mustNew(t, slots, BucketSize(129)), 0, 2000) }
 	assert.Less(t, build().Size(), slots*102/100)
-	assert.InEpsilon(t, build().Size(), pagedtest.HeapHeldBy(func() any { return build() }), 0.015)
+	assert.InEpsilon(t, build().Size(), heaptest.HeldBy(func() any { return build() }), 0.015)
 
-	assert.Less(t, pagedtest.HeapHeldBy(func() any { return mustNew(t, 1<<30) }), 1<<20, "before any write")
+	assert.Less(t, heaptest.HeldBy(func() any { return mustNew(t, 1<<30) }), 1<<20, "before any write")
 }
 
 func TestHotPathsDoNotAllocate(t *testing.T) {
 	f := fill(t, mustNew(t, 1_000_000), 0, 1000)
 	item := []byte("item")
-	assert.Zero(t, testing.AllocsPerRun(100, func() {
+	assert.Zero(t, heaptest.Allocations(t, 100, func() {
 		f.Prefetch(HashOf(item))
 		_ = f.Add(item)
 		f.Contains(item)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 // items makes distinct items. Different seeds have none in common.
@@ -181,20 +183,14 @@ func TestACloneIsIndependent(t *testing.T) {
 }
 
 func TestSizeIsSmallAndIsWhatTheHeapHolds(t *testing.T) {
-	heap := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc)
-	}
 	for _, c := range []struct{ items, copies, most int }{{4, 20_000, 64}, {1000, 300, 3000}, {3000, 100, 12_500}} {
 		sketches, size := make([]*Sketch, c.copies), 0
-		before := heap()
+		before := heaptest.Live()
 		for i := range sketches {
 			sketches[i] = filled(i, c.items)
 			size += sketches[i].Size()
 		}
-		assert.InEpsilon(t, heap()-before, size, 0.1, "%d items", c.items)
+		assert.InEpsilon(t, heaptest.Live()-before, size, 0.1, "%d items", c.items)
 		assert.LessOrEqual(t, size/c.copies, c.most)
 		runtime.KeepAlive(sketches)
 	}
@@ -204,7 +200,7 @@ func TestHotPathsDoNotAllocate(t *testing.T) {
 	tiny, sparse, dense, items := filled(0, 3), filled(1, 1000), filled(2, 5000), itemsFrom(3)
 	sparse.body = append(make([]byte, 0, DefaultSparseLimit), sparse.body...)
 	buf := make([]byte, 0, dense.Len())
-	assert.Zero(t, testing.AllocsPerRun(1, func() {
+	assert.Zero(t, heaptest.Allocations(t, 1, func() {
 		for range 20 {
 			var u Union
 			tiny.cached |= stale

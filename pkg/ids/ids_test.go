@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/heaptest"
 )
 
 var most = flag.Int("ids", 140_000, "how many short ids the test of their cost assigns")
@@ -110,7 +110,7 @@ func TestAnIDCostsItsLengthAndAtMostFourteenBytesAtEverySize(t *testing.T) {
 func TestSizeIsWhatTheHeapHolds(t *testing.T) {
 	for _, c := range []struct{ dicts, count, length int }{{2000, 10, 8}, {20, 5000, 19}, {1, 140_000, 8}, {1, 5000, MaxIDLen}} {
 		size := 0
-		held := pagedtest.HeapHeldBy(func() any {
+		held := heaptest.HeldBy(func() any {
 			dicts := make([]*Dict, c.dicts)
 			for i := range dicts {
 				dicts[i] = filled(t, numbered(0, c.count, c.length))
@@ -187,14 +187,14 @@ func TestClonesGoTheirOwnWays(t *testing.T) {
 
 func TestACloneCopiesLittle(t *testing.T) {
 	d := filled(t, numbered(0, 100_000, 19))
-	assert.Less(t, pagedtest.HeapHeldBy(func() any { return d.Clone() }), 3*pageLen)
+	assert.Less(t, heaptest.HeldBy(func() any { return d.Clone() }), 3*pageLen)
 	assert.Equal(t, 100_000, d.Len())
 }
 
 func TestKnownIDsAllocateNothing(t *testing.T) {
 	ids := numbered(0, 20_000, 8)
 	d := filled(t, ids)
-	assert.Zero(t, testing.AllocsPerRun(10, func() {
+	assert.Zero(t, heaptest.Allocations(t, 10, func() {
 		_ = d.AssignAll(ids[:100], nil, ignore)
 		_, _ = d.Assign(ids[0])
 		d.Offsets(ids[:100], func(int, uint32, bool) {})

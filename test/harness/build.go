@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/bitloom/bitloom/internal/race"
 )
 
 // Build compiles Bitloom into dir and returns the executable's path. It has the race detector if
@@ -11,7 +13,7 @@ import (
 func Build(dir string) (string, error) {
 	path := filepath.Join(dir, "bitloom")
 	mode := []string{"-race=false", "-pgo=auto"}
-	if raceEnabled { // a guided build would compile the standard library once more
+	if race.Enabled { // a guided build would compile the standard library once more
 		mode = []string{"-race=true", "-pgo=off"}
 	}
 	build := exec.Command("go", "build", "-buildvcs=false", mode[0], mode[1], "-o", path, "github.com/bitloom/bitloom/cmd/bitloom")

@@ -14,6 +14,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 )
@@ -117,10 +118,10 @@ func TestTinySourcesAreCopiedWithoutAnAllocationForEach(t *testing.T) {
 	assert.Equal(t, ":125 :199 :0", run(s, "BITOP XOR k0 k0 longer k7"+keys+"; BITCOUNT k0; GETBIT k0 7"))
 	run(s, "SET k0 x")
 	commands := pipeline("BITOP OR all" + keys)
-	assert.Less(t, testing.AllocsPerRun(10, func() {
+	assert.Less(t, heaptest.Allocations(t, 10, func() {
 		s.Run(commands)
 		s.Reply.Take()
-	}), 20.0)
+	}), 20)
 }
 
 func TestACommandThatWouldNotFitInMemoryChangesNothing(t *testing.T) {
@@ -166,7 +167,7 @@ func TestCommandsOnExistingBitsDoNotAllocate(t *testing.T) {
 		run(s, "SET k "+strings.Repeat("x", length))
 		commands := pipeline("SETBIT k 9 0; SETBIT k 9 1; GETBIT k 9; BITCOUNT k 1 2; BITPOS k 1;" +
 			"BITFIELD k OVERFLOW WRAP INCRBY u4 #1 1 GET i9 3")
-		assert.Zero(t, testing.AllocsPerRun(100, func() {
+		assert.Zero(t, heaptest.Allocations(t, 100, func() {
 			s.Run(commands)
 			s.Reply.Take()
 		}))

@@ -21,6 +21,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/sets"
 	"github.com/bitloom/bitloom/internal/command/zsets"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
@@ -304,7 +305,7 @@ func TestHotCommandsDoNotAllocate(t *testing.T) {
 		} {
 			args := bytes.Fields([]byte(line))
 			pipeline := [][][]byte{args, args}
-			assert.Zero(t, testing.AllocsPerRun(20, func() {
+			assert.Zero(t, heaptest.Allocations(t, 20, func() {
 				s.Run(pipeline)
 				s.Reply.Take()
 			}), "%s, beside %d others", line, padding)

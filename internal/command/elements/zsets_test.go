@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 )
@@ -160,7 +161,7 @@ func TestHotSortedSetCommandsDoNotAllocate(t *testing.T) {
 			for line := range strings.SplitSeq(lines, ";") {
 				pipeline = append(pipeline, bytes.Fields([]byte(line)))
 			}
-			assert.Zero(t, testing.AllocsPerRun(20, func() {
+			assert.Zero(t, heaptest.Allocations(t, 20, func() {
 				s.Run(pipeline)
 				s.Reply.Take()
 			}), "%s, among %d", lines, members)

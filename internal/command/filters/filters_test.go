@@ -12,6 +12,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
@@ -219,7 +220,7 @@ func TestHotCommandsDoNotAllocate(t *testing.T) {
 	} {
 		args := bytes.Fields([]byte(line))
 		pipeline, item := [][][]byte{args, args}, args[len(args)-1]
-		assert.Zero(t, testing.AllocsPerRun(20, func() {
+		assert.Zero(t, heaptest.Allocations(t, 20, func() {
 			item[0]++
 			s.Run(pipeline)
 			s.Reply.Take()

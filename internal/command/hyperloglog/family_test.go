@@ -12,6 +12,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/keys"
 	"github.com/bitloom/bitloom/internal/command/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/pkg/hll"
@@ -140,7 +141,7 @@ func TestAddingAndCountingDoNotAllocate(t *testing.T) {
 	c := newClient()
 	c.do("PFADD a", "PFDEBUG TODENSE a")
 	commands := [][][]byte{words("PFADD a x"), words("PFCOUNT a")}
-	assert.Zero(t, testing.AllocsPerRun(100, func() {
+	assert.Zero(t, heaptest.Allocations(t, 100, func() {
 		commands[0][2][0]++
 		c.Run(commands)
 		c.Reply.Take()

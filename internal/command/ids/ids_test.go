@@ -11,6 +11,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
@@ -79,7 +80,7 @@ func TestLookupsDoNotAllocate(t *testing.T) {
 	s, numbers := newServer(), sequence(" %d", 100)
 	for _, line := range []string{"ID.ASSIGN d" + numbers, "ID.OFFSETS d" + numbers, "ID.NAMES d" + numbers, "ID.CARD d"} {
 		batch := [][][]byte{bytes.Fields([]byte(line))}
-		assert.Zero(t, testing.AllocsPerRun(100, func() {
+		assert.Zero(t, heaptest.Allocations(t, 100, func() {
 			s.Run(batch)
 			s.Reply.Take()
 		}), line)

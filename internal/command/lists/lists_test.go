@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/hashes"
 	"github.com/bitloom/bitloom/internal/command/keys"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
@@ -88,7 +89,7 @@ func TestEverydayCommandsDoNotAllocate(t *testing.T) {
 	commands := parse("LPUSH q x", "RPOP q", "RPUSH q y z", "LPOP q 1", "BLPOP none q 1.5", "LMOVE q q LEFT RIGHT", "RPOPLPUSH q other",
 		"LMPOP 1 other LEFT", "LSET q 0 p", "LINSERT q AFTER p n", "LINDEX q 1", "LRANGE q 0 -1", "LPOS q p COUNT 0", "LPUSH q r",
 		"LREM q 1 r", "LTRIM q 0 3", "SORT q ALPHA DESC")
-	assert.Zero(t, testing.AllocsPerRun(100, func() {
+	assert.Zero(t, heaptest.Allocations(t, 100, func() {
 		s.Run(commands)
 		s.Reply.Take()
 	}))

@@ -15,6 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/sets"
 	"github.com/bitloom/bitloom/internal/command/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
@@ -140,9 +141,9 @@ func TestAFaultInACommandIsNotCaughtByTheScript(t *testing.T) {
 
 func TestCallingACommandAllocatesNothing(t *testing.T) {
 	f := newFixture()
-	allocations := func(calls string) float64 {
+	allocations := func(calls string) int {
 		commands := [][][]byte{words("EVAL", "for i = 1, "+calls+" do redis.call('getbit', 'k', i) redis.call('set', 'k', 'v') end", "0")}
-		return testing.AllocsPerRun(100, func() {
+		return heaptest.Allocations(t, 100, func() {
 			f.session.Run(commands)
 			f.session.Reply.Take()
 		})

@@ -20,6 +20,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command/sets"
 	"github.com/bitloom/bitloom/internal/command/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
@@ -165,7 +166,7 @@ func TestCommandsOnOffsetsDoNotAllocate(t *testing.T) {
 	for _, line := range []string{"BM.ADD k 5 6 7", "BM.MEXISTS k 5 8", "BM.STREAK k 7", "BM.REM k 5 6 7"} {
 		commands = append(commands, bytes.Fields([]byte(line)))
 	}
-	assert.Zero(t, testing.AllocsPerRun(100, func() {
+	assert.Zero(t, heaptest.Allocations(t, 100, func() {
 		s.Run(commands)
 		s.Reply.Take()
 	}))

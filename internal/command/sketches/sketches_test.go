@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/dump"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
 )
@@ -108,7 +109,7 @@ func TestHotCommandsDoNotAllocate(t *testing.T) {
 		require.Equal(t, "*", s.do(line)[:1], line)
 		args := bytes.Fields([]byte(line))
 		pipeline := [][][]byte{args, args}
-		assert.Zero(t, testing.AllocsPerRun(20, func() {
+		assert.Zero(t, heaptest.Allocations(t, 20, func() {
 			s.Run(pipeline)
 			s.Reply.Take()
 		}), line)

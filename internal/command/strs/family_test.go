@@ -15,6 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/keys"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/journal"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/memory"
@@ -85,7 +86,7 @@ func TestCommonCommandsDoNotAllocate(t *testing.T) {
 		s.Tx.Store().SetEviction(0, policy, 5, 10, 1)
 		for _, line := range []string{"SET a 1000 EX 100", "GET a", "INCR a", "MSET a 1000 b 2", "MGET a b", "GETEX a"} {
 			commands := [][][]byte{bytes.Fields([]byte(line))}
-			assert.Zero(t, testing.AllocsPerRun(100, func() {
+			assert.Zero(t, heaptest.Allocations(t, 100, func() {
 				s.Run(commands)
 				s.Reply.Take()
 			}), "%s under %s", line, policy)

@@ -4,7 +4,6 @@ package pagedtest
 
 import (
 	"errors"
-	"runtime"
 	"strconv"
 	"sync"
 	"testing"
@@ -120,18 +119,4 @@ func CheckClones[F Filter[F]](t *testing.T, f F, change func(round int)) {
 		change(round)
 		require.NotEqual(t, want, Dump(f))
 	}
-}
-
-// HeapHeldBy returns how many bytes of heap the result of build keeps alive.
-func HeapHeldBy(build func() any) int {
-	live := func() int {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int(stats.HeapAlloc)
-	}
-	result := build()
-	with := live()
-	runtime.KeepAlive(result)
-	return with - live()
 }
