@@ -4,7 +4,6 @@ package clients
 
 import (
 	"io"
-	"net"
 	"net/http"
 	"os/exec"
 	"strconv"
@@ -49,10 +48,9 @@ func TestThePrometheusExporterScrapesTrueFigures(t *testing.T) {
 // scrape runs the exporter for one scrape, and returns the samples by name and labels, and its log.
 func scrape(t *testing.T, server *harness.Process) (map[string]float64, string) {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := harness.FreePort()
 	require.NoError(t, err)
-	addr := listener.Addr().String()
-	require.NoError(t, listener.Close())
+	addr := "127.0.0.1:" + port
 
 	var log strings.Builder
 	exporter := exec.CommandContext(t.Context(), "prometheus-redis-exporter", "-redis.addr", server.Addr, "-web.listen-address", addr)

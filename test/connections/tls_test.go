@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
-	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -45,11 +44,11 @@ type secureServer struct {
 
 func startSecure(t *testing.T) *secureServer {
 	t.Helper()
-	dir, free := t.TempDir(), listen(t)
-	s := &secureServer{t: t, address: free.Addr().String(), file: filepath.Join(dir, "server")}
+	port, err := harness.FreePort()
+	require.NoError(t, err)
+	dir := t.TempDir()
+	s := &secureServer{t: t, address: "127.0.0.1:" + port, file: filepath.Join(dir, "server")}
 	s.identity, s.trusted = selfSigned(t, s.file), selfSigned(t, filepath.Join(dir, "trusted"))
-	_, port, _ := net.SplitHostPort(s.address)
-	require.NoError(t, free.Close())
 	s.admin = start(t, "--tls-port", port, "--tls-cert-file", s.file, "--tls-key-file", s.file,
 		"--tls-ca-cert-file", filepath.Join(dir, "trusted"))()
 	return s

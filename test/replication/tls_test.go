@@ -5,11 +5,12 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
-	"net"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 // identity returns a file with a new key and its certificate, which names no host.
@@ -26,11 +27,10 @@ func identity(t *testing.T) string {
 
 func TestALinkOverTLSNeedsEachEndToTrustTheOther(t *testing.T) {
 	t.Parallel()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := harness.FreePort()
 	require.NoError(t, err)
-	require.NoError(t, free.Close())
-	addr, ours, theirs, stranger := free.Addr().String(), identity(t), identity(t), identity(t)
-	primary := bitloom(t, "--tls-port", portOf(addr), "--tls-cert-file", theirs, "--tls-key-file", theirs, "--tls-ca-cert-file", ours)
+	addr, ours, theirs, stranger := "127.0.0.1:"+port, identity(t), identity(t), identity(t)
+	primary := bitloom(t, "--tls-port", port, "--tls-cert-file", theirs, "--tls-key-file", theirs, "--tls-ca-cert-file", ours)
 	primary.must("SET a 1")
 	replica := bitloom(t, "--enable-protected-configs", "yes", "--tls-replication", "yes", "--tls-ca-cert-file", stranger,
 		"--tls-client-cert-file", ours, "--tls-client-key-file", ours)
