@@ -38,7 +38,8 @@ func TestTheOldDataIsServedUntilACopyIsWhole(t *testing.T) {
 	wire := newProxy(t, primary.Addr)
 	wire.cutAfter(400_000)
 	replica.point(wire.addr)
-	await(t, "the copy to fail", func() bool { return wire.left.Load() <= 0 && replica.Info("master_sync_in_progress") == "0" })
+	replica.awaitCause("the primary closed the connection")
+	require.EqualValues(t, 400_000, wire.passed.Load())
 	assert.Equal(t, before, replica.Contents())
 	assert.Equal(t, memory, replica.Info("used_memory_dataset"))
 

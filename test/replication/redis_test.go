@@ -110,7 +110,7 @@ func TestRedisIsSentStandardCommandsAndTheRestAreRefused(t *testing.T) {
 
 func TestRedisNeverResumesOverWritesThatItLacks(t *testing.T) {
 	t.Parallel()
-	primary, replica := bitloom(t, "--repl-timeout", "1"), redis(t)
+	primary, replica := bitloom(t), redis(t)
 	wire := followThenCut(t, primary, replica)
 	primary.must("ID.ASSIGN ids a", "DEL ids")
 	wire.mend()
