@@ -82,6 +82,7 @@ func playWithFiles(t *testing.T, startRedis starter, step func(*duel)) {
 		d.flush()
 		awaitRewrites()
 		d.ask("SAVE")
+		theirs.AwaitInfo("aof_buffer_length", "0") // Redis answers before it logs while a slow sync is under way
 
 		for writer, client := range map[string]*harness.Client{"Bitloom": ours, "Redis": theirs} {
 			dir, want := client.Do("CONFIG", "GET", "dir").Elems[1].Text, client.Contents()
