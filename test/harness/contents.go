@@ -28,6 +28,8 @@ func (c *Client) Contents() map[string]string {
 func (c *Client) valueOf(key, kind string) (parts []string) {
 	c.tb.Helper()
 	switch kind {
+	case "none": // it has expired since it was listed, which the caller sees as a difference
+		return nil
 	case "string":
 		return c.stringOf(key)
 	case "CMSk-TYPE":
