@@ -60,9 +60,9 @@ func (b block) addToCount(n int) { le.PutUint32(b, uint32(b.count()+n)) }
 // prefetch starts loading the start of b, which a walk would wait for a line at a time.
 func (b block) prefetch() {
 	const cacheLine = 64
-	var room [maxLeafBytes / cacheLine]*byte
+	var room [leafBytes / cacheLine]*byte
 	lines := room[:0]
-	for at := 0; at < min(len(b), maxLeafBytes); at += cacheLine {
+	for at := 0; at < min(len(b), leafBytes); at += cacheLine {
 		lines = append(lines, &b[at])
 	}
 	simd.PrefetchAll(lines)

@@ -93,22 +93,43 @@ func (l *large) add(e Entry) {
 	l.insert(e)
 }
 
-func (l *large) update(member []byte, decide func(old float64, found bool) (float64, bool)) {
-	hash := table.Hash(member)
-	indexed := l.index.Find(member, hash)
+// updateIndex leaves the tree behind. The old score of a new member is NaN.
+func (l *large) updateIndex(e Entry, decide Decider) (old, score float64, changed bool) {
+	hash := table.Hash(e.Member)
+	indexed := l.index.Find(e.Member, hash)
 	if !indexed.Exists() {
-		if score, store := decide(0, false); store {
-			l.add(Entry{member, score})
+		if score, changed = decide(e.Score, 0, false); changed {
+			l.enter(Entry{e.Member, score})
 		}
-		return
+		return math.NaN(), score, changed
 	}
-	old := scoreOf(indexed)
-	if score, store := decide(old, true); store && score != old {
+	old = scoreOf(indexed)
+	score, store := decide(e.Score, old, true)
+	if changed = store && score != old; changed {
 		le.PutUint64(l.index.Edit(indexed, hash).Bytes(), math.Float64bits(score))
-		if !l.tree.remove(Entry{member, old}, score) {
-			l.insert(Entry{member, score})
-		}
 	}
+	return old, score, changed
+}
+
+func (l *large) update(e Entry, decide Decider) {
+	old, score, changed := l.updateIndex(e, decide)
+	if changed && (math.IsNaN(old) || !l.tree.remove(Entry{e.Member, old}, score)) {
+		l.insert(Entry{e.Member, score})
+	}
+}
+
+// populate updates an empty set. Sorting once is quicker than growing the tree entry by entry.
+func (l *large) populate(entries []Entry, decide Decider) {
+	for _, e := range entries {
+		l.updateIndex(e, decide)
+	}
+	stored := Borrow(l.index.Len())
+	defer stored.Return()
+	for e := range l.index.All {
+		stored.Items = append(stored.Items, Entry{e.Key(), scoreOf(e)})
+	}
+	sortEntries(stored.Items)
+	l.fill(stored.Items)
 }
 
 func (l *large) remove(member []byte) bool {

@@ -8,9 +8,21 @@ import (
 )
 
 const (
-	maxLeafBytes = 768 // unless a leaf has few and long members
-	maxChildren  = 32
+	leafBytes = 768
+	// Long members, such as jobs, get larger leaves, or there would be a node for every two or three.
+	longLeafBytes, longLeafCount = 4 * leafBytes, 14
+	maxChildren                  = 32
 )
+
+// fitsLeaf reports whether so many entries and bytes may share a leaf. A lone entry always may.
+func fitsLeaf(count, bytes int) bool {
+	return bytes <= leafBytes || count <= longLeafCount && bytes <= longLeafBytes
+}
+
+// leafRoom returns the bytes in a full leaf of entries of one size.
+func leafRoom(entrySize int) int {
+	return max(leafBytes, headerLen+entrySize*min(longLeafCount, (longLeafBytes-headerLen)/entrySize))
+}
 
 // A node is a leaf, which has a block, or a branch, which has children. It lies in its
 // parent's slice, so a search reads what it needs of a child without following a pointer.
@@ -133,7 +145,8 @@ func (n *node) walk(from, to int, backward bool, yield func(Entry) bool) bool {
 
 // fitsWith reports whether n and its neighbour would make a node with room to spare.
 func (n *node) fitsWith(next *node) bool {
-	return len(n.block)+len(next.block) <= maxLeafBytes*3/4 && len(n.children)+len(next.children) <= maxChildren*3/4
+	return fitsLeaf((n.block.count()+next.block.count())*4/3, (len(n.block)+len(next.block))*4/3) &&
+		len(n.children)+len(next.children) <= maxChildren*3/4
 }
 
 // halves returns the contents of two nodes that together equal n.

@@ -5,7 +5,7 @@ import "slices"
 // cut deletes a range of ranks that is not empty.
 func (t *tree) cut(from, to int) {
 	if to-from == t.root.count {
-		t.root, t.size = node{}, 0
+		t.root, t.size, t.spare = node{}, 0, nil
 		return
 	}
 	t.cutUnder(&t.root, from, to)
@@ -15,6 +15,7 @@ func (t *tree) cut(from, to int) {
 // lower drops roots that have one child.
 func (t *tree) lower() {
 	for len(t.root.children) == 1 {
+		t.spare = nil
 		t.size -= t.root.size()
 		t.root = t.root.children[0]
 	}
@@ -49,7 +50,11 @@ func (t *tree) cutUnder(n *node, from, to int) {
 
 func (t *tree) cutInLeaf(n *node, at, count int) {
 	t.size -= n.size()
-	n.block.cut(at, count)
+	if n == &t.root || cap(n.block) > longLeafBytes {
+		n.block.cut(at, count)
+	} else { // one that is mostly unused is soon joined, dropped or filled again
+		n.block.remove(at, count)
+	}
 	t.size += n.size()
 	n.summarize()
 }
@@ -92,6 +97,11 @@ func (t *tree) removeUnder(n *node, e Entry, score float64) (kept bool) {
 }
 
 func (t *tree) dropChild(n *node, at int) {
-	t.size -= n.children[at].totalSize()
+	child := &n.children[at]
+	if room := cap(child.block); room >= leafBytes && room <= longLeafBytes && t.owner.Owns(child.stamp) {
+		t.spare = child.block[:headerLen]
+		clear(t.spare)
+	}
+	t.size -= child.totalSize()
 	n.children = slices.Delete(n.children, at, at+1)
 }

@@ -15,6 +15,7 @@ type tree struct {
 	root  node
 	size  int
 	owner cow.Owner
+	spare block // of the leaf that was dropped last: a queue soon starts another
 }
 
 // adopt makes a node of a block or of children that nothing else points to.
@@ -46,7 +47,7 @@ func (t *tree) fill(entries []Entry) {
 func (t *tree) appendLeaves(level []node, entries []Entry) []node {
 	for len(entries) > 0 {
 		count, size := 1, headerLen+entries[0].size()
-		for ; count < len(entries) && size+entries[count].size() <= maxLeafBytes; count++ {
+		for ; count < len(entries) && fitsLeaf(count+1, size+entries[count].size()); count++ {
 			size += entries[count].size()
 			simd.Prefetch(unsafe.SliceData(entries[count].Member)) // sorting has scattered them
 		}
@@ -106,10 +107,11 @@ func (t *tree) insertInLeaf(n *node, place *Bound) (right node, split bool) {
 	e := Entry{place.member, place.score}
 	n.block.prefetch()
 	at, rank := n.block.seek(place)
-	split = n.count > 0 && len(n.block)+e.size() > maxLeafBytes
+	split = n.count > 0 && !fitsLeaf(n.count+1, len(n.block)+e.size())
 	// Entries that come in order leave full leaves behind, and a long one is not copied again.
 	if split && (rank == 0 || rank == n.count) {
-		right.block.reserve(e.size(), maxLeafBytes)
+		right.block, t.spare = t.spare, nil
+		right.block.reserve(e.size(), leafRoom(e.size()))
 		right.block = right.block.appended(e)
 		if right = t.adopt(right); rank == 0 {
 			*n, right = right, *n
@@ -118,7 +120,7 @@ func (t *tree) insertInLeaf(n *node, place *Bound) (right node, split bool) {
 	}
 	t.own(n)
 	t.size -= n.size()
-	n.block.reserve(e.size(), min(len(n.block)+len(n.block)/4, maxLeafBytes))
+	n.block.reserve(e.size(), min(len(n.block)+len(n.block)/4, leafRoom(e.size())))
 	n.block.insert(at, e)
 	t.size += n.size()
 	if n.summarize(); split {

@@ -138,62 +138,6 @@ func (s *Set) Scan(cursor uint64, count int, visit func(Entry)) uint64 {
 	return 0
 }
 
-// Expect chooses the form for entries that are about to be put, as Redis does, and makes room
-// for them in an empty set. It is optional.
-func (s *Set) Expect(entries []Entry, limits Limits) {
-	switch {
-	case !s.Small():
-	case s.Len() == 0 && len(entries) > 0:
-		if x := extentOf(entries); x.within(limits) {
-			s.setPacked(newBlock(headerLen + x.bytes))
-		} else if !limits.allow(x.count, len(entries[0].Member), 0) {
-			s.setLarge(largeOf(nil, x))
-		}
-	case !limits.allow(len(entries), 0, 0):
-		s.unpack()
-	}
-}
-
-func (s *Set) unpack() {
-	entries := s.Slice(0, s.Len())
-	defer entries.Return()
-	s.setLarge(largeOf(entries.Items, extentOf(entries.Items)))
-}
-
-// Put copies e into s, and reports whether its member is new.
-func (s *Set) Put(e Entry, limits Limits) (added bool) {
-	s.Update(e.Member, limits, func(_ float64, found bool) (float64, bool) {
-		added = !found
-		return e.Score, true
-	})
-	return added
-}
-
-// Update shows a member's score to decide, and gives it the one that decide returns, if that says so.
-func (s *Set) Update(member []byte, limits Limits, decide func(old float64, found bool) (score float64, store bool)) {
-	if !s.Small() {
-		s.large().update(member, decide)
-		return
-	}
-	b := s.packed()
-	at, _, old, found := b.find(member)
-	score, store := decide(old, found)
-	e := Entry{member, score}
-	switch {
-	case !store || found && score == old:
-		return
-	case found:
-		b.remove(at, 1)
-	case !limits.allow(s.Len()+1, len(member), len(b)+e.size()):
-		s.unpack()
-		s.large().add(e)
-		return
-	}
-	at, _ = b.seek(&Bound{score: score, member: member})
-	b.insert(at, e.withoutNegativeZero())
-	s.setPacked(b)
-}
-
 // Remove deletes a member, and reports whether it was there.
 func (s *Set) Remove(member []byte) bool {
 	if !s.Small() {

@@ -17,6 +17,15 @@ import (
 
 var usual = Limits{Entries: 128, Length: 64}
 
+// Put gives a member a score, and reports whether it is new.
+func (s *Set) Put(e Entry, limits Limits) (added bool) {
+	s.Update([]Entry{e}, limits, func(offered, _ float64, found bool) (float64, bool) {
+		added = !found
+		return offered, true
+	})
+	return added
+}
+
 // A twin is a set and a plain model of it.
 type twin struct {
 	*Set
@@ -221,6 +230,54 @@ func TestAVeryLongMemberIsNotCopiedWithEachNeighbour(t *testing.T) {
 		}
 	}
 	assert.Less(t, copies, 10)
+}
+
+func TestTheRoomOfAVeryLongMemberLeavesWithIt(t *testing.T) {
+	for score := range 200 {
+		s, long := Of(numbered(200), usual), make([]byte, 100_000)
+		s.Put(Entry{long, float64(score) + 0.5}, usual)
+		s.Remove(long)
+		require.Less(t, s.Size(), 20_000, score)
+	}
+}
+
+func TestAQueueReusesItsLeaves(t *testing.T) {
+	for _, length := range []int{12, 200} {
+		s, job, added := new(Set), make([]byte, length), uint32(0)
+		assert.Less(t, heaptest.Allocations(t, 3, func() {
+			for range 5000 {
+				added++
+				le.PutUint32(job, added)
+				if s.Put(Entry{job, 1.8e9 + float64(added)/7}, usual); s.Len() > 200 {
+					s.Cut(0, 1)
+				}
+			}
+		}), 150, "members of %d bytes", length)
+	}
+}
+
+func TestManyEntriesAtOnceEndAsTheyWouldOneByOne(t *testing.T) {
+	for name, s := range styles {
+		for rule, decide := range map[string]Decider{
+			"the last":  func(offered, _ float64, _ bool) (float64, bool) { return offered, true },
+			"the first": func(offered, _ float64, found bool) (float64, bool) { return offered, !found },
+			"none":      func(offered, _ float64, found bool) (float64, bool) { return offered, found },
+		} {
+			t.Run(name+", keeping "+rule, func(t *testing.T) {
+				r, entries := rand.New(rand.NewPCG(1, 1)), make([]Entry, 2000)
+				oneByOne, atOnce := new(Set), new(Set)
+				for i := range entries {
+					entries[i] = s.draw(r, i)
+					oneByOne.Update(entries[i:i+1], usual, decide)
+				}
+				atOnce.Update(entries, usual, decide)
+				w := &twin{atOnce, slices.Collect(oneByOne.All)}
+				w.check(t)
+				w.put(t, s.draw(r, 0))
+				w.check(t)
+			})
+		}
+	}
 }
 
 func TestEveryMemberIsSampledAndNoneTwiceAtOnce(t *testing.T) {

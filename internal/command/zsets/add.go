@@ -63,9 +63,9 @@ func (a *addition) parse(args *command.Args, entries []zset.Entry) []zset.Entry 
 	return entries
 }
 
-// decide applies the options to a member that is to have a.score.
-func (a *addition) decide(old float64, found bool) (score float64, store bool) {
-	if found && a.nx || !found && a.xx {
+// decide applies the options to one member.
+func (a *addition) decide(offered, old float64, found bool) (score float64, store bool) {
+	if a.score = offered; found && a.nx || !found && a.xx {
 		return 0, false
 	}
 	if found && a.incr {
@@ -104,12 +104,7 @@ func (a *addition) run(c *command.Call) error {
 	if !found {
 		set = new(zset.Set)
 	}
-	limits := limitsOf(c)
-	set.Expect(entries, limits)
-	for _, e := range entries {
-		a.score = e.Score
-		set.Update(e.Member, limits, a.decide)
-	}
+	set.Update(entries, limitsOf(c), a.decide)
 	if math.IsNaN(a.score) {
 		return errNaN
 	}
