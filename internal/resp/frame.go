@@ -75,7 +75,7 @@ func (f *frame) scan(input []byte, limits Limits) (whole bool, err error) {
 }
 
 // splitUsual appends the arguments of a frame of the usual kind to args, and returns its
-// length: it is all there, args has room for it, and no argument is over 99 bytes.
+// length: it is all there, args has room for it, and no argument is over maxUsualLen.
 // Checking such a frame is all the work of decoding it. For any other, the length is zero.
 func splitUsual(args [][]byte, input []byte) (extended [][]byte, length int) {
 	count, at, valid := readLength(input, 1)
@@ -88,8 +88,15 @@ func splitUsual(args [][]byte, input []byte) (extended [][]byte, length int) {
 			return args, 0
 		}
 		length, lineLen := smallNumber(le.Uint32(input[at+1:]))
+		if length < 0 {
+			long, next, valid := readLength(input, at+1)
+			if !valid || uint64(long) > maxUsualLen {
+				return args, 0
+			}
+			length, lineLen = int(long), next-at
+		}
 		start, end := at+lineLen, at+lineLen+length
-		if length < 0 || end+2 > len(input) || le.Uint16(input[end:]) != crlf {
+		if end+2 > len(input) || le.Uint16(input[end:]) != crlf {
 			return args, 0
 		}
 		extended[i], at = input[start:end:end], end+2
@@ -98,6 +105,7 @@ func splitUsual(args [][]byte, input []byte) (extended [][]byte, length int) {
 }
 
 const (
+	maxUsualLen  = 16 << 10 // below the least that proto-max-bulk-len can be
 	smallLineLen = len("$99\r\n")
 	crlf         = '\r' | '\n'<<8
 )

@@ -77,24 +77,29 @@ func texts(words [][]byte) (all []string) {
 
 func echo(length int) []byte { return AppendCommand(nil, []byte("ECHO"), make([]byte, length)) }
 
+var hundred = strings.Repeat("0123456789", 10)
+
 var samples = map[string]struct {
 	commands [][]string
 	end      error
 }{
 	"*2\r\n$4\r\nECHO\r\n$0\r\n\r\n*0\r\n*-1\r\n\r\n \nGET 'a b'\r\n*1\r\n$12\r\n*1\r\n$2\r\nab\r\n\r\n": {
 		[][]string{{"ECHO", ""}, {"GET", "a b"}, {"*1\r\n$2\r\nab\r\n"}}, io.EOF},
-	"*100\r\n" + strings.Repeat("$1\r\nk\r\n", 100): {[][]string{slices.Repeat([]string{"k"}, 100)}, io.EOF},
+	"*100\r\n" + strings.Repeat("$1\r\nk\r\n", 100):               {[][]string{slices.Repeat([]string{"k"}, 100)}, io.EOF},
+	strings.Repeat("*2\r\n$100\r\n"+hundred+"\r\n$1\r\nk\r\n", 2): {[][]string{{hundred, "k"}, {hundred, "k"}}, io.EOF},
 
-	"$4\r\nPING\r\n":            {[][]string{{"$4"}, {"PING"}}, io.EOF},
-	"a\n*2\r\n$1\r\nb\r\n":      {[][]string{{"a"}}, io.EOF},
-	"a\n*01\r\n$1\r\nb\r\n":     {[][]string{{"a"}}, ProtocolError("invalid multibulk length")},
-	"a\n*2147483648\r\n":        {[][]string{{"a"}}, ProtocolError("invalid multibulk length")},
-	"a\n*1\r\n$01\r\nb\r\n":     {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
-	"a\n*1\r\n$1\rxb\r\n":       {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
-	"a\n*1\r\n$1\r\nbcd\r\nb\n": {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
-	"a\n*1\r\n$-1\r\n":          {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
-	"a\n*1\r\n:1\r\n":           {[][]string{{"a"}}, ProtocolError("expected '$', got ':'")},
-	"a\n\"b\"c\nd\n":            {[][]string{{"a"}}, ProtocolError("unbalanced quotes in request")},
+	"$4\r\nPING\r\n":                            {[][]string{{"$4"}, {"PING"}}, io.EOF},
+	"a\n*2\r\n$1\r\nb\r\n":                      {[][]string{{"a"}}, io.EOF},
+	"a\n*01\r\n$1\r\nb\r\n":                     {[][]string{{"a"}}, ProtocolError("invalid multibulk length")},
+	"a\n*2147483648\r\n":                        {[][]string{{"a"}}, ProtocolError("invalid multibulk length")},
+	"a\n*1\r\n$01\r\nb\r\n":                     {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
+	"a\n*1\r\n$1\rxb\r\n":                       {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
+	"a\n*1\r\n$1\r\nbcd\r\nb\n":                 {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
+	"a\n*1\r\n$012\r\n" + hundred[:12] + "\r\n": {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
+	"a\n*1\r\n$100\r\n" + hundred + "b\r\n":     {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
+	"a\n*1\r\n$-1\r\n":                          {[][]string{{"a"}}, ProtocolError("invalid bulk length")},
+	"a\n*1\r\n:1\r\n":                           {[][]string{{"a"}}, ProtocolError("expected '$', got ':'")},
+	"a\n\"b\"c\nd\n":                            {[][]string{{"a"}}, ProtocolError("unbalanced quotes in request")},
 }
 
 func TestInputMayBeCutAtAnyByte(t *testing.T) {
