@@ -86,6 +86,22 @@ func (t *Table) PrefetchSlot(hash uint64) {
 	}
 }
 
+// PrefetchLongKey follows Prefetch, and starts loading the rest of a key of the given length.
+func (t *Table) PrefetchLongKey(length int, hash uint64) {
+	const cacheLine = 64
+	if length < cacheLine || length > maxKeyLen || t.count == 0 {
+		return
+	}
+	s := t.segmentOf(hash)
+	g := &s.groups[s.home(hash)]
+	if slots := g.matching(tagOf(hash)); slots != 0 {
+		record := s.arena[g.offsets[slots.first()]:]
+		for at := cacheLine; at < length+cacheLine; at += cacheLine {
+			simd.Prefetch(&record[min(at, length, len(record)-1)])
+		}
+	}
+}
+
 // FindObject returns the Object of key, or nil. Where keys have none, it looks no further.
 func (t *Table) FindObject(key []byte, hash uint64) Object {
 	if t.count > 0 && len(t.segmentOf(hash).boxes) > 0 {

@@ -165,11 +165,11 @@ func (s *segment) compact(extra int, reuse bool) {
 		return
 	}
 	need := max(old.recordBytes()+extra, churnArena-churnArena/8)
-	switch roomy := min(need+need/4, maxArena); {
+	switch {
 	case !reuse:
 		s.arena = newArena(need)
-	case cap(s.arena) < roomy || cap(s.arena) > 2*need:
-		s.arena = slices.Grow([]byte(nil), roomy)
+	case cap(s.arena) < min(need+need/8, maxArena) || cap(s.arena) > 2*need:
+		s.arena = slices.Grow([]byte(nil), min(need+need/4, maxArena))
 	default:
 		spare := spareArenas.Get().(*[maxArena]byte)
 		defer spareArenas.Put(spare)

@@ -145,19 +145,12 @@ func (b block) walk(from, to int, backward bool, yield func(Entry) bool) bool {
 	return true
 }
 
-// reserve makes room for size more bytes. If that takes a new block, it has at least a capacity.
-func (b *block) reserve(size, capacity int) {
-	if length := max(len(*b), headerLen); length+size > cap(*b) {
-		grown := newBlock(max(length+size, capacity))[:length]
-		copy(grown, *b)
-		*b = grown
-	}
-}
-
 // insert adds e at an offset.
 func (b *block) insert(at int, e Entry) {
 	size := e.size()
-	b.reserve(size, 0)
+	if length := max(len(*b), headerLen); length+size > cap(*b) {
+		*b = newBlock(length+size).extended(b.entries(), b.count())
+	}
 	old := *b
 	*b = old[:len(old)+size]
 	copy((*b)[at+size:], old[at:])
@@ -207,21 +200,4 @@ func (b *block) cut(at, n int) {
 	if cap(*b) > worthKeeping && len(*b) < cap(*b)/3 {
 		*b = slices.Clone(*b)
 	}
-}
-
-// halves returns two new blocks with the entries of b, which has at least two.
-func (b block) halves() (left, right block) {
-	count := b.count() / 2
-	middle := b.skip(headerLen, count)
-	left, right = slices.Clone(b[:middle]), append(newBlock(headerLen+len(b)-middle), b[middle:]...)
-	left.addToCount(count - b.count())
-	right.addToCount(b.count() - count)
-	return left, right
-}
-
-// joined returns a new block with the entries of b and then those of next.
-func (b block) joined(next block) block {
-	both := slices.Concat(b, next[headerLen:])
-	both.addToCount(next.count())
-	return both
 }

@@ -33,7 +33,7 @@ func (l *large) indexAll(x extent) {
 
 // inBatches shows visit a range of the tree, a few entries at a time. It has started loading
 // what the index has for them, so that the cache misses overlap.
-func (l *large) inBatches(from, to int, visit func(Entry)) {
+func (l *large) inBatches(from, to int, visit func(e Entry, hash uint64)) {
 	var batch [table.MaxProbes]Entry
 	var probes [table.MaxProbes]table.Probe
 	n := 0
@@ -45,8 +45,8 @@ func (l *large) inBatches(from, to int, visit func(Entry)) {
 		if l.index.Len() > 0 {
 			table.Prefetch(probes[:n])
 		}
-		for _, e := range batch[:n] {
-			visit(e)
+		for i, e := range batch[:n] {
+			visit(e, probes[i].Hash)
 		}
 		n = 0
 		return true
@@ -57,14 +57,14 @@ func (l *large) inBatches(from, to int, visit func(Entry)) {
 func (l *large) isCached() bool { return l.size <= cachedSize/2 }
 
 // reindex shows a range of the tree to change, which alters the index.
-func (l *large) reindex(from, to int, change func(Entry)) {
+func (l *large) reindex(from, to int, change func(e Entry, hash uint64)) {
 	switch {
 	case from == to:
 	case to-from > 1 && !l.isCached():
 		l.inBatches(from, to, change)
 	default:
 		l.root.walk(from, to, false, func(e Entry) bool {
-			change(e)
+			change(e, table.Hash(e.Member))
 			return true
 		})
 	}
@@ -80,8 +80,8 @@ func (l *large) score(member []byte) (score float64, found bool) {
 }
 
 // enter adds a new member to the index.
-func (l *large) enter(e Entry) {
-	indexed := l.index.Put(e.Member, table.Hash(e.Member), table.Item{Bytes: noScore})
+func (l *large) enter(e Entry, hash uint64) {
+	indexed := l.index.Put(e.Member, hash, table.Item{Bytes: noScore})
 	le.PutUint64(indexed.Bytes(), math.Float64bits(e.Score))
 }
 
@@ -89,7 +89,7 @@ func (l *large) enter(e Entry) {
 var noScore = make([]byte, 8)
 
 func (l *large) add(e Entry) {
-	l.enter(e)
+	l.enter(e, table.Hash(e.Member))
 	l.insert(e)
 }
 
@@ -99,7 +99,7 @@ func (l *large) updateIndex(e Entry, decide Decider) (old, score float64, change
 	indexed := l.index.Find(e.Member, hash)
 	if !indexed.Exists() {
 		if score, changed = decide(e.Score, 0, false); changed {
-			l.enter(Entry{e.Member, score})
+			l.enter(Entry{e.Member, score}, hash)
 		}
 		return math.NaN(), score, changed
 	}
@@ -145,7 +145,7 @@ func (l *large) cut(from, to int) {
 	if to-from == l.root.count {
 		l.index.Clear()
 	} else {
-		l.reindex(from, to, func(e Entry) { l.index.Delete(e.Member, table.Hash(e.Member)) })
+		l.reindex(from, to, func(e Entry, hash uint64) { l.index.Delete(e.Member, hash) })
 	}
 	l.tree.cut(from, to)
 	// One pop tends to follow another.
@@ -154,11 +154,13 @@ func (l *large) cut(from, to int) {
 	switch left := l.root.count; {
 	case l.pops%ahead != 0 || left < ahead || l.isCached():
 	case from == 0:
-		l.inBatches(0, ahead, func(Entry) {})
+		l.inBatches(0, ahead, l.prefetchMember)
 	case from == left:
-		l.inBatches(left-ahead, left, func(Entry) {})
+		l.inBatches(left-ahead, left, l.prefetchMember)
 	}
 }
+
+func (l *large) prefetchMember(e Entry, hash uint64) { l.index.PrefetchLongKey(len(e.Member), hash) }
 
 func (l *large) scan(cursor uint64, count int, visit func(Entry)) uint64 {
 	if cursor > math.MaxUint32 {

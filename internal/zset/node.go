@@ -7,22 +7,7 @@ import (
 	"github.com/bitloom/bitloom/internal/cow"
 )
 
-const (
-	leafBytes = 768
-	// Long members, such as jobs, get larger leaves, or there would be a node for every two or three.
-	longLeafBytes, longLeafCount = 4 * leafBytes, 14
-	maxChildren                  = 32
-)
-
-// fitsLeaf reports whether so many entries and bytes may share a leaf. A lone entry always may.
-func fitsLeaf(count, bytes int) bool {
-	return bytes <= leafBytes || count <= longLeafCount && bytes <= longLeafBytes
-}
-
-// leafRoom returns the bytes in a full leaf of entries of one size.
-func leafRoom(entrySize int) int {
-	return max(leafBytes, headerLen+entrySize*min(longLeafCount, (longLeafBytes-headerLen)/entrySize))
-}
+const maxChildren = 32
 
 // A node is a leaf, which has a block, or a branch, which has children. It lies in its
 // parent's slice, so a search reads what it needs of a child without following a pointer.

@@ -33,7 +33,7 @@ func (s *Set) Size() int {
 		return int(unsafe.Sizeof(*s)) + cap(s.packed())
 	}
 	l := s.large()
-	return int(unsafe.Sizeof(*s)+unsafe.Sizeof(*l)) + l.size + cap(l.spare) + l.index.Size()
+	return int(unsafe.Sizeof(*s)+unsafe.Sizeof(*l)) + l.size + l.index.Size()
 }
 
 // Clone implements table.Object.
@@ -43,7 +43,7 @@ func (s *Set) Clone() table.Object {
 		clone.setPacked(slices.Clone(s.packed()))
 	} else {
 		l := s.large()
-		clone.setLarge(&large{index: l.index.Clone(), tree: tree{root: l.root, size: l.size, owner: l.owner.Fork()}})
+		clone.setLarge(&large{index: l.index.Clone(), tree: tree{l.root, l.size, l.owner.Fork()}})
 	}
 	return clone
 }

@@ -5,7 +5,7 @@ import "slices"
 // cut deletes a range of ranks that is not empty.
 func (t *tree) cut(from, to int) {
 	if to-from == t.root.count {
-		t.root, t.size, t.spare = node{}, 0, nil
+		t.root, t.size = node{}, 0
 		return
 	}
 	t.cutUnder(&t.root, from, to)
@@ -15,7 +15,6 @@ func (t *tree) cut(from, to int) {
 // lower drops roots that have one child.
 func (t *tree) lower() {
 	for len(t.root.children) == 1 {
-		t.spare = nil
 		t.size -= t.root.size()
 		t.root = t.root.children[0]
 	}
@@ -98,10 +97,7 @@ func (t *tree) removeUnder(n *node, e Entry, score float64) (kept bool) {
 
 func (t *tree) dropChild(n *node, at int) {
 	child := &n.children[at]
-	if room := cap(child.block); room >= leafBytes && room <= longLeafBytes && t.owner.Owns(child.stamp) {
-		t.spare = child.block[:headerLen]
-		clear(t.spare)
-	}
-	t.size -= child.totalSize()
+	t.size -= child.totalSize() - child.size()
+	t.retire(child)
 	n.children = slices.Delete(n.children, at, at+1)
 }

@@ -15,7 +15,6 @@ type tree struct {
 	root  node
 	size  int
 	owner cow.Owner
-	spare block // of the leaf that was dropped last: a queue soon starts another
 }
 
 // adopt makes a node of a block or of children that nothing else points to.
@@ -24,6 +23,13 @@ func (t *tree) adopt(n node) node {
 	n.summarize()
 	t.size += n.size()
 	return n
+}
+
+// retire undoes adopt, for a node that is about to be replaced or removed.
+func (t *tree) retire(n *node) {
+	if t.size -= n.size(); t.owner.Owns(n.stamp) {
+		n.block.recycle()
+	}
 }
 
 // own lets n's block or children be changed, by copying them if a clone can see them.
@@ -51,7 +57,7 @@ func (t *tree) appendLeaves(level []node, entries []Entry) []node {
 			size += entries[count].size()
 			simd.Prefetch(unsafe.SliceData(entries[count].Member)) // sorting has scattered them
 		}
-		leaf := newBlock(size)
+		leaf := newLeaf(size)
 		for _, e := range entries[:count] {
 			leaf = leaf.appended(e)
 		}
@@ -107,32 +113,43 @@ func (t *tree) insertInLeaf(n *node, place *Bound) (right node, split bool) {
 	e := Entry{place.member, place.score}
 	n.block.prefetch()
 	at, rank := n.block.seek(place)
-	split = n.count > 0 && !fitsLeaf(n.count+1, len(n.block)+e.size())
-	// Entries that come in order leave full leaves behind, and a long one is not copied again.
-	if split && (rank == 0 || rank == n.count) {
-		right.block, t.spare = t.spare, nil
-		right.block.reserve(e.size(), leafRoom(e.size()))
-		right.block = right.block.appended(e)
-		if right = t.adopt(right); rank == 0 {
+	switch {
+	case n.count == 0 || fitsLeaf(n.count+1, len(n.block)+e.size()):
+		t.insertAt(n, at, e)
+		return node{}, false
+	case rank == 0 || rank == n.count:
+		// Entries that come in order leave full leaves behind, and a long one is not copied again.
+		right = t.adopt(node{block: newLeaf(max(headerLen+e.size(), leafRoom(e.size()))).appended(e)})
+		if rank == 0 {
 			*n, right = right, *n
 		}
-		return right, true
+	default:
+		// One that falls between the halves joins the smaller.
+		if right = t.split(n); rank > n.count || rank == n.count && len(right.block) < len(n.block) {
+			t.insertAt(&right, headerLen+at-len(n.block), e)
+		} else {
+			t.insertAt(n, at, e)
+		}
 	}
+	return right, true
+}
+
+// insertAt adds e at an offset in a leaf.
+func (t *tree) insertAt(n *node, at int, e Entry) {
 	t.own(n)
-	t.size -= n.size()
-	n.block.reserve(e.size(), min(len(n.block)+len(n.block)/4, leafRoom(e.size())))
-	n.block.insert(at, e)
-	t.size += n.size()
-	if n.summarize(); split {
-		right = t.split(n)
+	if need := max(len(n.block), headerLen) + e.size(); need > cap(n.block) {
+		grown := n.block.grown(max(need, min(len(n.block)+len(n.block)/4, leafRoom(e.size()))))
+		t.retire(n)
+		*n = t.adopt(node{block: grown})
 	}
-	return right, split
+	n.block.insert(at, e)
+	n.summarize()
 }
 
 // split leaves n its first half, and returns the second.
 func (t *tree) split(n *node) node {
-	t.size -= n.size()
 	left, right := n.halves()
+	t.retire(n)
 	*n = t.adopt(left)
 	return t.adopt(right)
 }
@@ -143,8 +160,10 @@ func (t *tree) join(n *node, at int) {
 		return
 	}
 	if left, right := &n.children[at-1], &n.children[at]; left.fitsWith(right) {
-		t.size -= left.size() + right.size()
-		*left = t.adopt(left.joined(right))
+		both := left.joined(right)
+		t.retire(left)
+		t.retire(right)
+		*left = t.adopt(both)
 		n.children = slices.Delete(n.children, at, at+1)
 	}
 }

@@ -98,6 +98,7 @@ var styles = map[string]style{
 	"equal scores": {3000, 1, func(*rand.Rand, int) float64 { return 1 }},
 	"ascending":    {3000, 60, func(_ *rand.Rand, step int) float64 { return float64(step) }},
 	"descending":   {3000, 60, func(_ *rand.Rand, step int) float64 { return float64(-step << 20) }},
+	"jobs":         {3000, 300, func(r *rand.Rand, step int) float64 { return float64(step + r.IntN(100)) }},
 	"long members": {3000, 1200, func(r *rand.Rand, _ int) float64 {
 		return []float64{math.Inf(-1), math.Inf(1), 0, r.NormFloat64(), r.NormFloat64()}[r.IntN(5)]
 	}},
@@ -294,7 +295,11 @@ func TestEveryMemberIsSampledAndNoneTwiceAtOnce(t *testing.T) {
 }
 
 func TestALargeSetIsPoppedFromBothEndsUntilItIsEmpty(t *testing.T) {
-	w := &twin{Of(numbered(20_000), usual), numbered(20_000)}
+	entries := numbered(20_000)
+	for i := range entries {
+		entries[i].Member = append(entries[i].Member, make([]byte, i%2*(i%300))...)
+	}
+	w := &twin{Of(entries, usual), entries}
 	for step := 0; w.Len() > 0; step++ {
 		count := min(1+step%7*(step%3), w.Len())
 		if step%2 == 0 {

@@ -1,0 +1,78 @@
+package zset
+
+import (
+	"sync"
+	"unsafe"
+)
+
+const (
+	leafBytes = 768
+	// Long members, such as jobs, get larger leaves, or there would be a node for every two or three.
+	longLeafBytes, longLeafCount = 4 * leafBytes, 14
+	// leafStep spaces the capacities that are recycled. The allocator has nearly the same sizes.
+	leafStep = leafBytes / 2
+)
+
+// fitsLeaf reports whether so many entries and bytes may share a leaf. A lone entry always may.
+func fitsLeaf(count, bytes int) bool {
+	return bytes <= leafBytes || count <= longLeafCount && bytes <= longLeafBytes
+}
+
+// leafRoom returns the bytes in a full leaf of entries of one size.
+func leafRoom(entrySize int) int {
+	return max(leafBytes, headerLen+entrySize*min(longLeafCount, (longLeafBytes-headerLen)/entrySize))
+}
+
+// spareLeaves hold the first bytes of blocks, by capacity. A queue drops leaves as fast as it starts them.
+var spareLeaves [longLeafBytes/leafStep + 1]sync.Pool
+
+func worthRecycling(size int) bool { return size > leafBytes-leafBytes/12 && size <= longLeafBytes }
+
+// newLeaf returns an empty block with room for size bytes.
+func newLeaf(size int) block {
+	if !worthRecycling(size) {
+		return newBlock(size)
+	}
+	steps := (size + leafStep - 1) / leafStep
+	first, ok := spareLeaves[steps].Get().(*byte)
+	if !ok {
+		return make(block, headerLen, steps*leafStep)
+	}
+	b := unsafe.Slice(first, steps*leafStep)[:headerLen]
+	clear(b)
+	return b
+}
+
+// recycle takes a block that nothing points to any more.
+func (b block) recycle() {
+	if worthRecycling(cap(b)) && cap(b)%leafStep == 0 {
+		spareLeaves[cap(b)/leafStep].Put(&b[0])
+	}
+}
+
+// extended returns b, which has the room, with count more entries that are already encoded.
+func (b block) extended(entries []byte, count int) block {
+	b.addToCount(count)
+	return append(b, entries...)
+}
+
+// grown returns a new block with the entries of b, and room for size bytes in all.
+func (b block) grown(size int) block { return newLeaf(size).extended(b.entries(), b.count()) }
+
+// halves returns two new blocks with the entries of b, which has at least two. They are as
+// near in bytes as can be, so that a very long entry ends up alone.
+func (b block) halves() (left, right block) {
+	count, middle := 1, b.skip(headerLen, 1)
+	for next := b.skip(middle, 1); middle+next < headerLen+len(b); next = b.skip(middle, 1) {
+		count, middle = count+1, next
+	}
+	left = newLeaf(middle).extended(b[headerLen:middle], count)
+	return left, newLeaf(headerLen+len(b)-middle).extended(b[middle:], b.count()-count)
+}
+
+// joined returns a new block with the entries of b and then those of next.
+func (b block) joined(next block) block {
+	return b.grown(len(b)+len(next.entries())).extended(next.entries(), next.count())
+}
+
+func (b block) entries() []byte { return b[min(headerLen, len(b)):] }
