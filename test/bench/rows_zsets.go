@@ -1,6 +1,9 @@
 package main
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 func zsetRows(s scale) []row {
 	small, large := boards{s.of(200_000), 8}, boards{1, s.of(million)}
@@ -9,6 +12,7 @@ func zsetRows(s scale) []row {
 		large.rows("on one key of 1 M", s),
 		unionRows(s),
 		middlingZsetRows(s),
+		delayedJobRows(s),
 		[]row{
 			large.memory("Memory per member of a sorted set of 1 M", large.members),
 			boards{s.of(million), 8}.memory("Memory per sorted set of 8 members, 1 M keys", s.of(million)),
@@ -109,10 +113,36 @@ func middlingZsetRows(s scale) []row {
 		}},
 		check: []load{each(1000, b.slice)},
 	}}
+	anew := again("DEL and ZADD of 3,000 members", ops).checkedBy(result...)
+	anew.work.op = func(p *pen) {
+		args := []any{"ZADD", "result"}
+		for member := range b.members {
+			args = append(args, p.IntN(topScore), user(member))
+		}
+		p.send("DEL", "result")
+		p.send(args...)
+	}
 	return sharing(
 		again("ZUNIONSTORE of two sorted sets of 3,000", ops, "ZUNIONSTORE", "result", 2, page(0), page(1)).after(b.fill()).checkedBy(result...),
 		again("ZINTERSTORE of two sorted sets of 3,000", ops, "ZINTERSTORE", "result", 2, page(0), page(1)).checkedBy(result...),
 		again("ZRANGESTORE of 3,000", ops, "ZRANGESTORE", "result", page(0), 0, -1).checkedBy(result...),
+		anew,
 		move.deep(),
 	)
+}
+
+// delayedJobRows have a queue whose members are whole jobs, and whose scores are times.
+func delayedJobRows(s scale) []row {
+	waiting, payload := s.of(200_000), strings.Repeat("j", 190)
+	schedule := func(p *pen, at int) { p.send("ZADD", "schedule", at, label{"job:", at, payload}) }
+	fill := []load{each(waiting, func(p *pen) { schedule(p, p.index) })}
+	length := []load{once("ZCARD", "schedule")}
+	cycle := everyday("ZADD and ZPOPMIN of 200-byte jobs, 200,000 waiting", waiting/2, func(p *pen) {
+		schedule(p, (1+p.seed)*waiting+p.index)
+		p.send("ZPOPMIN", "schedule")
+	}).unordered()
+	cycle.setup, cycle.check = fill, length
+	return []row{cycle, {
+		name: "Memory per 200-byte job in a sorted set", setup: fill, check: length, measure: memory(waiting, "B"), goal: atMost(1),
+	}}
 }
