@@ -193,10 +193,15 @@ func (b *block) remove(at, n int) {
 	b.addToCount(-n)
 }
 
-// cut is remove that gives back memory that is mostly unused.
+// cut is remove and then shrink.
 func (b *block) cut(at, n int) {
-	const worthKeeping = 128
 	b.remove(at, n)
+	b.shrink()
+}
+
+// shrink gives back memory that is mostly unused.
+func (b *block) shrink() {
+	const worthKeeping = 128
 	if cap(*b) > worthKeeping && len(*b) < cap(*b)/3 {
 		*b = slices.Clone(*b)
 	}

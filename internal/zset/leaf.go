@@ -23,6 +23,11 @@ func leafRoom(entrySize int) int {
 	return max(leafBytes, headerLen+entrySize*min(longLeafCount, (longLeafBytes-headerLen)/entrySize))
 }
 
+// isOversized reports whether a leaf has room that entries like its own will never fill.
+func (b block) isOversized() bool {
+	return cap(b) > longLeafBytes || cap(b) > leafBytes && cap(b) >= 2*leafRoom(len(b)/b.count())
+}
+
 // spareLeaves hold the first bytes of blocks, by capacity. A queue drops leaves as fast as it starts them.
 var spareLeaves [longLeafBytes/leafStep + 1]sync.Pool
 

@@ -49,10 +49,9 @@ func (t *tree) cutUnder(n *node, from, to int) {
 
 func (t *tree) cutInLeaf(n *node, at, count int) {
 	t.size -= n.size()
-	if n == &t.root || cap(n.block) > longLeafBytes {
-		n.block.cut(at, count)
-	} else { // one that is mostly unused is soon joined, dropped or filled again
-		n.block.remove(at, count)
+	// Any other leaf that is mostly unused is soon joined, dropped or filled again.
+	if n.block.remove(at, count); n == &t.root || n.block.isOversized() {
+		n.block.shrink()
 	}
 	t.size += n.size()
 	n.summarize()

@@ -119,7 +119,9 @@ func (t *tree) insertInLeaf(n *node, place *Bound) (right node, split bool) {
 		return node{}, false
 	case rank == 0 || rank == n.count:
 		// Entries that come in order leave full leaves behind, and a long one is not copied again.
-		right = t.adopt(node{block: newLeaf(max(headerLen+e.size(), leafRoom(e.size()))).appended(e)})
+		// One long member among short ones is no sign of more, so the last leaf bounds the room too.
+		room := max(headerLen+e.size(), leafBytes, min(leafRoom(e.size()), len(n.block)))
+		right = t.adopt(node{block: newLeaf(room).appended(e)})
 		if rank == 0 {
 			*n, right = right, *n
 		}

@@ -242,6 +242,54 @@ func TestTheRoomOfAVeryLongMemberLeavesWithIt(t *testing.T) {
 	}
 }
 
+// lengthened returns entries in order, of which about one in so many has a longer member.
+func lengthened(oneIn, by int) []Entry {
+	r, entries := rand.New(rand.NewPCG(1, 1)), make([]Entry, 5000)
+	for i := range entries {
+		entries[i] = Entry{fmt.Appendf(nil, "user:%020d", i), float64(i)}
+		if r.IntN(oneIn) == 0 {
+			entries[i].Member = append(entries[i].Member, make([]byte, by)...)
+		}
+	}
+	return entries
+}
+
+// slack returns the size of a large set's tree over that of one packed with the same entries.
+func slack(s *Set) float64 {
+	var packed tree
+	packed.fill(slices.Collect(s.All))
+	return float64(s.large().size) / float64(packed.size)
+}
+
+func TestAFewLongMembersThatComeInOrderWasteLittleRoom(t *testing.T) {
+	s := new(Set)
+	for _, e := range lengthened(20, 250) {
+		s.Put(e, usual)
+	}
+	assert.Less(t, slack(s), 1.15)
+}
+
+func TestTheRoomOfLongMembersLeavesWithThem(t *testing.T) {
+	entries := lengthened(10, 2600)
+	s := Of(entries, usual)
+	for _, e := range entries {
+		if len(e.Member) > usual.Length {
+			s.Remove(e.Member)
+		}
+	}
+	assert.Less(t, slack(s), 1.5)
+}
+
+func TestJobsDoNotKeepTheRoomOfALongerOne(t *testing.T) {
+	entries, longer := lengthened(1, 180), make([]byte, 3500)
+	s := Of(entries, usual)
+	for i := 3; i < len(entries); i += longLeafCount {
+		s.Put(Entry{longer, float64(i) + 0.5}, usual)
+		s.Remove(longer)
+	}
+	assert.Less(t, slack(s), 1.5)
+}
+
 func TestAQueueReusesItsLeaves(t *testing.T) {
 	for _, length := range []int{12, 200} {
 		s, job, added := new(Set), make([]byte, length), uint32(0)
