@@ -30,6 +30,30 @@ func TestDumpsOfSortedSetsMoveBothWays(t *testing.T) {
 	}))
 }
 
+func TestNewSortedSetsOfManyOrLongMembersAgree(t *testing.T) {
+	play(t, 20, func(d *duel) {
+		longest, population := pick(d, 1, 65, 300, 5000), pick(d, 3, 100, 1000)
+		score := pick(d, d.score, func() string { return pick(d, "0", "-0") })
+		add := func() {
+			options := d.maybe(d.option("NX", "XX", "GT", "LT", "INCR"))
+			args := join(command{"ZADD", "new"}, options, d.maybe(d.option("CH")))
+			for range pick(d, 1, 5, 128, 129, 400) {
+				id := d.IntN(population)
+				args = append(args, score(), itoa(id)+strings.Repeat("m", id*id*31%longest))
+			}
+			d.send(args...)
+			d.send("OBJECT", "ENCODING", "new")
+		}
+		d.send("DEL", "new")
+		add()
+		d.send("COPY", "new", "copy", "REPLACE")
+		d.send(d.zsetPop("new")...)
+		add()
+		contentReaders["zset"](d, "new")
+		contentReaders["zset"](d, "copy")
+	})
+}
+
 func TestScoresAreSpelledAlike(t *testing.T) {
 	play(t, 50, func(d *duel) {
 		add := command{"ZADD", "scores"}
