@@ -1,7 +1,7 @@
 // Package resp reads commands and writes replies in the Redis protocol.
 //
 // redcon is the codec. It trusts its input, so it is handed only whole frames whose
-// lengths have been checked. The check itself splits the smallest ones.
+// lengths have been checked. The check itself splits the usual ones.
 package resp
 
 import (

@@ -93,7 +93,7 @@ func (l *large) add(e Entry) {
 	l.insert(e)
 }
 
-// updateIndex leaves the tree behind. The old score of a new member is NaN.
+// updateIndex is update without the change to the tree. The old score of a new member is NaN.
 func (l *large) updateIndex(e Entry, decide Decider) (old, score float64, changed bool) {
 	hash := table.Hash(e.Member)
 	indexed := l.index.Find(e.Member, hash)
