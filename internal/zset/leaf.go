@@ -1,6 +1,7 @@
 package zset
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -9,8 +10,6 @@ const (
 	leafBytes = 768
 	// Long members, such as jobs, get larger leaves, or there would be a node for every two or three.
 	longLeafBytes, longLeafCount = 4 * leafBytes, 14
-	// leafStep spaces the capacities that are recycled. The allocator has nearly the same sizes.
-	leafStep = leafBytes / 2
 )
 
 // fitsLeaf reports whether so many entries and bytes may share a leaf. A lone entry always may.
@@ -28,30 +27,33 @@ func (b block) isOversized() bool {
 	return cap(b) > longLeafBytes || cap(b) > leafBytes && cap(b) >= 2*leafRoom(len(b)/b.count())
 }
 
-// spareLeaves hold the first bytes of blocks, by capacity. A queue drops leaves as fast as it starts them.
-var spareLeaves [longLeafBytes/leafStep + 1]sync.Pool
+// recycledSizes are some of the allocator's own. With more of them, fewer spares would fit.
+var recycledSizes = [...]int{leafBytes, 1024, 1280, 1536, 2048, 2304, longLeafBytes}
 
-func worthRecycling(size int) bool { return size > leafBytes-leafBytes/12 && size <= longLeafBytes }
+const belowRecycled = 704 // the allocator's size before those
+
+// spareLeaves hold the first bytes of blocks, by capacity. A queue drops leaves as fast as it starts them.
+var spareLeaves [len(recycledSizes)]sync.Pool
 
 // newLeaf returns an empty block with room for size bytes.
 func newLeaf(size int) block {
-	if !worthRecycling(size) {
+	if size <= belowRecycled || size > longLeafBytes {
 		return newBlock(size)
 	}
-	steps := (size + leafStep - 1) / leafStep
-	first, ok := spareLeaves[steps].Get().(*byte)
+	class, _ := slices.BinarySearch(recycledSizes[:], size)
+	first, ok := spareLeaves[class].Get().(*byte)
 	if !ok {
-		return make(block, headerLen, steps*leafStep)
+		return newBlock(recycledSizes[class])
 	}
-	b := unsafe.Slice(first, steps*leafStep)[:headerLen]
+	b := unsafe.Slice(first, recycledSizes[class])[:headerLen]
 	clear(b)
 	return b
 }
 
 // recycle takes a block that nothing points to any more.
 func (b block) recycle() {
-	if worthRecycling(cap(b)) && cap(b)%leafStep == 0 {
-		spareLeaves[cap(b)/leafStep].Put(&b[0])
+	if class, ok := slices.BinarySearch(recycledSizes[:], cap(b)); ok {
+		spareLeaves[class].Put(&b[0])
 	}
 }
 
