@@ -52,9 +52,11 @@ func (n *node) noteLeast() {
 
 // startsBefore reports whether the first entry is before a bound. Only a tie needs its member.
 func (n *node) startsBefore(b *Bound) bool {
-	if n.least < b.score || n.least > b.score {
-		return n.least < b.score
-	}
+	return n.least < b.score || !(n.least > b.score) && n.winsTie(b)
+}
+
+// winsTie is apart so that startsBefore is inlined.
+func (n *node) winsTie(b *Bound) bool {
 	for !n.isLeaf() {
 		n = &n.children[0]
 	}
