@@ -129,7 +129,7 @@ func (l *List) Encoding() string {
 func (l *List) Size() int {
 	size := int(unsafe.Sizeof(*l)) + cap(l.only[0].buffer)
 	if s := l.spine; s != nil {
-		size += int(unsafe.Sizeof(*s)) + cap(s.slots)*int(unsafe.Sizeof(page{})) + s.bytes + cap(s.spare)
+		size += int(unsafe.Sizeof(*s)) + cap(s.slots)*int(unsafe.Sizeof(page{})) + s.bytes
 	}
 	return size
 }

@@ -11,8 +11,7 @@ import (
 type spine struct {
 	slots []page // the pages start at head; there is room on either side
 	head  int
-	bytes int    // the capacity of the pages
-	spare []byte // a page that a queue has emptied and will soon want again
+	bytes int // the capacity of the pages
 	owner cow.Owner
 }
 
@@ -20,20 +19,12 @@ func (l *List) owns(p *page) bool { return l.spine == nil || l.spine.owner.Owns(
 
 // reallocate gives p a buffer of its own, with all the room at one end.
 func (l *List) reallocate(p *page, size int, end End) {
-	s := l.spine
-	if s == nil {
-		p.moveTo(allocate(size), end)
-		return
+	buffer := allocate(size)
+	if s := l.spine; s != nil {
+		s.bytes += cap(buffer) - cap(p.buffer)
+		p.stamp = s.owner.Stamp()
 	}
-	var buffer []byte
-	if size == cap(s.spare) {
-		buffer, s.spare = s.spare, nil
-	} else {
-		buffer = allocate(size)
-	}
-	s.bytes += cap(buffer) - cap(p.buffer)
 	p.moveTo(buffer, end)
-	p.stamp = s.owner.Stamp()
 }
 
 // refit is reallocate for a page whose buffer no other page of l has.
@@ -106,12 +97,8 @@ func (s *spine) centre(pages []page) {
 
 // discard empties a page for removePages.
 func (l *List) discard(p *page) {
-	s := l.spine
-	if s.bytes -= cap(p.buffer); s.spare == nil && cap(p.buffer) == pageSize && l.owns(p) {
-		s.spare = p.buffer[:0]
-	} else {
-		l.recycle(p)
-	}
+	l.spine.bytes -= cap(p.buffer)
+	l.recycle(p)
 	*p = page{}
 }
 
