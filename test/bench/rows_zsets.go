@@ -29,13 +29,18 @@ func (b boards) fill() load {
 	const atOnce = 1000
 	return each(b.keys, func(p *pen) {
 		for first := 0; first < b.members; first += atOnce {
-			args := []any{"ZADD", page(p.index)}
-			for member := first; member < min(first+atOnce, b.members); member++ {
-				args = append(args, p.IntN(topScore), user(member))
-			}
-			p.send(args...)
+			p.addMembers(page(p.index), first, min(first+atOnce, b.members))
 		}
 	})
+}
+
+// addMembers gives random scores to the users from first up to end, in one command.
+func (p *pen) addMembers(key any, first, end int) {
+	args := []any{"ZADD", key}
+	for member := first; member < end; member++ {
+		args = append(args, p.IntN(topScore), user(member))
+	}
+	p.send(args...)
 }
 
 // draw picks a key, and a member out of so many times those that it has at first.
@@ -115,12 +120,8 @@ func middlingZsetRows(s scale) []row {
 	}}
 	anew := again("DEL and ZADD of 3,000 members", ops).checkedBy(result...)
 	anew.work.op = func(p *pen) {
-		args := []any{"ZADD", "result"}
-		for member := range b.members {
-			args = append(args, p.IntN(topScore), user(member))
-		}
 		p.send("DEL", "result")
-		p.send(args...)
+		p.addMembers("result", 0, b.members)
 	}
 	return sharing(
 		again("ZUNIONSTORE of two sorted sets of 3,000", ops, "ZUNIONSTORE", "result", 2, page(0), page(1)).after(b.fill()).checkedBy(result...),
