@@ -16,7 +16,7 @@ type Arena struct {
 	count    int
 }
 
-// Cost returns how much more memory Room(n) would take.
+// Cost returns how much more memory a Clone of n bytes would take.
 func (a *Arena) Cost(n int) int {
 	switch {
 	case n <= len(a.free):
@@ -27,10 +27,11 @@ func (a *Arena) Cost(n int) int {
 	return chunkLen
 }
 
-// Room returns an empty slice, never nil, to which n bytes can be appended.
-func (a *Arena) Room(n int) []byte {
+// Clone returns a copy of p, which is never nil.
+func (a *Arena) Clone(p []byte) []byte {
+	n := len(p)
 	if cost := a.Cost(n); cost == n {
-		return make([]byte, 0, n)
+		return append(make([]byte, 0, n), p...)
 	} else if cost > 0 {
 		c := chunks.Get().(*chunk)
 		if a.free = c[:]; a.count < len(a.borrowed) {
@@ -40,11 +41,8 @@ func (a *Arena) Room(n int) []byte {
 	}
 	room := a.free[:0:n]
 	a.free = a.free[n:]
-	return room
+	return append(room, p...)
 }
-
-// Clone returns a copy of p.
-func (a *Arena) Clone(p []byte) []byte { return append(a.Room(len(p)), p...) }
 
 // Release ends the life of all the strings.
 func (a *Arena) Release() {

@@ -88,15 +88,14 @@ func (t *Table) PrefetchSlot(hash uint64) {
 
 // PrefetchLongKey follows Prefetch, and starts loading the rest of a key of the given length.
 func (t *Table) PrefetchLongKey(length int, hash uint64) {
-	const cacheLine = 64
-	if length < cacheLine || length > maxKeyLen || t.count == 0 {
+	if length < simd.CacheLine || length > maxKeyLen || t.count == 0 {
 		return
 	}
 	s := t.segmentOf(hash)
 	g := &s.groups[s.home(hash)]
 	if slots := g.matching(tagOf(hash)); slots != 0 {
 		record := s.arena[g.offsets[slots.first()]:]
-		for at := cacheLine; at < length+cacheLine; at += cacheLine {
+		for at := simd.CacheLine; at < length+simd.CacheLine; at += simd.CacheLine {
 			simd.Prefetch(&record[min(at, length, len(record)-1)])
 		}
 	}

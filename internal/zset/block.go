@@ -59,10 +59,9 @@ func (b block) addToCount(n int) { le.PutUint32(b, uint32(b.count()+n)) }
 
 // prefetch starts loading the start of b, which a walk would wait for a line at a time.
 func (b block) prefetch() {
-	const cacheLine = 64
-	var room [leafBytes / cacheLine]*byte
+	var room [leafBytes / simd.CacheLine]*byte
 	lines := room[:0]
-	for at := 0; at < min(len(b), leafBytes); at += cacheLine {
+	for at := 0; at < min(len(b), leafBytes); at += simd.CacheLine {
 		lines = append(lines, &b[at])
 	}
 	simd.PrefetchAll(lines)
@@ -145,13 +144,12 @@ func (b block) walk(from, to int, backward bool, yield func(Entry) bool) bool {
 	return true
 }
 
-// insert adds e at an offset.
+// lenWith returns the capacity that b needs to take e.
+func (b block) lenWith(e Entry) int { return max(len(b), headerLen) + e.size() }
+
+// insert adds e at an offset. There must be room.
 func (b *block) insert(at int, e Entry) {
-	size := e.size()
-	if length := max(len(*b), headerLen); length+size > cap(*b) {
-		*b = newBlock(length+size).extended(b.entries(), b.count())
-	}
-	old := *b
+	old, size := *b, e.size()
 	*b = old[:len(old)+size]
 	copy((*b)[at+size:], old[at:])
 	(*b)[:at].appended(e)

@@ -133,12 +133,13 @@ func (l *large) populate(entries []Entry, decide Decider) {
 }
 
 func (l *large) remove(member []byte) bool {
-	score, found := l.score(member)
-	if found {
-		l.index.Delete(member, table.Hash(member))
-		l.tree.remove(Entry{member, score}, math.NaN())
+	hash := table.Hash(member)
+	indexed := l.index.Find(member, hash)
+	if !indexed.Exists() {
+		return false
 	}
-	return found
+	l.tree.remove(Entry{member, scoreOf(indexed)}, math.NaN())
+	return l.index.Delete(member, hash)
 }
 
 func (l *large) cut(from, to int) {

@@ -1,7 +1,6 @@
 package zset
 
 import (
-	"bytes"
 	"slices"
 	"sync"
 
@@ -54,7 +53,7 @@ func (l *Loader) Add(e Entry) (ok bool) {
 
 func hasTwins(sorted []Entry) bool {
 	for i := 1; i < len(sorted); i++ {
-		if a, b := &sorted[i-1], &sorted[i]; a.Score == b.Score && bytes.Equal(a.Member, b.Member) {
+		if Compare(sorted[i-1], sorted[i]) == 0 {
 			return true
 		}
 	}

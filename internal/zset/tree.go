@@ -139,7 +139,7 @@ func (t *tree) insertInLeaf(n *node, place *Bound) (right node, split bool) {
 // insertAt adds e at an offset in a leaf.
 func (t *tree) insertAt(n *node, at int, e Entry) {
 	t.own(n)
-	if need := max(len(n.block), headerLen) + e.size(); need > cap(n.block) {
+	if need := n.block.lenWith(e); need > cap(n.block) {
 		grown := n.block.grown(max(need, min(len(n.block)+len(n.block)/4, leafRoom(e.size()))))
 		t.retire(n)
 		*n = t.adopt(node{block: grown})

@@ -44,6 +44,9 @@ func (s *Set) update(e Entry, limits Limits, decide Decider) {
 		return
 	}
 	at, _ = b.seek(&Bound{score: score, member: e.Member})
+	if need := b.lenWith(e); need > cap(b) {
+		b = newBlock(need).extended(b.entries(), b.count())
+	}
 	b.insert(at, e.withoutNegativeZero())
 	s.setPacked(b)
 }

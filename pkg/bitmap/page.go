@@ -54,8 +54,7 @@ func (p *page) size() int {
 
 // prefetch starts loading the chunks, if they are so small that each is one cache miss.
 func (p *page) prefetch() {
-	const lineSize = 64
-	if int(p.data) <= len(p.chunks)*lineSize {
+	if int(p.data) <= len(p.chunks)*simd.CacheLine {
 		var lines [pageChunks]*byte
 		for i := range p.chunks {
 			lines[i] = (*byte)(p.chunks[i].data)

@@ -1,0 +1,4 @@
+package simd
+
+// CacheLine is how many bytes one Prefetch loads.
+const CacheLine = 64
