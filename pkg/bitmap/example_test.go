@@ -70,3 +70,13 @@ func ExampleGroup() {
 	// frequency: [4 1 1]
 	// bad query at position 5: expected a key's position from 1 to 3
 }
+
+func ExampleBitmap_ToRoaring() {
+	var buyers bitmap.Bitmap
+	buyers.SetAll([]uint32{7, 3_000_000}, true)
+	data, _ := buyers.ToRoaring() // what any Roaring library reads
+
+	back, err := bitmap.FromRoaring(data)
+	fmt.Println(len(data), "bytes hold", back.Count(), "ids", err)
+	// Output: 28 bytes hold 2 ids <nil>
+}

@@ -18,6 +18,14 @@ type Group struct {
 	Yield func()
 }
 
+func (g Group) yield() {
+	if g.Yield != nil {
+		g.Yield()
+	} else {
+		runtime.Gosched()
+	}
+}
+
 // Count returns the number of bits that q selects.
 func (g Group) Count(q *Query) int {
 	return g.sum(1, func(w *worker, columns columns, counts []int) {
@@ -139,10 +147,7 @@ func (g Group) sweep(visit func(*worker, columns)) {
 		}
 		sources[i], pages, work = d, max(pages, len(d.pages)), work+d.work()
 	}
-	if g.Yield == nil {
-		g.Yield = runtime.Gosched
-	}
-	share(pages, work, g.Yield, func(w *worker, claims iter.Seq[int]) {
+	share(pages, work, g.yield, func(w *worker, claims iter.Seq[int]) {
 		visit(w, func(yield func(int, []*chunk) bool) {
 			column := make([]*chunk, len(sources))
 			for index := range claims {

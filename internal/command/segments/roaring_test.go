@@ -17,6 +17,8 @@ import (
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
+const chunkBits = 8 * bitmap.ChunkLen
+
 func importing(s *command.Session, data []byte) string {
 	s.Run([][][]byte{{[]byte("BM.IMPORT"), []byte("k"), data}})
 	return string(bytes.TrimSpace(s.Reply.Take()))
@@ -125,37 +127,9 @@ func TestAnImportThatSwellsIsRefusedWithoutRoom(t *testing.T) {
 	assert.Zero(t, s.Tx.Store().Budget.Used())
 }
 
-// Each request counts as a promise of more memory, so repeated ones would force collections.
-func TestAnImportAsksOnceForAboutItsSize(t *testing.T) {
-	for _, count := range []uint64{1, 1024, 1025, 5000, chunkBits - 1, chunkBits} {
-		set := roaring.New()
-		for end := uint64(1 << 32); end > 1<<32-1000*chunkBits; end -= chunkBits {
-			set.AddRange(end-count, end)
-		}
-		var asked []int
-		bits, err := fromRoaring(encode(t, set), func(size int) error {
-			asked = append(asked, size)
-			return nil
-		})
-		require.NoError(t, err)
-		require.Len(t, asked, 1, count)
-		assert.GreaterOrEqual(t, asked[0], bits.Size(), count)
-		assert.LessOrEqual(t, asked[0], bits.Size()+1000*containerSize, count)
-	}
-}
-
-func FuzzRoaringDataIsRefusedOrRoundTrips(f *testing.F) {
-	r := rand.New(rand.NewPCG(3, 3))
-	for range 8 {
-		f.Add(encode(f, randomSet(r)))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		bits, err := fromRoaring(data, func(int) error { return nil })
-		if err != nil {
-			return
-		}
-		again, err := fromRoaring(encode(t, toRoaring(bits, func() {})), func(int) error { return nil })
-		require.NoError(t, err)
-		require.Zero(t, bitmap.Combine(bitmap.Xor, bits, again).Count())
-	})
+// A field may end past the last offset, where an id would wrap around to a small one.
+func TestABitPastTheLastIDIsNotExported(t *testing.T) {
+	s := newSession(nil)
+	run(s, "BITFIELD k SET u8 4294967295 255")
+	assert.Equal(t, "-"+string(errRoaringRange), run(s, "BM.EXPORT k"))
 }
