@@ -6,18 +6,36 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/sched"
 )
+
+// noteRequest handles REPLCONF GETACK. Only a Bitloom says whether it asks for WAIT or for WAITAOF,
+// so any request from a Redis is a reason to sync, unless appendfsync is no.
+func (a *applier) noteRequest(c *command.Call) error {
+	args := c.Args.All()
+	certain := command.IsWord(args[len(args)-1], "fack")
+	possible := !a.toBitloom && c.Settings().AppendFsync != "no"
+	a.asked, a.syncWanted = true, a.syncWanted || certain || possible
+	return nil
+}
 
 // answer writes the log, and then acknowledges if the primary has asked.
 func (a *applier) answer() error {
 	if err := a.flushLog(); err != nil || !a.asked {
 		return err
 	}
-	if a.asked = false; a.Settings.Get().AppendFsync == "always" {
+	if a.Settings.Get().AppendFsync == "always" {
 		a.noteDurable()
 	}
 	a.acknowledge()
+	if a.syncWanted {
+		select {
+		case a.syncRequests <- struct{}{}:
+		default: // the sync that is due will cover these writes too
+		}
+	}
+	a.asked, a.syncWanted = false, false
 	return nil
 }
 
@@ -47,13 +65,25 @@ func (c *connection) keepInTouch(ctx context.Context) {
 	})
 }
 
-// trackDurability has a goroutine of its own, so that a slow disk delays no acknowledgement.
+// trackDurability syncs the log once a second, and at once on request. It has a goroutine of
+// its own, so that a slow disk delays no acknowledgement.
 func (c *connection) trackDurability(ctx context.Context) {
-	sched.Every(ctx, time.Second, func() {
-		if c.Settings.Get().AppendFsync != "no" && c.noteDurable() {
+	var wanted int64
+	for pause := time.Second; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.syncRequests:
+			wanted = c.backlog.End()
+		case <-time.After(pause):
+		}
+		s := c.Settings.Get()
+		if (s.AppendFsync != "no" || c.durable.Load() < wanted) && c.noteDurable() {
 			c.acknowledge()
 		}
-	})
+		// After a full copy, the log cannot be synced until it has been rewritten.
+		pause = either(s.AppendOnly() && c.durable.Load() < wanted, tick, time.Second)
+	}
 }
 
 func (c *connection) noteDurable() (advanced bool) {

@@ -20,6 +20,7 @@ type applier struct {
 	held       []byte
 	heldMemory memory.Buffer
 	asked      bool // for an acknowledgement
+	syncWanted bool
 }
 
 func (c *connection) applyStream(ctx context.Context) error {
@@ -58,7 +59,7 @@ func (a *applier) table() *command.Table {
 	}
 	table := command.NewTable(append(families, command.Family{Commands: []command.Command{
 		{Name: "ping", Arity: -1, Run: func(*command.Call) error { return nil }},
-		{Name: "replconf", Arity: -1, Run: func(*command.Call) error { a.asked = true; return nil }},
+		{Name: "replconf", Arity: -1, Run: a.noteRequest},
 	}})...)
 	table.CountIn(a.Served())
 	table.Alias(a.Settings.Get().RenamedCommands)

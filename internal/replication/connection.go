@@ -27,6 +27,8 @@ type connection struct {
 	toBitloom bool
 	upSince   time.Time
 	durable   atomic.Int64 // the offset up to which the log is on the disk
+	// syncRequests tells trackDurability that a client of the primary may be waiting for the disk.
+	syncRequests chan struct{}
 }
 
 // follow returns why the connection has ended.
@@ -58,6 +60,7 @@ func (c *connection) follow(ctx context.Context) (err error) {
 	c.upSince = time.Now()
 	c.enter(Up, nil)
 	c.Log.Info("The link to the primary is up", "primary", c.primary, "resumed", !c.copied, "offset", c.backlog.End())
+	c.syncRequests = make(chan struct{}, 1)
 	helpers.Go(func() { c.trackDurability(ctx) })
 	return c.applyStream(ctx)
 }

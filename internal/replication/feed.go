@@ -41,6 +41,7 @@ type feed struct {
 	// These need mu.
 	admitted, online, acked bool
 	applied, durable        int64
+	asked, askedToSync      int64 // where the latest request for an acknowledgement of each kind ends
 	heard, overSoftSince    time.Time
 	relayed                 features // what the replica's own replicas lack
 }
@@ -66,7 +67,12 @@ func (f *feed) run() (err error) {
 	if err != nil || f.snapshotOnly {
 		return err
 	}
-	f.change(func() { f.online, f.heard = true, time.Now() })
+	f.change(func() {
+		f.online, f.heard = true, time.Now()
+		for w := range f.waiters {
+			f.askFor(w)
+		}
+	})
 	f.Log.Info("A replica is online", "replica", f.address, "resumed", f.copies == nil)
 	if f.copies != nil && f.endMark && !f.plain { // it finds the mark only if nothing follows
 		select {

@@ -73,7 +73,6 @@ type Node struct {
 	link    *link // nil on a primary; changed under switching too
 	feeds   []*feed
 	waiters map[*waiter]struct{}
-	asked   int64 // the offset up to which replicas have been asked to acknowledge
 	syncs   Syncs
 	pinged  time.Time
 	lastFed time.Time

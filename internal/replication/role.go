@@ -46,7 +46,7 @@ func (n *Node) takeRole() (changed bool) {
 		if n.link != nil {
 			standing = n.link.Standing
 		}
-		n.link, n.asked, n.lastFed = nil, 0, time.Now()
+		n.link, n.lastFed = nil, time.Now()
 		if follows {
 			n.dropFeeds(errNewHistory)
 			n.link = &link{Node: n, primary: primary, state: Waiting, Standing: standing}

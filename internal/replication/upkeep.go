@@ -13,6 +13,8 @@ import (
 var (
 	ping   = encode("PING")
 	getAck = encode("REPLCONF GETACK *")
+	// getSyncedAck also asks a Bitloom to sync its log. Redis and Valkey ignore the last word.
+	getSyncedAck = encode("REPLCONF GETACK FACK")
 
 	errSilent = errors.New("it has been silent for longer than repl-timeout")
 )

@@ -3,6 +3,7 @@ package replication
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -40,16 +41,28 @@ func (n *Node) countFor(w *waiter) int64 {
 func (n *Node) await(w *waiter, block func(done <-chan struct{})) {
 	n.mu.Lock()
 	w.done, n.waiters[w] = make(chan struct{}), struct{}{}
-	if len(n.feeds) > 0 && n.asked <= w.offset {
-		n.backlog.Signal(getAck)
-		n.asked = n.backlog.End()
-	}
+	n.askFor(w)
 	n.review(n.Settings.Get())
 	n.mu.Unlock()
 	block(w.done)
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	delete(n.waiters, w)
+}
+
+// askFor asks the replicas for what w needs, unless all have been asked since its last write. It needs mu.
+func (n *Node) askFor(w *waiter) {
+	unasked := func(f *feed) bool { return either(w.durable, f.askedToSync, f.asked) <= w.offset }
+	if !slices.ContainsFunc(n.feeds, unasked) {
+		return
+	}
+	n.backlog.Signal(either(w.durable, getSyncedAck, getAck))
+	for _, f := range n.feeds {
+		f.asked = n.backlog.End()
+		if w.durable {
+			f.askedToSync = f.asked
+		}
+	}
 }
 
 // awaitLog has block wait until the log is on the disk, or is turned off.

@@ -127,3 +127,16 @@ func TestAFullCopyThatRedisCouldNotLoadIsRefusedWithTheReason(t *testing.T) {
 	}
 	assert.Equal(t, "0", primary.Info("sync_full"))
 }
+
+func TestWaitAOFWorksWithRedisAtEitherEnd(t *testing.T) {
+	t.Parallel()
+	primary, replica := redis(t), bitloom(t, "--appendonly", "yes")
+	replica.follow(primary.Addr)
+	requirePromptSyncs(primary, "0")
+
+	primary, replica = bitloom(t), redis(t, "--appendonly", "yes", "--appendfsync", "always")
+	replica.follow(primary.Addr)
+	primary.must("INCR n")
+	assert.Equal(t, []string{"0", "1"}, primary.Do("WAITAOF", "0", "1", "0").Texts())
+	replica.equals(primary)
+}
