@@ -53,7 +53,7 @@ func (c *connection) applyStream(ctx context.Context) error {
 
 // table has its own names and those of rename-command, which is how a Redis primary passes commands on.
 func (a *applier) table() *command.Table {
-	families := a.Adapt(a.Families)
+	families := a.adapt(a.Families, a.toBitloom)
 	if !a.toBitloom {
 		families = wrapped(families, a.watchForDrift)
 	}

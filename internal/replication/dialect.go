@@ -25,7 +25,7 @@ const (
 )
 
 var featureNames = [featureCount]string{
-	"commands that only Bitloom or a recent Redis has",
+	"commands that other servers lack or may run with another result",
 	"dictionaries of ids, which only Bitloom has",
 	"hash fields that expire, which need Redis 8",
 	"filters or sketches, which need RedisBloom (if every replica has it, set replicas-have-redisbloom)",

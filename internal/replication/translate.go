@@ -11,11 +11,13 @@ import (
 	"github.com/bitloom/bitloom/internal/resp"
 )
 
-// A rule is for a write that some replicas lack.
+// A rule is for a write that some replicas lack, or would give another result.
 type rule struct {
 	always features
 	// sometimes, if set, adds what depends on the arguments.
 	sometimes func(args [][]byte) features
+	// ambiguous, if set, reports whether servers may differ on the result, as over the order of ties.
+	ambiguous func(*command.Call) bool
 	// standard journals what the command has done without extensions.
 	standard func(*command.Call)
 }
@@ -28,11 +30,12 @@ var rules = map[string]rule{
 	"bitop":     {sometimes: newBitOp, standard: restating(2)},
 	"msetex":    {always: extensions, standard: restatePairs},
 	"restore":   {sometimes: payloadFeatures, standard: restating(1)},
+	"sort":      {ambiguous: sortStores, standard: restateSorted},
 	"id.assign": {always: dictionaries},
 
 	"zadd": respelling(2), "zincrby": respelling(2), "zremrangebyscore": respelling(1),
-	"zunionstore": {sometimes: unusualOptions, standard: restating(1)},
-	"zinterstore": {sometimes: unusualOptions, standard: restating(1)},
+	"zunionstore": {sometimes: unusualOptions, ambiguous: orderMatters, standard: restating(1)},
+	"zinterstore": {sometimes: unusualOptions, ambiguous: orderMatters, standard: restating(1)},
 	"zrangestore": {sometimes: unusualOptions, standard: restating(1)},
 
 	"hexpire": {always: fieldExpiry}, "hexpireat": {always: fieldExpiry}, "hsetex": {always: fieldExpiry},
@@ -55,9 +58,14 @@ func ruleFor(c *command.Command) (r rule, found bool) {
 
 // Adapt returns the families with the handlers that replicas concern wrapped: messages are passed
 // on, and a write that a replica lacks is journalled as standard commands or refused.
-func (n *Node) Adapt(families []command.Family) []command.Family {
+func (n *Node) Adapt(families []command.Family) []command.Family { return n.adapt(families, true) }
+
+// adapt takes a write for ambiguous only if it comes from a Bitloom. What a Redis primary has
+// sent is what it would send to any replica, and so may be passed on.
+func (n *Node) adapt(families []command.Family, fromBitloom bool) []command.Family {
 	return wrapped(families, func(c *command.Command) handler {
 		if r, found := ruleFor(c); found {
+			r.ambiguous = either(fromBitloom, r.ambiguous, nil)
 			return n.under(r, c.Run)
 		} else if c.Name == "publish" || c.Name == "spublish" {
 			return relayed([]byte(c.Name), c.Run)
@@ -98,6 +106,9 @@ func (n *Node) under(r rule, run handler) handler {
 		if r.sometimes != nil {
 			needed |= r.sometimes(c.Args.All())
 		}
+		if r.ambiguous != nil && r.ambiguous(c) {
+			needed |= extensions
+		}
 		lacked := either(leading, needed&features(n.dialect.avoided.Load()), 0)
 		if lacked&^extensions != 0 {
 			return command.Errorf("ERR A replica that is not Bitloom is attached, and cannot be sent %s", lacked&^extensions)
@@ -121,6 +132,24 @@ func newBitOp(args [][]byte) features {
 // unusualOptions finds AGGREGATE COUNT and odd scores. It may take a key's name for one, which does no harm.
 func unusualOptions(args [][]byte) features {
 	return either(slices.ContainsFunc(args, func(arg []byte) bool { return command.IsWord(arg, "COUNT") || isOdd(arg) }), extensions, 0)
+}
+
+// orderMatters reports whether a union or intersection has options or more than two sources. Servers
+// take the sources in different orders, which changes how sums round and what zero times infinity gives.
+func orderMatters(c *command.Call) bool {
+	const withTwoSources = 5
+	return len(c.Args.All()) > withTwoSources
+}
+
+// sortStores is true of every form with STORE: servers differ on ties, on the spelling of numbers
+// and on zero bytes, and all of that depends on the data.
+func sortStores(c *command.Call) bool { return len(keysOf(c)) > 1 }
+
+func restateSorted(c *command.Call) { restate(c, keysOf(c)[1]) }
+
+func keysOf(c *command.Call) [][]byte {
+	keys, _ := c.Command.KeysIn(c.Args.All()) // the dispatcher has checked the number of arguments
+	return keys
 }
 
 func payloadFeatures(args [][]byte) features {

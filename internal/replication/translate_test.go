@@ -22,7 +22,7 @@ const inRedis70 = `append bitfield blmove blmpop blpop brpop brpoplpush bzmpop b
 	expire expireat flushall flushdb function|flush getdel getex getset hdel hincrby hincrbyfloat hmset hset hsetnx
 	incr incrby incrbyfloat linsert lmove lmpop lpop lpush lpushx lrem lset ltrim migrate move mset msetnx persist
 	pexpire pexpireat pfadd pfdebug pfmerge psetex rename renamenx rpop rpoplpush rpush rpushx sadd sdiffstore set
-	setbit setex setnx setrange sinterstore smove sort spop srem sunionstore swapdb unlink zdiffstore zmpop zpopmax
+	setbit setex setnx setrange sinterstore smove spop srem sunionstore swapdb unlink zdiffstore zmpop zpopmax
 	zpopmin zrem zremrangebylex zremrangebyrank`
 
 // journalledAsOthers are newer writes whose handlers always journal an older command.

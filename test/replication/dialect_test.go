@@ -66,3 +66,14 @@ func TestAnOldReplicaIsToldTheLengthAndSentOnlyOldCommands(t *testing.T) {
 			primary.must("HINCRBYFLOAT h f 1.5", "BM.REM b 7 1000000 2000000", "DELEX k1", "INCREX n", "HGETDEL h FIELDS 1 f", "SET after 1 IFNE 2")
 		}))
 }
+
+func TestAResultThatDependsOnUnspecifiedOrderIsSentInPlaceOfItsCommand(t *testing.T) {
+	t.Parallel()
+	primary := bitloom(t)
+	primary.must("RPUSH l 0x2 1", "ZADD z 1 a")
+	for _, store := range []string{"SORT l STORE d", "SORT l STORE other BY w:* ALPHA STORE d", "ZUNIONSTORE d 3 z z z", "ZINTERSTORE d 2 z z WEIGHTS 0 1"} {
+		assert.Contains(t, streamOf(primary, func() { primary.must(store) }), "\nRESTORE\r\n$1\r\nd\r\n", store)
+	}
+	assert.Equal(t, stream("SELECT 0", "DEL d", "ZUNIONSTORE d 2 z z"),
+		streamOf(primary, func() { primary.must("SORT l", "SORT none STORE d", "SORT none STORE d", "ZUNIONSTORE d 2 z z") }))
+}
