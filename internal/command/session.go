@@ -19,6 +19,8 @@ type Session struct {
 	Subscribed bool
 	// Monitoring refuses the commands that use data.
 	Monitoring bool
+	// WantsDebugger refuses scripts, which the client expects to step through and not to take effect.
+	WantsDebugger bool
 	// Changes is about the most places that the commands at hand may change.
 	Changes int
 	// Closing stops the session: no further command runs.
