@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"net/netip"
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/acl"
@@ -10,6 +11,13 @@ import (
 )
 
 var errRevoked = errors.New("its user was deleted or lost a channel")
+
+// sharedAddresses is the range of RFC 6598, from which many Kubernetes clusters number their pods.
+var sharedAddresses = netip.MustParsePrefix("100.64.0.0/10")
+
+func isPrivate(address netip.Addr) bool {
+	return address.IsPrivate() || sharedAddresses.Contains(address.Unmap())
+}
 
 // startUsers comes before commands are renamed, because rules use their original names.
 func (s *Server) startUsers() error {

@@ -111,7 +111,7 @@ func (s *Server) denial(settings *config.Settings, address net.Addr) string {
 		return ""
 	case !settings.TrustPrivateNetworks:
 		return fmt.Sprintf(protectedModeError, "")
-	case address.(*net.TCPAddr).IP.IsPrivate():
+	case isPrivate(address.(*net.TCPAddr).AddrPort().Addr()):
 		return ""
 	}
 	return fmt.Sprintf(protectedModeError, " and on private networks")
