@@ -116,22 +116,35 @@ func (OS) Rename(from, to string) error { return os.Rename(from, to) }
 // Remove implements FS.
 func (OS) Remove(path string) error { return os.Remove(path) }
 
-// SyncDir implements FS.
+// SyncDir implements FS. Some shared and network file systems cannot sync a directory.
+// Nothing more can be done there, so that is no error.
 func (OS) SyncDir(dir string) error {
 	file, err := os.Open(dir)
 	if err != nil {
 		return err
 	}
-	return errors.Join(file.Sync(), file.Close())
+	return errors.Join(unlessUnsupported(file.Sync()), file.Close())
+}
+
+// unlessUnsupported drops the errors with which file systems decline an operation on directories.
+func unlessUnsupported(err error) error {
+	for _, declined := range []error{errors.ErrUnsupported, syscall.EINVAL, syscall.EBADF, syscall.ENOLCK} {
+		if errors.Is(err, declined) {
+			return nil
+		}
+	}
+	return err
 }
 
 // Lock implements FS. It locks the directory itself, which leaves no file behind.
+// On a file system that has no locks, it keeps nobody out.
 func (OS) Lock(dir string) (io.Closer, error) {
 	file, err := os.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	err = unlessUnsupported(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB))
+	if errors.Is(err, syscall.EWOULDBLOCK) {
 		err = ErrLocked
 	}
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/bitloom/bitloom/internal/disk"
 	"github.com/bitloom/bitloom/internal/tools/cli"
 )
 
@@ -103,7 +104,7 @@ func save(ctx context.Context, server *cli.Server, key, path string) (manifest, 
 	if err != nil {
 		return m, err
 	}
-	return m, errors.Join(syncPath(path), syncPath(filepath.Dir(path)))
+	return m, errors.Join(syncFile(path), disk.OS{}.SyncDir(filepath.Dir(path)))
 }
 
 const errChanged = refusal("it changed while it was being read, so it was left alone")

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/bitloom/bitloom/internal/disk"
 )
 
 // makeDir is os.MkdirAll, with each new directory synced into its parent.
@@ -20,10 +22,10 @@ func makeDir(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	return syncPath(parent)
+	return disk.OS{}.SyncDir(parent)
 }
 
-func syncPath(path string) error {
+func syncFile(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
