@@ -28,9 +28,9 @@ type Layout struct {
 }
 
 const (
-	// maxLoadedTables bounds compaction, whose work grows with the square of the
+	// MaxLoadedTables bounds compaction, whose work grows with the square of the
 	// number of tables. So many full tables would claim to hold any item.
-	maxLoadedTables = 1024
+	MaxLoadedTables = 1024
 	// maxLoadedCount leaves the counters room to count on.
 	maxLoadedCount = 1 << 62
 )
@@ -38,7 +38,7 @@ const (
 func (r Layout) valid() bool {
 	return r.Items <= maxLoadedCount && r.Deletes <= maxLoadedCount &&
 		bits.OnesCount64(r.Buckets) == 1 && bits.OnesCount16(r.Expansion) <= 1 &&
-		r.Tables >= 1 && r.Tables <= maxLoadedTables && (r.Tables == 1 || r.Expansion > 0)
+		r.Tables >= 1 && r.Tables <= MaxLoadedTables && (r.Tables == 1 || r.Expansion > 0)
 }
 
 // Layout returns what [Filter.Header] encodes.
