@@ -95,6 +95,8 @@ func (d *decoder) collection(kind byte) value.Object {
 		b.packed(listpack, 3)
 	case typeDraftTimedListpack:
 		b.packed(listpack, 3)
+	case typeTemplatedListpack, typeTemplatedListpackRef, typeTemplatedArray, typeTemplatedArrayRef:
+		b.templated(kind)
 	default:
 		d.failf("unknown type %d", kind)
 	}
@@ -106,7 +108,7 @@ func (d *decoder) collection(kind byte) value.Object {
 
 // plain reads entries whose expiries, if they have any, count from first.
 func (b *builder) plain(kind byte, first int64) {
-	valkey := kind == typeDraftTimedHash && b.version == valkeyVersion
+	valkey := kind == typeDraftTimedHash && isValkey(b.version)
 	count := b.atMost(b.number(), math.MaxInt, "count")
 	for i := 0; i < count && b.ok(); i++ {
 		var entry collection.Entry

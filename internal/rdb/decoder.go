@@ -31,7 +31,10 @@ type decoder struct {
 
 	Options
 	version  int
-	admitted int // for the current value
+	admitted int // for the current value and the templates
+
+	templates    map[uint64]template
+	templateSize int // of all that are in memory
 
 	window             []byte // the latest output of LZF
 	text, field, value []byte // room for strings
@@ -57,8 +60,12 @@ func (d *decoder) check(sound bool, problem string) bool {
 	return d.ok()
 }
 
+// beginValue forgets what was admitted for the value before.
+func (d *decoder) beginValue() { d.admitted = min(d.admitted, d.templateSize) }
+
 // admit asks whether the current value may take total bytes.
 func (d *decoder) admit(total int) bool {
+	total += d.templateSize
 	if total >= d.admitted+max(admitStep, d.admitted/admitShare) && d.Admit != nil && d.ok() {
 		d.admitted = total
 		d.fail(d.Admit(total))

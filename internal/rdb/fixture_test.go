@@ -267,5 +267,9 @@ func testdata(tb testing.TB, name string) []byte {
 }
 
 // fileOf and payloadOf frame their contents with a zero for a checksum.
-func fileOf(records string) string { return "REDIS0012" + records + "\xff" + string(zeros[:8]) }
-func payloadOf(body string) []byte { return []byte(body + "\x0c\x00" + string(zeros[:8])) }
+func fileOf(records string) string { return "REDIS0017" + records + "\xff" + string(zeros[:8]) }
+func payloadOf(body string) []byte { return payloadIn(newestVersion, body) }
+
+func payloadIn(version uint16, body string) []byte {
+	return append(le.AppendUint16([]byte(body), version), zeros[:checksumLen]...)
+}

@@ -6,8 +6,11 @@
 //	payload  a type, a value, the version in two bytes, CRC-64 of all before it
 //
 // It reads every encoding of strings, hashes, lists, sets and sorted sets that Redis and
-// Valkey have written, and writes only the plain ones, in the oldest version from Redis 5's
-// on that can hold the data. Filters and sketches are values of RedisBloom's module types.
+// Valkey have written, except sets with expiring members. Hashes that share a template become
+// plain hashes, and Roaring bitmaps become strings. It writes only the plain encodings, in
+// the oldest version from Redis 5's on that can hold the data.
+//
+// Filters and sketches are values of RedisBloom's module types.
 // Dictionaries of ids and compact bitmaps have module types that only Bitloom loads.
 package rdb
 
@@ -29,21 +32,30 @@ const (
 	redisMagic  = "REDIS"
 	valkeyMagic = "VALKEY"
 	headerLen   = 9 // the magic, and the version in decimal
+	// compressedMagic starts a file that Valkey has compressed as a whole.
+	compressedMagic = "VCS"
 
 	checksumVersion    = 5
 	baseVersion        = 9  // Redis 5
 	fieldExpiryVersion = 12 // Redis 7.4
-	newestVersion      = 14 // Redis 8.8
-	valkeyVersion      = 80 // Valkey 9; earlier ones write Redis's version 11
+	roaringVersion     = 16 // between Redis 8.10 and 8.12
+	newestVersion      = 17 // Redis 8.12
+
+	valkeyVersion       = 80 // Valkey 9.0; earlier ones write Redis's version 11
+	newestValkeyVersion = 81 // Valkey 9.2
 
 	maxString = bitmap.MaxLen + 8
 )
 
-func knownVersion(version int) bool { return version <= newestVersion || version == valkeyVersion }
+func knownVersion(version int) bool { return version <= newestVersion || isValkey(version) }
+
+func isValkey(version int) bool { return version >= valkeyVersion && version <= newestValkeyVersion }
 
 // The opcodes.
 const (
-	opKeyMetadata = 243 + iota // in Valkey, an unfinished import of slots
+	opNoEviction  = 241 + iota // not in Valkey
+	opTemplate                 // in Valkey, a command that ran during the snapshot
+	opKeyMetadata              // in Valkey, an unfinished import of slots
 	opSlotInfo
 	opFunction
 	opDraftFunction
@@ -58,8 +70,8 @@ const (
 	opEnd
 )
 
-// The types that Bitloom reads, besides those in lists.go and zsets.go. The drafts come
-// from release candidates of Redis 7.4.
+// The types that Bitloom reads, besides those in lists.go, zsets.go, templates.go and
+// roaring.go. The drafts come from release candidates of Redis 7.4.
 const (
 	typeString             = 0
 	typeSet                = 2
@@ -76,10 +88,34 @@ const (
 	typeTimedListpack      = 25
 )
 
-// lackedTypes names the other types of Redis.
-var lackedTypes = map[byte]string{
-	15: "stream", 19: "stream", 21: "stream", 26: "stream", 27: "stream",
-	6: "module value of a Redis 4.0 release candidate", 28: "array",
+// lackedType names a type that Bitloom cannot hold, or returns "". Above 21, Redis and Valkey
+// give the same numbers to different types. A payload may have an opcode in its type's place.
+func lackedType(kind byte, version int) string {
+	switch {
+	case kind == 6:
+		return "module value of a Redis 4.0 release candidate"
+	case kind == 15, kind == 19, kind == 21:
+		return "stream"
+	case kind <= typeDraftTimedHash:
+		return ""
+	case isValkey(version) && kind == 23:
+		return "path hash"
+	case isValkey(version):
+		return fmt.Sprintf("Valkey's type %d", kind)
+	case kind == typeRoaring && version < roaringVersion:
+		return lackedByRedisNumber[typeRateLimiter] // its number before bitmaps took it
+	}
+	return lackedByRedisNumber[kind]
+}
+
+const typeRateLimiter = 36
+
+var lackedByRedisNumber = map[byte]string{
+	26: "stream", 27: "stream", 28: "array",
+	34: "set with expiring members", 35: "set with expiring members",
+	typeRateLimiter: "GCRA rate limiter",
+	opNoEviction:    "value that BLESS protects from eviction",
+	opKeyMetadata:   "value with a module's metadata",
 }
 
 // An UnsupportedError reports sound data of a kind that Bitloom cannot hold.

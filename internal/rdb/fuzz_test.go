@@ -24,17 +24,20 @@ func requireWrittenAsItLoads(t *testing.T, s dataset) {
 func FuzzAPayloadIsRefusedOrWrittenAsItLoads(f *testing.F) {
 	for _, body := range slices.Concat(sound, slices.Collect(maps.Values(malformed)),
 		slices.Collect(maps.Keys(soundZsets)), slices.Collect(maps.Values(malformedZsets)),
-		slices.Collect(maps.Keys(soundLists))) {
+		slices.Collect(maps.Keys(soundLists)), slices.Collect(maps.Keys(soundNewer)), slices.Collect(maps.Keys(malformedNewer))) {
 		f.Add(body)
 	}
+	f.Add(sizedCountMin)
 	for _, item := range smallValues(f) {
 		var payload strings.Builder
 		require.NoError(f, WritePayload(&payload, item))
 		f.Add(payload.String())
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		if item, err := ReadPayload(payloadOf(body), defaults); err == nil {
-			requireWrittenAsItLoads(t, dataset{"k": item})
+		for _, version := range []uint16{newestVersion, newestValkeyVersion} {
+			if item, err := ReadPayload(payloadIn(version, body), defaults); err == nil {
+				requireWrittenAsItLoads(t, dataset{"k": item})
+			}
 		}
 	})
 }
@@ -47,6 +50,9 @@ func FuzzAFileIsRefusedOrWrittenAsItLoads(f *testing.F) {
 	f.Add([]byte(fileOf("\xf7" + someModule + allFields + "\xf3\x01name\x00\x00\x01k\x01v")))
 	for body := range soundLists {
 		f.Add([]byte(fileOf("\xfe\x01\xfb\x01\x01\xfd\x01\x02\x03\x04\xf8\x01\xf9\x01" + body[:1] + "\x01k" + body[1:])))
+	}
+	for _, body := range slices.Concat(referringToSeven, slices.Collect(maps.Keys(soundNewer))) {
+		f.Add([]byte(fileOf(templateSeven + keyed(body))))
 	}
 	f.Fuzz(func(t *testing.T, start []byte) {
 		file, s := slices.Concat(start, zeros[:checksumLen]), dataset{}

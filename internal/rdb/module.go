@@ -62,8 +62,8 @@ func (d *decoder) module() (object value.Object) {
 		object = d.bloom()
 	case cuckooID:
 		object = d.cuckoo()
-	case countMinID:
-		object = d.countMin()
+	case countMinID, sizedCountMinID:
+		object = d.countMin(id)
 	case topKID:
 		object = d.topK()
 	case dictID:

@@ -17,6 +17,7 @@ type Options struct {
 	// Settings has the limits of packed hashes, sets and sorted sets. It is required.
 	Settings *config.Settings
 	// Admit, if set, is asked before each large allocation, with the total for the value so far.
+	// That includes the file's hash templates, which are held until its end.
 	Admit func(bytes int) error
 	// Aux, if set, is given each auxiliary field. Data that a module keeps outside
 	// of keys is skipped, and reported as a field ModuleAux with the name of its type.
@@ -56,12 +57,15 @@ type fileReader struct {
 	key   []byte
 
 	// What opcodes have said of the next key.
-	expiry      int64
-	hasMetadata bool
+	expiry int64
+	lacked string // the name of an attribute that Bitloom cannot keep
 }
 
 func (f *fileReader) header() {
 	header := string(f.take(headerLen))
+	if strings.HasPrefix(header, compressedMagic) {
+		f.fail(unsupported("file that Valkey compressed as a whole; save it again with rdbcompression yes"))
+	}
 	digits, found := strings.CutPrefix(header, redisMagic)
 	if !found {
 		digits, found = strings.CutPrefix(header, valkeyMagic)
@@ -98,8 +102,36 @@ func (f *fileReader) record(op byte) {
 	case opFunction, opDraftFunction:
 		firstLine, _, _ := bytes.Cut(f.string(&f.text), []byte("\n"))
 		f.fail(unsupported("function library %.100q", firstLine))
+	default:
+		if isValkey(f.version) {
+			f.valkeyRecord(op)
+		} else {
+			f.redisRecord(op)
+		}
+	}
+}
+
+// redisRecord goes on after an attribute that Bitloom lacks, so that the error can name the key.
+func (f *fileReader) redisRecord(op byte) {
+	switch op {
+	case opTemplate:
+		f.defineTemplate()
 	case opKeyMetadata:
 		f.skipMetadata()
+		fallthrough
+	case opNoEviction:
+		f.lacked = lackedType(op, f.version)
+	default:
+		f.entry(op)
+	}
+}
+
+func (f *fileReader) valkeyRecord(op byte) {
+	switch op {
+	case opTemplate:
+		f.fail(unsupported("command inside a snapshot of Valkey's forkless sync"))
+	case opKeyMetadata:
+		f.fail(unsupported("unfinished import of cluster slots"))
 	default:
 		f.entry(op)
 	}
@@ -119,26 +151,21 @@ func (f *fileReader) aux(name, value string) {
 	}
 }
 
-// skipMetadata goes on to the key, so that the error can name it.
 func (f *fileReader) skipMetadata() {
-	if f.version == valkeyVersion {
-		f.fail(unsupported("unfinished import of cluster slots"))
-	}
 	for classes := f.number(); classes > 0 && f.ok(); classes-- {
 		f.take(4)
 		f.skipModuleFields()
 	}
-	f.hasMetadata = true
 }
 
 func (f *fileReader) entry(kind byte) {
-	f.admitted = 0
+	f.beginValue()
 	entry := Entry{DB: f.db, Key: f.string(&f.key), Item: table.Item{Expiry: f.expiry}}
 	if f.expiry = 0; !f.ok() {
 		return
 	}
-	if f.hasMetadata {
-		f.fail(unsupported("value with a module's metadata"))
+	if f.lacked != "" {
+		f.fail(unsupported("%s", f.lacked))
 	}
 	// Faults in old versions of Redis left empty collections, which are no keys.
 	if found := f.item(kind, &entry.Item); found && f.ok() {
@@ -151,9 +178,14 @@ func (f *fileReader) entry(kind byte) {
 
 // item reads a value into item, and reports whether it holds anything.
 func (d *decoder) item(kind byte, item *table.Item) (found bool) {
-	switch {
+	switch lacked := lackedType(kind, d.version); {
+	case lacked != "":
+		d.fail(unsupported("%s", lacked))
 	case kind == typeString:
 		d.stringValue(item)
+		return true
+	case kind == typeRoaring:
+		d.roaring(item)
 		return true
 	case kind == typeModule:
 		item.Object = d.module()
@@ -161,8 +193,6 @@ func (d *decoder) item(kind byte, item *table.Item) (found bool) {
 		item.Object = d.list(kind)
 	case isZset(kind):
 		item.Object = d.zset(kind)
-	case lackedTypes[kind] != "":
-		d.fail(unsupported("%s", lackedTypes[kind]))
 	default:
 		item.Object = d.collection(kind)
 	}

@@ -107,7 +107,11 @@ func TestWhatBitloomLacksIsNamed(t *testing.T) {
 		fileOf("\xf5\x10#!lua name=lib\nx"):                   `function library "#!lua name=lib"`,
 		fileOf("\x63\x01k"):                                   `key "k" in database 0: unknown type 99`,
 		"VALKEY080\xf3":                                       "unfinished import",
-		"REDIS0015":                                           "unknown RDB version 15",
+		fileOf("\xf1\x00\x01k\x01v"):                          `key "k" in database 0: unsupported type: value that BLESS protects from eviction`,
+		"VALKEY081\xf2":                                       "forkless sync",
+		"VCS\x01\x01\x00\x01\x04\x22":                         "save it again with rdbcompression yes",
+		"REDIS0018":                                           "unknown RDB version 18",
+		"VALKEY082":                                           "unknown RDB version 82",
 		"*2\r\n$6\r\nSELECT":                                  "not an RDB file",
 	} {
 		require.ErrorContains(t, readError(file), want)

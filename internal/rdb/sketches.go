@@ -12,7 +12,7 @@ import (
 
 // RedisBloom's sketches have these fields:
 //
-//	Count-Min  width, depth, total, array
+//	Count-Min  width, depth, total, from Redis 8.12 on the size of a counter, array
 //	Top-K      k, width, depth, decay, array, heap; each place: its item and a zero byte
 //
 // The heap is a string with a record for each place:
@@ -25,8 +25,9 @@ import (
 const placeLen, pointerAt, countAt = 24, 8, 16
 
 var (
-	countMinID = moduleID("CMSk-TYPE", 0)
-	topKID     = moduleID("TopK-TYPE", 0)
+	countMinID      = moduleID("CMSk-TYPE", 0)
+	sizedCountMinID = moduleID("CMSk-TYPE", 1)
+	topKID          = moduleID("TopK-TYPE", 0)
 )
 
 func (e *encoder) countMin(s *countmin.Sketch) {
@@ -74,10 +75,16 @@ func (d *decoder) sketchArray(length int) *contents {
 	return c
 }
 
-func (d *decoder) countMin() value.Object {
+func (d *decoder) countMin(id uint64) value.Object {
 	const counterLen = 4
 	width, depth := d.sketchSides()
-	total, c := d.unsigned(), d.sketchArray(width*depth*counterLen)
+	total := d.unsigned()
+	if id == sizedCountMinID {
+		if size := d.unsigned(); size != counterLen {
+			d.fail(unsupported("Count-Min sketch with CELL_SIZE %d", size))
+		}
+	}
+	c := d.sketchArray(width * depth * counterLen)
 	s, err := countmin.Load(width, depth, total, d.admitFilter)
 	d.fillFilter(s, err, c)
 	return value.CountMin{Sketch: s}
