@@ -33,6 +33,9 @@ var rules = map[string]rule{
 	"sort":      {ambiguous: sortStores, standard: restateSorted},
 	"id.assign": {always: dictionaries},
 
+	// These come only from a primary, and are passed on as they came.
+	"bitconvert": {always: extensions}, "bitroarop": {always: extensions},
+
 	"zadd": respelling(2), "zincrby": respelling(2), "zremrangebyscore": respelling(1),
 	"zunionstore": {sometimes: unusualOptions, ambiguous: orderMatters, standard: restating(1)},
 	"zinterstore": {sometimes: unusualOptions, ambiguous: orderMatters, standard: restating(1)},

@@ -48,7 +48,7 @@ func ReplayTable() *command.Table { return command.NewTable(replayFamilies()...)
 
 func replayFamilies() []command.Family {
 	selecting := command.Family{Commands: []command.Command{{Name: "select", Arity: 2, Flags: command.Alone, Run: selectDB}}}
-	return append(slices.Clone(dataFamilies), selecting, scripts.Replayed)
+	return append(slices.Clone(dataFamilies), selecting, scripts.Replayed, bitmaps.Replayed)
 }
 
 func (s *Server) commandTable() *command.Table {
