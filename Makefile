@@ -7,13 +7,15 @@ VERSION = $(shell sed -n 's/^[[:space:]]*Version = "\(.*\)"$$/\1/p' internal/ser
 TARGETS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 SHA256 = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-# An archive for each target, and their checksums. For one: make dist TARGETS=linux-arm64
+# An archive for each target, with the licences, and their checksums. For one: make dist TARGETS=linux-arm64
 dist:
 	rm -rf dist
 	set -e; for target in $(TARGETS); do \
 		name=bitloom-$(VERSION)-$$target; \
-		CGO_ENABLED=0 GOOS=$${target%-*} GOARCH=$${target#*-} go build -trimpath -ldflags=-s -o dist/$$name/bitloom ./cmd/bitloom; \
-		git ls-files README.md docs examples | tar -cf - -T - | tar -xf - -C dist/$$name; \
+		export CGO_ENABLED=0 GOOS=$${target%-*} GOARCH=$${target#*-}; \
+		go build -trimpath -ldflags=-s -o dist/$$name/bitloom ./cmd/bitloom; \
+		cmd/bitloom/notices.sh ./cmd/bitloom > dist/$$name/NOTICES; \
+		git ls-files LICENSE README.md docs examples 'test/bench/*.md' | tar -cf - -T - | tar -xf - -C dist/$$name; \
 		tar -C dist --numeric-owner -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
 	done
