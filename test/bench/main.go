@@ -8,6 +8,7 @@
 //	go run ./test/bench -run 'BITOP|BITCOUNT' -rounds 7
 //	go run ./test/bench -scale 0.01
 //	go run ./test/bench -out tables.md -chart ratios.svg
+//	go run ./test/bench -valkey valkey-server -redisbloom /path/to/redisbloom.so -publish
 //
 // The rows_*.go files declare what is measured.
 package main
@@ -38,6 +39,7 @@ var (
 	rounds      = flag.Int("rounds", 3, "how many times each server takes its turn at a timed row")
 	outPath     = flag.String("out", "", "also write the Markdown to this `file`")
 	chartPath   = flag.String("chart", "", "write an SVG chart of the headline rows' ratios to this `file`")
+	publishing  = flag.Bool("publish", false, "rewrite "+resultsFile+", "+pageFile+" and its chart, if no row fails")
 	list        = flag.Bool("list", false, "print the names of the rows and exit")
 )
 
@@ -63,6 +65,11 @@ func run() error {
 		}
 		return nil
 	}
+	if *publishing {
+		if err := checkPublishing(); err != nil {
+			return err
+		}
+	}
 	host, err := inspectHost()
 	if err != nil {
 		return err
@@ -77,14 +84,17 @@ func run() error {
 			return err
 		}
 	}
-	return publish(bench{host: host, contenders: contenders(), rounds: *rounds}, rows)
+	return runAndWrite(bench{host: host, contenders: contenders(), rounds: *rounds}, rows)
 }
 
-// publish writes the files even if some rows fail.
-func publish(b bench, rows []row) error {
+// runAndWrite writes the files of -out and -chart even if some rows fail.
+func runAndWrite(b bench, rows []row) error {
 	var markdown bytes.Buffer
 	p := report{bench: b, w: io.MultiWriter(os.Stdout, &markdown)}
 	err := p.print(rows)
+	if *publishing && err == nil {
+		err = errors.Join(publishTables(markdown.String()), writeChart(chartFile, b.caption(), p.bars))
+	}
 	if *outPath != "" {
 		err = errors.Join(err, os.WriteFile(*outPath, markdown.Bytes(), 0o644))
 	}
