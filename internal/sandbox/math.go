@@ -4,6 +4,8 @@ import (
 	"math"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/bitloom/bitloom/internal/sandbox/cmath"
 )
 
 func mathLibrary() Library {
@@ -20,31 +22,25 @@ func mathLibrary() Library {
 		},
 		"modf": func(c Call) int {
 			whole, fraction := math.Modf(c.Number(1))
+			if math.IsInf(whole, 0) { // Go's fraction is NaN
+				fraction = 0
+			}
 			return c.ReturnNumber(whole) + c.ReturnNumber(fraction)
 		},
 	}
 	for name, f := range map[string]func(float64) float64{
-		"abs": math.Abs, "ceil": math.Ceil, "floor": math.Floor, "sqrt": math.Sqrt, "exp": math.Exp, "log": math.Log, "log10": log10,
-		"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos, "atan": math.Atan,
+		"abs": math.Abs, "ceil": math.Ceil, "floor": math.Floor, "sqrt": math.Sqrt, "exp": cmath.Exp, "log": cmath.Log, "log10": cmath.Log10,
+		"sin": cmath.Sin, "cos": cmath.Cos, "tan": cmath.Tan, "asin": cmath.Asin, "acos": cmath.Acos, "atan": cmath.Atan,
 		"sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh,
 		"deg": func(x float64) float64 { return x / (math.Pi / 180) },
 		"rad": func(x float64) float64 { return x * (math.Pi / 180) },
 	} {
 		library[name] = func(c Call) int { return c.ReturnNumber(f(c.Number(1))) }
 	}
-	for name, f := range map[string]func(x, y float64) float64{"pow": math.Pow, "fmod": math.Mod, "mod": math.Mod, "atan2": math.Atan2} {
+	for name, f := range map[string]func(x, y float64) float64{"pow": cmath.Pow, "fmod": math.Mod, "mod": math.Mod, "atan2": cmath.Atan2} {
 		library[name] = func(c Call) int { return c.ReturnNumber(f(c.Number(1), c.Number(2))) }
 	}
 	return library
-}
-
-// log10 is exact for powers of ten, as C's is and Go's is not. Scripts count digits with it.
-func log10(x float64) float64 {
-	power := math.Log10(x)
-	if whole := math.Round(power); x > 0 && math.Pow10(int(whole)) == x {
-		return whole
-	}
-	return power
 }
 
 func extreme(beats func(x, best float64) bool) Func {

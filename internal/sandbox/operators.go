@@ -4,6 +4,8 @@ import (
 	"math"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/bitloom/bitloom/internal/sandbox/cmath"
 )
 
 // helpers are the functions that the rewriter puts in place of operators.
@@ -39,7 +41,7 @@ var stringArithmetic = Library{
 	"__mul": arithmetic("__mul", func(a, b float64) float64 { return a * b }),
 	"__div": arithmetic("__div", func(a, b float64) float64 { return a / b }),
 	"__mod": arithmetic("__mod", func(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) }),
-	"__pow": arithmetic("__pow", math.Pow),
+	"__pow": arithmetic("__pow", cmath.Pow),
 	"__unm": func(c Call) int { return c.ReturnNumber(-c.Number(1)) },
 }
 

@@ -2,10 +2,11 @@ package sandbox
 
 import (
 	"slices"
-	"strconv"
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/bitloom/bitloom/internal/sandbox/cmath"
 )
 
 // maxSyntaxDepth bounds the recursion of the rewriter and of the compiler.
@@ -237,7 +238,7 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		if !ok {
 			refuse(e.Line(), "malformed number")
 		}
-		e.Value = strconv.FormatFloat(x, 'e', -1, 64)
+		return numberLiteral(e, x)
 	case *ast.StringConcatOpExpr:
 		r.each(&e.Lhs, &e.Rhs)
 		if rest, ok := e.Rhs.(*ast.FuncCallExpr); ok && isHelper(rest, "concat") && len(rest.Args) < maxOperands {
@@ -249,7 +250,12 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		return helper(e, "length", e.Expr)
 	case *ast.ArithmeticOpExpr:
 		onString := r.isArgument(e.Lhs) || r.isArgument(e.Rhs) // a helper is quicker than the same metamethod
-		if r.each(&e.Lhs, &e.Rhs); e.Operator == "%" || onString {
+		r.each(&e.Lhs, &e.Rhs)
+		base, constantBase := constant(e.Lhs)
+		if exponent, ok := constant(e.Rhs); ok && constantBase && e.Operator == "^" {
+			return numberLiteral(e, cmath.Pow(base, exponent))
+		}
+		if e.Operator == "%" || e.Operator == "^" || onString {
 			return helper(e, operatorEvents[e.Operator], e.Lhs, e.Rhs)
 		}
 	case *ast.AttrGetExpr:

@@ -33,6 +33,18 @@ func boundValue(old ast.PositionHolder, name string) ast.Expr {
 	return at(old, &ast.StringExpr{Value: boundMark + name})
 }
 
+func numberLiteral(old ast.PositionHolder, x float64) ast.Expr {
+	return at(old, &ast.NumberExpr{Value: strconv.FormatFloat(x, 'e', -1, 64)})
+}
+
+// constant returns the value of e, if that is a number as it stands.
+func constant(e ast.Expr) (float64, bool) {
+	if number, ok := e.(*ast.NumberExpr); ok {
+		return parseNumber(number.Value)
+	}
+	return 0, false
+}
+
 func manyValued(expression ast.Expr) bool {
 	switch e := expression.(type) {
 	case *ast.FuncCallExpr:
