@@ -19,10 +19,10 @@ func baseLibrary(m *Machine) Library {
 		"select": selectArguments, "unpack": unpack, "tonumber": toNumber, "tostring": toString,
 		"type":     func(c Call) int { return c.Return(typeNames[c.Any(1).Type()]) },
 		"rawequal": func(c Call) int { return c.Return(lua.LBool(c.Any(1) == c.Any(2))) },
-		"rawget":   func(c Call) int { return c.Return(c.readable().RawGet(c.Any(2))) },
-		"rawset":   func(c Call) int { c.RawSet(c.writable(), c.Any(2), c.Any(3)); return c.Return(c.Get(1)) },
+		"rawget":   func(c Call) int { return c.Return(rawGet(c.readable(), c.Any(2))) },
+		"rawset":   func(c Call) int { c.rawSet(c.writable(), c.Any(2), c.Any(3)); return c.Return(c.Get(1)) },
 
-		"getmetatable": func(c Call) int { return c.Return(c.GetMetatable(c.Any(1))) },
+		"getmetatable": func(c Call) int { return c.Return(m.beneathOverlay(c.GetMetatable(c.Any(1)))) },
 		"setmetatable": setMetatable,
 		"load":         load,
 		"loadstring":   func(c Call) int { return loadString(c, c.String(1), c.stringOr(2, c.String(1))) },
@@ -122,6 +122,9 @@ func setMetatable(c Call) int {
 	c.require(c.GetTop() > 1 && (metatable == lua.LNil || metatable.Type() == lua.LTTable), 2, "nil or table expected")
 	if c.GetMetaField(t, "__metatable") != lua.LNil {
 		c.Fail("cannot change a protected metatable")
+	}
+	if c.m.isSparse(t) {
+		metatable = c.m.overlayFor(metatable)
 	}
 	t.Metatable = metatable
 	return c.Return(t)

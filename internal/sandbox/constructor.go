@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"strconv"
-
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 )
@@ -10,9 +8,28 @@ import (
 // maxBatches is how many batches of a constructor's elements the compiler can number.
 const maxBatches = 511
 
-// constructor mends {...}. The compiler stores the elements in batches, and goes wrong if a
-// named field has many values, or at a faultyIndex. From there on, elements get keys.
+// constructor mends {...}, and keeps the keys in it from leaving gaps in the array.
 func constructor(e *ast.TableExpr) ast.Expr {
+	elements, sparse := 0, false
+	for _, field := range e.Fields {
+		if field.Key == nil {
+			elements++
+		}
+	}
+	for _, field := range e.Fields {
+		if field.Key != nil && couldBeSparse(field.Key) {
+			field.Key, sparse = helper(e, "key", field.Key, numberLiteral(e, float64(elements))), true
+		}
+	}
+	if sparse {
+		return helper(e, "settle", mendBatches(e))
+	}
+	return mendBatches(e)
+}
+
+// mendBatches works around the compiler, which stores the elements in batches, and goes wrong if a
+// named field has many values, or at a faultyIndex. From there on, elements get keys.
+func mendBatches(e *ast.TableExpr) ast.Expr {
 	for _, field := range e.Fields {
 		if field.Key != nil {
 			oneValued(field.Value)
@@ -28,7 +45,7 @@ func constructor(e *ast.TableExpr) ast.Expr {
 			continue
 		}
 		index++
-		key := at(e, &ast.NumberExpr{Value: strconv.Itoa(index)})
+		key := numberLiteral(e, float64(index))
 		if i == len(e.Fields)-1 && manyValued(field.Value) {
 			e.Fields = e.Fields[:i]
 			call := helper(e, "append", e, key)

@@ -15,8 +15,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// maxDense is the index from which a table's elements are hashed. Below it gopher-lua
-// fills the gaps, so by default t[60000000] = 1 would allocate a gigabyte.
+// maxDense is the index from which a table's elements are hashed. It bounds what
+// one instruction can allocate, and how many nils gopher-lua scans for an array's length.
 const maxDense = 1 << 16
 
 // maxLitter is how much scripts allocate before the threads are replaced. gopher-lua does not
@@ -55,6 +55,8 @@ type Machine struct {
 	globals *lua.LTable
 	frozen  map[*lua.LTable]*lua.LTable // the contents, by the empty table that scripts see
 	bound   map[string]lua.LValue       // see bind
+	// indexSparse is the __index of every overlay, and plainOverlay is for tables that have no metatable.
+	indexSparse, plainOverlay lua.LValue
 
 	meter
 	json       jsonOptions
@@ -75,6 +77,8 @@ func New(host Host, libraries map[string]Library) *Machine {
 		bound:      map[string]lua.LValue{},
 		coroutines: map[*coroutine]struct{}{},
 	}
+	m.indexSparse = m.function("index", indexSparse)
+	m.plainOverlay = m.table(Library{"__index": m.indexSparse})
 	m.globals = m.table(baseLibrary(m))
 	m.bind("", m.globals)
 	m.bind("(", m.table(helpers, stringArithmetic))

@@ -12,6 +12,9 @@ import (
 var helpers = Library{
 	"concat":  concat,
 	"append":  appendValues,
+	"store":   storeSparse,
+	"key":     constructorKey,
+	"settle":  settle,
 	"globals": func(c Call) int { return c.Return(c.m.globals.RawGetString("_G")) },
 	"length": func(c Call) int {
 		switch v := c.Get(1).(type) {

@@ -9,20 +9,26 @@ import (
 
 // Element returns t[i], without metamethods.
 func Element(t *lua.LTable, i int) lua.LValue {
-	if i > 0 && i < maxDense {
-		return t.RawGetInt(i)
+	if i < 1 || i >= maxDense {
+		return t.RawGetH(lua.LNumber(i))
 	}
-	return t.RawGetH(lua.LNumber(i))
+	if value := t.RawGetInt(i); value != lua.LNil {
+		return value
+	}
+	if value := hashed(t, i); !isMarker(value) {
+		return value
+	}
+	return lua.LNil
 }
 
 // length is the operator #.
 func length(t *lua.LTable) int {
 	present := t.Len()
-	if present < maxDense-1 {
+	if Element(t, present+1) == lua.LNil {
 		t.Remove(present + 1) // Len scans the nils that popping leaves, so they must not pile up
 		return present
 	}
-	absent := maxDense
+	absent := present + 1
 	for absent < 1<<40 && Element(t, absent) != lua.LNil {
 		present, absent = absent, 2*absent
 	}
@@ -31,21 +37,36 @@ func length(t *lua.LTable) int {
 
 // successor is Lua's next.
 func successor(t *lua.LTable, key lua.LValue) (nextKey, value lua.LValue) {
-	// gopher-lua loses its place in an array that has shrunk below the key.
-	if i, _ := key.(lua.LNumber); i >= 1 && i < maxDense && i == lua.LNumber(int(i)) && t.RawGet(key) == lua.LNil {
-		if last := t.Len(); last == 0 {
-			key = lua.LNil
-		} else if int(i) > last {
-			key = lua.LNumber(last)
-		}
+	nextKey, value = t.Next(placeOf(t, key))
+	for isMarker(nextKey) || isMarker(value) {
+		nextKey, value = t.Next(nextKey)
 	}
-	return t.Next(key)
+	if index, ok := nextKey.(sparseIndex); ok {
+		nextKey = index.LNumber
+	}
+	return nextKey, value
+}
+
+// placeOf returns the key from which gopher-lua goes on to what follows the script's key.
+func placeOf(t *lua.LTable, key lua.LValue) lua.LValue {
+	i, _ := key.(lua.LNumber)
+	if inRange := i >= 1 && i < maxDense && i == lua.LNumber(int(i)); !inRange || t.RawGet(key) != lua.LNil {
+		return key
+	}
+	if hashed(t, int(i)) != lua.LNil {
+		return sparseIndex{i}
+	}
+	// gopher-lua loses its place in an array that has shrunk below the key.
+	if last := t.Len(); last > 0 {
+		return min(i, lua.LNumber(last))
+	}
+	return lua.LNil
 }
 
 // Pairs yields the keys and values of t, without metamethods.
 func (c Call) Pairs(t *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
 	return func(yield func(key, value lua.LValue) bool) {
-		for key, value := t.Next(lua.LNil); key != lua.LNil && yield(key, value); key, value = successor(t, key) {
+		for key, value := successor(t, lua.LNil); key != lua.LNil && yield(key, value); key, value = successor(t, key) {
 			c.Work(1)
 		}
 	}
@@ -64,7 +85,7 @@ func elements(t *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
 // NewArray returns a table that is about to be given n elements by SetElement.
 func (c Call) NewArray(n int) *lua.LTable { return c.CreateTable(min(n, maxDense), 0) }
 
-// SetElement sets t[i], within the script's memory.
+// SetElement sets t[i] in a table that is being filled in order, within the script's memory.
 func (c Call) SetElement(t *lua.LTable, i int, value lua.LValue) {
 	c.Reserve(slotSize)
 	t.RawSetInt(i, value)
@@ -85,12 +106,8 @@ func (c Call) setField(t *lua.LTable, name string, value lua.LValue) {
 
 // SetPair sets t[key], within the script's memory.
 func (c Call) SetPair(t *lua.LTable, key, value lua.LValue) {
-	size := pairSize
-	if n, ok := key.(lua.LNumber); ok && n > 0 && n < maxDense { // the gap below it is filled
-		size += int(n) * slotSize / 3
-	}
-	c.Reserve(size)
-	c.RawSet(t, key, value)
+	c.Reserve(pairSize)
+	c.rawSet(t, key, value)
 }
 
 // shape returns the number of keys in t and the greatest, which is -1 unless all are positive integers.

@@ -146,9 +146,34 @@ func (r *rewriter) assignment(s *ast.AssignStmt) ast.Stmt {
 		}
 	}
 	for i, value := range slices.Backward(t.hold(s, len(s.Lhs), s.Rhs...)) {
-		t.Stmts = append(t.Stmts, at(s, &ast.AssignStmt{Lhs: s.Lhs[i : i+1], Rhs: []ast.Expr{value}}))
+		t.Stmts = append(t.Stmts, store(s, s.Lhs[i], value))
 	}
 	return at(s, &t.DoBlockStmt)
+}
+
+// store returns an assignment, which is first offered to storeSparse unless its key is known not to concern that.
+func store(s ast.Stmt, target, value ast.Expr) ast.Stmt {
+	plain := at(s, &ast.AssignStmt{Lhs: []ast.Expr{target}, Rhs: []ast.Expr{value}})
+	field, ok := target.(*ast.AttrGetExpr)
+	if !ok {
+		return plain
+	}
+	name, isName := field.Key.(*ast.StringExpr)
+	if !couldBeSparse(field.Key) && (!isName || !isEvent(lua.LString(name.Value))) {
+		return plain
+	}
+	declined := at(s, &ast.UnaryNotOpExpr{Expr: helper(s, "store", field.Object, field.Key, value)})
+	return at(s, &ast.IfStmt{Condition: declined, Then: []ast.Stmt{plain}})
+}
+
+// couldBeSparse reports whether key might turn out to be an index that has to be hashed.
+func couldBeSparse(key ast.Expr) bool {
+	if x, ok := constant(key); ok {
+		_, sparse := mayBeSparse(lua.LNumber(x))
+		return sparse
+	}
+	_, isName := key.(*ast.StringExpr)
+	return !isName
 }
 
 // holdPlace computes the table and key of a target before the values, as Lua does. A sole target

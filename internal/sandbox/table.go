@@ -58,14 +58,14 @@ func tableInsert(c Call) int {
 	case 2:
 	case 3:
 		for wanted := c.integer(2); place > wanted; place-- {
-			t.RawSetInt(place, Element(t, place-1))
+			c.rawSetInt(t, place, Element(t, place-1))
 			c.Work(1)
 		}
 		place = c.integer(2)
 	default:
 		c.Fail("wrong number of arguments to 'insert'")
 	}
-	t.RawSetInt(place, c.Get(-1))
+	c.rawSetInt(t, place, c.Get(-1))
 	return 0
 }
 
@@ -77,10 +77,10 @@ func tableRemove(c Call) int {
 		return 0
 	}
 	for c.Push(Element(t, place)); place < last; place++ {
-		t.RawSetInt(place, Element(t, place+1))
+		c.rawSetInt(t, place, Element(t, place+1))
 		c.Work(1)
 	}
-	t.RawSetInt(last, lua.LNil)
+	c.rawSetInt(t, last, lua.LNil)
 	return 1
 }
 
@@ -100,7 +100,7 @@ func tableSort(c Call) int {
 		return less(values[i], values[j])
 	})
 	for i, value := range values {
-		t.RawSetInt(i+1, value)
+		c.rawSetInt(t, i+1, value)
 	}
 	return 0
 }
