@@ -4,6 +4,8 @@ package clients
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -79,4 +81,11 @@ func TestRedisCLIFindsTheBiggestKeys(t *testing.T) {
 		assert.Contains(t, report, line)
 	}
 	require.Regexp(t, `Biggest MBbloom-- found "seen" has [1-9]\d* bytes`, redisCLI(t, server, "", "--memkeys"))
+}
+
+func TestRedisCLIsDryRunOfAScriptWritesNothing(t *testing.T) {
+	server, script := harness.Bitloom(t), filepath.Join(t.TempDir(), "write.lua")
+	require.NoError(t, os.WriteFile(script, []byte("return redis.call('set', 'k', 1)"), 0o600))
+	assert.Contains(t, redisCLI(t, server, "", "--ldb", "--eval", script), "no script debugger")
+	assert.Equal(t, "0\n", redisCLI(t, server, "", "DBSIZE"))
 }

@@ -1,6 +1,8 @@
 package connections
 
 import (
+	"crypto/sha1"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -140,4 +142,21 @@ func total(reply harness.Reply) (sum int) {
 		sum += total(element)
 	}
 	return sum
+}
+
+func TestAConnectionThatAskedForTheDebuggerRunsNoScripts(t *testing.T) {
+	t.Parallel()
+	const refused, write = "-ERR Bitloom has no script debugger …", "return redis.call('incr', 'n')"
+	connect := start(t)
+	byName := fmt.Sprintf("EVALSHA %x 0", sha1.Sum([]byte(write)))
+	for i, mode := range []string{"YES", "sync"} {
+		c := connect()
+		c.expect("SCRIPT DEBUG "+mode, refused)
+		c.expect(eval(write), refused)
+		c.expect(byName, refused)
+		c.expect("RESET; SCRIPT DEBUG maybe", "RESET", "-ERR Use SCRIPT DEBUG YES/SYNC/NO")
+		c.expect("MULTI; "+byName+"; EXEC", "OK", "QUEUED", "[-ERR Bitloom has no script debugger …")
+		connect().expect(eval(write), strconv.Itoa(2*i+1))
+		c.expect("SCRIPT DEBUG NO; "+byName, "OK", strconv.Itoa(2*i+2))
+	}
 }

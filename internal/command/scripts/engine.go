@@ -58,6 +58,9 @@ func New(budget *memory.Budget, log *slog.Logger, version string) *Engine {
 }
 
 func (e *Engine) run(c *command.Call, s *script, keys, args [][]byte) (err error) {
+	if c.Session.WantsDebugger {
+		return errNoDebugger
+	}
 	e.cache.use(s)
 	readOnly, mustWrite := c.Command.Flags&command.ReadOnly != 0, s.declared && !s.noWrites
 	if readOnly && mustWrite {

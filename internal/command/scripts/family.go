@@ -5,6 +5,8 @@ package scripts
 
 import "github.com/bitloom/bitloom/internal/command"
 
+const errNoDebugger command.Error = "ERR Bitloom has no script debugger and no dry run, so it refuses this connection's scripts until SCRIPT DEBUG NO"
+
 // Family returns the commands that use e.
 func (e *Engine) Family() command.Family {
 	const (
@@ -29,6 +31,8 @@ func (e *Engine) Family() command.Family {
 				Syntax: "sha1 [sha1 ...]", Summary: "Says which scripts are cached."},
 			{Name: "flush", Arity: -2, Flags: command.AllShards, Run: e.flush,
 				Syntax: "[ASYNC|SYNC]", Summary: "Empties the cache of scripts."},
+			{Name: "debug", Arity: 3, Run: refuseDebugger,
+				Syntax: "YES|SYNC|NO", Summary: "Fails, since there is no debugger, and has the connection's scripts refused until SCRIPT DEBUG NO."},
 			{Name: "kill", Arity: 2, Flags: command.AllShards | command.AllowBusy, Run: e.kill,
 				Summary: "Ends a script that has run for too long, unless it has written."},
 		}},
@@ -103,4 +107,19 @@ func (e *Engine) flush(c *command.Call) error {
 	e.cache.flush()
 	c.Reply.OK()
 	return nil
+}
+
+// refuseDebugger remembers the request because redis-cli --ldb ignores the error, and then sends
+// its script as if the writes were going to be rolled back.
+func refuseDebugger(c *command.Call) error {
+	switch {
+	case c.Args.Word("NO"):
+		c.Session.WantsDebugger = false
+		c.Reply.OK()
+		return nil
+	case c.Args.Word("YES"), c.Args.Word("SYNC"):
+		c.Session.WantsDebugger = true
+		return errNoDebugger
+	}
+	return command.Error("ERR Use SCRIPT DEBUG YES/SYNC/NO")
 }
