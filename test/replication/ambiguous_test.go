@@ -17,7 +17,7 @@ func TestRedisStoresWhatItsPrimaryDidWhereOrderIsUnspecified(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] + " " }
 	for i := range 200 {
-		member := strconv.Itoa(i*7919%1000)
+		member := strconv.Itoa(i * 7919 % 1000)
 		primary.must("RPUSH list "+member, "SADD set "+member, "ZADD zset "+pick("1", "2")+member, "SET w:"+member+" "+pick("1", "2", "0x10"))
 		for _, key := range []string{"a ", "b ", "c "} {
 			primary.must("ZADD " + key + pick("0.1", "0.2", "0.3", "1e16", "inf", "-inf") + member)
