@@ -16,12 +16,16 @@ RUN groupadd --system --gid 999 redis \
  && apt-get update \
  && apt-get install -y --no-install-recommends redis-tools \
  && rm -rf /var/lib/apt/lists/* \
- && ln -s bitloom /usr/local/bin/redis-server
+ && ln -s bitloom /usr/local/bin/redis-server \
+ && ln -s bitloom /usr/local/bin/valkey-server \
+ && ln -s /usr/bin/redis-cli /usr/local/bin/valkey-cli
 COPY --from=build /bitloom /usr/local/bin/
 COPY cmd/bitloom/docker-entrypoint.sh /usr/local/bin/
 
 # Other containers connect from private addresses, which protected mode would refuse.
 ENV BITLOOM_TRUST_PRIVATE_NETWORKS=yes
+# The server reads the variables and mounts of other images, also when the entry point is bypassed.
+ENV BITLOOM_IMAGE_ROOT=/
 VOLUME /data
 WORKDIR /data
 EXPOSE 6379

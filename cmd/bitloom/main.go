@@ -14,7 +14,7 @@ import (
 )
 
 func main() {
-	if err := process.Run(os.Args[1:]); err != nil {
+	if err := process.Run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bitloom:", err)
 		if e, ok := err.(interface{ ExitStatus() int }); ok {
 			os.Exit(e.ExitStatus())

@@ -21,8 +21,16 @@ func (l *loader) perform(d directive) error {
 	case "sentinel":
 		return errors.New("use redis-sentinel; Bitloom has no Sentinel mode")
 	}
-	return errors.New("unknown directive")
+	if !skipped.MatchString(d.name) {
+		return errors.New("unknown directive")
+	}
+	l.ignored[d.name] = true
+	return nil
 }
+
+// skipped matches the directives that Redis has retired but still reads past, and the
+// settings of the search and time series modules that come with Redis 8.
+var skipped = regexp.MustCompile(`^(list-max-ziplist-(entries|value)|lua-replicate-commands|(search|ts)-.+)$`)
 
 func (l *loader) include(args []string) (err error) {
 	if len(args) != 1 {
@@ -43,7 +51,7 @@ func (l *loader) renameCommand(args []string) error {
 		return errors.New(`takes a command and its new name, or "" to remove it`)
 	}
 	name := strings.ToLower(args[0])
-	if _, again := l.s.RenamedCommands[name]; again {
+	if before, again := l.s.RenamedCommands[name]; again && before != args[1] {
 		return errors.New("that command has been renamed already")
 	}
 	l.s.RenamedCommands = with(l.s.RenamedCommands, name, args[1])
@@ -53,12 +61,11 @@ func (l *loader) renameCommand(args []string) error {
 var bloomModule = regexp.MustCompile(`(?i)re(dis)?bloom`)
 
 func (l *loader) loadModule(args []string) error {
-	switch {
-	case !bloomModule.MatchString(filepath.Base(args[0])):
-		return errors.New("only RedisBloom's filters are built in, and Bitloom cannot load modules")
-	case len(args) > 1:
-		return errors.New("takes no arguments for RedisBloom: " + fixedFilters)
+	if !bloomModule.MatchString(filepath.Base(args[0])) {
+		return errors.New("only RedisBloom's filters are built in, and Bitloom cannot load modules; remove this one if no data needs it")
 	}
-	l.ignored["loadmodule"] = true
-	return nil
+	if len(args) == 1 {
+		l.ignored["loadmodule"] = true
+	}
+	return l.s.setModuleArguments(args[1:])
 }

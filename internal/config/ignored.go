@@ -39,7 +39,8 @@ const (
 		cluster-replica-no-failover=no cluster-require-full-coverage=yes crash-log-enabled=yes
 		crash-memcheck-enabled=yes disable-thp=yes dual-channel-replication-enabled=no dynamic-hz=yes
 		extended-redis-compatibility=no hide-user-data-from-log=no io-threads-do-reads=no jemalloc-bg-thread=yes
-		key-memory-histograms=no latency-tracking=yes lazyfree-lazy-eviction=no lazyfree-lazy-expire=no
+		key-memory-histograms=no latency-tracking=yes lazyexpire-nested-arbitrary-keys=yes
+		lazyfree-lazy-eviction=no lazyfree-lazy-expire=no
 		lazyfree-lazy-server-del=no lazyfree-lazy-user-del=no lazyfree-lazy-user-flush=no
 		lua-enable-deprecated-api=no mptcp=no no-appendfsync-on-rewrite=no rdb-del-sync-files=no
 		rdb-save-incremental-fsync=yes rdbchecksum=yes repl-disable-tcp-nodelay=no
@@ -52,7 +53,7 @@ const (
 		active-defrag-cycle-max=25 active-defrag-cycle-min=1 active-defrag-cycle-us=500
 		active-defrag-ignore-bytes=104857600 active-defrag-max-scan-fields=1000 active-defrag-threshold-lower=10
 		active-defrag-threshold-upper=100 active-expire-effort=1 aof-load-corrupt-tail-max-size=0
-		array-slice-size=4096 array-sparse-kmax=10 array-sparse-kmin=5
+		array-slice-size=4096 array-sparse-kmax=10 array-sparse-kmin=5 backup-sealed-ttl=0
 		cluster-announce-bus-port=0
 		cluster-announce-client-port=0 cluster-announce-client-tls-port=0 cluster-announce-port=0
 		cluster-announce-tls-port=0 cluster-blacklist-ttl=60 cluster-compatibility-sample-ratio=0
@@ -60,7 +61,10 @@ const (
 		cluster-migration-barrier=1 cluster-node-timeout=15000 cluster-ping-interval=0 cluster-port=0
 		cluster-replica-validity-factor=10 cluster-slot-migration-handoff-max-lag-bytes=1048576
 		cluster-slot-migration-log-max-len=1000 cluster-slot-migration-write-pause-timeout=10000
+		cluster-slot-migration-max-archived-tasks=32 cluster-slot-migration-sync-buffer-drain-timeout=60000
 		commandlog-large-reply-max-len=128 commandlog-large-request-max-len=128 commandlog-reply-larger-than=1048576
+		hash-max-template-entries=0 hash-min-template-entries=0 hash-rdb-load-max-template-entries=0
+		hash-rdb-load-min-template-entries=0 hash-rdb-load-template-disassembly-threshold=0
 		commandlog-request-larger-than=1048576 hz=10 io-threads=1 key-load-delay=0 list-compress-depth=0
 		list-max-listpack-size=-2 loading-process-events-interval-bytes=2097152 lookahead=16
 		max-new-connections-per-cycle=10 max-new-tls-connections-per-cycle=1 maxmemory-eviction-tenacity=10
@@ -73,7 +77,7 @@ const (
 		stream-node-max-entries=100 tcp-backlog=511 tls-auto-reload-interval=0 tls-session-cache-size=20480
 		tls-session-cache-timeout=300 watchdog-period=0`
 	ignoredTexts = `
-		aof-rewrite-cpulist= availability-zone= bgsave-cpulist= bind-source-addr=
+		aof-rewrite-cpulist= availability-zone= backupdirname=backupdir bgsave-cpulist= bind-source-addr=
 		bio-cpulist= cluster-announce-client-ipv4= cluster-announce-client-ipv6= cluster-announce-hostname=
 		cluster-announce-human-nodename= cluster-announce-ip= cluster-config-save-behavior=sync
 		cluster-preferred-endpoint-type=ip cluster-slot-stats-enabled=no enable-debug-command=no

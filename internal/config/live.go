@@ -57,6 +57,9 @@ func (l *Live) set(trusted bool, pairs []string) (culprit string, err error) {
 			return strings.ToLower(pair[0]), err
 		}
 	}
+	if err := next.check(); err != nil {
+		return strings.ToLower(pairs[0]), err
+	}
 	for i, apply := range l.appliers {
 		if err := apply(&next); err != nil {
 			for _, undo := range l.appliers[:i] {

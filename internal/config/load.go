@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,14 +18,29 @@ const (
 	trustVariable = "BITLOOM_TRUST_PRIVATE_NETWORKS"
 )
 
+// A LoadError is why Load failed, with the path of the log file if one was named.
+type LoadError struct {
+	error
+	LogFile string
+}
+
+func (e *LoadError) Unwrap() error { return e.error }
+
 // Load reads the settings that a command line, [file] [-] [--name value…] [-], leads to.
-// Later sources win: the file, standard input if "-" asks for it, REDIS_ARGS, the options.
+// Later sources win: the container image's variables, the file, standard input if "-" asks
+// for it, the options in variables such as REDIS_ARGS, those on the command line.
 // It also returns the names of the directives that were given and have no effect.
 func Load(args []string, getenv func(string) string, stdin io.Reader) (s *Settings, ignored []string, err error) {
 	l := newLoader(Default())
-	if err := l.loadAll(args, getenv, stdin); err != nil {
-		return nil, nil, err
+	if err := cmp.Or(l.loadAll(args, getenv, stdin), l.refusal(), l.s.check()); err != nil {
+		return nil, nil, &LoadError{err, l.s.LogPath()}
 	}
+	l.s.level.Set(l.s.LogLevel)
+	l.s.settle()
+	return l.s, slices.Sorted(maps.Keys(l.ignored)), nil
+}
+
+func (l *loader) refusal() error {
 	var refusals []error
 	for _, name := range slices.Sorted(maps.Keys(l.refusals)) {
 		refusals = append(refusals, l.refusals[name])
@@ -32,15 +48,11 @@ func Load(args []string, getenv func(string) string, stdin io.Reader) (s *Settin
 	if l.s.ACLFile != "" && len(l.s.Users) > 0 {
 		refusals = append(refusals, fmt.Errorf("%s: %w", l.s.Users[0].Origin, errUsersTwice))
 	}
-	if err := errors.Join(refusals...); err != nil {
-		return nil, nil, err
-	}
-	l.s.level.Set(l.s.LogLevel)
-	l.s.settle()
-	return l.s, slices.Sorted(maps.Keys(l.ignored)), nil
+	return errors.Join(refusals...)
 }
 
-// A loader applies directives in order.
+// A loader applies directives in order. It reports the first error but reads on, because
+// a later directive may name the log file where that error belongs.
 type loader struct {
 	s         *Settings
 	ignored   map[string]bool
@@ -55,33 +67,56 @@ func newLoader(s *Settings) *loader {
 	return &loader{s: s, ignored: map[string]bool{}, declared: map[[2]string]bool{}, refusals: map[string]error{}}
 }
 
-func (l *loader) loadAll(args []string, getenv func(string) string, stdin io.Reader) error {
+func (l *loader) loadAll(args []string, getenv func(string) string, stdin io.Reader) (first error) {
+	note := func(err error) { first = cmp.Or(first, err) }
 	if value := getenv(trustVariable); value != "" {
-		if err := l.apply(directive{trustVariable, "trust-private-networks", []string{value}}); err != nil {
-			return err
-		}
+		note(l.apply(directive{trustVariable, "trust-private-networks", []string{value}}))
 		l.s.trustByVariable(l.s.TrustPrivateNetworks)
 	}
+	image := newImage(getenv)
+	presets, err := image.presets()
+	note(cmp.Or(err, l.preset(presets)))
+
+	l.s.ConfigFile = image.configFile()
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		l.s.ConfigFile, args = l.s.Path(args[0]), args[1:]
-		if err := l.loadFile(l.s.ConfigFile); err != nil {
-			return err
+		l.s.ConfigFile, args = within(l.s.startDir, args[0]), args[1:]
+	}
+	if l.s.ConfigFile != "" {
+		note(l.loadFile(l.s.ConfigFile))
+	}
+	note(l.applyAll(image.overrides(l.s)))
+
+	args, dashed := cutDash(args)
+	if dashed {
+		note(l.loadText("standard input", stdin))
+	}
+	options := args
+	for _, v := range []variable{
+		{argsVariable, getenv(argsVariable)}, image.getExactly("REDIS_EXTRA_FLAGS"), image.getExactly("VALKEY_EXTRA_FLAGS"),
+	} {
+		extra, err := splitWords(v.value)
+		if err != nil {
+			note(fmt.Errorf("%s: %w", v.name, err))
 		}
+		note(l.loadOptions(v.name, extra))
+		options = slices.Concat(options, extra)
 	}
-	if options, dashed := cutDash(args); dashed {
-		if err := l.loadText("standard input", stdin); err != nil {
-			return err
-		}
-		args = options
+	note(l.loadOptions("command line", args))
+	return cmp.Or(first, image.check(l.s, options))
+}
+
+// preset applies directives that take the place of defaults.
+func (l *loader) preset(directives []directive) error {
+	err := l.applyAll(directives)
+	l.s.presets, l.saveGiven = directives, false
+	return err
+}
+
+func (l *loader) applyAll(directives []directive) (first error) {
+	for _, d := range directives {
+		first = cmp.Or(first, l.apply(d))
 	}
-	extra, err := splitWords(getenv(argsVariable))
-	if err != nil {
-		return fmt.Errorf("%s: %w", argsVariable, err)
-	}
-	if err := l.loadOptions(argsVariable, extra); err != nil {
-		return err
-	}
-	return l.loadOptions("command line", args)
+	return first
 }
 
 // cutDash removes a "-" from either end of args.
@@ -97,10 +132,7 @@ func cutDash(args []string) (rest []string, found bool) {
 
 func (l *loader) loadOptions(source string, args []string) error {
 	directives, err := parseOptions(source, args)
-	for i := 0; err == nil && i < len(directives); i++ {
-		err = l.apply(directives[i])
-	}
-	return err
+	return cmp.Or(err, l.applyAll(directives))
 }
 
 func (l *loader) loadFile(path string) error {
@@ -129,20 +161,17 @@ func (l *loader) loadText(source string, r io.Reader) error {
 	return l.loadLines(source, splitLines(text))
 }
 
-func (l *loader) loadLines(source string, lines []string) error {
+func (l *loader) loadLines(source string, lines []string) (first error) {
 	for i, line := range lines {
 		origin := fmt.Sprintf("%s:%d", source, i+1)
 		words, err := splitLine(line)
 		if err != nil {
-			return fmt.Errorf("%s: %w", origin, err)
-		}
-		if len(words) > 0 {
-			if err := l.apply(newDirective(origin, words)); err != nil {
-				return err
-			}
+			first = cmp.Or(first, fmt.Errorf("%s: %w", origin, err))
+		} else if len(words) > 0 {
+			first = cmp.Or(first, l.apply(newDirective(origin, words)))
 		}
 	}
-	return nil
+	return first
 }
 
 var plausibleName = regexp.MustCompile(`^[a-z][a-z0-9_.-]{0,63}$`)

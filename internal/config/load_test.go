@@ -120,7 +120,7 @@ func TestABadLineIsReportedWithItsPlaceAndReason(t *testing.T) {
 		"dbfilename ../dump.rdb":            "dbfilename: can't be a path",
 		"save 60":                           "save: Invalid save parameters",
 		"loadmodule /redisbloom/rejson.so":  "loadmodule: only RedisBloom",
-		"loadmodule redisbloom.so CAPACITY": "loadmodule: takes no arguments",
+		"loadmodule redisbloom.so CAPACITY": "loadmodule: RedisBloom's arguments are",
 		"notify-keyspace-events KS":         "notify-keyspace-events: the letters S, T, I and V are not supported",
 		`tls-protocols "TLSv1.1 TLSv1.3"`:   "tls-protocols: argument must be neighbours",
 	} {
@@ -178,4 +178,19 @@ func FuzzAFileIsRefusedOrRewritesToTheSettingsInForce(f *testing.F) {
 		require.NoError(t, err, "%q", rewritten)
 		require.Empty(t, differing, "%q", rewritten)
 	})
+}
+
+func TestRetiredDirectivesAndThoseOfNewerRedisAreReadPast(t *testing.T) {
+	for _, line := range []string{
+		"list-max-ziplist-entries 512", "list-max-ziplist-value 64", "lua-replicate-commands yes",
+		"lazyexpire-nested-arbitrary-keys no", "cluster-slot-migration-max-archived-tasks 9",
+		"backupdirname backups", "backup-sealed-ttl 60", "hash-min-template-entries 4",
+		"hash-rdb-load-template-disassembly-threshold 2", "search-_numeric-compress no", `ts-compaction-policy ""`,
+	} {
+		_, ignored, err := Load([]string{confFile(t, line)}, noEnv, nil)
+		require.NoError(t, err)
+		assert.Equal(t, strings.Fields(line)[:1], ignored)
+	}
+	assert.Contains(t, loadError(t, "--preload-file", "rdb:/backup.rdb"), "copy the snapshot")
+	assert.Contains(t, loadError(t, "--tls-expected-peer-name", "primary"), "not supported")
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -78,7 +79,8 @@ func (s *Settings) loadedFrom(lines []string) (*Settings, error) {
 	loaded := Default()
 	loaded.Dir = s.startDir
 	loaded.trustByVariable(s.trust.byVariable)
-	return loaded, newLoader(loaded).loadLines(s.ConfigFile, lines)
+	l := newLoader(loaded)
+	return loaded, cmp.Or(l.preset(s.presets), l.loadLines(s.ConfigFile, lines))
 }
 
 // differences returns the rows whose values in s are not those that lines lead to.

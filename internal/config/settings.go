@@ -48,6 +48,7 @@ type Settings struct {
 
 	Persistence
 	Replication
+	Filters
 
 	MaxMemory        int
 	MaxMemoryPolicy  string
@@ -73,6 +74,7 @@ type Settings struct {
 	LatencyMonitorThreshold int // milliseconds
 
 	kept     map[string]string // the settings that have no member, where they differ from the default
+	presets  []directive       // from the image's variables, which come before the file
 	startDir string            // what the first relative path started from
 	level    *slog.LevelVar    // shared with all successors
 }
@@ -98,3 +100,11 @@ func (s *Settings) Leveler() slog.Leveler { return s.level }
 
 // Path returns where a file name in a setting leads. A relative one starts from Dir.
 func (s *Settings) Path(name string) string { return within(s.Dir, name) }
+
+// LogPath returns where the log goes, or "" for standard output.
+func (s *Settings) LogPath() string {
+	if s.LogFile == "" {
+		return ""
+	}
+	return s.Path(s.LogFile)
+}

@@ -153,6 +153,7 @@ var sections = []section{
 		{"hll-sparse-max-bytes", "3000", 0, func(s *Settings) field { return size{&s.HLLSparseMaxBytes, 0, maxInt} },
 			"The size at which a sparse HyperLogLog turns dense."},
 	}},
+	filterSection,
 	{"Watching", []row{
 		{"notify-keyspace-events", "", 0, func(s *Settings) field { return eventClasses{&s.NotifyKeyspaceEvents} },
 			"Which changes to keys are published."},

@@ -10,7 +10,6 @@ import (
 const (
 	savePointsRule = "the save points decide whether a signal saves; use SHUTDOWN for anything else"
 	goCiphers      = "Bitloom offers the cipher suites of Go's crypto/tls"
-	fixedFilters   = "the filters' defaults are fixed; use BF.RESERVE or CF.RESERVE"
 )
 
 // unsupportedRows are the settings whose other values promise what Bitloom does not do.
@@ -23,6 +22,8 @@ var unsupportedRows = []row{
 	only("cluster-enabled", immutable, "Bitloom has no cluster mode", "no"),
 	only("tls-auth-clients-user", 0, "a certificate names no user; log in with AUTH", "off"),
 	only("tls-key-file-pass", secret, "Bitloom cannot read an encrypted key", ""),
+	only("tls-expected-peer-name", 0, "a replica checks who signed its primary's certificate, not the name in it", ""),
+	only("preload-file", immutable, "copy the snapshot or the log into dir, where Bitloom loads it", ""),
 	only("tls-ciphers", 0, goCiphers, ""),
 	only("tls-ciphersuites", 0, goCiphers, ""),
 	only("unixsocketgroup", immutable, "the socket belongs to the process's group", ""),
@@ -30,14 +31,6 @@ var unsupportedRows = []row{
 	only("daemonize", immutable, "Bitloom stays in the foreground; let a service manager run it", "no"),
 	only("supervised", immutable, "Bitloom does not signal readiness; use Type=exec under systemd", "no", "auto"),
 	only("syslog-enabled", immutable, "Bitloom logs to standard output or to logfile", "no"),
-	only("bf-error-rate", 0, fixedFilters, "0.01"),
-	only("bf-initial-size", 0, fixedFilters, "100"),
-	only("bf-expansion-factor", 0, fixedFilters, "2"),
-	only("cf-bucket-size", 0, fixedFilters, "2"),
-	only("cf-initial-size", 0, fixedFilters, "1024"),
-	only("cf-max-iterations", 0, fixedFilters, "20"),
-	only("cf-expansion-factor", 0, fixedFilters, "1"),
-	only("cf-max-expansions", 0, fixedFilters, "32"),
 }
 
 // only returns the row of a setting that takes just the given values, the default first.

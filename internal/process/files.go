@@ -11,13 +11,21 @@ import (
 
 func openLog(settings *config.Settings) (*slog.Logger, error) {
 	var out io.Writer = os.Stdout
-	if settings.LogFile != "" {
-		out = logFile(settings.Path(settings.LogFile))
+	if path := settings.LogPath(); path != "" {
+		out = logFile(path)
 		if _, err := out.Write(nil); err != nil {
 			return nil, fmt.Errorf("logfile: %w", err)
 		}
 	}
 	return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: settings.Leveler()})), nil
+}
+
+// logFailure puts the error that ends the process in the log file, if there is one. Whoever
+// has named such a file looks there, and may never see standard error.
+func logFailure(path string, err error) {
+	if path != "" && err != nil {
+		slog.New(slog.NewTextHandler(logFile(path), nil)).Error("Exiting", "error", err)
+	}
 }
 
 // A logFile is opened for each line, so that rotating it needs no signal.

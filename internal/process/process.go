@@ -3,6 +3,7 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -33,9 +34,9 @@ Subcommands are clients of a running server, and each has its own --help:
 docs/settings.md lists every setting.
 `
 
-// Run does what the arguments ask. A server runs until SIGTERM or SIGINT.
-func Run(args []string) error {
-	if len(args) > 0 {
+// Run does what the process's arguments ask. A server runs until SIGTERM or SIGINT.
+func Run() error {
+	if args := os.Args[1:]; len(args) > 0 {
 		if tool, ok := tools.Find(args[0]); ok {
 			return tool.Run(args[1:])
 		}
@@ -46,12 +47,23 @@ func Run(args []string) error {
 		case "--version", "-v":
 			_, err := fmt.Printf("Bitloom server v=%s\n", server.Version)
 			return err
+		case "--image-dir": // for the container image's entry point
+			dir, err := config.ImageDir(os.Getenv)
+			fmt.Println(dir)
+			return err
 		}
 	}
-	settings, ignored, err := config.Load(args, os.Getenv, os.Stdin)
-	if err != nil {
-		return err
+	settings, ignored, err := config.Load(hideSecrets(), os.Getenv, os.Stdin)
+	if failure, ok := errors.AsType[*config.LoadError](err); ok {
+		logFailure(failure.LogFile, err)
+	} else if err == nil {
+		err = start(settings, ignored)
+		logFailure(settings.LogPath(), err)
 	}
+	return err
+}
+
+func start(settings *config.Settings, ignored []string) error {
 	if err := os.Chdir(settings.Dir); err != nil {
 		return err
 	}

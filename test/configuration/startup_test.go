@@ -47,6 +47,25 @@ func TestRenamingACommandThatDoesNotExistIsWarnedOf(t *testing.T) {
 	assert.NotContains(t, log, "sesame")
 }
 
+func TestAStartUpErrorGoesToTheLogFileToo(t *testing.T) {
+	for reason, args := range map[string][]string{
+		"dump.rdb":                     nil,
+		"no-such: unknown directive":   {"--no-such", "1"},
+		"daemonize: values other than": {"--daemonize", "yes"},
+		"tls-cert-file":                {"--tls-port", "1"},
+	} {
+		options := harness.BitloomOptions(t, append(args, "--logfile", "log")...)
+		options.Dir = t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(options.Dir, "dump.rdb"), []byte("no snapshot at all"), 0o600))
+		server, err := harness.Launch(options)
+		require.NoError(t, err)
+		output, err := server.Wait()
+		require.Error(t, err)
+		assert.Contains(t, output, reason)
+		assert.Regexp(t, "level=ERROR .*"+reason, read(t, options.Dir, "log"))
+	}
+}
+
 func TestResetStatClearsTheCounters(t *testing.T) {
 	client := harness.Bitloom(t).Connect(t, harness.RESP2)
 	for range 20 {

@@ -3,8 +3,8 @@
 # network namespace of its own, with the image's name and a scratch folder in WORK.
 set -euo pipefail
 
-# Both are put on this namespace's loopback device, so a client of either also comes from it.
-private_address=10.0.0.1 public_address=203.0.113.1
+# These are put on this namespace's loopback device, so a client of one also comes from it.
+private_address=10.0.0.1 pod_address=100.64.0.1 public_address=203.0.113.1
 volume=${WORK:?run check.sh instead}/volume
 if [[ -n $(ip -oneline address show scope global) ]]; then
 	echo "not in a new network namespace: run check.sh instead" >&2
@@ -12,6 +12,7 @@ if [[ -n $(ip -oneline address show scope global) ]]; then
 fi
 ip link set lo up
 ip address add $private_address dev lo
+ip address add $pod_address dev lo
 ip address add $public_address dev lo
 
 container=$(buildah from "$1")
@@ -86,12 +87,76 @@ case_the_default_command_counts_as_uid_999_in_data() {
 }
 
 case_the_volume_is_given_to_uid_999_without_following_links() {
-	mkdir "$volume/folder"
-	touch "$volume/folder/file"
-	ln -s /etc/passwd "$volume/link"
+	mkdir "$volume/appendonlydir"
+	touch "$volume/old.rdb"
+	ln -s /etc/passwd "$volume/link.rdb"
 	start
 	expect "" find "$volume" ! -uid 999
 	expect 0 inside stat --format %u /etc/passwd
+	stop
+}
+
+case_a_shared_mount_is_left_alone() {
+	touch "$volume/notes.txt"
+	! run &>"$WORK/log" || fail "the exit status was 0"
+	expect "*Leaving the owner of /data alone*notes.txt*permission denied*" cat "$WORK/log"
+	chmod 777 "$volume"
+	start
+	runs_as 999
+	expect $'0\n0' stat --format %u "$volume" "$volume/notes.txt"
+	stop
+}
+
+case_the_owner_and_root_can_be_kept() {
+	options=(--env SKIP_FIX_PERMS=1)
+	! run &>"$WORK/log" || fail "the exit status was 0"
+	expect "*permission denied*" cat "$WORK/log"
+	for option in --env=SKIP_DROP_PRIVS=1 --cap-drop=ALL; do
+		options=("$option")
+		start
+		runs_as 0
+		stop
+	done
+	expect 0 stat --format %u "$volume"
+}
+
+case_a_private_configuration_file_is_made_readable() {
+	install -D -m 600 "$WORK/redis.conf" "$WORK/etc/redis.conf"
+	options=(--volume "$WORK/etc:/usr/local/etc/redis")
+	start /usr/local/etc/redis/redis.conf
+	expect 20 setting maxclients
+	stop
+}
+
+case_a_password_is_not_in_the_process_list() {
+	start valkey-server --maxclients 30 --requirepass hunter2
+	expect "valkey-server--maxclients30" tr -d '\0' <"/proc/$server/cmdline"
+	expect PONG inside valkey-cli --no-auth-warning -a hunter2 ping
+	stop
+}
+
+case_redis_stacks_file_and_directory_are_used() {
+	mkdir "$WORK/stack"
+	options=(--volume "$WORK/redis.conf:/redis-stack.conf:ro" --volume "$WORK/stack:/stack" --env REDIS_DATA_DIR=/stack)
+	start
+	expect 20 setting maxclients
+	expect /stack setting dir
+	stop
+	expect 999 stat --format %u "$WORK/stack/dump.rdb"
+}
+
+case_bitnamis_volume_and_password_are_used() {
+	start
+	expect 0 cli setbit monday 7 1
+	stop
+	mkdir "$WORK/bitnami"
+	mv "$volume"/* "$WORK/bitnami"
+	chown -R 1001:0 "$WORK/bitnami"
+	options=(--volume "$WORK/bitnami:/bitnami/redis/data" --env REDIS_PASSWORD=x --env REDIS_PORT=tcp://10.0.0.1:6379)
+	start /opt/bitnami/scripts/redis/run.sh --maxclients 30
+	runs_as 999
+	expect "NOAUTH*" cli ping
+	expect 1 cli --no-auth-warning -a x getbit monday 7
 	stop
 }
 
@@ -133,6 +198,7 @@ case_without_a_password_only_loopback_and_private_addresses_are_served() {
 	start
 	expect PONG cli -h 127.0.0.1 ping
 	expect PONG cli -h $private_address ping
+	expect PONG cli -h $pod_address ping
 	expect "DENIED*" cli -h $public_address ping
 	stop
 }
@@ -253,6 +319,8 @@ for current in $(compgen -A function case_); do
 	options=()
 	rm -rf "$volume"
 	mkdir "$volume"
+	# Unlike an engine's containers, this one keeps the places where things were mounted.
+	inside rm -rf /bitnami /redis-stack.conf
 	: >"$WORK/log"
 	"$current"
 	echo "ok ${current#case_}"

@@ -53,18 +53,44 @@ type spec[F filter] interface {
 	commands() (prefix string, reserveArgs []any)
 }
 
-// open returns the filter to add to. With no spec, it must exist.
-func open[F filter, S spec[F]](c *command.Call, key keyspace.Key, ifMissing *S) (f F, created bool, err error) {
+// open returns the filter to add to. With no spec, it must exist. It must pass the
+// check, and a new one that does not is never stored.
+func open[F filter, S spec[F]](c *command.Call, key keyspace.Key, ifMissing *S, check func(F) error) (f F, created bool, err error) {
 	f, found, err := keyspace.Edit[F](c.Tx, key)
 	if found || ifMissing == nil {
-		f, err = required(f, found, err)
+		if f, err = required(f, found, err); err == nil {
+			err = check(f)
+		}
 		return f, false, err
 	}
-	s := *ifMissing
-	if f, err = create(c, key, func() (F, error) { return s.build(c) }); err == nil && c.Tx.Journaling() {
+	f, err = createFrom(c, key, *ifMissing, check)
+	return f, err == nil, err
+}
+
+func createFrom[F filter](c *command.Call, key keyspace.Key, s spec[F], check func(F) error) (F, error) {
+	f, err := create(c, key, func() (F, error) {
+		f, err := s.build(c)
+		if err == nil {
+			err = check(f)
+		}
+		return f, err
+	})
+	if err == nil && c.Tx.Journaling() {
 		journalCreation(c, key, f, s)
 	}
-	return f, err == nil, err
+	return f, err
+}
+
+// anyFilter is the check that every filter passes.
+func anyFilter[F filter](F) error { return nil }
+
+// reserveFrom is createFrom as a whole command.
+func reserveFrom[F filter](c *command.Call, key keyspace.Key, s spec[F]) error {
+	if _, err := createFrom(c, key, s, anyFilter); err != nil {
+		return err
+	}
+	c.Reply.OK()
+	return nil
 }
 
 // journalCreation spells out a filter's shape, since whoever replays the journal

@@ -11,7 +11,7 @@ import (
 
 func bloomAdd(c *command.Call) error {
 	key, items := c.Args.Key(), c.Args.Rest()
-	f, created, err := open(c, key, &defaultBloom)
+	f, created, err := open(c, key, new(defaultBloom(c)), anyFilter[value.Bloom])
 	if err != nil {
 		return err
 	}
@@ -23,11 +23,11 @@ func bloomAdd(c *command.Call) error {
 
 func bloomMAdd(c *command.Call) error {
 	key := c.Args.Key()
-	return addAllToBloom(c, key, &defaultBloom, c.Args.Rest())
+	return addAllToBloom(c, key, new(defaultBloom(c)), c.Args.Rest())
 }
 
 func bloomInsert(c *command.Call) error {
-	key, s := c.Args.Key(), defaultBloom
+	key, s := c.Args.Key(), defaultBloom(c)
 	ifMissing := &s
 	items, err := parseInsert(c, func(option []byte) {
 		switch {
@@ -56,7 +56,7 @@ func bloomInsert(c *command.Call) error {
 // addAllToBloom stops at the first item that finds the filter full, so its reply
 // may be shorter than its items.
 func addAllToBloom(c *command.Call, key keyspace.Key, ifMissing *bloomSpec, items [][]byte) error {
-	f, created, err := open(c, key, ifMissing)
+	f, created, err := open(c, key, ifMissing, anyFilter[value.Bloom])
 	if err != nil {
 		return err
 	}

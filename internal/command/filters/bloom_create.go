@@ -15,7 +15,10 @@ type bloomSpec struct {
 	nonScaling bool
 }
 
-var defaultBloom = bloomSpec{capacity: 100, errorRate: 0.01, expansion: bloom.DefaultExpansion}
+func defaultBloom(c *command.Call) bloomSpec {
+	s := c.Settings()
+	return bloomSpec{capacity: s.BloomCapacity, errorRate: s.BloomErrorRate, expansion: s.BloomExpansion}
+}
 
 func (s bloomSpec) build(c *command.Call) (value.Bloom, error) {
 	options := []bloom.Option{bloom.Expansion(s.expansion), bloom.Admit(c.Tx.Reserve)}
@@ -31,7 +34,7 @@ func (s bloomSpec) build(c *command.Call) (value.Bloom, error) {
 
 func (s bloomSpec) commands() (prefix string, reserveArgs []any) {
 	switch {
-	case !s.nonScaling:
+	case !s.nonScaling || s.expansion == 0:
 		reserveArgs = []any{s.errorRate, s.capacity, "EXPANSION", s.expansion}
 	case s.expansion == bloom.DefaultExpansion:
 		reserveArgs = []any{s.errorRate, s.capacity, "NONSCALING"}
@@ -44,11 +47,14 @@ func bloomReserve(c *command.Call) error {
 	if c.Args.Len() > 6 {
 		return c.ArityError()
 	}
-	key, s := c.Args.Key(), defaultBloom
+	key, s := c.Args.Key(), defaultBloom(c)
 	s.errorRate = parseErrorRate(c, c.Args.Bytes(), "ERR bad error rate", "ERR error rate must be in the range (0.000000, 1.000000)")
 	s.capacity = parseInt(c, c.Args.Bytes(), "ERR bad capacity")
 	checkRange(c, s.capacity, 1, maxCapacity, "ERR capacity must be in the range [1, 1073741824]")
 	_, s.nonScaling = findOption(c, "NONSCALING")
+	if s.nonScaling { // no setting may show in its dump, or the journal could not make it again
+		s.expansion = bloom.DefaultExpansion
+	}
 	if following, found := findOption(c, "EXPANSION"); found && len(following) == 0 {
 		c.Args.Fail(command.Error("ERR no expansion"))
 	} else if found {
@@ -61,5 +67,5 @@ func bloomReserve(c *command.Call) error {
 	if err := c.Args.Err(); err != nil {
 		return err
 	}
-	return reserve(c, key, func() (value.Bloom, error) { return s.build(c) })
+	return reserveFrom(c, key, s)
 }

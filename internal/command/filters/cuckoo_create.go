@@ -8,15 +8,17 @@ import (
 
 type cuckooSpec struct{ capacity, bucketSize, kicks, expansion int }
 
-func sizedCuckoo(capacity int) cuckooSpec {
-	return cuckooSpec{capacity, cuckoo.DefaultBucketSize, cuckoo.DefaultKicks, cuckoo.DefaultExpansion}
+func sizedCuckoo(c *command.Call, capacity int) cuckooSpec {
+	s := c.Settings()
+	return cuckooSpec{capacity, s.CuckooBucketSize, s.CuckooKicks, s.CuckooExpansion}
 }
 
-// unsizedCuckoo is for a filter that nobody gave a capacity. RedisBloom would grow
-// it by equal tables, each of which adds as many false positives as the first.
+// unsizedCuckoo is for a filter whose command gives no capacity. Under the default settings
+// RedisBloom would grow it by equal tables, each of which adds as many false positives as the first.
 func unsizedCuckoo(c *command.Call) cuckooSpec {
-	s := sizedCuckoo(1024)
-	if !c.Replaying() {
+	const defaultCapacity = 1024
+	s := sizedCuckoo(c, c.Settings().CuckooCapacity)
+	if s.capacity == defaultCapacity && s.expansion == cuckoo.DefaultExpansion && !c.Replaying() {
 		s.expansion = 2
 	}
 	return s
@@ -36,7 +38,7 @@ func cuckooReserve(c *command.Call) error {
 	if c.Args.Len()%2 != 0 {
 		return c.ArityError()
 	}
-	key, s := c.Args.Key(), sizedCuckoo(parseInt(c, c.Args.Bytes(), "Bad capacity"))
+	key, s := c.Args.Key(), sizedCuckoo(c, parseInt(c, c.Args.Bytes(), "Bad capacity"))
 	parseCuckooOption(c, "MAXITERATIONS", &s.kicks, 1, cuckoo.MaxKicks)
 	parseCuckooOption(c, "BUCKETSIZE", &s.bucketSize, 1, cuckoo.MaxBucketSize)
 	parseCuckooOption(c, "EXPANSION", &s.expansion, 0, cuckoo.MaxExpansion)
@@ -44,7 +46,7 @@ func cuckooReserve(c *command.Call) error {
 	if err := c.Args.Err(); err != nil {
 		return err
 	}
-	return reserve(c, key, func() (value.Cuckoo, error) { return s.build(c) })
+	return reserveFrom(c, key, s)
 }
 
 func parseCuckooOption(c *command.Call, name string, n *int, least, most int) {

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -10,8 +11,14 @@ import (
 	"github.com/bitloom/bitloom/pkg/cuckoo"
 )
 
-// maxTables is the number of tables at which a filter takes no more items.
-const maxTables = 32
+// maxTables is the number of tables at which a filter takes no more items. It is never
+// more than can be loaded again. A replayed command has met its own server's setting already.
+func maxTables(c *command.Call) int {
+	if c.Replaying() {
+		return cuckoo.MaxLoadedTables
+	}
+	return min(c.Settings().CuckooMaxTables, cuckoo.MaxLoadedTables)
+}
 
 // A cuckooMode says when an item is added.
 type cuckooMode int
@@ -23,7 +30,7 @@ const (
 
 func (m cuckooMode) add(c *command.Call) error {
 	key, items, s := c.Args.Key(), c.Args.Rest(), unsizedCuckoo(c)
-	f, created, err := openCuckoo(c, key, &s)
+	f, created, err := open(c, key, &s, func(f value.Cuckoo) error { return limitTables(c, f) })
 	if err != nil {
 		return err
 	}
@@ -39,10 +46,9 @@ func (m cuckooMode) insert(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	f, created, err := openCuckoo(c, key, ifMissing)
-	if err == nil {
-		err = limitKicks(c, f.Info(), len(items))
-	}
+	f, created, err := open(c, key, ifMissing, func(f value.Cuckoo) error {
+		return cmp.Or(limitTables(c, f), limitKicks(c, f.Info(), len(items)))
+	})
 	if err != nil {
 		return err
 	}
@@ -59,8 +65,7 @@ func (m cuckooMode) insert(c *command.Call) error {
 	return nil
 }
 
-// limitKicks refuses items that would take too long if the filter were full. One that
-// CF.INSERT has just made has too few kicks for that.
+// limitKicks refuses items that would take too long if the filter were full.
 func limitKicks(c *command.Call, f cuckoo.Info, items int) error {
 	const slotsPerStep, usualSteps = 32, 4096
 	return c.LimitWork(items*f.Kicks*(1+f.BucketSize/slotsPerStep), items*usualSteps, "send fewer items at once")
@@ -73,8 +78,10 @@ func parseCuckooInsert(c *command.Call, s *cuckooSpec) (ifMissing *cuckooSpec, i
 	items, err = parseInsert(c, func(option []byte) {
 		switch {
 		case hasLetter(option, 0, 'c'):
-			*s = sizedCuckoo(parseInt(c, optionValue(c), "Bad capacity"))
-			checkRange(c, s.capacity, 2*s.bucketSize, maxCapacity, "Capacity must be in the range [cf-bucket-size * 2, 1073741824]")
+			*s = sizedCuckoo(c, parseInt(c, optionValue(c), "Bad capacity"))
+			if !c.Replaying() { // where the filter exists by now, and the setting may have changed
+				checkRange(c, s.capacity, 2*s.bucketSize, maxCapacity, "Capacity must be in the range [cf-bucket-size * 2, 1073741824]")
+			}
 		case hasLetter(option, 0, 'n'):
 			ifMissing = nil
 		default:
@@ -99,13 +106,11 @@ func (m cuckooMode) replyInserted(c *command.Call, o outcome) {
 	}
 }
 
-// openCuckoo is open for a filter that must be under the limit on tables.
-func openCuckoo(c *command.Call, key keyspace.Key, ifMissing *cuckooSpec) (f value.Cuckoo, created bool, err error) {
-	f, created, err = open(c, key, ifMissing)
-	if err == nil && f.Tables() >= maxTables {
-		err = command.Error("Maximum expansions reached")
+func limitTables(c *command.Call, f value.Cuckoo) error {
+	if f.Tables() >= maxTables(c) {
+		return command.Error("Maximum expansions reached")
 	}
-	return f, created, err
+	return nil
 }
 
 // addHash has two limits that RedisBloom lacks, and so a replayed command too: the
@@ -114,7 +119,7 @@ func (m cuckooMode) addHash(c *command.Call, f value.Cuckoo, h cuckoo.Hash) outc
 	if m == ifAbsent && f.ContainsHash(h) {
 		return present
 	}
-	if f.Tables() >= maxTables && !c.Replaying() {
+	if f.Tables() >= maxTables(c) && !c.Replaying() {
 		return cuckooFull
 	}
 	err := f.AddHash(h, func(bytes int) error {

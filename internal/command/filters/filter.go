@@ -2,6 +2,7 @@ package filters
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/value"
 )
@@ -10,8 +11,7 @@ const (
 	errNotFound command.Error = "ERR not found"
 	errExists   command.Error = "ERR item exists"
 
-	// maxCapacity is the most that a command may ask of a new filter.
-	maxCapacity = 1 << 30
+	maxCapacity = config.MaxFilterCapacity
 )
 
 // A filter is a value.Bloom or a value.Cuckoo.

@@ -32,14 +32,15 @@ const (
 
 type server struct {
 	*command.Session
-	store *keyspace.Store
-	log   bytes.Buffer
+	store    *keyspace.Store
+	settings *config.Live
+	log      bytes.Buffer
 }
 
 func newServer(machine int64) *server {
-	s := new(server)
+	s := &server{settings: config.NewLive(config.Default())}
 	s.store = keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(machine), Journal: journal.New(&s.log)})
-	s.Session = command.NewSession(command.NewTable(Family), s.store, config.NewLive(config.Default()))
+	s.Session = command.NewSession(command.NewTable(Family), s.store, s.settings)
 	return s
 }
 
@@ -99,7 +100,8 @@ func TestTheJournalSpellsOutDefaultsAndOmitsWhatChangedNothing(t *testing.T) {
 		{"CF.DELETE c x", "CF.DEL c x"},
 		{"CF.DEL c x", ""},
 		{"CF.COMPACT c", "CF.COMPACT c"},
-		{"CF.RESERVE s 1024 EXPANSION 32768", "CF.RESERVE s 1024 EXPANSION 32768"},
+		{"BF.RESERVE r 0.1 5", "BF.RESERVE r 0.1 5 EXPANSION 2"},
+		{"CF.RESERVE s 1024 EXPANSION 32768", "CF.RESERVE s 1024 BUCKETSIZE 2 MAXITERATIONS 20 EXPANSION 32768"},
 		{"CF.INSERT s ITEMS a a a a a b", "CF.INSERT s ITEMS a a a a b"},
 		{"CF.ADD s a", ""},
 	} {
@@ -145,6 +147,8 @@ func TestReplayedCommandsGrowCuckooFiltersAsRedisBloomDoes(t *testing.T) {
 	s.do("CF.RESERVE skewed 1024 EXPANSION 32768")
 	s.do("CF.INSERT skewed ITEMS a a a a a")
 	assert.Contains(t, s.do("CF.DEBUG skewed"), "items:5 deletes:0 filters:2 ")
+	assert.Equal(t, ":1\r\n", s.do("CF.ADD same y"), "since its server may have allowed more tables")
+	s.do("CF.INSERT same ITEMS" + strings.Repeat(" x", 4096))
 	assert.Equal(t, "-Maximum expansions reached\r\n", s.do("CF.ADD same y"), "which ends a replay")
 }
 
