@@ -120,3 +120,15 @@ func (a *Array) NonZero(yield func(int, byte) bool) {
 
 // OutgrowsCache reports whether a is large enough for prefetching to pay.
 func (a *Array) OutgrowsCache() bool { return len(a.pages) > 4 }
+
+// Share returns the sum of count over a sample of a, for each byte of the sample. The
+// sample is evenly spread, and is about 256 KiB in all if so many arrays each give one.
+func (a *Array) Share(arrays int, count func(span []byte) int) float64 {
+	const sampleLen, spanLen = 256 << 10, 1 << 10
+	counted, read, limit := 0, 0, max(sampleLen/arrays, spanLen)
+	for at := 0; at < a.len; at += spanLen * (1 + a.len/limit) {
+		span := a.Span(at, spanLen)
+		counted, read = counted+count(span), read+len(span)
+	}
+	return float64(counted) / float64(read)
+}

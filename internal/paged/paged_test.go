@@ -11,7 +11,7 @@ import (
 	"github.com/bitloom/bitloom/internal/cow"
 )
 
-func sequence(arrays ...*Array) func(func(*Array) bool) { return slices.Values(arrays) }
+func chunksOf(owner *cow.Owner, arrays ...*Array) Chunks { return Chunks{owner, slices.Values(arrays)} }
 
 func TestClonesBehaveAsSeparateSlices(t *testing.T) {
 	const size = 3*PageSize + 100
@@ -33,14 +33,14 @@ func TestClonesBehaveAsSeparateSlices(t *testing.T) {
 			family = slices.Delete(family, n, n+1)
 		case action == 2:
 			chunk := slices.Repeat([]byte{byte(i)}, random.IntN(size-i))
-			require.NoError(t, WriteChunk(&m.owner, sequence(&m.array), i, chunk))
+			require.NoError(t, chunksOf(&m.owner, &m.array).Write(i, chunk))
 			copy(m.model[i:], chunk)
 		default:
 			*m.array.Writable(&m.owner, i)++
 			m.model[i]++
 		}
 		for _, m := range family {
-			require.Equal(t, m.model[i:], ReadChunk(sequence(&m.array), i, size))
+			require.Equal(t, m.model[i:], chunksOf(&m.owner, &m.array).Copy(i, size))
 		}
 	}
 	require.Equal(t, [PageSize]byte{}, zeros)
@@ -64,20 +64,20 @@ func TestAPageIsCopiedOnlyWhileAnotherCloneLives(t *testing.T) {
 func TestChunksStayInsideOneArray(t *testing.T) {
 	var owner cow.Owner
 	a, b := New(3), New(4)
-	both := sequence(&a, &b)
-	require.NoError(t, WriteChunk(&owner, both, 1, []byte("xy")))
-	require.NoError(t, WriteChunk(&owner, both, 3, []byte("abcd")))
-	require.ErrorIs(t, WriteChunk(&owner, both, 2, []byte("!!")), ErrOverrun)
-	require.ErrorIs(t, WriteChunk(&owner, both, 7, []byte("!")), ErrOffset)
-	require.ErrorIs(t, WriteChunk(&owner, both, -1, []byte("!")), ErrOffset)
+	both := chunksOf(&owner, &a, &b)
+	require.NoError(t, both.Write(1, []byte("xy")))
+	require.NoError(t, both.Write(3, []byte("abcd")))
+	require.ErrorIs(t, both.Write(2, []byte("!!")), ErrOverrun)
+	require.ErrorIs(t, both.Write(7, []byte("!")), ErrOffset)
+	require.ErrorIs(t, both.Write(-1, []byte("!")), ErrOffset)
 
-	require.Equal(t, "\x00xy", string(ReadChunk(both, 0, 100)))
-	require.Equal(t, "bc", string(ReadChunk(both, 4, 2)))
-	require.Equal(t, 3, ChunkLen(both, 4))
-	require.Zero(t, ChunkLen(both, 7))
-	require.Nil(t, ReadChunk(both, 7, 1))
-	require.Nil(t, ReadChunk(both, -1, 1))
-	require.Nil(t, ReadChunk(both, 0, -1))
+	require.Equal(t, "\x00xy", string(both.Copy(0, 100)))
+	require.Equal(t, "bc", string(both.Copy(4, 2)))
+	require.Equal(t, 3, both.Len(4))
+	require.Zero(t, both.Len(7))
+	require.Nil(t, both.Copy(7, 1))
+	require.Nil(t, both.Copy(-1, 1))
+	require.Nil(t, both.Copy(0, -1))
 }
 
 func TestNonZeroYieldsWhatWasWritten(t *testing.T) {

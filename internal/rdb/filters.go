@@ -8,6 +8,7 @@ import (
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/pkg/bloom"
 	"github.com/bitloom/bitloom/pkg/cuckoo"
+	"github.com/bitloom/bitloom/pkg/storage"
 )
 
 // RedisBloom's types have these fields:
@@ -17,27 +18,20 @@ import (
 //	cuckoo  tables, buckets, items, deletes, bucket size, kicks, expansion
 //	        each table: buckets, array
 
-// A filter addresses its arrays as if they were laid end to end.
-type filter interface {
-	ChunkLen(offset int) int
-	ViewChunk(offset, limit int) []byte
-	AdoptChunk(offset int, chunk []byte) error
-}
-
-// An array is one of a filter's, as a source. No chunk of a source spans two pages.
+// An array is one of a filter's or a sketch's, as a source. No chunk of a source spans two pages.
 type array struct {
-	filter
-	start int
+	chunks storage.Chunks
+	start  int
 }
 
-func (a array) Len() int { return a.ChunkLen(a.start) }
+func (a array) Len() int { return a.chunks.Len(a.start) }
 
 func (a array) AppendRange(dst []byte, from, to int) []byte {
-	return append(dst, a.ViewChunk(a.start+from, to-from)...)
+	return append(dst, a.chunks.View(a.start+from, to-from)...)
 }
 
 func (a array) CountRange(from, to int) int {
-	return simd.PopCount(a.ViewChunk(a.start+from/8, (to-from)/8))
+	return simd.PopCount(a.chunks.View(a.start+from/8, (to-from)/8))
 }
 
 // array writes a, and moves it on to the next.
@@ -48,7 +42,7 @@ func (e *encoder) array(a *array) {
 }
 
 func (e *encoder) bloom(f *bloom.Filter) {
-	layout, next := f.Layout(), &array{filter: f}
+	layout, next := f.Layout(), &array{chunks: f.Storage()}
 	chain := layout.Chain
 	e.number(bloomID)
 	e.unsigned(chain.Items, uint64(chain.Links), uint64(chain.Flags), uint64(chain.Expansion))
@@ -65,7 +59,7 @@ func (e *encoder) bloom(f *bloom.Filter) {
 }
 
 func (e *encoder) cuckoo(f *cuckoo.Filter) {
-	l, next := f.Layout(), &array{filter: f}
+	l, next := f.Layout(), &array{chunks: f.Storage()}
 	e.number(cuckooID)
 	e.unsigned(l.Tables, l.Buckets, l.Items, l.Deletes, uint64(l.BucketSize), uint64(l.Kicks), uint64(l.Expansion))
 	for range l.Tables {
@@ -103,12 +97,13 @@ func (d *decoder) array(c *contents) uint64 {
 }
 
 // fillFilter hands c to f, unless making that failed.
-func (d *decoder) fillFilter(f filter, err error, c *contents) {
+func (d *decoder) fillFilter(f interface{ Storage() storage.Chunks }, err error, c *contents) {
 	if d.fail(err); !d.ok() {
 		return
 	}
+	chunks := f.Storage()
 	for _, p := range c.pages {
-		d.fail(f.AdoptChunk(p.offset, p.data))
+		d.fail(chunks.Adopt(p.offset, p.data))
 	}
 }
 

@@ -33,7 +33,7 @@ var (
 func (e *encoder) countMin(s *countmin.Sketch) {
 	e.number(countMinID)
 	e.unsigned(uint64(s.Width()), uint64(s.Depth()), uint64(s.Total()))
-	e.array(&array{filter: s})
+	e.array(&array{chunks: s.Storage()})
 	e.byte(fieldEnd)
 }
 
@@ -42,7 +42,7 @@ func (e *encoder) topK(s *topk.Sketch) {
 	e.number(topKID)
 	e.unsigned(uint64(l.K), uint64(l.Width), uint64(l.Depth))
 	e.double(l.Decay)
-	e.array(&array{filter: s})
+	e.array(&array{chunks: s.Storage()})
 	heap := make([]byte, 0, l.K*placeLen)
 	for _, place := range l.Heap {
 		heap = le.AppendUint32(le.AppendUint32(heap, place.Fingerprint), uint32(len(place.Item)))
@@ -85,7 +85,7 @@ func (d *decoder) countMin(id uint64) value.Object {
 		}
 	}
 	c := d.sketchArray(width * depth * counterLen)
-	s, err := countmin.Load(width, depth, total, d.admitFilter)
+	s, err := countmin.LoadLayout(countmin.Layout{Width: width, Depth: depth, Total: total}, d.admitFilter)
 	d.fillFilter(s, err, c)
 	return value.CountMin{Sketch: s}
 }
@@ -112,7 +112,7 @@ func (d *decoder) topK() value.Object {
 		}
 		l.Heap = append(l.Heap, topk.Entry{Item: bytes.Clone(item), Fingerprint: le.Uint32(place), Count: le.Uint32(place[countAt:])})
 	}
-	s, err := topk.Load(l, func(size int) error { return d.admitFilter(size + itemBytes) })
+	s, err := topk.LoadLayout(l, func(size int) error { return d.admitFilter(size + itemBytes) })
 	d.fillFilter(s, err, c)
 	return value.TopK{Sketch: s}
 }

@@ -57,9 +57,9 @@ func reloadSketch(t *testing.T, item table.Item) value.Object {
 }
 
 func TestSketchesOfManyPagesLoadAsTheyWere(t *testing.T) {
-	counts, err := countmin.New(50_001, 3, nil)
+	counts, err := countmin.New(50_001, 3)
 	require.NoError(t, err)
-	top, err := topk.New(topk.Shape{K: 3000, Width: 20_001, Depth: 3, Decay: 0.9}, nil)
+	top, err := topk.New(topk.Shape{K: 3000, Width: 20_001, Depth: 3, Decay: 0.9})
 	require.NoError(t, err)
 	for i := range 2000 {
 		counts.Add(pagedtest.Item(i), uint64(i))

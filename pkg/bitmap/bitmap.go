@@ -18,6 +18,10 @@
 // [Combine] applies one operator to several bitmaps. A [Group] answers a [Query] over
 // them, and counts retention and frequency, without storing anything on the way.
 //
+// [Bitmap.MarshalBinary] saves a Bitmap, and [Bitmap.ToRoaring] and [FromRoaring] exchange
+// its set bits with other libraries. Like a slice, a Bitmap panics when it is given a range
+// of bytes that it does not have; the message says which.
+//
 // Any number of goroutines may read a Bitmap while none writes it. To read and
 // write at once, read a [Bitmap.Clone].
 package bitmap

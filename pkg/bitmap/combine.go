@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,7 +35,14 @@ func ParseOp(name string) (op Op, ok bool) {
 }
 
 // String returns BITOP's name for op.
-func (op Op) String() string { return opNames[op] }
+func (op Op) String() string {
+	if !op.valid() {
+		return fmt.Sprintf("Op(%d)", int(op))
+	}
+	return opNames[op]
+}
+
+func (op Op) valid() bool { return op >= 0 && int(op) < len(opNames) }
 
 // SinglesOutFirst reports whether op treats its first source unlike the rest.
 func (op Op) SinglesOutFirst() bool { return op == Diff || op == Diff1 || op == AndOr }
@@ -63,6 +71,9 @@ func Combine(op Op, sources ...*Bitmap) *Bitmap {
 // CombineYielding is Combine for a caller with its own way to let other work run.
 // Each goroutine of a large job calls yield after every few megabytes it reads.
 func CombineYielding(yield func(), op Op, sources ...*Bitmap) *Bitmap {
+	if !op.valid() {
+		panic(fmt.Errorf("bitmap: %v is not an operator", op))
+	}
 	if len(sources) == 0 {
 		return new(Bitmap)
 	}

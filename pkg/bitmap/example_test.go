@@ -2,6 +2,7 @@ package bitmap_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -79,4 +80,20 @@ func ExampleBitmap_ToRoaring() {
 	back, err := bitmap.FromRoaring(data)
 	fmt.Println(len(data), "bytes hold", back.Count(), "ids", err)
 	// Output: 28 bytes hold 2 ids <nil>
+}
+
+func ExampleBitmap_MarshalBinary() {
+	var saved bitmap.Bitmap
+	saved.Set(4_000_000_000, true)
+	data, err := saved.MarshalBinary()
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	var loaded bitmap.Bitmap
+	if err := loaded.UnmarshalBinary(data); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(loaded.Get(4_000_000_000), "from", len(data), "bytes")
+	// Output: true from 37 bytes
 }

@@ -1,6 +1,8 @@
 package bitmap
 
 import (
+	"errors"
+	"fmt"
 	"iter"
 	"math/bits"
 	"runtime"
@@ -18,6 +20,16 @@ type Group struct {
 	Yield func()
 }
 
+// mustSuit panics on the caller's goroutine, before a worker would.
+func (g Group) mustSuit(q *Query) {
+	switch {
+	case q == nil || q.root == nil:
+		panic(errors.New("bitmap: the query was not made by ParseQuery"))
+	case q.bitmaps > len(g.Bitmaps):
+		panic(fmt.Errorf("bitmap: the query was parsed for %d bitmaps, and the group has %d", q.bitmaps, len(g.Bitmaps)))
+	}
+}
+
 func (g Group) yield() {
 	if g.Yield != nil {
 		g.Yield()
@@ -28,6 +40,7 @@ func (g Group) yield() {
 
 // Count returns the number of bits that q selects.
 func (g Group) Count(q *Query) int {
+	g.mustSuit(q)
 	return g.sum(1, func(w *worker, columns columns, counts []int) {
 		r := q.start(w)
 		defer r.finish()
@@ -40,6 +53,7 @@ func (g Group) Count(q *Query) int {
 // Select returns the bits that q selects, in a string as long as the longest of g.
 // It shares nothing with them.
 func (g Group) Select(q *Query) *Bitmap {
+	g.mustSuit(q)
 	length := longest(g.Bitmaps)
 	pages := make([]*page, units(length, pageBytes))
 	g.sweep(func(w *worker, columns columns) {

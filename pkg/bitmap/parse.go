@@ -43,6 +43,7 @@ func ParseQuery(text string, bitmaps int) (*Query, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
+	p.query.bitmaps = bitmaps
 	return &p.query, nil
 }
 

@@ -14,6 +14,7 @@ type Query struct {
 	root      *node
 	operands  int
 	operators int
+	bitmaps   int // how many it was parsed for
 }
 
 // Operands returns how many times q names a bitmap.

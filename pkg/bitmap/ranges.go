@@ -2,12 +2,16 @@ package bitmap
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
 	"slices"
 )
 
 // AppendRange appends bytes [from, to) of b to dst. They must lie within Len.
 func (b *Bitmap) AppendRange(dst []byte, from, to int) []byte {
+	if err := b.checkRange(from, to); err != nil {
+		panic(err)
+	}
 	if b.long == nil {
 		return append(dst, b.flat[from:to]...)
 	}
@@ -16,9 +20,25 @@ func (b *Bitmap) AppendRange(dst []byte, from, to int) []byte {
 	return dst[:len(dst)+to-from]
 }
 
+func (b *Bitmap) checkRange(from, to int) error {
+	if from < 0 || from > to || to > b.Len() {
+		return rangeError{from, to, b.Len()}
+	}
+	return nil
+}
+
+type rangeError struct{ from, to, length int }
+
+func (e rangeError) Error() string {
+	return fmt.Sprintf("bitmap: bytes [%d, %d) are not within a length of %d", e.from, e.to, e.length)
+}
+
 // WriteRange writes bytes [from, to) of b to w, at most a chunk at a time unless b
 // is flat. They must lie within Len.
 func (b *Bitmap) WriteRange(w io.Writer, from, to int) error {
+	if err := b.checkRange(from, to); err != nil {
+		return err
+	}
 	if b.long == nil {
 		_, err := w.Write(b.flat[from:to])
 		return err
@@ -40,6 +60,9 @@ func (b *Bitmap) WriteRange(w io.Writer, from, to int) error {
 func (b *Bitmap) SetRange(at int, p []byte) {
 	if len(p) == 0 {
 		return
+	}
+	if at < 0 {
+		panic(rangeError{at, at + len(p), b.Len()})
 	}
 	b.grow(at+len(p), len(p))
 	if b.long == nil {
@@ -114,6 +137,9 @@ func FieldsSize(n, length int) int { return min(n*chunkBytes, length) }
 type window [9]byte
 
 func (b *Bitmap) window(offset uint32, width int) (w window) {
+	if width < 1 || width > 64 {
+		panic(fmt.Errorf("bitmap: a field has 1 to 64 bits, not %d", width))
+	}
 	if from, to := int(offset/8), min(FieldEnd(offset, width), b.Len()); from < to {
 		b.AppendRange(w[:0], from, to)
 	}

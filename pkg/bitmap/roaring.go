@@ -41,11 +41,19 @@ func (b *Bitmap) toRoaring(yield func()) ([]byte, error) {
 	if b.CountRange(8*MaxLen, 8*b.Len()) > 0 {
 		return nil, ErrRoaringRange
 	}
+	return b.encodeRoaring(yield)
+}
+
+// encodeRoaring leaves out the bits past MaxLen.
+func (b *Bitmap) encodeRoaring(yield func()) ([]byte, error) {
 	set, converted := roaring.New(), 0
 	var offsets []uint16
 	var ids []uint32
 	for index, count := range b.Chunks {
 		base := uint64(index) * chunkBits
+		if base > math.MaxUint32 {
+			break
+		}
 		if count == chunkBits {
 			set.AddRange(base, base+chunkBits)
 			continue

@@ -21,6 +21,6 @@ func BenchmarkCalls(b *testing.B) {
 		benchtest.Each(b, "Add", size/2, func(n int) { _, _ = f.Add(items.Nth(size + n)) })
 		benchtest.Each(b, "Clone", 1, func(int) { f.Clone().Release() })
 		other := f.Clone()
-		benchtest.Each(b, "Merge", 1, func(int) { _ = f.Merge(nil, other) })
+		benchtest.Each(b, "Merge", 1, func(int) { _ = f.Merge(other) })
 	})
 }

@@ -2,6 +2,7 @@ package bloom
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"unsafe"
 
@@ -17,9 +18,12 @@ var (
 	ErrFull = errors.New("bloom: non-scaling filter is full")
 	// ErrTooLarge reports that a link's size or error rate cannot be represented.
 	ErrTooLarge = errors.New("bloom: filter is too large")
+	// ErrUnusable reports a filter that is a zero value or has been released. A method
+	// that returns no error panics with it.
+	ErrUnusable = errors.New("bloom: filter was not made by New, or has been released")
 )
 
-// A Filter is a Bloom filter. Make one with [New] or [LoadHeader].
+// A Filter is a Bloom filter. Make one with [New] or [Filter.UnmarshalBinary].
 type Filter struct {
 	links      []link // oldest first
 	owner      cow.Owner
@@ -34,18 +38,21 @@ const filterSize = int(unsafe.Sizeof(Filter{}))
 // error rate lies between 0 and 1, and one over [MaxErrorRate] is taken as that.
 func New(capacity int, errorRate float64, options ...Option) (*Filter, error) {
 	s := settings{expansion: DefaultExpansion}
-	for _, apply := range options {
-		apply(&s)
-	}
-	if capacity < 1 || !isRate(errorRate) || s.expansion < 0 || s.expansion > MaxExpansion {
-		return nil, ErrParameter
+	s.applyAll(options)
+	switch {
+	case capacity < 1:
+		return nil, fmt.Errorf("%w: capacity %d is not positive", ErrParameter, capacity)
+	case !isRate(errorRate):
+		return nil, fmt.Errorf("%w: error rate %v is not between 0 and 1", ErrParameter, errorRate)
+	case s.expansion < 0 || s.expansion > MaxExpansion:
+		return nil, fmt.Errorf("%w: expansion %d is not from 0 to %d", ErrParameter, s.expansion, MaxExpansion)
 	}
 	f := &Filter{size: filterSize, expansion: uint32(s.expansion), nonScaling: s.nonScaling || s.expansion == 0}
 	errorRate = min(errorRate, MaxErrorRate)
 	if !f.nonScaling {
 		errorRate /= 2
 	}
-	if err := f.addLink(capacity, errorRate, s.admit); err != nil {
+	if err := f.addLink(capacity, errorRate, s.budgets); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -64,18 +71,20 @@ func HashOf(item []byte) Hash {
 
 // Add adds an item and reports whether it was new. A false positive counts as
 // not new. After an error, [ErrFull] or [ErrTooLarge], the filter is unchanged.
-func (f *Filter) Add(item []byte) (added bool, err error) { return f.AddHash(HashOf(item), nil) }
+func (f *Filter) Add(item []byte) (added bool, err error) { return f.AddHash(HashOf(item)) }
 
-// AddHash is Add for an item's hash. If the filter has to grow and admit is not
-// nil, it first asks admit for the memory, and gives up with admit's error.
-func (f *Filter) AddHash(h Hash, admit func(bytes int) error) (added bool, err error) {
+// AddHash is Add for an item's hash. It asks the budgets only if the filter has to grow.
+func (f *Filter) AddHash(h Hash, budgets ...Budget) (added bool, err error) {
+	if len(f.links) == 0 {
+		return false, ErrUnusable
+	}
 	if newest := f.newest(); newest.items < newest.capacity {
 		return !anyContains(f.links[:len(f.links)-1], h) && newest.add(&f.owner, h), nil
 	}
 	if f.ContainsHash(h) {
 		return false, nil
 	}
-	if err := f.grow(admit); err != nil {
+	if err := f.grow(budgets); err != nil {
 		return false, err
 	}
 	return f.newest().add(&f.owner, h), nil
@@ -85,7 +94,16 @@ func (f *Filter) AddHash(h Hash, admit func(bytes int) error) (added bool, err e
 func (f *Filter) Contains(item []byte) bool { return f.ContainsHash(HashOf(item)) }
 
 // ContainsHash is Contains for an item's hash.
-func (f *Filter) ContainsHash(h Hash) bool { return anyContains(f.links, h) }
+func (f *Filter) ContainsHash(h Hash) bool {
+	f.mustBeUsable()
+	return anyContains(f.links, h)
+}
+
+func (f *Filter) mustBeUsable() {
+	if len(f.links) == 0 {
+		panic(ErrUnusable)
+	}
+}
 
 // anyContains starts with the newest link, which holds the most items.
 func anyContains(links []link, h Hash) bool {
@@ -102,6 +120,7 @@ func (f *Filter) Prefetch(h Hash) {
 	// Half the bits of a full link are set, so it turns most items away within
 	// a few probes.
 	const olderLinkProbes = 3
+	f.mustBeUsable()
 	probes := f.newest().hashes
 	for i := len(f.links) - 1; i >= 0 && f.links[i].array.OutgrowsCache(); i-- {
 		f.links[i].prefetch(h, probes)
@@ -111,7 +130,7 @@ func (f *Filter) Prefetch(h Hash) {
 
 func (f *Filter) newest() *link { return &f.links[len(f.links)-1] }
 
-func (f *Filter) grow(admit func(bytes int) error) error {
+func (f *Filter) grow(budgets []Budget) error {
 	if f.nonScaling {
 		return ErrFull
 	}
@@ -119,19 +138,19 @@ func (f *Filter) grow(admit func(bytes int) error) error {
 	if len(f.links) == maxLinks || int(f.expansion) > maxCapacity/newest.capacity {
 		return ErrTooLarge
 	}
-	return f.addLink(newest.capacity*int(f.expansion), newest.errorRate/2, admit)
+	return f.addLink(newest.capacity*int(f.expansion), newest.errorRate/2, budgets)
 }
 
-func (f *Filter) addLink(capacity int, errorRate float64, admit func(bytes int) error) error {
+func (f *Filter) addLink(capacity int, errorRate float64, budgets []Budget) error {
 	s, ok := shapeFor(capacity, errorRate)
 	if !ok {
 		return ErrTooLarge
 	}
-	return f.extend(admit, s)
+	return f.extend(budgets, s)
 }
 
 // extend appends a link for each shape, or none at all.
-func (f *Filter) extend(admit func(bytes int) error, shapes ...shape) error {
+func (f *Filter) extend(budgets []Budget, shapes ...shape) error {
 	bytes := 0
 	for _, s := range shapes {
 		if s.bytes() > paged.MaxLen {
@@ -139,10 +158,8 @@ func (f *Filter) extend(admit func(bytes int) error, shapes ...shape) error {
 		}
 		bytes += s.footprint()
 	}
-	if admit != nil {
-		if err := admit(bytes); err != nil {
-			return err
-		}
+	if err := paged.Ask(budgets, bytes); err != nil {
+		return err
 	}
 	for _, s := range shapes {
 		f.links = append(f.links, newLink(s))
@@ -159,6 +176,7 @@ func (f *Filter) Size() int { return f.size }
 // memory until either writes to it, and may be used on different goroutines.
 // Clone may run while f is being read, but not written or cloned.
 func (f *Filter) Clone() *Filter {
+	f.mustBeUsable()
 	clone := *f
 	clone.owner = f.owner.Fork()
 	clone.links = slices.Clone(f.links)

@@ -102,7 +102,7 @@ func TestAnAddThatFailsChangesNothing(t *testing.T) {
 func TestGrowthAsksForWhatItAddsToTheSize(t *testing.T) {
 	admitted := filterSize
 	admit := func(bytes int) error { admitted += bytes; return nil }
-	f := mustNew(t, 10, 0.01, Admit(admit))
+	f := mustNew(t, 10, 0.01, Budget(admit))
 	for n := range 1000 {
 		_, err := f.AddHash(HashOf(pagedtest.Item(n)), admit)
 		require.NoError(t, err)
@@ -127,7 +127,7 @@ func TestNewRefusesWhatItCannotMake(t *testing.T) {
 		{1, math.SmallestNonzeroFloat64, Expansion(2), ErrTooLarge},
 		{maxCapacity, 0.01, NonScaling(), ErrTooLarge},
 		{math.MaxInt, 0.01, NonScaling(), ErrTooLarge},
-		{1 << 30, 0.01, Admit(pagedtest.AdmitUpTo(1 << 30)), pagedtest.ErrRefused},
+		{1 << 30, 0.01, Budget(pagedtest.AdmitUpTo(1 << 30)), pagedtest.ErrRefused},
 	} {
 		_, err := New(c.capacity, c.rate, c.option)
 		assert.ErrorIs(t, err, c.want, "%v", c)
@@ -203,4 +203,9 @@ func BenchmarkLargeFilter(b *testing.B) {
 	}
 	run("contains", func(h Hash) { f.ContainsHash(h) })
 	run("add", func(h Hash) { _, _ = f.AddHash(h, nil) })
+}
+
+func TestABadParameterIsNamed(t *testing.T) {
+	_, err := New(100, 2)
+	require.EqualError(t, err, "bloom: parameter out of range: error rate 2 is not between 0 and 1")
 }

@@ -1,10 +1,11 @@
 package bloom
 
 import (
-	"encoding/binary"
 	"errors"
 
 	"github.com/bitloom/bitloom/internal/paged"
+	"github.com/bitloom/bitloom/pkg/internal/codec"
+	"github.com/bitloom/bitloom/pkg/storage"
 )
 
 var (
@@ -69,30 +70,29 @@ func (f *Filter) Layout() Layout {
 // Header returns all of f but its bits, which [Filter.Chunk] returns.
 func (f *Filter) Header() []byte {
 	layout := f.Layout()
-	// Append fails only for types without a fixed size.
-	header, _ := binary.Append(nil, binary.LittleEndian, layout.Chain)
-	header, _ = binary.Append(header, binary.LittleEndian, layout.Links)
-	return header
+	return codec.AppendRecord(codec.AppendRecord(nil, layout.Chain), layout.Links)
 }
 
 // LoadHeader returns the filter that a header describes, with every bit clear
-// until [Filter.LoadChunk] fills it in. If admit is not nil, LoadHeader first
-// asks it for the memory, and gives up with its error.
-func LoadHeader(header []byte, admit func(bytes int) error) (*Filter, error) {
-	var chain ChainRecord
-	n, err := binary.Decode(header, binary.LittleEndian, &chain)
-	if err != nil || chain.Links > maxLinks || len(header)-n != int(chain.Links)*binary.Size(LinkRecord{}) {
+// until [Filter.LoadChunk] fills it in.
+func LoadHeader(header []byte, budgets ...Budget) (*Filter, error) {
+	r := codec.NewReader(header)
+	layout := readLayout(r)
+	if r.Done() != nil {
 		return nil, ErrHeader
 	}
-	records := make([]LinkRecord, chain.Links)
-	if _, err := binary.Decode(header[n:], binary.LittleEndian, records); err != nil {
-		return nil, ErrHeader
-	}
-	return LoadLayout(Layout{chain, records}, admit)
+	return LoadLayout(layout, budgets...)
+}
+
+func readLayout(r *codec.Reader) (layout Layout) {
+	r.Record(&layout.Chain)
+	layout.Links = make([]LinkRecord, min(layout.Chain.Links, maxLinks))
+	r.Record(layout.Links)
+	return layout
 }
 
 // LoadLayout is [LoadHeader] for a header that has been decoded.
-func LoadLayout(layout Layout, admit func(bytes int) error) (*Filter, error) {
+func LoadLayout(layout Layout, budgets ...Budget) (*Filter, error) {
 	chain := layout.Chain
 	if chain.Links == 0 || chain.Links > maxLinks || int(chain.Links) != len(layout.Links) ||
 		chain.Flags&^(requiredFlags|flagNonScaling) != 0 {
@@ -106,7 +106,7 @@ func LoadLayout(layout Layout, admit func(bytes int) error) (*Filter, error) {
 		return nil, ErrHeader
 	}
 	f := &Filter{size: filterSize, expansion: chain.Expansion, nonScaling: chain.Flags&flagNonScaling != 0}
-	if err := f.extend(admit, shapes...); err != nil {
+	if err := f.extend(budgets, shapes...); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -130,29 +130,16 @@ func shapesOf(records []LinkRecord, chain ChainRecord) ([]shape, bool) {
 
 // Chunk returns a copy of up to limit bytes from an offset into the bits of all
 // links, oldest first. A chunk never spans links. Outside the filter it is nil.
-func (f *Filter) Chunk(offset, limit int) []byte { return paged.ReadChunk(f.arrays, offset, limit) }
-
-// ChunkLen returns the bytes from an offset to the end of its link, or zero.
-func (f *Filter) ChunkLen(offset int) int { return paged.ChunkLen(f.arrays, offset) }
+func (f *Filter) Chunk(offset, limit int) []byte { return f.chunks().Copy(offset, limit) }
 
 // LoadChunk writes back what [Filter.Chunk] returned for an offset. After an
 // error, [ErrOffset] or [ErrOverrun], the filter is unchanged.
-func (f *Filter) LoadChunk(offset int, chunk []byte) error {
-	return paged.WriteChunk(&f.owner, f.arrays, offset, chunk)
-}
+func (f *Filter) LoadChunk(offset int, chunk []byte) error { return f.chunks().Write(offset, chunk) }
 
-// ViewChunk is [Filter.Chunk] without the copy. It may return fewer bytes, and they
-// are for reading only, until f changes.
-func (f *Filter) ViewChunk(offset, limit int) []byte { return paged.ViewChunk(f.arrays, offset, limit) }
+// Storage gives direct access to what [Filter.Chunk] copies.
+func (f *Filter) Storage() storage.Chunks { return f.chunks() }
 
-// AdoptChunk is [Filter.LoadChunk] for a chunk that f may keep instead of copying.
-func (f *Filter) AdoptChunk(offset int, chunk []byte) error {
-	return paged.AdoptChunk(&f.owner, f.arrays, offset, chunk)
-}
-
-// KeepChunk is for a clone that will only be asked for the n bytes from an offset. It
-// lets go of the rest, which may then read as zero.
-func (f *Filter) KeepChunk(offset, n int) { paged.KeepChunk(f.arrays, offset, n) }
+func (f *Filter) chunks() paged.Chunks { return paged.Chunks{Owner: &f.owner, Arrays: f.arrays} }
 
 func (f *Filter) arrays(yield func(*paged.Array) bool) {
 	for i := range f.links {

@@ -41,7 +41,7 @@ func ExampleFilter_Prefetch() {
 		batch = append(batch, h)
 	}
 	for _, h := range batch {
-		_, _ = seen.AddHash(h, nil)
+		_, _ = seen.AddHash(h)
 	}
 	fmt.Println(seen.Len())
 	// Output: 2
@@ -51,7 +51,7 @@ func ExampleLoadHeader() {
 	original, _ := bloom.New(1000, 0.01)
 	_, _ = original.Add([]byte("alice"))
 
-	loaded, err := bloom.LoadHeader(original.Header(), nil)
+	loaded, err := bloom.LoadHeader(original.Header())
 	for offset := 0; err == nil; {
 		chunk := original.Chunk(offset, 512)
 		if chunk == nil {
@@ -69,11 +69,39 @@ func ExampleFilter_Merge() {
 	tuesday, _ := bloom.New(1000, 0.01)
 	_, _ = monday.Add([]byte("alice"))
 	_, _ = tuesday.Add([]byte("bob"))
-	fmt.Println(monday.Merge(nil, tuesday), monday.Contains([]byte("bob")), monday.Len())
+	fmt.Println(monday.Merge(tuesday), monday.Contains([]byte("bob")), monday.Len())
 
 	larger, _ := bloom.New(5000, 0.01)
-	fmt.Println(monday.Merge(nil, larger))
+	fmt.Println(monday.Merge(larger))
 	// Output:
 	// <nil> true 2
 	// bloom: source 0 has capacity 5000, not 1000
+}
+
+func ExampleFilter_MarshalBinary() {
+	saved, _ := bloom.New(1000, 0.01)
+	_, _ = saved.Add([]byte("alice"))
+	data, err := saved.MarshalBinary()
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	var loaded bloom.Filter
+	if err := loaded.UnmarshalBinary(data); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(loaded.Contains([]byte("alice")))
+	// Output: true
+}
+
+func ExampleBudget() {
+	upToOneMiB := bloom.Budget(func(bytes int) error {
+		if bytes > 1<<20 {
+			return fmt.Errorf("%d MiB is too much", bytes>>20)
+		}
+		return nil
+	})
+	_, err := bloom.New(100_000_000, 0.01, upToOneMiB)
+	fmt.Println(err)
+	// Output: 131 MiB is too much
 }

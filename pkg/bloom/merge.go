@@ -12,7 +12,7 @@ import (
 
 // A ShapeError says how a source of [Filter.Merge] differs from the filters before it.
 type ShapeError struct {
-	Source    int    // its index
+	Source    int    // its index among those that are not nil
 	Property  string // "capacity", "error rate"…
 	Got, Want any
 }
@@ -21,32 +21,22 @@ func (e *ShapeError) Error() string {
 	return fmt.Sprintf("bloom: source %d has %s %v, not %v", e.Source, e.Property, e.Got, e.Want)
 }
 
-// Merge adds to f every item of the sources, which may include f. All must have been
-// made with the same capacity, error rate and expansion; f grows to as many links as
-// the longest has. If admit is not nil, Merge first asks it for the memory. After an
-// error, admit's or a [*ShapeError], f is unchanged.
+// Merge adds to f every item of the sources, which may include f. It leaves out those
+// that are nil. All must have been made with the same capacity, error rate and expansion;
+// f grows to as many links as the longest has. After an error, such as a [*ShapeError],
+// f is unchanged.
 //
 // Links are united one by one, so one may end up over its capacity and its error rate,
 // as [Filter.FalsePositiveRate] then shows. Its number of items becomes an estimate
 // from its bits, between the largest of the numbers and their sum, which is the same
 // on every architecture.
-func (f *Filter) Merge(admit func(bytes int) error, sources ...*Filter) error {
-	longest := f
-	for i, source := range sources {
-		if err := source.differenceFrom(longest); err != nil {
-			err.Source = i
-			return err
-		}
-		if len(source.links) > len(longest.links) {
-			longest = source
-		}
+func (f *Filter) Merge(sources ...*Filter) error {
+	sources = withoutNil(sources)
+	missing, err := f.linksMissing(sources)
+	if err == nil {
+		err = f.extend(nil, missing...)
 	}
-	var missing []shape
-	for _, l := range longest.links[len(f.links):] {
-		l.items = 0
-		missing = append(missing, l.shape)
-	}
-	if err := f.extend(admit, missing...); err != nil {
+	if err != nil {
 		return err
 	}
 	peers, seen := make([][]*link, len(f.links)), map[*Filter]bool{f: true}
@@ -60,6 +50,46 @@ func (f *Filter) Merge(admit func(bytes int) error, sources ...*Filter) error {
 		f.links[i].unite(&f.owner, peers[i])
 	}
 	return nil
+}
+
+// MergeSize returns what [Filter.Merge] would add to [Filter.Size], or the error that it
+// would return.
+func (f *Filter) MergeSize(sources ...*Filter) (bytes int, err error) {
+	missing, err := f.linksMissing(withoutNil(sources))
+	for _, s := range missing {
+		bytes += s.footprint()
+	}
+	return bytes, err
+}
+
+func withoutNil(sources []*Filter) []*Filter {
+	return slices.DeleteFunc(slices.Clone(sources), func(source *Filter) bool { return source == nil })
+}
+
+// linksMissing checks that the sources are like f, and returns the empty links that
+// would make f as long as the longest.
+func (f *Filter) linksMissing(sources []*Filter) (missing []shape, err error) {
+	if len(f.links) == 0 {
+		return nil, ErrUnusable
+	}
+	longest := f
+	for i, source := range sources {
+		if len(source.links) == 0 {
+			return nil, fmt.Errorf("source %d: %w", i, ErrUnusable)
+		}
+		if err := source.differenceFrom(longest); err != nil {
+			err.Source = i
+			return nil, err
+		}
+		if len(source.links) > len(longest.links) {
+			longest = source
+		}
+	}
+	for _, l := range longest.links[len(f.links):] {
+		l.items = 0
+		missing = append(missing, l.shape)
+	}
+	return missing, nil
 }
 
 // differenceFrom compares the links that both filters have.

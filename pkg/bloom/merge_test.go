@@ -1,13 +1,13 @@
 package bloom
 
 import (
-	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/simd"
 )
 
 // holding returns a filter with the items from first up to end.
@@ -21,21 +21,21 @@ func TestAMergeHasTheBitsOfAllTheItemsAndAboutTheirNumber(t *testing.T) {
 	f, all := holding(t, 0, 30_000, capacity, 0.01), holding(t, 0, 70_000, capacity, 0.01)
 	before, source := f.Clone(), holding(t, 10_000, 50_000, capacity, 0.01)
 	wantBefore, wantSource := pagedtest.Dump(before), pagedtest.Dump(source)
-	require.NoError(t, f.Merge(nil, source, f, holding(t, 45_000, 70_000, capacity, 0.01), source))
+	require.NoError(t, f.Merge(source, f, holding(t, 45_000, 70_000, capacity, 0.01), source))
 	assert.Equal(t, all.Chunk(0, 1<<20), f.Chunk(0, 1<<20))
 	assert.InEpsilon(t, 70_000, f.Len(), 0.005)
 	assert.Equal(t, wantBefore, pagedtest.Dump(before))
 	assert.Equal(t, wantSource, pagedtest.Dump(source))
 
 	merged := pagedtest.Dump(f)
-	require.NoError(t, f.Merge(nil, source, before))
+	require.NoError(t, f.Merge(source, before))
 	assert.Equal(t, merged, pagedtest.Dump(f), "merging again changes nothing")
 }
 
 func TestFiltersThatGrewUnequallyMergeAndGoOnGrowing(t *testing.T) {
 	for _, ends := range [][2]int{{10, 3000}, {2990, 3000}, {1500, 3000}, {0, 50}} {
 		f := holding(t, 0, ends[0], 100, 0.001)
-		require.NoError(t, f.Merge(nil, holding(t, ends[0], ends[1], 100, 0.001)))
+		require.NoError(t, f.Merge(holding(t, ends[0], ends[1], 100, 0.001)))
 		fill(t, f, ends[1], 9000)
 		assert.Equal(t, 9000, pagedtest.Hits(pagedtest.CheckReload(t, f, LoadHeader), 0, 9000), ends)
 	}
@@ -48,7 +48,7 @@ func TestAMergeThatSetsEveryBitCountsEveryItem(t *testing.T) {
 		sources = append(sources, holding(t, 4*i, 4*i+4, 4, 0.1, NonScaling()))
 		sum += sources[i].Len()
 	}
-	require.NoError(t, f.Merge(nil, sources...))
+	require.NoError(t, f.Merge(sources...))
 	assert.Equal(t, sum, f.Len())
 	assert.InDelta(t, 1, f.FalsePositiveRate(), 0)
 }
@@ -73,18 +73,16 @@ func TestARefusedMergeSaysWhyAndChangesNothing(t *testing.T) {
 	} {
 		require.EqualError(t, f.Merge(nil, grown, other), "bloom: source 1 has "+difference)
 	}
-	refusal := errors.New("no")
-	require.ErrorIs(t, f.Merge(func(bytes int) error {
-		assert.Equal(t, grown.Size()-f.Size(), bytes)
-		return refusal
-	}, grown), refusal)
+	growth, err := f.MergeSize(grown)
+	require.NoError(t, err)
+	assert.Equal(t, grown.Size()-f.Size(), growth)
 	assert.Equal(t, before, pagedtest.Dump(f))
 }
 
 func TestTheEstimatedRateIsTheMeasuredOne(t *testing.T) {
 	const strangers = 150_000
 	overfull := holding(t, 0, 10_000, 10_000, 0.01)
-	require.NoError(t, overfull.Merge(nil, holding(t, 10_000, 20_000, 10_000, 0.01)))
+	require.NoError(t, overfull.Merge(holding(t, 10_000, 20_000, 10_000, 0.01)))
 	assert.Greater(t, overfull.FalsePositiveRate(), 0.05)
 	for name, f := range map[string]*Filter{
 		"half full": holding(t, 0, 5000, 10_000, 0.2), "full": holding(t, 0, 10_000, 10_000, 0.02, NonScaling()),
@@ -97,6 +95,7 @@ func TestTheEstimatedRateIsTheMeasuredOne(t *testing.T) {
 }
 
 func TestASampleShowsTheFillOfALink(t *testing.T) {
-	l := holding(t, 0, 100_000, 200_000, 0.01).newest()
-	assert.InEpsilon(t, l.fill(1<<30), l.fill(l.array.Len()/10), 0.02)
+	f := holding(t, 0, 100_000, 200_000, 0.01)
+	all := f.Chunk(0, 1<<30)
+	assert.InEpsilon(t, float64(simd.PopCount(all))/float64(len(all)), f.newest().array.Share(10, simd.PopCount), 0.02)
 }

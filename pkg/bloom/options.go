@@ -7,22 +7,37 @@ const (
 	MaxErrorRate     = 0.25
 )
 
-// An Option changes how [New] makes a filter.
-type Option func(*settings)
+// An Option changes how [New] makes a filter. A [Budget] is one too.
+type Option interface{ apply(*settings) }
+
+type setter func(*settings)
+
+func (set setter) apply(s *settings) { set(s) }
 
 type settings struct {
 	expansion  int
 	nonScaling bool
-	admit      func(bytes int) error
+	budgets    []Budget
+}
+
+func (s *settings) applyAll(options []Option) {
+	for _, option := range options {
+		if option != nil {
+			option.apply(s)
+		}
+	}
 }
 
 // Expansion gives each new link n times the capacity of the one before.
 // Zero implies [NonScaling].
-func Expansion(n int) Option { return func(s *settings) { s.expansion = n } }
+func Expansion(n int) Option { return setter(func(s *settings) { s.expansion = n }) }
 
 // NonScaling makes a filter that refuses new items once it has taken its capacity.
-func NonScaling() Option { return func(s *settings) { s.nonScaling = true } }
+func NonScaling() Option { return setter(func(s *settings) { s.nonScaling = true }) }
 
-// Admit makes New ask admit for the memory first, and give up with its error.
-// The filter does not keep the function.
-func Admit(admit func(bytes int) error) Option { return func(s *settings) { s.admit = admit } }
+// A Budget is an optional last argument for a program that limits its memory. It is
+// asked before an allocation, and its error ends the call with nothing changed.
+// It is not kept. A nil Budget allows everything.
+type Budget func(bytes int) error
+
+func (b Budget) apply(s *settings) { s.budgets = append(s.budgets, b) }

@@ -11,20 +11,7 @@ import (
 func (f *Filter) FalsePositiveRate() (rate float64) {
 	for i := range f.links {
 		l := &f.links[i]
-		rate += (1 - rate) * math.Pow(l.fill(max(sampleLen/len(f.links), spanLen)), float64(l.hashes))
+		rate += (1 - rate) * math.Pow(l.array.Share(len(f.links), simd.PopCount)/8, float64(l.hashes))
 	}
 	return rate
-}
-
-// A filter's sample is about sampleLen bytes, in spans that are evenly spread.
-const sampleLen, spanLen = 256 << 10, 1 << 10
-
-// fill returns the share of bits that are set, among at most about limit bytes.
-func (l *link) fill(limit int) float64 {
-	ones, read := 0, 0
-	for at := 0; at < l.array.Len(); at += spanLen * (1 + l.array.Len()/limit) {
-		span := l.array.Span(at, spanLen)
-		ones, read = ones+simd.PopCount(span), read+len(span)
-	}
-	return float64(ones) / float64(8*read)
 }

@@ -12,6 +12,7 @@ package countmin
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"unsafe"
 
@@ -35,18 +36,26 @@ var (
 	ErrTooLarge = grid.ErrTooLarge
 )
 
+// ErrUnusable reports a sketch that is a zero value or has been released. A method
+// that returns no error panics with it.
+var ErrUnusable = errors.New("countmin: sketch was not made by New, or has been released")
+
+// A Budget is an optional last argument for a program that limits its memory. It is
+// asked before an allocation, and its error ends the call with nothing changed.
+// It is not kept. A nil Budget allows everything.
+type Budget func(bytes int) error
+
 var le = binary.LittleEndian
 
-// A Sketch is a Count-Min sketch.
+// A Sketch is a Count-Min sketch. Make one with [New] or [Sketch.UnmarshalBinary].
 type Sketch struct {
 	counters grid.Grid
 	total    int64
 }
 
-// New returns an empty sketch of depth rows with width counters each. If admit is not
-// nil, New first asks it for the memory, and gives up with its error.
-func New(width, depth int, admit func(bytes int) error) (*Sketch, error) {
-	counters, err := grid.New(width, depth, counterSize, overhead, admit)
+// New returns an empty sketch of depth rows with width counters each.
+func New(width, depth int, budgets ...Budget) (*Sketch, error) {
+	counters, err := grid.New("countmin", width, depth, counterSize, overhead, budgets)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +80,7 @@ func roundUp(x float64) int {
 
 // Add counts n more occurrences of an item, and returns its new estimate.
 func (s *Sketch) Add(item []byte, n uint64) uint32 {
+	s.mustBeUsable()
 	s.total += int64(min(n, uint64(math.MaxInt64-s.total)))
 	n = min(n, MaxCount)
 	least := uint32(MaxCount)
@@ -85,6 +95,7 @@ func (s *Sketch) Add(item []byte, n uint64) uint32 {
 
 // Count estimates the occurrences of an item.
 func (s *Sketch) Count(item []byte) uint32 {
+	s.mustBeUsable()
 	least := uint32(MaxCount)
 	for offset := range s.counters.Cells(item) {
 		least = min(least, le.Uint32(s.counters.View(offset)))
@@ -100,6 +111,12 @@ func (s *Sketch) Depth() int { return s.counters.Depth() }
 
 // Total returns the occurrences of all items. It stops at the largest int64.
 func (s *Sketch) Total() int64 { return s.total }
+
+func (s *Sketch) mustBeUsable() {
+	if !s.counters.Usable() {
+		panic(ErrUnusable)
+	}
+}
 
 // Prefetch starts loading the memory that adding or counting an item will need.
 func (s *Sketch) Prefetch(item []byte) { s.counters.Prefetch(item) }

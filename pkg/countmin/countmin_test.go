@@ -22,8 +22,8 @@ func sketch(t *testing.T, width, depth int) *Sketch {
 }
 
 func counters(s *Sketch) (all []byte) {
-	for s.ChunkLen(len(all)) > 0 {
-		all = append(all, s.ViewChunk(len(all), math.MaxInt)...)
+	for s.Storage().Len(len(all)) > 0 {
+		all = append(all, s.Storage().View(len(all), math.MaxInt)...)
 	}
 	return all
 }

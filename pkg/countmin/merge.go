@@ -2,6 +2,7 @@ package countmin
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -30,11 +31,17 @@ func (s *Sketch) SameShape(other *Sketch) bool {
 // Merge replaces the counts of s by the sum of the sources, of which s may be one.
 // After an error s is unchanged.
 func (s *Sketch) Merge(sources ...Source) error {
+	if !s.counters.Usable() {
+		return ErrUnusable
+	}
 	var total int64
 	fits := true
-	for _, source := range sources {
-		if !s.SameShape(source.Sketch) {
-			return ErrShape
+	for i, source := range sources {
+		if source.Sketch == nil || !source.Sketch.counters.Usable() {
+			return fmt.Errorf("source %d: %w", i, ErrUnusable)
+		}
+		if other := source.Sketch; !s.SameShape(other) {
+			return fmt.Errorf("%w: source %d has %d rows of %d, not %d of %d", ErrShape, i, other.Depth(), other.Width(), s.Depth(), s.Width())
 		}
 		fits = fits && addProduct(&total, uint64(source.Sketch.total), source.Weight)
 	}

@@ -2,6 +2,7 @@ package cuckoo
 
 import (
 	"errors"
+	"fmt"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -16,9 +17,12 @@ var (
 	ErrFull = errors.New("cuckoo: filter is full")
 	// ErrTooLarge reports that a table's size or number cannot be represented.
 	ErrTooLarge = errors.New("cuckoo: filter is too large")
+	// ErrUnusable reports a filter that is a zero value or has been released. A method
+	// that returns no error panics with it.
+	ErrUnusable = errors.New("cuckoo: filter was not made by New, or has been released")
 )
 
-// A Filter is a cuckoo filter. Make one with [New] or [LoadHeader].
+// A Filter is a cuckoo filter. Make one with [New] or [Filter.UnmarshalBinary].
 type Filter struct {
 	tables    []table // oldest first
 	owner     cow.Owner
@@ -35,11 +39,12 @@ const filterSize = int(unsafe.Sizeof(Filter{}))
 // must be at least two buckets. It usually grows before they are all taken.
 func New(capacity int, options ...Option) (*Filter, error) {
 	s := settings{bucketSize: DefaultBucketSize, kicks: DefaultKicks, expansion: DefaultExpansion}
-	for _, apply := range options {
-		apply(&s)
+	s.applyAll(options)
+	if err := s.check(); err != nil {
+		return nil, err
 	}
-	if !s.valid() || capacity < 2*s.bucketSize {
-		return nil, ErrParameter
+	if capacity < 2*s.bucketSize {
+		return nil, fmt.Errorf("%w: capacity %d is under two buckets of %d", ErrParameter, capacity, s.bucketSize)
 	}
 	if s.expansion > 0 {
 		s.expansion = int(ceilPowerOfTwo(s.expansion))
@@ -51,21 +56,16 @@ func ceilPowerOfTwo(n int) uint64 { return 1 << bits.Len(uint(n-1)) }
 
 // Add adds one more copy of an item. After an error, [ErrFull] or [ErrTooLarge],
 // the filter is unchanged. It refuses to grow a filter that is [Filter.Skewed].
-func (f *Filter) Add(item []byte) error {
-	return f.AddHash(HashOf(item), func(int) error {
-		if f.Skewed() {
-			return ErrFull
-		}
-		return nil
-	})
-}
+func (f *Filter) Add(item []byte) error { return f.AddHash(HashOf(item)) }
 
-// AddHash is Add for an item's hash, with growth left to the caller: if the
-// filter has to grow and admit is not nil, it first asks admit for the memory,
-// and gives up with admit's error.
-func (f *Filter) AddHash(h Hash, admit func(bytes int) error) error {
+// AddHash is Add for an item's hash. It asks the budgets only if the filter has to grow.
+// With any budget, even a nil one, it is for the caller to refuse a skewed filter.
+func (f *Filter) AddHash(h Hash, budgets ...Budget) error {
+	if len(f.tables) == 0 {
+		return ErrUnusable
+	}
 	for !f.place(h) {
-		if err := f.grow(admit); err != nil {
+		if err := f.grow(budgets); err != nil {
 			return err
 		}
 	}
@@ -84,11 +84,18 @@ func (f *Filter) place(h Hash) bool {
 
 func (f *Filter) newest() *table { return &f.tables[len(f.tables)-1] }
 
+func (f *Filter) mustBeUsable() {
+	if len(f.tables) == 0 {
+		panic(ErrUnusable)
+	}
+}
+
 // Contains reports whether f probably holds an item.
 func (f *Filter) Contains(item []byte) bool { return f.ContainsHash(HashOf(item)) }
 
 // ContainsHash is Contains for an item's hash.
 func (f *Filter) ContainsHash(h Hash) bool {
+	f.mustBeUsable()
 	for i := range slices.Backward(f.tables) {
 		if f.tables[i].find(h, h.fingerprint) >= 0 {
 			return true
@@ -101,6 +108,7 @@ func (f *Filter) ContainsHash(h Hash) bool {
 // counts items with the same fingerprint and buckets, and counts twice in a
 // table where the item's two buckets are one.
 func (f *Filter) Count(item []byte) int {
+	f.mustBeUsable()
 	h, n := HashOf(item), 0
 	for i := range f.tables {
 		n += f.tables[i].count(h.bucket, h.fingerprint) + f.tables[i].count(h.other().bucket, h.fingerprint)
@@ -111,6 +119,7 @@ func (f *Filter) Count(item []byte) int {
 // Delete removes one copy of an item and reports whether there was one. Once
 // deletes exceed a tenth of the items, it also tries to empty the newest tables.
 func (f *Filter) Delete(item []byte) bool {
+	f.mustBeUsable()
 	h := HashOf(item)
 	for i := range slices.Backward(f.tables) {
 		if f.tables[i].replace(&f.owner, h, h.fingerprint, empty) {
@@ -136,6 +145,7 @@ func (f *Filter) Size() int { return f.size }
 // memory until either writes to it, and may be used on different goroutines.
 // Clone may run while f is being read, but not written or cloned.
 func (f *Filter) Clone() *Filter {
+	f.mustBeUsable()
 	clone := *f
 	clone.owner = f.owner.Fork()
 	clone.tables = slices.Clone(f.tables)
@@ -165,6 +175,7 @@ type Info struct {
 
 // Info describes f.
 func (f *Filter) Info() Info {
+	f.mustBeUsable()
 	return Info{
 		Items: f.items, Deletes: f.deletes, Tables: len(f.tables),
 		Buckets: int(f.tables[0].buckets), BucketSize: f.tables[0].bucketSize,

@@ -144,7 +144,7 @@ func TestNewRefusesWhatItCannotMake(t *testing.T) {
 		require.ErrorIs(t, err, ErrParameter)
 	}
 	for capacity, want := range map[int]error{-1: ErrParameter, 1: ErrParameter, 1 << 30: pagedtest.ErrRefused, math.MaxInt: ErrTooLarge} {
-		_, err := New(capacity, BucketSize(1), Admit(pagedtest.AdmitUpTo(1<<20)))
+		_, err := New(capacity, BucketSize(1), Budget(pagedtest.AdmitUpTo(1<<20)))
 		assert.ErrorIs(t, err, want)
 	}
 }

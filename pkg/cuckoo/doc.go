@@ -20,6 +20,7 @@
 // items, take [HashOf] each, call [Filter.Prefetch] a few items ahead, and then
 // [Filter.AddHash] or [Filter.ContainsHash].
 //
+// [Filter.MarshalBinary] and [Filter.UnmarshalBinary] save and load a filter.
 // Hashes, sizes and placement are those of RedisBloom, and [Filter.Header] and
 // [Filter.Chunk] give the bytes of its CF.SCANDUMP command.
 //

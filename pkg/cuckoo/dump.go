@@ -1,11 +1,12 @@
 package cuckoo
 
 import (
-	"encoding/binary"
 	"errors"
 	"math/bits"
 
 	"github.com/bitloom/bitloom/internal/paged"
+	"github.com/bitloom/bitloom/pkg/internal/codec"
+	"github.com/bitloom/bitloom/pkg/storage"
 )
 
 // HeaderSize is the length of every header.
@@ -38,7 +39,7 @@ const (
 func (r Layout) valid() bool {
 	return r.Items <= maxLoadedCount && r.Deletes <= maxLoadedCount &&
 		bits.OnesCount64(r.Buckets) == 1 && bits.OnesCount16(r.Expansion) <= 1 &&
-		r.Tables >= 1 && r.Tables <= MaxLoadedTables && (r.Tables == 1 || r.Expansion > 0)
+		r.Tables >= 1 && (r.Tables == 1 || r.Expansion > 0)
 }
 
 // Layout returns what [Filter.Header] encodes.
@@ -51,27 +52,29 @@ func (f *Filter) Layout() Layout {
 }
 
 // Header returns all of f but its fingerprints, which [Filter.Chunk] returns.
-func (f *Filter) Header() []byte {
-	// Append fails only for types without a fixed size.
-	header, _ := binary.Append(nil, binary.LittleEndian, f.Layout())
-	return header
-}
+func (f *Filter) Header() []byte { return codec.AppendRecord(nil, f.Layout()) }
 
 // LoadHeader returns the filter that a header describes, with every slot empty
-// until [Filter.LoadChunk] fills it in. If admit is not nil, LoadHeader first
-// asks it for the memory, and gives up with its error.
-func LoadHeader(header []byte, admit func(bytes int) error) (*Filter, error) {
-	var r Layout
-	if n, err := binary.Decode(header, binary.LittleEndian, &r); err != nil || n != len(header) {
+// until [Filter.LoadChunk] fills it in.
+func LoadHeader(header []byte, budgets ...Budget) (*Filter, error) {
+	var layout Layout
+	r := codec.NewReader(header)
+	r.Record(&layout)
+	if r.Done() != nil {
 		return nil, ErrHeader
 	}
-	return LoadLayout(r, admit)
+	return LoadLayout(layout, budgets...)
 }
 
-// LoadLayout is [LoadHeader] for a header that has been decoded.
-func LoadLayout(r Layout, admit func(bytes int) error) (*Filter, error) {
-	s := settings{bucketSize: int(r.BucketSize), kicks: int(r.Kicks), expansion: int(r.Expansion), admit: admit}
-	if !r.valid() || !s.valid() {
+// LoadLayout is [LoadHeader] for a header that has been decoded. Both take at most
+// [MaxLoadedTables], where [Filter.UnmarshalBinary] takes as many as a filter can have.
+func LoadLayout(layout Layout, budgets ...Budget) (*Filter, error) {
+	return load(layout, MaxLoadedTables, budgets)
+}
+
+func load(r Layout, mostTables uint64, budgets []Budget) (*Filter, error) {
+	s := settings{bucketSize: int(r.BucketSize), kicks: int(r.Kicks), expansion: int(r.Expansion), budgets: budgets}
+	if !r.valid() || r.Tables > mostTables || s.check() != nil {
 		return nil, ErrHeader
 	}
 	f, err := s.build(r.Buckets, int(r.Tables))
@@ -84,29 +87,16 @@ func LoadLayout(r Layout, admit func(bytes int) error) (*Filter, error) {
 
 // Chunk returns a copy of up to limit bytes from an offset into the slots of all
 // tables, oldest first. A chunk never spans tables. Outside the filter it is nil.
-func (f *Filter) Chunk(offset, limit int) []byte { return paged.ReadChunk(f.arrays, offset, limit) }
-
-// ChunkLen returns the bytes from an offset to the end of its table, or zero.
-func (f *Filter) ChunkLen(offset int) int { return paged.ChunkLen(f.arrays, offset) }
+func (f *Filter) Chunk(offset, limit int) []byte { return f.chunks().Copy(offset, limit) }
 
 // LoadChunk writes back what [Filter.Chunk] returned for an offset. After an
 // error, [ErrOffset] or [ErrOverrun], the filter is unchanged.
-func (f *Filter) LoadChunk(offset int, chunk []byte) error {
-	return paged.WriteChunk(&f.owner, f.arrays, offset, chunk)
-}
+func (f *Filter) LoadChunk(offset int, chunk []byte) error { return f.chunks().Write(offset, chunk) }
 
-// ViewChunk is [Filter.Chunk] without the copy. It may return fewer bytes, and they
-// are for reading only, until f changes.
-func (f *Filter) ViewChunk(offset, limit int) []byte { return paged.ViewChunk(f.arrays, offset, limit) }
+// Storage gives direct access to what [Filter.Chunk] copies.
+func (f *Filter) Storage() storage.Chunks { return f.chunks() }
 
-// AdoptChunk is [Filter.LoadChunk] for a chunk that f may keep instead of copying.
-func (f *Filter) AdoptChunk(offset int, chunk []byte) error {
-	return paged.AdoptChunk(&f.owner, f.arrays, offset, chunk)
-}
-
-// KeepChunk is for a clone that will only be asked for the n bytes from an offset. It
-// lets go of the rest, which may then read as zero.
-func (f *Filter) KeepChunk(offset, n int) { paged.KeepChunk(f.arrays, offset, n) }
+func (f *Filter) chunks() paged.Chunks { return paged.Chunks{Owner: &f.owner, Arrays: f.arrays} }
 
 func (f *Filter) arrays(yield func(*paged.Array) bool) {
 	for i := range f.tables {

@@ -42,3 +42,19 @@ func ExampleExpansion() {
 	fmt.Println(fixed.Len(), err)
 	// Output: 4 cuckoo: filter is full
 }
+
+func ExampleFilter_MarshalBinary() {
+	saved, _ := cuckoo.New(1000)
+	_ = saved.Add([]byte("alice"))
+	data, err := saved.MarshalBinary()
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	var loaded cuckoo.Filter
+	if err := loaded.UnmarshalBinary(data); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(loaded.Contains([]byte("alice")))
+	// Output: true
+}

@@ -10,23 +10,23 @@ import (
 const maxTables = math.MaxUint16
 
 // build returns an empty filter with n tables, the first of the given buckets.
-func (s settings) build(buckets uint64, n int) (*Filter, error) {
+func (s *settings) build(buckets uint64, n int) (*Filter, error) {
 	f := &Filter{size: filterSize, kicks: uint16(s.kicks), expansion: uint16(s.expansion)}
-	if err := f.extend(shape{buckets: buckets, bucketSize: s.bucketSize}, n, s.admit); err != nil {
+	if err := f.extend(shape{buckets: buckets, bucketSize: s.bucketSize}, n, s.budgets); err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *Filter) grow(admit func(bytes int) error) error {
-	if f.expansion == 0 {
+func (f *Filter) grow(budgets []Budget) error {
+	if f.expansion == 0 || len(budgets) == 0 && f.Skewed() {
 		return ErrFull
 	}
-	return f.extend(f.newest().times(f.expansion), 1, admit)
+	return f.extend(f.newest().times(f.expansion), 1, budgets)
 }
 
 // extend appends n tables, starting with one of the given shape, or none at all.
-func (f *Filter) extend(first shape, n int, admit func(bytes int) error) error {
+func (f *Filter) extend(first shape, n int, budgets []Budget) error {
 	if len(f.tables)+n > maxTables {
 		return ErrTooLarge
 	}
@@ -37,10 +37,8 @@ func (f *Filter) extend(first shape, n int, admit func(bytes int) error) error {
 		}
 		bytes += s.footprint()
 	}
-	if admit != nil {
-		if err := admit(bytes); err != nil {
-			return err
-		}
+	if err := paged.Ask(budgets, bytes); err != nil {
+		return err
 	}
 	for i, s := 0, first; i < n; i, s = i+1, s.times(f.expansion) {
 		f.tables = append(f.tables, table{slots: paged.New(s.len()), shape: s})
@@ -55,6 +53,7 @@ func (f *Filter) extend(first shape, n int, admit func(bytes int) error) error {
 // Copies of one item all want the same two buckets, so each table takes only a
 // few. With an expansion of 2, fewer than a hundred would grow f to gigabytes.
 func (f *Filter) Skewed() bool {
+	f.mustBeUsable()
 	slots := 0
 	for i := range f.tables {
 		slots += f.tables[i].len()

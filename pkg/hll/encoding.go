@@ -78,6 +78,7 @@ func parseHeader(p []byte) (*Sketch, error) {
 // AppendBytes appends the serialized form of s to dst. For a sketch fresh from
 // [Parse], those are the very bytes that were parsed.
 func (s *Sketch) AppendBytes(dst []byte) []byte {
+	s.mustBeUsable()
 	encoding := byte(sparseEncoding)
 	if s.dense {
 		encoding = denseEncoding

@@ -2,6 +2,7 @@ package hll_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/bitloom/bitloom/pkg/hll"
 )
@@ -47,5 +48,20 @@ func ExampleParse() {
 		panic(err)
 	}
 	fmt.Println(s.Count())
+	// Output: 5 <nil>
+}
+
+func ExampleSketch_MarshalBinary() {
+	saved := visitors(0, 5)
+	data, err := saved.MarshalBinary()
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	var loaded hll.Sketch
+	if err := loaded.UnmarshalBinary(data); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(loaded.Count())
 	// Output: 5 <nil>
 }

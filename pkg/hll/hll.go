@@ -20,6 +20,7 @@
 package hll
 
 import (
+	"errors"
 	"math"
 	"math/bits"
 	"slices"
@@ -46,8 +47,12 @@ const (
 	stale     = 1 << 63 // marks a cached estimate as out of date
 )
 
-// A Sketch estimates the number of distinct items added to it. Make one with [New]
-// or [Parse].
+// ErrUnusable reports a sketch that is a zero value. A method that returns no error
+// panics with it.
+var ErrUnusable = errors.New("hll: sketch was not made by New")
+
+// A Sketch estimates the number of distinct items added to it. Make one with [New],
+// [Parse] or [Sketch.UnmarshalBinary].
 type Sketch struct {
 	body        []byte   // runs if sparse, packed registers if dense
 	summary     *summary // nil while the body is short
@@ -81,7 +86,14 @@ func (s *Sketch) Add(item []byte) bool {
 	if s.dense {
 		return s.raiseDense(register, rank)
 	}
+	s.mustBeUsable()
 	return s.addSparse(register, rank)
+}
+
+func (s *Sketch) mustBeUsable() {
+	if len(s.body) == 0 {
+		panic(ErrUnusable)
+	}
 }
 
 // locate returns the register that an item falls in, and its rank there.

@@ -37,6 +37,7 @@ func (u *Union) Register(i int) int { return int(u.registers[i]) }
 // Merge adds the items of u to s, and those of s to u. It turns s dense if any
 // sketch in u was, and always drops the cached estimate.
 func (s *Sketch) Merge(u *Union) {
+	s.mustBeUsable()
 	s.cached |= stale
 	if !s.dense && !u.dense {
 		s.mergeSparse(u)

@@ -1,5 +1,7 @@
 package ids
 
+import "fmt"
+
 const (
 	// window is how many ids have their memory on its way at once.
 	window = 32
@@ -8,13 +10,26 @@ const (
 	growthPerID = 32
 )
 
-// AssignAll is Assign for each id in turn, whose position and offset it gives to
-// visit. If admit is not nil, it first asks admit for the memory, and gives up with
-// admit's error. After any error nothing has been assigned or visited.
+// AssignMany is Assign for each id in turn, and is quicker for many. After an error
+// nothing has been assigned.
+func (d *Dict) AssignMany(ids [][]byte) ([]uint32, error) {
+	offsets := make([]uint32, len(ids))
+	if err := d.AssignAll(ids, nil, func(i int, offset uint32) { offsets[i] = offset }); err != nil {
+		return nil, err
+	}
+	return offsets, nil
+}
+
+// A Budget is for a program that limits its memory. It is asked before an allocation,
+// and its error ends the call with nothing changed. A nil Budget allows everything.
+type Budget func(bytes int) error
+
+// AssignAll is AssignMany for a caller that has a budget or wants no slice: it gives the
+// position and offset of each id to visit. After an error nothing has been visited.
 //
 // A new id that is given twice counts twice against the memory and against [MaxLen].
-func (d *Dict) AssignAll(ids [][]byte, admit func(bytes int) error, visit func(i int, offset uint32)) error {
-	if err := d.makeSure(ids, admit); err != nil {
+func (d *Dict) AssignAll(ids [][]byte, budget Budget, visit func(i int, offset uint32)) error {
+	if err := d.makeSure(ids, budget); err != nil {
 		return err
 	}
 	d.eachHash(ids, func(i int, hash uint64) { visit(i, d.assign(ids[i], hash)) })
@@ -22,15 +37,18 @@ func (d *Dict) AssignAll(ids [][]byte, admit func(bytes int) error, visit func(i
 }
 
 // makeSure looks for the ids only if there would be no room were they all new.
-func (d *Dict) makeSure(ids [][]byte, admit func(bytes int) error) error {
+func (d *Dict) makeSure(ids [][]byte, budget Budget) error {
+	if !d.usable() {
+		return ErrUnusable
+	}
 	count, length := len(ids), 0
 	for _, id := range ids {
 		if len(id) > MaxIDLen {
-			return ErrTooLong
+			return fmt.Errorf("%w: %d bytes, where the most is %d", ErrTooLong, len(id), MaxIDLen)
 		}
 		length += len(id)
 	}
-	if d.ask(count, length, admit) == nil {
+	if d.ask(count, length, budget) == nil {
 		return nil
 	}
 	d.Offsets(ids, func(i int, _ uint32, found bool) {
@@ -38,21 +56,22 @@ func (d *Dict) makeSure(ids [][]byte, admit func(bytes int) error) error {
 			count, length = count-1, length-len(ids[i])
 		}
 	})
-	return d.ask(count, length, admit)
+	return d.ask(count, length, budget)
 }
 
-func (d *Dict) ask(count, length int, admit func(bytes int) error) error {
+func (d *Dict) ask(count, length int, budget Budget) error {
 	switch {
 	case d.Len()+count > MaxLen:
 		return ErrFull
-	case admit == nil || count == 0:
+	case budget == nil || count == 0:
 		return nil
 	}
-	return admit(length + count*growthPerID)
+	return budget(length + count*growthPerID)
 }
 
 // Offsets gives visit the position of each id in turn, and what Offset returns for it.
 func (d *Dict) Offsets(ids [][]byte, visit func(i int, offset uint32, found bool)) {
+	d.mustBeUsable()
 	d.eachHash(ids, func(i int, hash uint64) {
 		offset, found := d.find(ids[i], hash)
 		visit(i, offset, found)
@@ -60,7 +79,10 @@ func (d *Dict) Offsets(ids [][]byte, visit func(i int, offset uint32, found bool
 }
 
 // Prefetch starts loading the first of the memory that looking for an id will need.
-func (d *Dict) Prefetch(id []byte) { d.index.prefetch(hashOf(id)) }
+func (d *Dict) Prefetch(id []byte) {
+	d.mustBeUsable()
+	d.index.prefetch(hashOf(id))
+}
 
 // PrefetchNames starts loading what [Dict.AppendName] will need for a few dozen offsets.
 func (d *Dict) PrefetchNames(offsets []uint32) { d.names.prefetch(offsets) }

@@ -11,7 +11,7 @@
 // secret seed, so nobody can choose ids that collide. Only the directories of pages
 // and segments hold pointers.
 //
-// In a large dictionary a lookup is a chain of cache misses. [Dict.AssignAll] and
+// In a large dictionary a lookup is a chain of cache misses. [Dict.AssignMany] and
 // [Dict.Offsets] overlap those of many ids.
 //
 // Any number of goroutines may read a dictionary that none is writing. To read one

@@ -3,6 +3,7 @@ package ids_test
 import (
 	"bytes"
 	"fmt"
+	"log"
 
 	"github.com/bitloom/bitloom/pkg/ids"
 )
@@ -20,6 +21,11 @@ func Example() {
 	// 1
 	// 0
 	// 2 ids; the second is ada@example.com
+}
+
+func ExampleDict_AssignMany() {
+	fmt.Println(ids.New().AssignMany(bytes.Fields([]byte("x9 k2 x9"))))
+	// Output: [0 1 0] <nil>
 }
 
 func ExampleDict_AssignAll() {
@@ -43,4 +49,20 @@ func ExampleDict_Clone() {
 	_, found := before.Offset([]byte("x9"))
 	fmt.Println(found)
 	// Output: false
+}
+
+func ExampleDict_MarshalBinary() {
+	saved := ids.New()
+	_, _ = saved.Assign([]byte("alice"))
+	data, err := saved.MarshalBinary()
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	var loaded ids.Dict
+	if err := loaded.UnmarshalBinary(data); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(loaded.Offset([]byte("alice")))
+	// Output: 0 true
 }

@@ -18,9 +18,12 @@ var (
 	ErrTooLong = errors.New("ids: id is too long")
 	// ErrFull reports that the offsets have run out.
 	ErrFull = errors.New("ids: dictionary is full")
+	// ErrUnusable reports a dictionary that is a zero value or has been released. A method
+	// that returns no error panics with it.
+	ErrUnusable = errors.New("ids: dictionary was not made by New, or has been released")
 )
 
-// A Dict gives each id an offset. Make one with [New].
+// A Dict gives each id an offset. Make one with [New] or [Dict.UnmarshalBinary].
 type Dict struct {
 	names names
 	index index
@@ -54,7 +57,18 @@ func (d *Dict) assign(id []byte, hash uint64) uint32 {
 }
 
 // Offset returns the offset of an id, if it has one.
-func (d *Dict) Offset(id []byte) (offset uint32, found bool) { return d.find(id, hashOf(id)) }
+func (d *Dict) Offset(id []byte) (offset uint32, found bool) {
+	d.mustBeUsable()
+	return d.find(id, hashOf(id))
+}
+
+func (d *Dict) usable() bool { return len(d.index.directory) > 0 }
+
+func (d *Dict) mustBeUsable() {
+	if !d.usable() {
+		panic(ErrUnusable)
+	}
+}
 
 func (d *Dict) find(id []byte, hash uint64) (offset uint32, found bool) {
 	return d.index.segmentOf(hash).find(hash, func(offset uint32) bool { return d.names.equal(offset, id) })

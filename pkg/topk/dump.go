@@ -1,6 +1,10 @@
 package topk
 
-import "github.com/bitloom/bitloom/internal/paged"
+import (
+	"fmt"
+
+	"github.com/bitloom/bitloom/pkg/storage"
+)
 
 // A Layout is all of a sketch but its cells.
 type Layout struct {
@@ -16,13 +20,13 @@ func (s *Sketch) Layout() Layout {
 	return Layout{Shape: s.Shape(), Heap: s.leaders, Seed: s.dice.state}
 }
 
-// Load is [New] for a saved sketch, whose cells [Sketch.AdoptChunk] then fills in.
-// The sketch keeps the layout's items.
-func Load(l Layout, admit func(bytes int) error) (*Sketch, error) {
+// LoadLayout is [New] for a saved sketch, whose cells are then filled in through
+// [Sketch.Storage]. The sketch keeps the layout's items.
+func LoadLayout(l Layout, budgets ...Budget) (*Sketch, error) {
 	if len(l.Heap) != l.K {
-		return nil, ErrK
+		return nil, fmt.Errorf("%w: %d, with a heap of %d places", ErrK, l.K, len(l.Heap))
 	}
-	s, err := New(l.Shape, admit)
+	s, err := New(l.Shape, budgets...)
 	if err != nil {
 		return nil, err
 	}
@@ -34,16 +38,6 @@ func Load(l Layout, admit func(bytes int) error) (*Sketch, error) {
 	return s, nil
 }
 
-// ChunkLen returns the bytes from an offset to the end of the cells, which lie row after
-// row, each a fingerprint and a count of 32 bits, little-endian. Outside them it is zero.
-func (s *Sketch) ChunkLen(offset int) int { return paged.ChunkLen(s.cells.Arrays, offset) }
-
-// ViewChunk returns up to limit bytes of the cells, for reading only, until s changes.
-func (s *Sketch) ViewChunk(offset, limit int) []byte {
-	return paged.ViewChunk(s.cells.Arrays, offset, limit)
-}
-
-// AdoptChunk writes back what [Sketch.ViewChunk] returned. It may keep the chunk.
-func (s *Sketch) AdoptChunk(offset int, chunk []byte) error {
-	return paged.AdoptChunk(&s.cells.Owner, s.cells.Arrays, offset, chunk)
-}
+// Storage gives direct access to the cells, which lie row after row. Each is a
+// fingerprint and a count of 32 bits, little-endian.
+func (s *Sketch) Storage() storage.Chunks { return s.cells.Chunks() }

@@ -17,6 +17,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 	"unsafe"
 
@@ -44,6 +45,15 @@ var (
 	ErrTooLarge = grid.ErrTooLarge
 )
 
+// ErrUnusable reports a sketch that is a zero value or has been released. A method
+// that returns no error panics with it.
+var ErrUnusable = errors.New("topk: sketch was not made by New, or has been released")
+
+// A Budget is an optional last argument for a program that limits its memory. It is
+// asked before an allocation, and its error ends the call with nothing changed.
+// It is not kept. A nil Budget allows everything.
+type Budget func(bytes int) error
+
 var le = binary.LittleEndian
 
 // A Shape is what a sketch is made with.
@@ -53,7 +63,7 @@ type Shape struct {
 	Decay        float64 // above 0 and at most 1; 0.9 is usual
 }
 
-// A Sketch is a Top-K sketch.
+// A Sketch is a Top-K sketch. Make one with [New] or [Sketch.UnmarshalBinary].
 type Sketch struct {
 	cells     grid.Grid
 	leaders   heap
@@ -62,16 +72,15 @@ type Sketch struct {
 	dice      dice
 }
 
-// New returns an empty sketch. If admit is not nil, New first asks it for the memory,
-// and gives up with its error.
-func New(shape Shape, admit func(bytes int) error) (*Sketch, error) {
+// New returns an empty sketch.
+func New(shape Shape, budgets ...Budget) (*Sketch, error) {
 	if shape.K < 1 || shape.K > MaxK {
-		return nil, ErrK
+		return nil, fmt.Errorf("%w: %d is not from 1 to %d", ErrK, shape.K, MaxK)
 	}
 	if valid := shape.Decay > 0 && shape.Decay <= 1; !valid {
-		return nil, ErrDecay
+		return nil, fmt.Errorf("%w: %v is not above 0 and at most 1", ErrDecay, shape.Decay)
 	}
-	cells, err := grid.New(shape.Width, shape.Depth, cellSize, overhead(shape.K), admit)
+	cells, err := grid.New("topk", shape.Width, shape.Depth, cellSize, overhead(shape.K), budgets)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +92,7 @@ func overhead(k int) int { return int(unsafe.Sizeof(Sketch{})) + k*int(unsafe.Si
 // Add counts n more occurrences of an item. If that pushes another item out of the
 // top k, it returns that item, for reading only.
 func (s *Sketch) Add(item []byte, n uint32) (expelled []byte, ok bool) {
+	s.mustBeUsable()
 	entry := Entry{Fingerprint: murmur2.Sum32(item, fingerprintSeed)}
 	if n == 1 {
 		entry.Count = s.addOne(item, entry.Fingerprint)
@@ -109,12 +119,14 @@ func (s *Sketch) Add(item []byte, n uint32) (expelled []byte, ok bool) {
 
 // Contains reports whether an item is among the top k.
 func (s *Sketch) Contains(item []byte) bool {
+	s.mustBeUsable()
 	return s.leaders.find(item, murmur2.Sum32(item, fingerprintSeed)) >= 0
 }
 
 // Count estimates the occurrences of an item. As in RedisBloom, it is zero for one of
 // the top k whose cells have all been worn below the least count in the list.
 func (s *Sketch) Count(item []byte) (count uint32) {
+	s.mustBeUsable()
 	fingerprint := murmur2.Sum32(item, fingerprintSeed)
 	for offset := range s.cells.Cells(item) {
 		if holder, held := (*cell)(s.cells.View(offset)).load(); holder == fingerprint {
@@ -129,6 +141,7 @@ func (s *Sketch) Count(item []byte) (count uint32) {
 
 // List returns the top k, the most frequent first. Their items are for reading only.
 func (s *Sketch) List() []Entry {
+	s.mustBeUsable()
 	// Plain numbers sort many times faster than entries do, and the places keep ties in order.
 	ranks := make([]uint64, 0, len(s.leaders))
 	for place, e := range s.leaders {
@@ -147,6 +160,12 @@ func (s *Sketch) List() []Entry {
 // Shape returns what s was made with.
 func (s *Sketch) Shape() Shape {
 	return Shape{K: len(s.leaders), Width: s.cells.Width(), Depth: s.cells.Depth(), Decay: s.dice.decay()}
+}
+
+func (s *Sketch) mustBeUsable() {
+	if !s.cells.Usable() {
+		panic(ErrUnusable)
+	}
 }
 
 // Prefetch starts loading the cells that adding or counting an item will need.

@@ -119,7 +119,7 @@ func TestAClonePlaysOnAloneAndToTheSameEnd(t *testing.T) {
 	both.Go(func() { feed(busy, 2, 2000) })
 	both.Wait()
 	assert.Equal(t, s.Layout(), busy.Layout())
-	assert.Equal(t, s.ViewChunk(0, math.MaxInt), busy.ViewChunk(0, math.MaxInt))
+	assert.Equal(t, s.Storage().View(0, math.MaxInt), busy.Storage().View(0, math.MaxInt))
 	assert.Equal(t, before, idle.List())
 	assert.NotEqual(t, before, s.List())
 }

@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"internal/value", "internal/collection", "internal/list", "internal/zset", "internal/table", "internal/journal", "internal/memory", "internal/config"},
 	{"internal/resp", "internal/disk", "internal/glob", "internal/crowd", "internal/sched", "internal/order"},
 	{"pkg/*"},
-	{"internal/simd", "internal/cow", "internal/scratch", "internal/murmur2", "internal/paged", "internal/paged/*"},
+	{"pkg/internal/*", "pkg/internal/*/*", "internal/simd", "internal/cow", "internal/scratch", "internal/murmur2", "internal/paged", "internal/paged/*"},
 }
 
 const unlisted = "unlisted"

@@ -21,7 +21,7 @@ func defaultBloom(c *command.Call) bloomSpec {
 }
 
 func (s bloomSpec) build(c *command.Call) (value.Bloom, error) {
-	options := []bloom.Option{bloom.Expansion(s.expansion), bloom.Admit(c.Tx.Reserve)}
+	options := []bloom.Option{bloom.Expansion(s.expansion), bloom.Budget(c.Tx.Reserve)}
 	if s.nonScaling {
 		options = append(options, bloom.NonScaling())
 	}

@@ -41,12 +41,7 @@ func bloomLoadChunk(c *command.Call) error {
 	case iterator < max(len(data), 1):
 		return errBadData
 	}
-	if err := f.LoadChunk(chunkOffset(iterator, data), data); err != nil {
-		return bloomLoadError(err)
-	}
-	c.Tx.Changed(key, keyspace.NoEvent)
-	c.Reply.OK()
-	return nil
+	return bloomLoadError(loadChunk(c, key, f, iterator, data))
 }
 
 func bloomLoadError(err error) error {

@@ -12,7 +12,7 @@ import (
 // bloomMerge keeps what the destination holds, as PFMERGE does. A missing key is empty.
 func bloomMerge(c *command.Call) error {
 	key := c.Args.Key()
-	dest, exists, err := keyspace.Edit[value.Bloom](c.Tx, key)
+	dest, found, err := keyspace.Edit[value.Bloom](c.Tx, key)
 	if err != nil {
 		return err
 	}
@@ -20,8 +20,8 @@ func bloomMerge(c *command.Call) error {
 	switch {
 	case err != nil:
 		return err
-	case exists:
-		err = dest.Merge(c.Tx.Reserve, sources...)
+	case found:
+		err = mergeInto(c, dest.Filter, sources, 0)
 	case len(sources) == 0:
 		return errNotFound // there is no shape to give it
 	default:
@@ -53,9 +53,21 @@ func readSources(c *command.Call) (sources []*bloom.Filter, names [][]byte, err 
 	return sources, names, nil
 }
 
+// mergeInto first reserves what f will grow by, and so many bytes more.
+func mergeInto(c *command.Call, f *bloom.Filter, sources []*bloom.Filter, more int) error {
+	growth, err := f.MergeSize(sources...)
+	if err != nil {
+		return err
+	}
+	if err := c.Tx.Reserve(growth + more); err != nil {
+		return err
+	}
+	return f.Merge(sources...)
+}
+
 // storeUnion merges the others into a clone, and stores or releases that.
 func storeUnion(c *command.Call, key keyspace.Key, clone *bloom.Filter, others []*bloom.Filter) error {
-	if err := clone.Merge(func(growth int) error { return c.Tx.Reserve(clone.Size() + growth) }, others...); err != nil {
+	if err := mergeInto(c, clone, others, clone.Size()); err != nil {
 		clone.Release()
 		return err
 	}

@@ -19,19 +19,6 @@ func bloomPrefetch(object value.Object, args [][]byte) {
 	}
 }
 
-// In RedisBloom a key of another type holds no item, and that is not an error.
-func bloomExists(c *command.Call) error {
-	f, found, _ := keyspace.Read[value.Bloom](c.Tx, c.Args.Key())
-	c.Reply.Bool(found && f.Contains(c.Args.Bytes()))
-	return nil
-}
-
-func bloomMExists(c *command.Call) error {
-	f, found, _ := keyspace.Read[value.Bloom](c.Tx, c.Args.Key())
-	replyMembership(c, found, bloom.HashOf, f.Prefetch, f.ContainsHash)
-	return nil
-}
-
 func bloomCard(c *command.Call) error {
 	f, found, err := keyspace.Read[value.Bloom](c.Tx, c.Args.Key())
 	switch {

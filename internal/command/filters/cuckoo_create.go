@@ -26,7 +26,7 @@ func unsizedCuckoo(c *command.Call) cuckooSpec {
 
 func (s cuckooSpec) build(c *command.Call) (value.Cuckoo, error) {
 	f, err := cuckoo.New(s.capacity,
-		cuckoo.BucketSize(s.bucketSize), cuckoo.Kicks(s.kicks), cuckoo.Expansion(s.expansion), cuckoo.Admit(c.Tx.Reserve))
+		cuckoo.BucketSize(s.bucketSize), cuckoo.Kicks(s.kicks), cuckoo.Expansion(s.expansion), cuckoo.Budget(c.Tx.Reserve))
 	return value.Cuckoo{Filter: f}, err
 }
 

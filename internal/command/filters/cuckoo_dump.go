@@ -42,11 +42,9 @@ func cuckooLoadChunk(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	if len(data) == 0 || f.LoadChunk(chunkOffset(iterator, data), data) != nil {
+	if len(data) == 0 || loadChunk(c, key, f, iterator, data) != nil {
 		return command.Error("Couldn't load chunk!")
 	}
-	c.Tx.Changed(key, keyspace.NoEvent)
-	c.Reply.OK()
 	return nil
 }
 

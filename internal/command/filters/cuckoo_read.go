@@ -16,19 +16,6 @@ func cuckooPrefetch(object value.Object, args [][]byte) {
 	}
 }
 
-// In RedisBloom a key of another type holds no item, and that is not an error.
-func cuckooExists(c *command.Call) error {
-	f, found, _ := keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key())
-	c.Reply.Bool(found && f.Contains(c.Args.Bytes()))
-	return nil
-}
-
-func cuckooMExists(c *command.Call) error {
-	f, found, _ := keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key())
-	replyMembership(c, found, cuckoo.HashOf, f.Prefetch, f.ContainsHash)
-	return nil
-}
-
 func cuckooCount(c *command.Call) error {
 	copies := 0
 	if f, found, _ := keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key()); found {

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/paged"
 	"github.com/bitloom/bitloom/internal/resp"
 )
@@ -26,7 +27,7 @@ func replyDump(c *command.Call, f filter, iterator int) bool {
 		return true
 	}
 	offset := iterator - 1
-	n := min(f.ChunkLen(offset), maxChunk)
+	n := min(f.Storage().Len(offset), maxChunk)
 	if n == 0 {
 		c.Reply.Int(startIterator)
 		return false
@@ -36,14 +37,21 @@ func replyDump(c *command.Call, f filter, iterator int) bool {
 		c.Reply.Bulk(f.Chunk(offset, n))
 	} else {
 		clone := f.Clone().(filter)
-		clone.KeepChunk(offset, n)
+		clone.Storage().Keep(offset, n)
 		c.Reply.BulkStream(n, chunkStream{clone, offset, n})
 	}
 	return true
 }
 
-// chunkOffset returns where a chunk starts, or a negative number.
-func chunkOffset(iterator int, chunk []byte) int { return max(iterator, 0) - 1 - len(chunk) }
+// loadChunk ends a LOADCHUNK that carries a chunk. Its errors are the filter's own.
+func loadChunk(c *command.Call, key keyspace.Key, f filter, iterator int, chunk []byte) error {
+	if err := f.LoadChunk(max(iterator, 0)-1-len(chunk), chunk); err != nil {
+		return err
+	}
+	c.Tx.Changed(key, keyspace.NoEvent)
+	c.Reply.OK()
+	return nil
+}
 
 // A chunkStream copies a long chunk out of a clone, after the locks are gone.
 type chunkStream struct {

@@ -7,6 +7,9 @@ package filters
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/pkg/bloom"
+	"github.com/bitloom/bitloom/pkg/cuckoo"
 )
 
 const (
@@ -25,9 +28,9 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 	{Name: "bf.insert", Arity: -4, Flags: write, Keys: command.OneKey, Run: bloomInsert, Prefetch: bloomPrefetch,
 		Syntax:  "key [CAPACITY capacity] [ERROR error-rate] [EXPANSION expansion] [NOCREATE] [NONSCALING] ITEMS item [item ...]",
 		Summary: "Adds items to a Bloom filter, creating it with the given options."},
-	{Name: "bf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Run: bloomExists, Prefetch: bloomPrefetch,
+	{Name: "bf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Run: exists[value.Bloom], Prefetch: bloomPrefetch,
 		Syntax: "key item", Summary: "Tells whether a Bloom filter probably holds an item."},
-	{Name: "bf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Run: bloomMExists, Prefetch: bloomPrefetch,
+	{Name: "bf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Run: existsEach[value.Bloom](bloom.HashOf), Prefetch: bloomPrefetch,
 		Syntax: "key item [item ...]", Summary: "Tells which items a Bloom filter probably holds."},
 	{Name: "bf.card", Arity: 2, Flags: read, Keys: command.OneKey, Run: bloomCard,
 		Syntax: "key", Summary: "Returns how many items were new to a Bloom filter."},
@@ -53,9 +56,9 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Syntax: cuckooInsertSyntax, Summary: "Adds a copy of each item to a cuckoo filter."},
 	{Name: "cf.insertnx", Arity: -4, Flags: write, Keys: command.OneKey, Run: ifAbsent.insert, Prefetch: cuckooPrefetch,
 		Syntax: cuckooInsertSyntax, Summary: "Adds the items that a cuckoo filter does not hold."},
-	{Name: "cf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Run: cuckooExists, Prefetch: cuckooPrefetch,
+	{Name: "cf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Run: exists[value.Cuckoo], Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Tells whether a cuckoo filter probably holds an item."},
-	{Name: "cf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Run: cuckooMExists, Prefetch: cuckooPrefetch,
+	{Name: "cf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Run: existsEach[value.Cuckoo](cuckoo.HashOf), Prefetch: cuckooPrefetch,
 		Syntax: "key item [item ...]", Summary: "Tells which items a cuckoo filter probably holds."},
 	{Name: "cf.count", Arity: 3, Flags: read, Keys: command.OneKey, Run: cuckooCount, Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Estimates the copies of an item in a cuckoo filter, never too low."},

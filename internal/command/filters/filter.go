@@ -5,6 +5,7 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/pkg/storage"
 )
 
 const (
@@ -19,8 +20,9 @@ type filter interface {
 	value.Object
 	Header() []byte
 	Chunk(offset, limit int) []byte
-	ChunkLen(offset int) int
-	KeepChunk(offset, n int)
+	LoadChunk(offset int, chunk []byte) error
+	Storage() storage.Chunks
+	Contains(item []byte) bool
 }
 
 // required turns the result of a lookup into an error if the key is missing.
@@ -76,19 +78,37 @@ func eachHash[H any](items [][]byte, hashOf func([]byte) H, prefetch func(H), vi
 	}
 }
 
-// replyMembership tells whether a filter holds each of the remaining arguments.
-// One that was not found holds none.
-func replyMembership[H any](c *command.Call, found bool, hashOf func([]byte) H, prefetch func(H), contains func(H) bool) {
-	items := c.Args.Rest()
-	c.Reply.Array(len(items))
-	if !found {
-		for range items {
-			c.Reply.Bool(false)
+// exists is BF.EXISTS and CF.EXISTS. In RedisBloom a key of another type holds no item,
+// and that is not an error.
+func exists[F filter](c *command.Call) error {
+	f, found, _ := keyspace.Read[F](c.Tx, c.Args.Key())
+	c.Reply.Bool(found && f.Contains(c.Args.Bytes()))
+	return nil
+}
+
+// A hashedFilter looks for items by their hashes.
+type hashedFilter[H any] interface {
+	filter
+	Prefetch(H)
+	ContainsHash(H) bool
+}
+
+// existsEach returns the command that is exists for several items.
+func existsEach[F hashedFilter[H], H any](hashOf func([]byte) H) func(*command.Call) error {
+	return func(c *command.Call) error {
+		f, found, _ := keyspace.Read[F](c.Tx, c.Args.Key())
+		items := c.Args.Rest()
+		c.Reply.Array(len(items))
+		if !found {
+			for range items {
+				c.Reply.Bool(false)
+			}
+			return nil
 		}
-		return
+		eachHash(items, hashOf, f.Prefetch, func(h H) bool {
+			c.Reply.Bool(f.ContainsHash(h))
+			return true
+		})
+		return nil
 	}
-	eachHash(items, hashOf, prefetch, func(h H) bool {
-		c.Reply.Bool(contains(h))
-		return true
-	})
 }

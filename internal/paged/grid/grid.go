@@ -4,6 +4,7 @@ package grid
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"math"
 	"math/bits"
@@ -33,22 +34,20 @@ type Grid struct {
 	reciprocal             uint64 // of the width
 }
 
-// New returns a grid whose cells have a size that divides a page. If admit is not nil,
-// New first asks it for the grid's memory plus extra bytes, and gives up with its error.
-func New(width, depth, cellSize, extra int, admit func(bytes int) error) (Grid, error) {
+// New returns a grid whose cells have a size that divides a page, for the package with
+// the given name. It first asks the budgets for the grid's memory plus extra bytes.
+func New[Budget ~func(bytes int) error](name string, width, depth, cellSize, extra int, budgets []Budget) (Grid, error) {
 	switch {
 	case width < 1:
-		return Grid{}, ErrWidth
+		return Grid{}, fmt.Errorf("%s: %w: %d", name, ErrWidth, width)
 	case width > math.MaxUint32 || depth > paged.MaxLen/cellSize/width:
-		return Grid{}, ErrTooLarge
+		return Grid{}, fmt.Errorf("%s: %w: %d rows of %d", name, ErrTooLarge, depth, width)
 	case depth < 1 || depth > MaxDepth:
-		return Grid{}, ErrDepth
+		return Grid{}, fmt.Errorf("%s: %w: %d is not from 1 to %d", name, ErrDepth, depth, MaxDepth)
 	}
 	length := width * depth * cellSize
-	if admit != nil {
-		if err := admit(paged.Footprint(length) + extra); err != nil {
-			return Grid{}, err
-		}
+	if err := paged.Ask(budgets, paged.Footprint(length)+extra); err != nil {
+		return Grid{}, err
 	}
 	reciprocal := math.MaxUint64/uint64(width) + 1
 	return Grid{bytes: paged.New(length), width: width, depth: depth, cellSize: cellSize, reciprocal: reciprocal}, nil
@@ -133,8 +132,13 @@ func (g *Grid) Clone() Grid {
 // Release ends g's life, so that its clones need not copy what they shared with it.
 func (g *Grid) Release() {
 	g.Owner.Leave()
-	g.bytes = paged.Array{}
+	*g = Grid{}
 }
 
-// Arrays yields g's one array, for the chunk functions of package paged.
-func (g *Grid) Arrays(yield func(*paged.Array) bool) { yield(&g.bytes) }
+// Usable reports whether g came from New and has not been released.
+func (g *Grid) Usable() bool { return g.depth > 0 }
+
+// Chunks gives access to the bytes of all cells.
+func (g *Grid) Chunks() paged.Chunks {
+	return paged.Chunks{Owner: &g.Owner, Arrays: func(yield func(*paged.Array) bool) { yield(&g.bytes) }}
+}

@@ -13,7 +13,7 @@ import (
 
 func TestAnItemsColumnIsItsHashModuloTheWidth(t *testing.T) {
 	for width, depth := range map[int]int{1: 3, 2: 8, 7: 9, 2000: 21, 1 << 16: 4, math.MaxUint32: 1} {
-		g, err := New(width, depth, 4, 0, nil)
+		g, err := New[func(int) error]("test", width, depth, 4, 0, nil)
 		require.NoError(t, err)
 		for i := range 500 {
 			item, want := pagedtest.Item(i), make([]int, depth)

@@ -24,7 +24,7 @@ type Filter[F any] interface {
 }
 
 // A Loader makes a filter from its header.
-type Loader[F any] func(header []byte, admit func(bytes int) error) (F, error)
+type Loader[F, Budget any] func(header []byte, budgets ...Budget) (F, error)
 
 // ErrRefused is the error of a function from AdmitUpTo.
 var ErrRefused = errors.New("memory refused")
@@ -77,9 +77,9 @@ func Dump[F Filter[F]](f F) []byte {
 }
 
 // CheckReload checks that f's header and chunks load as an equal filter.
-func CheckReload[F Filter[F]](t *testing.T, f F, load Loader[F]) F {
+func CheckReload[F Filter[F], Budget any](t *testing.T, f F, load Loader[F, Budget]) F {
 	t.Helper()
-	loaded, err := load(f.Header(), nil)
+	loaded, err := load(f.Header())
 	require.NoError(t, err)
 	for offset, chunk := range chunks(f) {
 		require.NoError(t, loaded.LoadChunk(offset, chunk))

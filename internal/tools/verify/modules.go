@@ -82,10 +82,10 @@ func readSketch(s *server, key string, size int64, f *fact) {
 
 // hashTopK leaves out the state of the generator, which RedisBloom does not keep.
 func hashTopK(sum *xxh3.Hasher, sketch *topk.Sketch) {
-	layout := sketch.Layout()
+	layout, cells := sketch.Layout(), sketch.Storage()
 	_, _ = fmt.Fprintln(sum, layout.Shape, layout.Heap)
-	for offset := 0; sketch.ChunkLen(offset) > 0; {
-		n, _ := sum.Write(sketch.ViewChunk(offset, sketch.ChunkLen(offset)))
+	for offset := 0; cells.Len(offset) > 0; {
+		n, _ := sum.Write(cells.View(offset, cells.Len(offset)))
 		offset += n
 	}
 }
