@@ -6,7 +6,8 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /bitloom ./cmd/bitloom
+ENV CGO_ENABLED=0
+RUN go build -trimpath -o /bitloom ./cmd/bitloom && cmd/bitloom/notices.sh ./cmd/bitloom > NOTICES
 
 FROM ${RUNTIME_IMAGE}
 # The user comes first: redis-tools would otherwise create it with another id.
@@ -20,6 +21,7 @@ RUN groupadd --system --gid 999 redis \
  && ln -s bitloom /usr/local/bin/valkey-server \
  && ln -s /usr/bin/redis-cli /usr/local/bin/valkey-cli
 COPY --from=build /bitloom /usr/local/bin/
+COPY --from=build /src/LICENSE /src/NOTICES /usr/share/doc/bitloom/
 COPY cmd/bitloom/docker-entrypoint.sh /usr/local/bin/
 
 # Other containers connect from private addresses, which protected mode would refuse.
