@@ -53,5 +53,5 @@ func TestAZeroOrReleasedValueSaysSo(t *testing.T) {
 func FuzzUnmarshalBinary(f *testing.F) {
 	codectest.Fuzz(f, func(v *Sketch) {
 		v.Add(nil, 1)
-	}, sample(f, 1))
+	}, sample(f, 1), sample(f, 40))
 }
