@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 )
 
 const (
@@ -24,16 +25,20 @@ func (s *Session) admit(r *request, queued bool) error {
 	case !queued && r.flags&NoAuth == 0 && s.NeedsAuth():
 		return errNoAuth
 	}
+	if queued && r.flags&Write != 0 { // others wait before they take their locks
+		s.store.Budget.AwaitSnapshots()
+	}
 	switch refusal := s.Permit(r.command, r.args, s.origin(queued)); {
 	case refusal != nil:
 		return refusal
 	case s.InScript():
 		return s.script.admit(r)
 	case queued:
-		if r.flags&DenyOOM != 0 && s.store.Budget.Exhausted() {
-			return ErrOOM
+		if r.flags&DenyOOM != 0 {
+			s.Tx.Settle()
+			return s.Tx.Ask(memory.Transaction, 0)
 		}
-	case r.flags&DenyOOM != 0 && s.store.Budget.Full() && s.Tx.Mode != keyspace.Replay && !s.store.Following():
+	case r.flags&DenyOOM != 0 && s.store.Full() && s.Tx.Mode != keyspace.Replay && !s.store.Following():
 		return ErrOOM
 	case r.flags&(Write|ReadOnly|NeedsData) != 0 && s.conditions.Loading:
 		return ErrLoading

@@ -150,12 +150,12 @@ func (s *Session) retry(r *request) (ran bool) {
 	return true
 }
 
-func (s *Session) countBlocked(r *request) { r.command.stats.add(1, s.blocked.took, s.blocked.took) }
+func (s *Session) countBlocked(r *request) { r.command.stats.add(s.blocked.took) }
 
 func (s *Session) stopWaiting() {
 	if b := &s.blocked; s.Tx.Waiting() {
 		s.Tx.StopWaiting()
-		b.memory.Release(b.memory.Size())
+		b.memory.Clear()
 		b.active = false
 	}
 }

@@ -51,9 +51,8 @@ func (s *Session) finish(done int) {
 // runSome runs as many of the requests as it can lock at once, and returns how many are over.
 func (s *Session) runSome(requests []request) int {
 	if first := &requests[0]; first.flags&runsQueue != 0 {
-		first.flags |= s.multi.flags & (Write | MayReplicate | DenyOOM)
+		first.flags |= s.multi.flags & (Write | ReadOnly | NeedsData | MayReplicate | DenyOOM)
 	}
-	s.Changes = s.changesIn(requests)
 	s.makeRoom()
 	run := requests[:s.lock(requests)]
 	// Asked under the locks, so that no write slips past a CLIENT PAUSE that has returned.
@@ -79,19 +78,8 @@ func (s *Session) runSome(requests []request) int {
 	return done
 }
 
-// changesIn counts a change for each argument of a write.
-func (s *Session) changesIn(requests []request) int {
-	changes := s.multi.changes
-	for i := range requests {
-		if r := &requests[i]; r.flags&Write != 0 {
-			changes += len(r.args)
-		}
-	}
-	return changes
-}
-
 func (s *Session) makeRoom() {
-	if s.store.Budget.OverLimit() {
+	if s.store.Overfull() {
 		if now := s.Host.Conditions(); now.Pause == NotPaused && !now.Loading {
 			s.Tx.Evict()
 		}
@@ -103,47 +91,28 @@ func (s *Session) makeRoom() {
 func (s *Session) executeRun(run []request, queued bool) (done int) {
 	start := sinceStart()
 	s.prefetch(run)
-	for len(run) > 0 {
-		streak, err := run[:1], s.admit(&run[0], queued)
-		if !s.restricted { // or each command's keys must be checked
-			streak = run[:streakLength(run)]
+	for done < len(run) {
+		r := &run[done]
+		err := s.admit(r, queued)
+		if err != nil {
+			s.reject(r, err)
+		} else {
+			s.execute(r)
 		}
-		run = run[len(streak):]
-		for i := range streak {
-			if err != nil {
-				s.reject(&streak[i], err)
-			} else {
-				s.execute(&streak[i])
-			}
-			if s.interrupted() && !queued {
-				streak, run = streak[:i+1], nil
-				break
-			}
+		if done++; s.failure.err != nil || s.interrupted() && !queued {
+			run = run[:done]
 		}
-		done += len(streak)
-		if len(run) == 0 && !queued {
+		if done == len(run) && !queued {
 			s.Tx.Unlock() // before the clock is read, because it computes lazy values
 			s.finishLater()
 		}
 		end := sinceStart()
 		if err == nil {
-			s.account(streak, end-start)
+			s.account(r, end-start)
 		}
 		start = end
 	}
 	return done
-}
-
-// streakLength counts the leading requests that are admitted and timed as one: a
-// quick command, repeated. Reading the clock would take as long as running it.
-func streakLength(run []request) int {
-	first, n := &run[0], 1
-	if first.err == nil && (first.flags&Fast != 0 || first.flags&Write != 0 && first.command.Keys == OneKey) {
-		for n < len(run) && run[n].command == first.command && run[n].err == nil {
-			n++
-		}
-	}
-	return n
 }
 
 // execute runs the handler. Every command comes through here, whatever its source.
@@ -155,9 +124,19 @@ func (s *Session) execute(r *request) {
 	} else {
 		s.Tx.Begin(r.flags&ReadOnly != 0)
 	}
-	if err := r.command.Run(c); err != nil {
+	var err error
+	if r.flags&Write != 0 {
+		err = s.Tx.ReserveLog(r.args)
+	}
+	if err == nil {
+		err = r.command.Run(c)
+	}
+	if err != nil {
 		r.command.stats.failed.Add(1)
 		s.replyError(r, ErrorText(err))
+	}
+	if s.failure.err != nil && s.Tx.HalfDone() {
+		s.Tx.Abandon()
 	}
 	if r.command.renamed { // the journal must replay under any later names
 		r.args[0] = []byte(r.command.Name)
@@ -184,21 +163,18 @@ func (s *Session) replyError(r *request, text string) {
 	s.Reply.Error(text)
 }
 
-func (s *Session) account(streak []request, took time.Duration) {
-	c, each := streak[0].command, took/time.Duration(len(streak))
-	if s.blocked.active { // Unblock counts the last call, once it has an outcome
-		s.blocked.took = each
-		c.stats.add(len(streak)-1, took-each, each)
+func (s *Session) account(r *request, took time.Duration) {
+	c := r.command
+	if s.blocked.active { // Unblock counts the call, once it has an outcome
+		s.blocked.took = took
 	} else {
-		c.stats.add(len(streak), took, each)
+		c.stats.add(took)
 	}
-	s.Last, s.Count, s.Wrote = c, s.Count+int64(len(streak)), s.Wrote || c.Flags&Write != 0
+	s.Last, s.Count, s.Wrote = c, s.Count+1, s.Wrote || c.Flags&Write != 0
 	settings := s.settings.Get()
-	if settings.SlowlogSlowerThan >= 0 && each.Microseconds() >= int64(settings.SlowlogSlowerThan) ||
-		settings.LatencyMonitorThreshold > 0 && each.Milliseconds() >= int64(settings.LatencyMonitorThreshold) {
-		for i := range streak {
-			s.Host.Slow(c, streak[i].args, each)
-		}
+	if settings.SlowlogSlowerThan >= 0 && took.Microseconds() >= int64(settings.SlowlogSlowerThan) ||
+		settings.LatencyMonitorThreshold > 0 && took.Milliseconds() >= int64(settings.LatencyMonitorThreshold) {
+		s.Host.Slow(c, r.args, took)
 	}
 }
 

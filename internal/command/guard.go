@@ -26,7 +26,7 @@ const (
 // Permit returns why the session's user may not run c with args, or nil. The dispatcher
 // asks it about every command that it admits.
 func (s *Session) Permit(c *Command, args [][]byte, origin Origin) error {
-	if s.restricted = s.Guard != nil && s.Guard.Restricts(); !s.restricted {
+	if s.Guard == nil || !s.Guard.Restricts() {
 		return nil
 	}
 	return s.Guard.Check(c, args, origin)

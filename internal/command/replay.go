@@ -3,9 +3,19 @@ package command
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/keyspace"
 )
+
+// dataErrors begin the errors that depend only on the data. A Redis primary can change a key
+// without telling anyone, as a BITFIELD that fails does, so its own replicas and its own log meet
+// them too, and go on. Any other error may mean that Bitloom lacks something.
+var dataErrors = []string{
+	string(ErrNoSuchKey), string(ErrOverflow), string(ErrNotFinite), string(ErrNotInteger), string(ErrNotFloat),
+	"WRONGTYPE ", "BUSYKEY ", "INVALIDOBJ ", "ERR index out of range", "ERR hash value is not",
+}
 
 // errFilterFull is the one error of a command that RedisBloom logs all the same.
 const errFilterFull = "ERR non scaling filter is full"
@@ -16,11 +26,18 @@ type failure struct {
 	err  error
 }
 
+// NewReplaySession returns a session for Replay. It tells skipped of each command that fails as
+// it would in Redis; with none, every failure counts.
+func NewReplaySession(table *Table, store *keyspace.Store, settings *config.Live, skipped func(error)) *Session {
+	s := NewSession(table, store, settings)
+	s.Tx.Mode, s.Reply.Muted, s.onSkip = keyspace.Replay, true, skipped
+	return s
+}
+
 // Replay runs up to RunLength commands that have run before, on the same data. Each
-// succeeded then, so an error now means that the data would differ: it is returned,
-// with the index of the command or of its EXEC.
+// succeeded then, so an error that Redis would not get too means that the data would differ: it is
+// returned, with the index of the command or of its EXEC, and nothing after it has run.
 func (s *Session) Replay(commands [][][]byte) (failed int, err error) {
-	s.Tx.Mode, s.Reply.Muted = keyspace.Replay, true
 	s.Run(commands)
 	if s.failure.err == nil {
 		return 0, nil
@@ -46,6 +63,11 @@ func (s *Session) noteFailure(r *request, text string) {
 	if r.command == nil {
 		text = "Bitloom lacks this command"
 	}
-	s.Closing = true // so that as little as possible follows
-	s.failure = failure{r.args, fmt.Errorf("%.100q: %s", r.args[:min(len(r.args), 2)], text)}
+	err := fmt.Errorf("%.100q: %s", r.args[:min(len(r.args), 2)], text)
+	parsed := s.call.Args.request == r && s.call.Args.err == nil
+	if parsed && s.onSkip != nil && slices.ContainsFunc(dataErrors, func(start string) bool { return strings.HasPrefix(text, start) }) {
+		s.onSkip(err)
+		return
+	}
+	s.Closing, s.failure = true, failure{r.args, err}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/heaptest"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/resp"
 	"github.com/bitloom/bitloom/pkg/hll"
 )
@@ -79,7 +80,7 @@ func TestReadingCompressedSketchesCannotExhaustMemory(t *testing.T) {
 		names = append(names, []byte("k"+strconv.Itoa(i)))
 	}
 	budget := s.Tx.Store().Budget
-	for budget.CanBorrow(1 << 20) {
+	for budget.Room(memory.Loan) >= 1<<20 {
 		budget.Add(1 << 16)
 	}
 	before := budget.Data()

@@ -58,3 +58,11 @@ func (c *Call) ReplyCursor(next uint64) {
 	c.Reply.Array(2)
 	c.Reply.Bulk(strconv.AppendUint(digits[:0], next, 10))
 }
+
+// Fit lowers Count until there is memory to collect so many entries, out of at most most.
+func (s *Scan) Fit(c *Call, most int, entrySize uintptr) {
+	const copies = 3 // of a slice that append is growing
+	for c.Tx.Hold(copies*min(s.Count, most)*int(entrySize)) != nil {
+		s.Count = min(s.Count, most) / 2
+	}
+}

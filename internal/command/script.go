@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/resp"
 )
 
@@ -13,12 +14,9 @@ const ErrBusy Error = "BUSY Redis is busy running a script. You can only call SC
 // ErrNotInScript refuses a command inside a script.
 const ErrNotInScript Error = "ERR This Redis command is not allowed from script"
 
-// A few bytes of EVALSHA can journal megabytes, which pile up until the transaction or the
-// pipeline ends, and are copied on their way. So beyond a little they must fit the machine.
-const (
-	freelyUnlogged = 4 << 20
-	unloggedCopies = 4
-)
+// A few bytes of EVALSHA can journal megabytes. Beyond a little, there must be room for them twice,
+// because a replica holds a transaction both as it came and as a queue.
+const freelyUnlogged = 4 << 20
 
 // A Script is the dispatcher's side of a running script. One value serves script after script.
 type Script struct {
@@ -31,7 +29,6 @@ type Script struct {
 
 	session   *Session
 	batch     batch
-	streak    streak
 	lastError string
 }
 
@@ -42,7 +39,7 @@ func (s *Session) InScript() bool { return s.script != nil }
 // c is that of the script's commands, and c.Reply is not the client's.
 func (c *Call) RunScript(script *Script, body func()) {
 	s, outer, db := c.Session, *c, c.Tx.DB
-	s.script, script.session, script.lastError, script.Wrote, script.streak.left = script, s, "", false, 0
+	s.script, script.session, script.lastError, script.Wrote = script, s, "", false
 	if s.conditions.Observed { // MONITOR shows a script before its commands
 		s.Host.Executed(c)
 	}
@@ -59,19 +56,14 @@ func (c *Call) RunScript(script *Script, body func()) {
 
 // Call runs a command for the script.
 func (sc *Script) Call(args [][]byte) {
-	s, run := sc.session, sc.batch.requests[:1]
-	if r := &run[0]; sc.streak.continuedBy(args) {
-		r.args, r.sameKey = args, true
-		sc.batch.keys[0] = sc.streak.key
-		sc.batch.keys[0].Name = args[1]
+	s, r := sc.session, &sc.batch.requests[0]
+	sc.prepare(args)
+	if err := s.admit(r, true); err != nil {
+		s.reject(r, err)
 	} else {
-		sc.prepare(args)
-	}
-	if err := s.admit(&run[0], true); err != nil {
-		s.reject(&run[0], err)
-		sc.streak.left = 0
-	} else {
-		sc.execute(run)
+		start := sinceStart()
+		s.execute(r)
+		s.account(r, sinceStart()-start)
 	}
 	s.Tx.Settle()
 	sc.batch.forget()
@@ -93,19 +85,6 @@ func (sc *Script) prepare(args [][]byte) {
 	s.addShards(&shards, r)
 	s.Tx.Extend(shards)
 	s.prefetch(run)
-}
-
-func (sc *Script) execute(run []request) {
-	s, r := sc.session, &run[0]
-	if r.sameKey {
-		s.execute(r)
-		sc.streak.left--
-	} else {
-		start := sinceStart()
-		s.execute(r)
-		sc.streak.begin(r, sc.batch.keys, sinceStart()-start)
-	}
-	s.account(run, sc.streak.took)
 }
 
 func (sc *Script) refusal(r *request) error {
@@ -152,11 +131,9 @@ func (sc *Script) CheckWrite(addsData bool) error {
 	switch s := sc.session; {
 	case s.conditions.WriteError != nil:
 		return s.conditions.WriteError
-	case addsData && (s.store.Budget.Exhausted() || !sc.Wrote && !sc.AllowOOM && s.store.Budget.Full()):
+	case addsData && (s.store.Budget.Room(memory.Transaction) < 0 || !sc.Wrote && !sc.AllowOOM && s.store.Full()):
 		return ErrOOM
-	case s.store.Budget.Overstrained():
-		return ErrOOM
-	case s.Tx.Unlogged() > freelyUnlogged && !s.store.Budget.CanBorrow(unloggedCopies*s.Tx.Unlogged()):
+	case s.Tx.Unlogged() > max(freelyUnlogged, s.store.Budget.Room(memory.Work)):
 		return ErrOOM
 	}
 	return nil

@@ -3,6 +3,7 @@ package command
 import (
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/resp"
 )
 
@@ -21,8 +22,6 @@ type Session struct {
 	Monitoring bool
 	// WantsDebugger refuses scripts, which the client expects to step through and not to take effect.
 	WantsDebugger bool
-	// Changes is about the most places that the commands at hand may change.
-	Changes int
 	// Closing stops the session: no further command runs.
 	Closing bool
 	// Wrote is set by every command that may have changed data. The Host clears it.
@@ -43,17 +42,17 @@ type Session struct {
 	blocked    blockage
 	conditions Conditions
 	failure    failure
+	onSkip     func(error)
 	later      func()
 	afterwards func()
-	skipped    int  // commands until replies resume
-	restricted bool // the Guard had to check the latest command
+	skipped    int // commands until replies resume
 }
 
 // NewSession returns a session in database 0 that speaks RESP2 and has no Host.
 func NewSession(table *Table, store *keyspace.Store, settings *config.Live) *Session {
 	s := &Session{Tx: store.NewTx(), Host: noHost{}, table: table, settings: settings, store: store, keysPerRun: keysPerRun()}
 	s.call = Call{Args: Args{store: store}, Tx: s.Tx, Reply: &s.Reply, Session: s}
-	s.multi.memory, s.blocked.memory = store.Budget.NewBuffer(), store.Budget.NewBuffer()
+	s.multi.memory, s.blocked.memory = store.Budget.NewBuffer(memory.Work), store.Budget.NewBuffer(memory.Output)
 	return s
 }
 
@@ -86,5 +85,10 @@ func (s *Session) Close() {
 	s.stopWaiting()
 	s.Tx.ServeWaiters()
 	s.endTransaction()
-	s.multi.memory.Release(s.multi.memory.Size())
+	s.multi.memory.Clear()
+}
+
+// HalfDone reports, after a panic, whether the data may hold a part of a change.
+func (s *Session) HalfDone() bool {
+	return s.Tx.HalfDone() || s.Tx.Running() && s.call.Command.Flags&Write != 0
 }

@@ -20,10 +20,10 @@ type commandStats struct {
 	calls                         [buckets]atomic.Int64
 }
 
-func (s *commandStats) add(calls int, total, each time.Duration) {
-	shift := max(bits.Len64(uint64(each))-bucketBits-1, 0)
-	s.calls[min(shift<<bucketBits+int(each>>shift), buckets-1)].Add(int64(calls))
-	s.nanoseconds.Add(int64(total))
+func (s *commandStats) add(took time.Duration) {
+	shift := max(bits.Len64(uint64(took))-bucketBits-1, 0)
+	s.calls[min(shift<<bucketBits+int(took>>shift), buckets-1)].Add(1)
+	s.nanoseconds.Add(int64(took))
 }
 
 // A Bucket counts the calls that took less than a time, but no less than the bucket before.

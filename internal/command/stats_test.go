@@ -12,7 +12,9 @@ import (
 func TestABucketEndsWithinAQuarterAboveItsDurations(t *testing.T) {
 	for took := time.Duration(0); took < 5*time.Minute; took += 1 + took/37 {
 		c := Command{stats: new(commandStats)}
-		c.stats.add(3, 3*took, took)
+		for range 3 {
+			c.stats.add(took)
+		}
 		s := c.Stats()
 		require.Equal(t, Stats{Calls: 3, Time: 3 * took, Buckets: []Bucket{{s.Percentile(50), 3}}}, s)
 		require.Greater(t, s.Buckets[0].Under, took)
@@ -23,9 +25,11 @@ func TestABucketEndsWithinAQuarterAboveItsDurations(t *testing.T) {
 func TestPercentilesFollowTheCalls(t *testing.T) {
 	c := Command{stats: new(commandStats)}
 	assert.Zero(t, c.Stats().Percentile(50))
-	c.stats.add(90, 0, 1000)
-	c.stats.add(9, 0, 1<<20)
-	c.stats.add(1, 0, math.MaxInt64)
+	for took, calls := range map[time.Duration]int{1000: 90, 1 << 20: 9, math.MaxInt64: 1} {
+		for range calls {
+			c.stats.add(took)
+		}
+	}
 	s := c.Stats()
 	assert.EqualValues(t, 100, s.Calls)
 	assert.EqualValues(t, 1024, s.Percentile(90))

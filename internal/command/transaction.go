@@ -41,7 +41,6 @@ type transaction struct {
 	queue   [][]byte // the commands in RESP, which leaves the collector nothing to scan
 	size    int      // of the queue
 	count   int
-	changes int // see Session.Changes
 	watched int
 	flags   Flags // of all the commands
 	shards  keyspace.Shards
@@ -130,7 +129,7 @@ func (s *Session) endTransaction() {
 		t.queue, t.window = nil, nil
 	}
 	t.memory.Release(t.memory.Size() - kept)
-	t.open, t.aborted, t.size, t.changes = false, false, 0, 0
+	t.open, t.aborted, t.size = false, false, 0
 	t.count, t.watched, t.flags, t.shards = 0, 0, 0, keyspace.Shards{}
 }
 
@@ -149,20 +148,18 @@ func (s *Session) enqueue(r *request) {
 		if s.Tx.Mode == keyspace.Replay {
 			limit = math.MaxInt
 		}
-		err = t.push(r.args, limit)
+		err = t.push(s.Tx, r.args, limit)
 	}
 	if err != nil {
 		s.reject(r, err)
 		return
 	}
-	if t.flags |= r.flags; r.flags&Write != 0 {
-		t.changes += len(r.args)
-	}
+	t.flags |= r.flags
 	s.addShards(&t.shards, r)
 	s.Reply.Raw("+QUEUED\r\n")
 }
 
-func (t *transaction) push(args [][]byte, limit int) error {
+func (t *transaction) push(tx *keyspace.Tx, args [][]byte, limit int) error {
 	need := frameOverhead
 	for _, arg := range args {
 		need += len(arg) + frameOverhead
@@ -173,7 +170,7 @@ func (t *transaction) push(args [][]byte, limit int) error {
 	last := len(t.queue) - 1
 	if last < 0 || need > cap(t.queue[last])-len(t.queue[last]) {
 		size := max(need, min(max(t.size, minPiece), maxPiece))
-		if err := t.memory.Resize(t.memory.Size() + size); err != nil {
+		if err := tx.Grow(&t.memory, size); err != nil {
 			return err
 		}
 		t.queue, last = append(t.queue, make([]byte, 0, size)), last+1
@@ -194,7 +191,7 @@ func exec(c *Call) error {
 	switch {
 	case t.aborted:
 		return Error("EXECABORT Transaction discarded because of previous errors.")
-	case t.flags&DenyOOM != 0 && !s.store.Budget.CanBorrow(int64(t.size)): // about what it will store
+	case t.flags&DenyOOM != 0 && s.Tx.Ask(memory.Loan, s.queueCost()) != nil:
 		return "EXECABORT Transaction discarded because of: " + ErrOOM
 	case !s.Tx.Unwatch(&t.watch):
 		s.Reply.NullArray()
@@ -211,8 +208,8 @@ func (s *Session) runQueue() {
 	}
 	w := s.multi.window
 	defer func() { s.call.Args.keys = s.batch.keys }()
-	for _, piece := range s.multi.queue {
-		for len(piece) > 0 {
+	for i, piece := range s.multi.queue {
+		for len(piece) > 0 && s.failure.err == nil {
 			n := 0
 			for ; n < RunLength && len(piece) > 0; n++ {
 				_, w.commands[n], _, piece, _ = redcon.ReadNextCommand(piece, w.commands[n])
@@ -220,7 +217,23 @@ func (s *Session) runQueue() {
 			s.executeRun(s.resolve(&w.batch, w.commands[:n]), true)
 			s.Tx.Settle()
 		}
+		if len(s.multi.queue) > 1 { // the journal's copy takes its place
+			s.multi.memory.Release(cap(s.multi.queue[i]))
+			s.multi.queue[i] = nil
+		}
 	}
+	if s.failure.err != nil && s.Tx.HalfDone() {
+		s.Tx.Abandon()
+	}
+}
+
+// queueCost is about what the queue will store. A replica also keeps the bytes as they came, so
+// whatever reaches one must leave room for that.
+func (s *Session) queueCost() int {
+	if s.Tx.Journaling() && s.Tx.Mode != keyspace.Replay {
+		return 2 * s.multi.size
+	}
+	return s.multi.size
 }
 
 // A window is the next few commands of the queue.

@@ -58,3 +58,16 @@ func (o *Owner) Leave() {
 	}
 	*o = Owner{}
 }
+
+var onCopy atomic.Pointer[func()]
+
+// OnCopy makes Copying call wait from now on. Nil is none.
+func OnCopy(wait func()) { onCopy.Store(&wait) }
+
+// Copying comes before a writer copies a shared part, or a page of zeros. One command can copy all of
+// a large value, so this is where a process that is short of memory holds it up.
+func Copying() {
+	if wait := onCopy.Load(); wait != nil && *wait != nil {
+		(*wait)()
+	}
+}

@@ -31,7 +31,7 @@ type Backlog struct {
 
 // NewBacklog returns an empty backlog that takes no batches yet.
 func NewBacklog(budget *memory.Budget) *Backlog {
-	return &Backlog{db: noDatabase, memory: budget.NewBuffer()}
+	return &Backlog{db: noDatabase, memory: budget.NewBuffer(memory.Output)}
 }
 
 // SetLimits says how many bytes to keep in any case, and how many at most for a cursor.
@@ -58,8 +58,19 @@ func (b *Backlog) Lead(on bool) {
 func (b *Backlog) Restart(offset int64, db int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.restart(offset, db)
+}
+
+// Skip leaves a gap for a write that could not be appended, so that every replica needs a full copy.
+func (b *Backlog) Skip() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.restart(b.End()+1, noDatabase)
+}
+
+func (b *Backlog) restart(offset int64, db int) {
 	b.loseBefore(b.End() + 1)
-	b.memory.Release(b.memory.Size())
+	b.memory.Clear()
 	b.blocks, b.start, b.db = nil, offset, db
 	b.end.Store(offset)
 }
@@ -96,7 +107,12 @@ func (b *Backlog) Append(batch *Batch) {
 		b.write(b.selecting)
 	}
 	b.db = batch.lastDB
-	b.write(batch.commands)
+	for _, p := range batch.parts {
+		if p.audience != LogOnly {
+			b.write(p.bytes)
+		}
+	}
+	b.write(batch.tail)
 	b.lastWrite.Store(b.End())
 }
 

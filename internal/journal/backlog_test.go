@@ -69,9 +69,9 @@ func TestABacklogGivesUpItsCursorsRatherThanPassTheBudget(t *testing.T) {
 func TestMessagesGoToReplicasAndNotToTheLog(t *testing.T) {
 	var log strings.Builder
 	var batch Batch
-	batch.AddMessage(1, []byte("hello"))
+	batch.AddFor(ReplicasOnly, 1, [][]byte{[]byte("hello")}, nil)
 	batch.Add(1, []byte("a"))
-	batch.AddMessage(2, []byte("bye"))
+	batch.AddFor(ReplicasOnly, 2, [][]byte{[]byte("bye")}, nil)
 	j, b := New(&log), newBacklog(1<<30, 1, 1<<20)
 	cursor := b.Open(0, nil)
 	b.Append(&batch)

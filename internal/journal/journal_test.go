@@ -100,3 +100,37 @@ func TestJournallingDoesNotAllocate(t *testing.T) {
 		_ = j.Flush()
 	}))
 }
+
+func TestALongArgumentIsBorrowedUntilItIsWrittenOrCopied(t *testing.T) {
+	var out []byte
+	failure := errors.New("full")
+	j := New(writerFunc(func(p []byte) (int, error) {
+		if failure != nil {
+			p = p[:min(len(p), 1000)]
+		}
+		out = append(out, p...)
+		return len(p), failure
+	}))
+	long, other := bytes.Repeat([]byte("x"), 2*LongArg), bytes.Repeat([]byte("y"), 3*partLen)
+	want := wire("SELECT 0", "a", "b "+string(long)+" "+string(other), "c", "d")
+	add(j, 0, "a")
+	var b Batch
+	b.AddFor(ReplicasOnly, 0, [][]byte{[]byte("message")}, nil)
+	b.AddFor(Everyone, 0, [][]byte{[]byte("b"), long, other}, [][]byte{long})
+	b.Add(0, []byte("c"))
+	assert.InDelta(t, len(other), b.Copied(), 100)
+	j.Append(&b)
+	b.Reset()
+	b.Add(0, []byte("reused"))
+	add(j, 0, "d")
+
+	require.ErrorIs(t, j.Flush(), failure)
+	require.ErrorIs(t, j.CopyBorrowed(func(int) error { return assert.AnError }), assert.AnError)
+	require.NoError(t, j.CopyBorrowed(func(int) error { return nil }))
+	clear(long)
+	failure = nil
+	require.NoError(t, j.Flush())
+	assert.Equal(t, len(want), len(out))
+	assert.Zero(t, strings.Compare(want, string(out)))
+	assert.Zero(t, j.Unwritten())
+}

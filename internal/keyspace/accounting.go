@@ -3,7 +3,6 @@ package keyspace
 import (
 	"slices"
 
-	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
 )
@@ -13,30 +12,6 @@ type edit struct {
 	table  *table.Table
 	object value.Object
 	size   int // when last measured
-}
-
-// Reserve asks for n bytes that the command is about to allocate for data.
-func (tx *Tx) Reserve(n int) error {
-	if n < memory.SmallAllocation {
-		return nil
-	}
-	tx.Settle()
-	if err := tx.reserve(int64(n)); err != nil {
-		return err
-	}
-	tx.reserved = n
-	return tx.store.Budget.Afford(int64(n))
-}
-
-func (tx *Tx) reserve(n int64) error {
-	switch budget := tx.store.Budget; {
-	case tx.Mode == Replay:
-		return budget.Borrow(n)
-	case budget.Evictable() && budget.CouldHold(n):
-		return tx.borrow(n)
-	default:
-		return budget.Reserve(n)
-	}
 }
 
 // Settle brings the budget up to date. Unlock does so too.

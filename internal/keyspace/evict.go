@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/table"
 )
 
@@ -37,41 +38,39 @@ type evictor struct {
 // added when it last held locks, so that no writer outruns it, and beyond that does
 // bounded work. The Tx must hold no shard. Only one that Leads evicts.
 func (tx *Tx) Evict() bool {
-	budget := tx.store.Budget
 	if !tx.Leads() {
 		return true
 	}
-	if !budget.Evictable() {
-		return !budget.OverLimit()
+	if !tx.store.Budget.Evictable() {
+		return !tx.store.Overfull()
 	}
 	e, owed := tx.newEvictor(), tx.added
 	tx.added = 0
-	for budget.OverLimit() && tx.Leads() && (e.evicted < evictionsPerCall || e.freed < owed) {
+	for tx.store.Overfull() && tx.Leads() && (e.evicted < evictionsPerCall || e.freed < owed) {
 		if !e.step() && e.giveUp() {
-			return !budget.OverLimit()
+			return !tx.store.Overfull()
 		}
 	}
 	return true
 }
 
-// borrow takes n bytes that the next Evict will pay back. If the machine cannot lend
-// so many, it first evicts from the shards that nobody holds.
-func (tx *Tx) borrow(n int64) error {
-	err := tx.store.Budget.Borrow(n)
-	if err != nil && tx.Leads() {
-		e := tx.newEvictor()
-		for e.hurried = true; err != nil && e.step(); {
-			err = tx.store.Budget.Borrow(n)
-		}
-	}
-	return err
+// Overfull reports whether there is more data than maxmemory or the machine allows.
+func (s *Store) Overfull() bool { return s.Budget.Room(memory.Write) < 0 }
+
+// Full reports whether commands that add data must be refused.
+func (s *Store) Full() bool {
+	return s.Overfull() && (!s.Budget.Evictable() || s.Budget.Room(memory.Loan) < 0)
 }
 
 func (tx *Tx) newEvictor() evictor {
-	if tx.evicting == nil {
-		tx.evicting = tx.store.NewTx()
-	}
-	return evictor{tx: tx.evicting, policy: tx.store.policy.Load()}
+	return evictor{tx: tx.assistant(), policy: tx.store.policy.Load()}
+}
+
+// hurriedEvictor is for a Tx that holds shards.
+func (tx *Tx) hurriedEvictor() evictor {
+	e := tx.newEvictor()
+	e.hurried = true
+	return e
 }
 
 // step evicts the coldest key of a sample, and reports whether there was one.
@@ -104,6 +103,9 @@ func (e *evictor) sample() (coldest victim, found bool) {
 			tables := e.tx.shard(shard).tables
 			if db, ok := e.drawDatabase(tables); ok {
 				drawn := e.policy.draw(&tables[db])
+				if !e.policy.mayEvict(drawn.Object(), drawn.Expiry()) {
+					return
+				}
 				if coldness := e.policy.coldness(drawn, now); !found || coldness > coldest.coldness {
 					coldest, found = victim{drawn.Key(), db, coldness}, true
 				}
@@ -141,7 +143,7 @@ func (e *evictor) evictAround(key Key, threshold int64) {
 	}
 	var victims []victim
 	consider := func(entry table.Entry) bool {
-		if coldness := e.policy.coldness(entry, e.tx.Now()); coldness >= threshold && e.policy.mayEvict(entry.Expiry()) {
+		if coldness := e.policy.coldness(entry, e.tx.Now()); coldness >= threshold && e.policy.mayEvict(entry.Object(), entry.Expiry()) {
 			victims = append(victims, victim{name: entry.Key(), coldness: coldness})
 		}
 		return true
@@ -179,8 +181,11 @@ func (e *evictor) giveUp() bool {
 	}
 	defer e.tx.Unlock()
 	for i := range e.tx.store.shards {
-		if _, found := e.drawDatabase(e.tx.shard(i).tables); found {
-			return false
+		tables := e.tx.shard(i).tables
+		for db := range tables {
+			if e.policy.findsVictim(&tables[db]) {
+				return false
+			}
 		}
 	}
 	e.tx.store.setEvictable(e.policy, false)

@@ -16,7 +16,7 @@ func (f *fixture) limit(maxMemory int64, policy string) { f.SetEviction(maxMemor
 
 func (f *fixture) evictAll(t *testing.T) {
 	t.Helper()
-	for f.Budget.OverLimit() {
+	for f.Overfull() {
 		require.True(t, f.tx.Evict())
 	}
 }
@@ -101,7 +101,7 @@ func TestASmallExcessEvictsFewKeysAndALargeOneTakesManyCalls(t *testing.T) {
 	f.limit(f.Budget.Data()/10, "allkeys-random")
 	assert.True(t, f.tx.Evict())
 	assert.Greater(t, f.count(), keys*95/100)
-	assert.False(t, f.Budget.Full(), "eviction is making progress")
+	assert.False(t, f.Full(), "eviction is making progress")
 }
 
 func TestAnEvictionIsJournalledAnnouncedAndCounted(t *testing.T) {
@@ -126,10 +126,10 @@ func TestMemoryIsFullOnlyWhileNothingCanBeEvicted(t *testing.T) {
 	for _, policy := range []string{"noeviction", "volatile-lru"} {
 		f.limit(150_000, policy)
 		assert.False(t, f.tx.Evict(), policy)
-		assert.True(t, f.Budget.Full(), policy)
+		assert.True(t, f.Full(), policy)
 	}
 	f.run("k0", func(key Key) { f.tx.ExpireAt(key, epoch+hour) })
-	assert.False(t, f.Budget.Full())
+	assert.False(t, f.Full())
 	assert.True(t, f.tx.Evict())
 	assert.False(t, f.exists("k0"))
 	assert.True(t, f.exists("k1"))
@@ -183,7 +183,7 @@ func TestConcurrentWritersStayNearTheLimit(t *testing.T) {
 		writers.Go(func() {
 			tx := f.NewTx()
 			for i := range 5000 {
-				assert.True(t, !f.Budget.OverLimit() || tx.Evict())
+				assert.True(t, !f.Overfull() || tx.Evict())
 				setOn(tx, numbered("k", size*10_000+i), strings.Repeat("v", size), 0)
 				assert.Less(t, f.Budget.Data(), int64(limit*11/10))
 			}

@@ -154,13 +154,23 @@ func (tx *Tx) tryLock(shard int) bool {
 // lazy value that was stored last.
 func (tx *Tx) Unlock() {
 	tx.Settle()
-	if !tx.batch.Empty() && !tx.store.Torn() {
+	if tx.atomic != notAtomic { // a panic has cut it short
+		tx.endAtomic()
+	}
+	if tx.abandoned {
+		tx.batch.Reset()
+		tx.abandoned = false
+	} else if !tx.batch.Empty() && !tx.store.Torn() {
 		tx.commit()
 	}
 	tx.release()
 	tx.now = 0
 	tx.recent.forget()
 
+	if tx.unwritten != nil {
+		tx.writeOut()
+	}
+	tx.logging.Clear()
 	tx.forceLazy()
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/table"
+	"github.com/bitloom/bitloom/internal/value"
 )
 
 // A rank is the order in which a policy evicts keys.
@@ -48,9 +49,25 @@ func (s *Store) SetEviction(maxMemory int64, policyName string, samples, lfuLogF
 	s.Budget.SetMaxMemory(maxMemory)
 }
 
-func (p *policy) mayEvict(expiry int64) bool { return !p.volatile || expiry != 0 }
+// mayEvict never gives up a dictionary of ids: a new one would hand its offsets, and with them
+// one user's history, to another.
+func (p *policy) mayEvict(object value.Object, expiry int64) bool {
+	_, isDict := object.(value.Dict)
+	return !isDict && (!p.volatile || expiry != 0)
+}
 
-// candidates returns how many keys of t may be evicted.
+func (p *policy) findsVictim(t *table.Table) bool {
+	if p.candidates(t) > 0 {
+		for e := range t.All {
+			if p.mayEvict(e.Object(), e.Expiry()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// candidates returns how many keys of t a victim is drawn from.
 func (p *policy) candidates(t *table.Table) int {
 	switch {
 	case p.rank == noEviction:

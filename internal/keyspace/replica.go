@@ -33,5 +33,6 @@ func (tx *Tx) Replace(staged *Store) {
 			s.stats.Changes += int64(s.tables[db].Len())
 		}
 	}
+	tx.store.damaged.Store(false)
 	tx.announceFlush()
 }

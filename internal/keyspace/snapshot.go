@@ -1,7 +1,8 @@
 package keyspace
 
 import (
-	"github.com/bitloom/bitloom/internal/memory"
+	"sync"
+
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
 )
@@ -11,23 +12,23 @@ type Snapshot struct {
 	// JournalOffset is where the first later write starts in the journal.
 	JournalOffset int64
 	tables        [][]table.Table // by database, then shard
-	budget        *memory.Budget
-	size          int64
+	release       func()
 }
 
 // Snapshot needs every shard, but copies only the tables' directories.
 // Close the result, or writers go on copying what they change.
 func (tx *Tx) Snapshot() *Snapshot {
-	snapshot := &Snapshot{tables: make([][]table.Table, tx.store.Databases), budget: tx.store.Budget}
+	snapshot := &Snapshot{tables: make([][]table.Table, tx.store.Databases)}
+	size := 0
 	for i := range tx.store.shards {
 		for db := range snapshot.tables {
 			if t := &tx.shard(i).tables[db]; t.Len() > 0 {
 				snapshot.tables[db] = append(snapshot.tables[db], t.Clone())
-				snapshot.size += int64(t.Size())
+				size += t.Size()
 			}
 		}
 	}
-	snapshot.budget.Retain(snapshot.size)
+	snapshot.release = sync.OnceFunc(tx.store.Budget.RetainSnapshot(int64(size)))
 	if tx.commit(); tx.store.Journal != nil {
 		snapshot.JournalOffset = tx.store.Journal.Mark()
 	}
@@ -66,6 +67,5 @@ func (s *Snapshot) Close() {
 			tables[i].Clear()
 		}
 	}
-	s.budget.Retain(-s.size)
-	s.size = 0
+	s.release()
 }

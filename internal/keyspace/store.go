@@ -39,6 +39,7 @@ type Store struct {
 	observer  atomic.Pointer[Observer]
 	policy    atomic.Pointer[policy]
 	following atomic.Bool
+	damaged   atomic.Bool
 	policyMu  sync.Mutex // keeps the budget in step with the policy
 }
 

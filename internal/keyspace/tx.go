@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/bitloom/bitloom/internal/journal"
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/table"
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -43,14 +44,20 @@ type Tx struct {
 	hasToken bool
 	now      int64
 
-	using    bool // lookups are uses of keys, as those of upkeep are not
-	reading  bool // the command only reads, so its lookups count as hits and misses
-	changed  bool // the command has changed something
-	rewrote  bool // the command has journalled itself in another form
-	muted    bool // the form that the command gives Journal is not wanted
-	recorded bool // the batch has a write
+	using    bool             // lookups are uses of keys, as those of upkeep are not
+	reading  bool             // the command only reads, so its lookups count as hits and misses
+	changed  bool             // the command has changed something
+	rewrote  bool             // the command has journalled itself in another form
+	audience journal.Audience // of the command
+	recorded bool             // the batch has a write
 	atomic   atomicState
 	batch    journal.Batch
+
+	changedAtomically bool // an earlier command of the transaction has changed something
+	abandoned         bool
+	largeArgs         [][]byte         // of the running command, if ReserveLog has found it large
+	unwritten         *journal.Journal // that Unlock must flush
+	logging, work     memory.Buffer    // of the batch, and of Hold
 
 	edits    []edit
 	grown    int // bytes, not yet in the budget
@@ -58,7 +65,7 @@ type Tx struct {
 	added    int    // bytes, since Lock
 	touched  uint64 // the hash of the key whose use the command has just counted
 	lazy     storedLazy
-	evicting *Tx
+	helper   *Tx // evicts and compacts for this one
 	recent   lookup
 	ready    []*queue // of waiters for keys that have been created
 	waiter   waiter
@@ -68,7 +75,9 @@ type Tx struct {
 }
 
 // NewTx returns a Tx in database 0 that holds no shard.
-func (s *Store) NewTx() *Tx { return &Tx{store: s} }
+func (s *Store) NewTx() *Tx {
+	return &Tx{store: s, logging: s.Budget.NewBuffer(memory.Work), work: s.Budget.NewBuffer(memory.Work)}
+}
 
 // Store returns the store that tx works on.
 func (tx *Tx) Store() *Store { return tx.store }
@@ -96,6 +105,9 @@ func (tx *Tx) Begin(readOnly bool) {
 // Repeat is Begin for a command whose one key was the one key of the command before.
 func (tx *Tx) Repeat(readOnly bool) { tx.using, tx.reading, tx.touched = true, readOnly, 0 }
 
+// Running reports whether a command is between Begin and End.
+func (tx *Tx) Running() bool { return tx.using }
+
 // End finishes a command, and journals its arguments if it changed something and
 // did not call Journal.
 func (tx *Tx) End(args [][]byte) {
@@ -107,9 +119,12 @@ func (tx *Tx) End(args [][]byte) {
 		tx.edits = tx.edits[:0]
 	}
 	if tx.changed && !tx.rewrote && tx.Journaling() {
-		tx.record(args...)
+		tx.recordFor(tx.audience, args)
 	}
+	tx.work.Clear()
+	tx.changedAtomically = tx.atomic != notAtomic && tx.HalfDone()
 	tx.using, tx.reading, tx.changed, tx.rewrote = false, false, false, false
+	tx.largeArgs, tx.audience = nil, journal.Everyone
 }
 
 func (tx *Tx) shard(index int) *shard {

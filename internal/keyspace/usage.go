@@ -87,7 +87,7 @@ func (tx *Tx) touch(p *policy, t *table.Table, e table.Entry, hash uint64, chang
 
 // admit tells the policy of an item that is about to be stored.
 func (tx *Tx) admit(p *policy, t *table.Table, key Key, item *Item) {
-	if !tx.store.Budget.Evictable() && p.mayEvict(item.Expiry) {
+	if !tx.store.Budget.Evictable() && p.mayEvict(item.Object, item.Expiry) {
 		tx.store.setEvictable(p, true)
 	}
 	if !p.tracksUsage {

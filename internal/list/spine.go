@@ -19,6 +19,9 @@ func (l *List) owns(p *page) bool { return l.spine == nil || l.spine.owner.Owns(
 
 // reallocate gives p a buffer of its own, with all the room at one end.
 func (l *List) reallocate(p *page, size int, end End) {
+	if !l.owns(p) {
+		cow.Copying()
+	}
 	buffer := allocate(size)
 	if s := l.spine; s != nil {
 		s.bytes += cap(buffer) - cap(p.buffer)

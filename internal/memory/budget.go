@@ -1,23 +1,25 @@
 // Package memory keeps the process within the memory that it has. Go cannot
 // recover from a failed allocation, so large ones are asked for beforehand.
+//
+// There is one rule: [Budget.Ask] grants a size for a purpose if it fits under that purpose's
+// thresholds twice. It must fit the counted bytes, which are exact about who holds what and
+// include what has been promised, such as a filter that was never written. And it must fit the
+// real heap, which also holds what cannot be counted: garbage, fragmentation, and the old form of
+// whatever changed while a clone was being read. The two are never compared with each other.
 package memory
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"sync/atomic"
 )
 
-// ErrFull reports that there is not enough memory left.
-var ErrFull = errors.New("not enough memory")
-
-// Data may fill less than buffers, so that reads and deletes work on a full server.
-// The rest is for the runtime, for garbage and for the kernel's socket buffers.
-const (
-	dataPercent   = 75
-	loanPercent   = 80 // for data that eviction is about to make up for
-	bufferPercent = 85
-	baseline      = 16 << 20
+var (
+	// ErrFull reports that there is not enough memory left.
+	ErrFull = errors.New("not enough memory")
+	// ErrRetained is an ErrFull that will pass, once the clones that are being read are released.
+	ErrRetained = fmt.Errorf("%w while a snapshot is being read", ErrFull)
 )
 
 // SmallAllocation is what a command may allocate without asking.
@@ -28,23 +30,30 @@ const SmallAllocation = 16 << 10
 // long pipeline does not push keys out.
 type Budget struct {
 	machine   int64
-	dataLimit int64
-	loanLimit int64
-	limit     int64
+	limits    [purposes]threshold // in bytes
+	floor     int64
 	maxData   atomic.Int64
 	evictable atomic.Bool
 	data      atomic.Int64
 	buffers   atomic.Int64
-	guard     guard
-	strain    strain
+	heap      heapWatch
+	clones    clones
 }
 
 // NewBudget returns the budget of a process that may use the given number of bytes.
 func NewBudget(machine int64) *Budget {
-	usable := max(machine-baseline, machine/2) / 100
-	b := &Budget{
-		machine: machine, dataLimit: usable * dataPercent, loanLimit: usable * loanPercent, limit: usable * bufferPercent,
+	usable := max(machine-baseline, machine/2)
+	share := func(percent, of int64) int64 {
+		if percent == 0 {
+			return math.MaxInt64 / 2
+		}
+		return of / 100 * percent
 	}
+	b := &Budget{machine: machine, floor: share(bufferFloor, usable)}
+	for p, t := range thresholds {
+		b.limits[p] = threshold{share(t.data, usable), share(t.total, usable), share(t.heap, machine), t.waits}
+	}
+	b.heap.wanted = make(chan struct{}, 1)
 	b.SetMaxMemory(0)
 	return b
 }
@@ -52,7 +61,7 @@ func NewBudget(machine int64) *Budget {
 // SetMaxMemory limits the data to n bytes. Zero leaves only the machine's limit.
 func (b *Budget) SetMaxMemory(n int64) {
 	if n == 0 {
-		n = math.MaxInt64
+		n = math.MaxInt64 / 2
 	}
 	b.maxData.Store(n - SmallAllocation)
 }
@@ -60,8 +69,7 @@ func (b *Budget) SetMaxMemory(n int64) {
 // Evictable reports whether eviction can make room.
 func (b *Budget) Evictable() bool { return b.evictable.Load() }
 
-// SetEvictable says whether eviction can make room. While it can, writes may
-// overdraw the budget.
+// SetEvictable says whether eviction can make room.
 func (b *Budget) SetEvictable(can bool) { b.evictable.Store(can) }
 
 // Machine returns the number of bytes that the budget was made for.
@@ -73,83 +81,52 @@ func (b *Budget) Data() int64 { return b.data.Load() }
 // Used returns the bytes that data and buffers hold.
 func (b *Budget) Used() int64 { return b.data.Load() + b.buffers.Load() }
 
-// OverLimit reports whether there is more data than maxmemory or the machine allows.
-func (b *Budget) OverLimit() bool {
-	data := b.data.Load()
-	return data > b.maxData.Load() || data+b.buffers.Load() > b.dataLimit
+// Add counts data that was allocated without asking or, if n is negative, dropped.
+func (b *Budget) Add(n int64) {
+	if b.data.Add(n); n > 0 {
+		b.heap.estimate.Add(n)
+	}
 }
 
-// Full reports whether commands that add data must be refused.
-func (b *Budget) Full() bool { return b.OverLimit() && (!b.Evictable() || b.Used() > b.loanLimit) }
-
-// CouldHold reports whether n bytes would fit if there were no other data.
-func (b *Budget) CouldHold(n int64) bool {
-	return n <= b.maxData.Load() && n <= b.dataLimit-b.buffers.Load()
+// Room returns how many more bytes could be counted for a purpose. It is negative past the limit.
+func (b *Budget) Room(p Purpose) int64 {
+	limit, data, buffers := &b.limits[p], b.data.Load(), b.buffers.Load()
+	room := min(limit.data-data, min(limit.total, limit.heap-b.heap.uncounted.Load())-data-buffers)
+	switch p {
+	case Write:
+		return min(room, b.maxData.Load()-data)
+	case Work, Output:
+		return max(room, b.floor-buffers)
+	case Change:
+		return math.MaxInt64
+	}
+	return room
 }
 
-// Exhausted reports whether even the room kept for buffers has gone.
-func (b *Budget) Exhausted() bool { return b.Used() > b.limit }
-
-// Add counts data that was allocated or, if n is negative, dropped.
-func (b *Budget) Add(n int64) { b.data.Add(n) }
-
-// Reserve counts n bytes of data that are about to be allocated, if they fit.
-func (b *Budget) Reserve(n int64) error {
-	err := b.Borrow(n)
-	if err == nil && b.OverLimit() {
-		b.Add(-n)
+// Ask returns nil if n more bytes may be allocated for a purpose. It counts nothing, so it is
+// for memory that is soon let go of.
+func (b *Budget) Ask(p Purpose, n int64) error {
+	if n > b.Room(p) {
 		return ErrFull
 	}
-	return err
+	return b.askHeap(p, n)
 }
 
-// Borrow is Reserve up to what the machine can bear, whatever maxmemory is.
-func (b *Budget) Borrow(n int64) error { return b.take(&b.data, n, b.loanLimit) }
+// Take is Ask that counts the bytes as data, until Add takes them off again.
+func (b *Budget) Take(p Purpose, n int64) error { return b.take(&b.data, p, n, n) }
 
-// CanBorrow reports whether Borrow would succeed.
-func (b *Budget) CanBorrow(n int64) bool { return b.Used()+n <= b.loanLimit }
-
-func (b *Budget) take(counter *atomic.Int64, n, limit int64) error {
-	if n > limit {
+// take counts n bytes, for which fresh ones are about to be allocated.
+func (b *Budget) take(counter *atomic.Int64, p Purpose, n, fresh int64) error {
+	if n > b.Room(p) {
 		return ErrFull
 	}
-	// Counting first means that two callers cannot both be given the last bytes.
-	if counter.Add(n); n > 0 && b.Used() > limit {
-		counter.Add(-n)
-		return ErrFull
+	// Counting before the second look means that two callers cannot both be given the last bytes.
+	err := ErrFull
+	if counter.Add(n); b.Room(p) >= 0 {
+		err = b.askHeap(p, fresh)
 	}
-	return nil
-}
-
-// A Buffer is the share of a Budget that one of a client's buffers holds.
-type Buffer struct {
-	budget *Budget
-	size   int
-}
-
-// NewBuffer returns an empty share.
-func (b *Budget) NewBuffer() Buffer { return Buffer{budget: b} }
-
-// Size returns the size of the share.
-func (b *Buffer) Size() int { return b.size }
-
-// Resize changes the share, unless there is no room for it to grow.
-func (b *Buffer) Resize(size int) error {
-	growth := size - b.size
-	if err := b.budget.take(&b.budget.buffers, int64(growth), b.budget.limit); err != nil {
-		return err
-	}
-	b.size = size
-	// A buffer that grows by half or more is copied, so both exist for a moment.
-	err := b.budget.Afford(int64(min(size, 3*growth)))
 	if err != nil {
-		b.Release(growth)
+		counter.Add(-n)
 	}
 	return err
-}
-
-// Release gives back n bytes.
-func (b *Buffer) Release(n int) {
-	b.size -= n
-	b.budget.buffers.Add(int64(-n))
 }

@@ -1,11 +1,14 @@
 package memory
 
 import (
+	"cmp"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,51 +19,59 @@ const (
 	machine = baseline + 100*unit // so that a unit is one percent
 )
 
-func TestDataLoansAndBuffersEachHaveMoreRoomThanTheLast(t *testing.T) {
+func TestEachPurposeHasAtLeastTheRoomOfTheLast(t *testing.T) {
 	b := NewBudget(machine)
-	require.NoError(t, b.Reserve(dataPercent*unit))
-	assert.False(t, b.Full())
-	require.ErrorIs(t, b.Reserve(1), ErrFull)
+	require.NoError(t, b.Take(Write, 75*unit))
+	require.ErrorIs(t, b.Take(Write, 1), ErrFull)
+	require.NoError(t, b.Take(Loan, 5*unit))
+	require.ErrorIs(t, b.Take(Loan, 1), ErrFull)
+	require.ErrorIs(t, b.Take(Transaction, 1), ErrFull)
 
-	require.NoError(t, b.Borrow((loanPercent-dataPercent)*unit))
-	require.ErrorIs(t, b.Borrow(1), ErrFull)
-	assert.True(t, b.Full())
-	b.SetEvictable(true)
-	assert.False(t, b.Full())
+	buffer := b.NewBuffer(Output)
+	require.NoError(t, buffer.Resize(5*unit))
+	require.ErrorIs(t, buffer.Grow(1), ErrFull)
+	require.NoError(t, b.Take(Replay, 7*unit))
+	require.ErrorIs(t, b.Take(Replay, 1), ErrFull)
+	require.NoError(t, b.Ask(Change, 0), "a delete needs no room")
 
-	buffer := b.NewBuffer()
-	require.NoError(t, buffer.Resize((bufferPercent-loanPercent)*unit))
-	require.ErrorIs(t, buffer.Resize(buffer.Size()+1), ErrFull)
-	assert.True(t, b.Full(), "eviction has fallen behind")
-	assert.False(t, b.Exhausted())
-
-	b.Add(1)
-	assert.True(t, b.Exhausted())
 	require.NoError(t, buffer.Resize(unit), "a buffer can always shrink")
-	buffer.Release(unit)
+	require.NoError(t, buffer.Grow(unit), "and somebody can always connect")
+	require.ErrorIs(t, buffer.Grow(1), ErrFull)
+	buffer.Clear()
 	b.Add(-b.Data())
 	assert.Zero(t, b.Used())
+}
+
+func TestWhateverAClientMayStoreLeavesAReplayRoomToSpare(t *testing.T) {
+	replay := thresholds[Replay]
+	for _, p := range []Purpose{Write, Loan, Transaction} {
+		assert.Less(t, cmp.Or(thresholds[p].data, thresholds[p].total)+5, replay.data)
+		assert.Less(t, thresholds[p].total+5, replay.total)
+	}
+	for _, threshold := range thresholds {
+		assert.Greater(t, threshold.heap, int64(collectorPercent))
+		assert.LessOrEqual(t, threshold.heap, replay.heap)
+	}
 }
 
 func TestMaxMemoryLimitsDataButNotBuffers(t *testing.T) {
 	b := NewBudget(machine)
 	b.SetMaxMemory(10 * unit)
-	buffer := b.NewBuffer()
+	buffer := b.NewBuffer(Work)
 	require.NoError(t, buffer.Resize(20*unit))
-	require.NoError(t, b.Reserve(10*unit-SmallAllocation))
-	assert.False(t, b.OverLimit())
-	require.ErrorIs(t, b.Reserve(1), ErrFull)
-	b.Add(1)
-	assert.True(t, b.Full())
-	assert.False(t, b.CouldHold(10*unit))
+	require.NoError(t, b.Take(Write, 10*unit-SmallAllocation))
+	assert.Zero(t, b.Room(Write))
+	require.ErrorIs(t, b.Take(Write, 1), ErrFull)
+	require.NoError(t, b.Take(Replay, unit))
+	assert.Negative(t, b.Room(Write))
 	b.SetMaxMemory(0)
-	assert.False(t, b.Full())
+	assert.Positive(t, b.Room(Write))
 }
 
 func TestAHugeRequestIsRefusedWithoutOverflow(t *testing.T) {
 	b := NewBudget(machine)
 	b.Add(unit)
-	require.ErrorIs(t, b.Reserve(math.MaxInt64), ErrFull)
+	require.ErrorIs(t, b.Take(Write, math.MaxInt64), ErrFull)
 	assert.EqualValues(t, unit, b.Used())
 }
 
@@ -70,26 +81,48 @@ func TestConcurrentCallersAreNeverGivenTheSameBytes(t *testing.T) {
 	var callers sync.WaitGroup
 	for range 4 {
 		callers.Go(func() {
-			for b.Reserve(unit/64) == nil {
+			for b.Take(Write, unit/64) == nil {
 				granted.Add(unit / 64)
 			}
 		})
 	}
 	callers.Wait()
 	assert.Equal(t, granted.Load(), b.Data())
-	assert.LessOrEqual(t, granted.Load(), int64(dataPercent*unit))
+	assert.LessOrEqual(t, granted.Load(), int64(75*unit))
+}
+
+// watched returns the budget of this process, and 60 of its 100 units that nothing counts.
+func watched() (b *Budget, uncounted []byte) {
+	debug.FreeOSMemory()
+	b, uncounted = NewBudget(Resident()+100*unit), make([]byte, 60*unit)
+	b.heap.on.Store(true)
+	b.review()
+	return b, uncounted
 }
 
 func TestALargeAllocationWaitsForGarbageAndIsRefusedByWhatIsLive(t *testing.T) {
-	runtime.GC()
-	b := NewBudget(readHeap().occupied + 100*unit)
-	b.guard.on.Store(true)
-	uncounted := make([]byte, 60*unit)
-	buffer := b.NewBuffer()
+	b, uncounted := watched()
+	buffer := b.NewBuffer(Work)
 	require.ErrorIs(t, buffer.Resize(50*unit), ErrFull)
 	assert.Zero(t, b.Used())
+	require.ErrorIs(t, b.Ask(Work, 50*unit), ErrFull)
+	assert.Less(t, b.Room(Write), int64(40*unit), "small writes and eviction know of it too")
 	runtime.KeepAlive(uncounted)
+	b.heap.collectedAt -= 2 * time.Second
+	b.review()
 	require.NoError(t, buffer.Resize(50*unit))
+}
+
+func TestAWriterWaitsForASnapshotThatAReplyDoesNotWaitFor(t *testing.T) {
+	b, retained := watched()
+	release := b.RetainSnapshot(int64(len(retained)))
+	require.ErrorIs(t, b.Ask(Output, 50*unit), ErrRetained)
+	granted := make(chan error)
+	go func() { granted <- b.Take(Write, 50*unit) }()
+	require.Eventually(t, func() bool { return b.Stalled() > 0 }, time.Minute, time.Millisecond)
+	runtime.KeepAlive(retained)
+	release()
+	require.NoError(t, <-granted)
 }
 
 func TestTheCollectorsHeadroomShrinksToAFewPercentOfALargeHeap(t *testing.T) {

@@ -2,14 +2,12 @@ package memory
 
 import (
 	"context"
-	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
-	"github.com/bitloom/bitloom/internal/sched"
+	"github.com/bitloom/bitloom/internal/cow"
 )
 
 // Machine returns the memory of the machine or, if that is less, of the container.
@@ -31,7 +29,6 @@ const (
 	busyHeadroom = 32 << 20
 	busyShare    = 64
 	maxGCPercent = 800
-	heapPercent  = 90 // of the machine, from which the collector works flat out
 
 	tuneInterval = 100 * time.Millisecond
 	quietBytes   = 64 << 10 // allocated in an interval
@@ -39,11 +36,14 @@ const (
 	minSurplus   = 1 << 20
 )
 
-// Govern steers the garbage collector until ctx ends, so that resident memory
-// follows the data. It returns spare memory to the system once the server is quiet.
+// Govern makes b the budget of this process, and steers the garbage collector until ctx ends, so
+// that resident memory follows the data. It returns spare memory to the system once the server is quiet.
 func (b *Budget) Govern(ctx context.Context) {
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), b.heapLimit()))
-	b.guard.on.Store(true)
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), b.machine/100*collectorPercent))
+	b.heap.on.Store(true)
+	defer b.heap.on.Store(false)
+	cow.OnCopy(b.beforeCopy)
+	defer cow.OnCopy(nil)
 	var (
 		last           heap
 		huge           gatherer
@@ -51,10 +51,7 @@ func (b *Budget) Govern(ctx context.Context) {
 		overhead       int64 // resident beyond the data, when there was no garbage
 	)
 	tune := func() {
-		if b.Strained(0) {
-			runtime.GC() // writers are waiting, so nothing else would start one
-		}
-		now := readHeap()
+		now := b.review()
 		if p := gcPercent(now.live, b.headroom(now.allocated-last.allocated)); p != percent {
 			percent = p
 			debug.SetGCPercent(p)
@@ -71,8 +68,18 @@ func (b *Budget) Govern(ctx context.Context) {
 		last = now
 		huge.step(now.resident)
 	}
-	tune()
-	sched.Every(ctx, tuneInterval, tune)
+	ticks := time.NewTicker(tuneInterval)
+	defer ticks.Stop()
+	for tune(); ; {
+		select {
+		case <-ticks.C:
+			tune()
+		case <-b.heap.wanted:
+			b.review()
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // headroom is the least room for garbage, after so much has been allocated in an interval.
@@ -82,26 +89,4 @@ func (b *Budget) headroom(allocated int64) int64 {
 
 func gcPercent(live, headroom int64) int {
 	return int(min(max(100*headroom/max(live, 1), headroomPercent), maxGCPercent))
-}
-
-// Resident returns the memory that the process has taken from the system.
-func Resident() int64 { return readHeap().resident }
-
-type heap struct {
-	live, allocated, resident int64
-	occupied                  int64 // resident and not free for reuse
-}
-
-func readHeap() heap {
-	samples := []metrics.Sample{
-		{Name: "/gc/heap/live:bytes"},
-		{Name: "/gc/heap/allocs:bytes"},
-		{Name: "/memory/classes/total:bytes"},
-		{Name: "/memory/classes/heap/released:bytes"},
-		{Name: "/memory/classes/heap/free:bytes"},
-	}
-	metrics.Read(samples)
-	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
-	resident := value(2) - value(3)
-	return heap{live: value(0), allocated: value(1), resident: resident, occupied: resident - value(4)}
 }

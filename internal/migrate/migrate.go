@@ -2,14 +2,12 @@
 package migrate
 
 import (
-	"bytes"
 	"net"
 	"strconv"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/rdb"
 )
 
 // Family is MIGRATE. As in Redis, everything else waits until the target has answered,
@@ -100,24 +98,12 @@ func move(c *command.Call, to *target, key keyspace.Key, o options) (refused, er
 	if !found { // it was named twice
 		return nil, nil
 	}
-	if item.Object != nil {
-		if err := c.Tx.Reserve(item.Object.Size()); err != nil {
-			return nil, err
-		}
-	}
-	var payload bytes.Buffer
-	if err := rdb.WritePayload(&payload, item); err != nil {
-		return nil, err
-	}
 	var ttl int64
 	if item.Expiry != 0 {
 		ttl = max(item.Expiry-c.Tx.Now(), 1)
 	}
-	restore := [][]byte{[]byte("RESTORE"), key.Name, strconv.AppendInt(nil, ttl, 10), payload.Bytes()}
-	if o.replace {
-		restore = append(restore, []byte("REPLACE"))
-	}
-	if refused, err = to.do(restore); refused == nil && err == nil && !o.copy {
+	restore := [][]byte{[]byte("RESTORE"), key.Name, strconv.AppendInt(nil, ttl, 10)}
+	if refused, err = to.restore(restore, item, o.replace); refused == nil && err == nil && !o.copy {
 		c.Tx.DeleteAsDel(key)
 	}
 	return refused, err

@@ -8,7 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/redcon"
+
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/rdb"
 	"github.com/bitloom/bitloom/internal/resp"
 )
 
@@ -40,14 +44,48 @@ func connect(o options) (*target, error) {
 	return t, nil
 }
 
-// do sends a command whose reply is one line. After err, the connection is of no use.
-func (t *target) do(args [][]byte) (refused, err error) {
-	for piece := range slices.Chunk(resp.AppendCommand(nil, args...), resp.PieceSize) {
+// Write goes in steps, each of which may take the timeout.
+func (t *target) Write(p []byte) (int, error) {
+	for piece := range slices.Chunk(p, resp.PieceSize) {
 		_ = t.conn.SetDeadline(time.Now().Add(t.timeout))
 		if _, err := t.conn.Write(piece); err != nil {
-			return nil, errWrite
+			return 0, errWrite
 		}
 	}
+	return len(p), nil
+}
+
+// do sends a command whose reply is one line. After err, the connection is of no use.
+func (t *target) do(args [][]byte) (refused, err error) {
+	if _, err := t.Write(resp.AppendCommand(nil, args...)); err != nil {
+		return nil, err
+	}
+	return t.reply()
+}
+
+// restore is do for a command that goes on with the payload of item, which is never whole in memory.
+func (t *target) restore(start [][]byte, item keyspace.Item, replace bool) (refused, err error) {
+	count, end := len(start)+1, ""
+	if replace {
+		count, end = count+1, "$7\r\nREPLACE\r\n"
+	}
+	head := redcon.AppendArray(nil, count)
+	for _, arg := range start {
+		head = redcon.AppendBulk(head, arg)
+	}
+	out := bufio.NewWriter(t) // it keeps its first error for Flush
+	_, _ = out.Write(head)
+	if _, err := rdb.WriteBulkPayload(out, item); err != nil {
+		return nil, err
+	}
+	_, _ = out.WriteString(end)
+	if err := out.Flush(); err != nil {
+		return nil, err
+	}
+	return t.reply()
+}
+
+func (t *target) reply() (refused, err error) {
 	line, err := t.replies.ReadSlice('\n')
 	switch {
 	case err == nil && line[0] == '-':

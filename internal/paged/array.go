@@ -96,8 +96,10 @@ func (a *Array) Claim(owner *cow.Owner, i int) {
 	p := &a.pages[i>>pageShift]
 	switch {
 	case p.stamp == blank:
+		cow.Copying()
 		p.data = make([]byte, len(p.data))
 	case !owner.Owns(p.stamp):
+		cow.Copying()
 		p.data = slices.Clone(p.data)
 	}
 	p.stamp = owner.Stamp()

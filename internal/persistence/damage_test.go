@@ -174,9 +174,17 @@ func TestWhatBitloomLacksIsNamedWithItsKey(t *testing.T) {
 		{single, stream, `appendonly.aof: at offset \d+: key "queue" .* stream`},
 		{single, wire("SET a b", "XADD queue x"), `at offset 27: \["XADD" "queue"\]: Bitloom lacks this command`},
 		{single, wire("MULTI", "GEOADD board 1 2 x", "EXEC"), `at offset 15: \["GEOADD" "board"\]: Bitloom lacks`},
-		{single, wire("MULTI", "SET a b", "INCR a", "EXEC"), `\["INCR" "a"\]: ERR value is not an integer`},
+		{single, wire("MULTI", "SET a b", "INCRBY n x", "EXEC"), `\["INCRBY" "n"\]: ERR value is not an integer`},
 		{single, wire("SELECT 9", "SET a b"), `at offset 0: \["SELECT" "9"\]: ERR DB index is out of range`},
 	} {
 		assert.Regexp(t, c.want, refusal(t, with(disktest.New(dataDir), c.path, c.contents)))
 	}
+}
+
+// Redis does not log a BITFIELD that fails, although it creates its key.
+func TestACommandThatFailsInRedisTooIsPassedOver(t *testing.T) {
+	log := wire("RENAME k k2", "SET a b", "MULTI", "INCR a", "SET c d", "EXEC", "SET e f")
+	s := start(t, with(disktest.New(dataDir), dataDir+"/appendonly.aof", log))
+	assert.Equal(t, []string{"b", "d", "f"}, s.run("MGET a c e").Texts())
+	assert.EqualValues(t, 2, s.Skipped())
 }

@@ -22,8 +22,6 @@ const (
 	progressInterval = 2 * time.Second
 )
 
-var errTooLarge = errors.New("the data does not fit in this machine's or container's memory")
-
 func (m *Manager) loadDump(ctx context.Context, d *dump) (source, error) {
 	m.beginLoad(d.size)
 	err := m.withFile(ctx, d.path, func(file io.ReaderAt) error {
@@ -33,7 +31,7 @@ func (m *Manager) loadDump(ctx context.Context, d *dump) (source, error) {
 	return source{path: d.path}, err
 }
 
-func (m *Manager) loadLog(ctx context.Context, log aof.Manifest) (source, error) {
+func (m *Manager) loadLog(ctx context.Context, store *keyspace.Store, log aof.Manifest) (source, error) {
 	m.beginLoad(log.Size())
 	found := source{path: m.logDir().Path, log: slices.Clone(log)}
 	if log[0].Seq == 0 {
@@ -41,7 +39,7 @@ func (m *Manager) loadLog(ctx context.Context, log aof.Manifest) (source, error)
 	}
 	for i, part := range log {
 		err := m.withFile(ctx, part.Path, func(file io.ReaderAt) (err error) {
-			whole, err := m.loadPart(ctx, file, part)
+			whole, err := m.loadPart(ctx, store, file, part)
 			switch found.log[i].Size = whole; {
 			case err != nil || whole == part.Size:
 				return err
@@ -58,11 +56,12 @@ func (m *Manager) loadLog(ctx context.Context, log aof.Manifest) (source, error)
 			return source{}, err
 		}
 	}
+	store.NewTx().Compact() // or bitmaps that are loose only for now would have keys evicted
 	return found, nil
 }
 
 // loadPart returns the size of the part's whole records.
-func (m *Manager) loadPart(ctx context.Context, file io.ReaderAt, part aof.Part) (whole int64, err error) {
+func (m *Manager) loadPart(ctx context.Context, store *keyspace.Store, file io.ReaderAt, part aof.Part) (whole int64, err error) {
 	var first [1]byte
 	n, err := file.ReadAt(first[:], 0)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -70,19 +69,20 @@ func (m *Manager) loadPart(ctx context.Context, file io.ReaderAt, part aof.Part)
 	}
 	if part.Base && (strings.HasSuffix(part.Path, ".rdb") || n == 1 && first[0] != '*' && first[0] != '#') {
 		// Later commands saw even the keys that have expired by now.
-		if whole, err = m.loadRDB(m.Store, io.NewSectionReader(file, 0, part.Size), 0, m.reportSkipped); err != nil {
+		if whole, err = m.loadRDB(store, io.NewSectionReader(file, 0, part.Size), 0, m.reportSkipped); err != nil {
 			return 0, err
 		}
 	}
-	session := command.NewSession(m.Replayed, m.Store, m.Settings)
+	session := command.NewReplaySession(m.Replayed, store, m.Settings, m.Skip)
 	defer session.Close()
-	buffer := m.Store.Budget.NewBuffer()
-	defer func() { buffer.Release(buffer.Size()) }()
-	return aof.Replay(file, whole, part.Size, buffer.Resize, func(commands [][][]byte) (int, error) {
+	buffer := store.Budget.NewBuffer(memory.Replay)
+	defer buffer.Clear()
+	resize := func(size int) error { return session.Tx.Resize(&buffer, size) }
+	return aof.Replay(file, whole, part.Size, resize, func(commands [][][]byte) (int, error) {
 		if err := ctx.Err(); err != nil { // one read can hold minutes of work
 			return 0, err
-		} else if m.Store.Budget.Exhausted() {
-			return 0, errTooLarge
+		} else if err := session.Tx.Ask(memory.Replay, 0); err != nil {
+			return 0, err
 		}
 		return session.Replay(commands)
 	})
@@ -95,7 +95,7 @@ func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, aux fu
 	tx.Lock(all)
 	defer tx.Unlock()
 	loaded := 0
-	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.Reserve, Aux: aux}
+	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.ReserveUpTo, Aux: aux}
 	consumed, err = rdb.Read(in, options, func(e rdb.Entry) error {
 		if err := m.checkDatabase(e); err != nil || e.Item.Expiry != 0 && e.Item.Expiry < now {
 			return err
@@ -109,10 +109,7 @@ func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, aux fu
 		} else if e.Item.Object != nil {
 			tx.Settle()
 		}
-		if m.Store.Budget.Exhausted() {
-			return errTooLarge
-		}
-		return nil
+		return tx.Ask(memory.Replay, 0)
 	})
 	return consumed, err
 }
@@ -135,6 +132,9 @@ func (m *Manager) withFile(ctx context.Context, path string, load func(io.Reader
 	}
 	defer file.Close()
 	if err := load(m.watch(ctx, path, file)); err != nil {
+		if errors.Is(err, memory.ErrFull) {
+			err = fmt.Errorf("%w: the data does not fit in this machine's or container's memory", err)
+		}
 		return fmt.Errorf("cannot load %s: %w", path, err)
 	}
 	return nil

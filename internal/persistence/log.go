@@ -19,7 +19,10 @@ func (m *Manager) attach(log *aof.Log, id string) *runningLog {
 }
 
 // startLog begins a new log from the keyspace as it is.
-func (m *Manager) startLog() (err error) {
+func (m *Manager) startLog() error { return m.startLogAndTell(func() {}) }
+
+// startLogAndTell calls captured once later writes can no longer affect the log's base.
+func (m *Manager) startLogAndTell(captured func()) (err error) {
 	m.update(func(status *Status) { status.Rewrite.begin() })
 	var log *aof.Log
 	if err = m.lockDir(); err == nil {
@@ -31,6 +34,7 @@ func (m *Manager) startLog() (err error) {
 		var running *runningLog
 		var s *snapshot
 		m.Store.WithAllShards(func(tx *keyspace.Tx) { running, s = m.attach(log, rand.Text()), m.capture(tx) })
+		captured()
 		err = m.rebase(running, s)
 	}
 	if setFailure(&m.logFailure, err); err != nil {
@@ -93,10 +97,38 @@ func (m *Manager) stopLog() {
 	}
 }
 
-// Resync has a running log rewritten from the keyspace, after a change that the
-// journal may have missed.
-func (m *Manager) Resync() {
-	if m.running.Load() != nil {
-		m.update(func(status *Status) { status.Rewrite.Scheduled = true })
+// CanReload reports whether the log holds all the data, so that memory may be given up.
+func (m *Manager) CanReload() bool {
+	running := m.running.Load()
+	return running != nil && running.Listed() && running.Broken() == nil
+}
+
+// reload replaces data that is Damaged by that of the log, as a restart would. If it cannot,
+// clients are told LOADING until a restart or a full copy from a primary.
+func (m *Manager) reload() {
+	m.loading.Store(true)
+	if !m.CanReload() {
+		m.Log.Error("The data holds half of a change, and there is no append-only log to load it from. It will not be served")
+		return
 	}
+	m.Log.Warn("The data holds half of a change, so it is loaded again from the append-only log")
+	id := m.running.Load().id
+	m.stopLog()
+	Discard(m.Store)
+	staged := m.Store.Staging()
+	var found source
+	log, err := m.logDir().Read()
+	if err == nil {
+		found, err = m.loadLog(m.jobs, staged, log)
+	}
+	if found.id = id; err == nil {
+		m.Store.WithAllShards(func(tx *keyspace.Tx) { tx.Replace(staged) })
+		err = m.openLog(found)
+	}
+	if err != nil {
+		Discard(staged)
+		m.Log.Error("Cannot load the data again", "error", err)
+		return
+	}
+	m.loading.Store(false)
 }

@@ -38,6 +38,7 @@ type Manager struct {
 	Options
 
 	loading atomic.Bool
+	skipped atomic.Int64
 	running atomic.Pointer[runningLog]
 	// logFailure and saveFailure refuse writes until a later attempt succeeds.
 	logFailure, saveFailure atomic.Pointer[error]
@@ -80,7 +81,17 @@ func (m *Manager) apply(s *config.Settings) error {
 }
 
 // Loading reports whether the keyspace is still incomplete.
-func (m *Manager) Loading() bool { return m.loading.Load() }
+func (m *Manager) Loading() bool { return m.loading.Load() || m.Store.Damaged() }
+
+// Skip notes a command from a log or a primary that has failed as it would in Redis.
+func (m *Manager) Skip(err error) {
+	if count := m.skipped.Add(1); count&(count-1) == 0 { // ever more rarely, so as not to fill the disk
+		m.Log.Warn("Passing over a command that failed, as Redis does", "error", err, "count", count)
+	}
+}
+
+// Skipped counts the calls of Skip.
+func (m *Manager) Skipped() int64 { return m.skipped.Load() }
 
 // Flush returns nil once the log holds every write that has been made so far, as
 // firmly as appendfsync asks. A caller that has only read does not wait for a disk

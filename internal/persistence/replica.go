@@ -2,6 +2,7 @@ package persistence
 
 import (
 	"io"
+	"sync"
 
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/rdb"
@@ -30,25 +31,28 @@ func (m *Manager) Install(staged *keyspace.Store) (saved <-chan struct{}) {
 	m.stopLog() // no later write may follow the old data there
 	m.Store.WithAllShards(func(tx *keyspace.Tx) { tx.Replace(staged) })
 	m.loading.Store(false)
-	done := make(chan struct{})
+	done, captured := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(done)
 		defer m.job.Unlock()
-		m.replaceFiles()
+		m.replaceFiles(sync.OnceFunc(func() { close(captured) }))
 	}()
+	<-captured // or a write that fails half way would leave no log to go back to
 	return done
 }
 
-func (m *Manager) replaceFiles() {
+func (m *Manager) replaceFiles(captured func()) {
+	defer captured()
 	s := m.Settings.Get()
 	d, _ := m.readDump()
 	saves := d != nil || len(s.SavePoints) > 0
 	switch {
 	case m.closed:
 	case s.AppendOnly():
-		_ = m.startLog() // the scheduler tries again
+		_ = m.startLogAndTell(captured) // the scheduler tries again
 		m.update(func(status *Status) { status.Save.Scheduled = saves })
 	case saves:
+		captured()
 		_ = m.saveNow()
 	}
 }

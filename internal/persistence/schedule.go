@@ -63,7 +63,9 @@ func (m *Manager) RunDueJob() {
 		m.logFailure.Store(nil)
 	}
 	switch {
-	case m.closed, m.Loading():
+	case m.closed, m.loading.Load():
+	case m.Store.Damaged():
+		m.reload()
 	case running != nil && !s.AppendOnly():
 		m.stopUnwantedLog()
 	case running != nil && running.Broken() != nil:

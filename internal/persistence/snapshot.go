@@ -31,7 +31,7 @@ type snapshot struct {
 func (m *Manager) capture(tx *keyspace.Tx) *snapshot {
 	store := tx.Store()
 	s := &snapshot{Snapshot: tx.Snapshot(), taken: time.Now(), changes: tx.Stats().Changes, data: store.Budget.Data()}
-	s.compress, s.torn = m.Settings.Get().Compression, store.Torn()
+	s.compress, s.torn = m.Settings.Get().Compression, store.Torn() || store.Damaged()
 	for db := range store.Databases {
 		keys, expiring := tx.Count(db)
 		s.counts = append(s.counts, [2]int{keys, expiring})
@@ -50,7 +50,7 @@ func (s *snapshot) survey() *rdb.Survey {
 // encode can be called once.
 func (s *snapshot) encode(out io.Writer, format rdb.Format, fields map[string]string) (err error) {
 	if s.torn {
-		return errors.New("a script was stopped half way")
+		return errors.New("the data holds half of a change")
 	}
 	aux := map[string]string{auxTime: strconv.FormatInt(s.taken.Unix(), 10), "used-mem": strconv.FormatInt(s.data, 10)}
 	maps.Copy(aux, fields)

@@ -15,16 +15,22 @@ import (
 // keyOverhead is about what a table adds to a key and its value.
 const keyOverhead = 12
 
-// IsTooLarge reports whether a load has failed for lack of memory.
-func IsTooLarge(err error) bool { return errors.Is(err, errTooLarge) || errors.Is(err, memory.ErrFull) }
+// A Transfer is a primary's snapshot on its way.
+type Transfer interface {
+	io.Reader
+	// Finish takes what follows a snapshot that has been read, and has the given length.
+	Finish(length int64) error
+	// Rest copies all that has not been read yet, and returns the length of the whole snapshot.
+	Rest(out io.Writer) (length int64, err error)
+}
+
+var errNoRoomToCheck = errors.New("a value does not fit beside the old data")
 
 // StageOnDisk is Stage for a snapshot that does not fit beside the data. The data stays until the
-// snapshot is in a file, has been checked, and its length has passed whole. Then dropping is called,
+// snapshot is in a file, and has been checked as far as there is room to. Then dropping is called,
 // and clients are told LOADING until Install, since there is nothing to serve. If it still does
 // not fit, that lasts until another copy or a restart, and the files keep the old data.
-func (m *Manager) StageOnDisk(ctx context.Context, in io.Reader, whole func(length int64) error,
-	aux func(name, value string), dropping func(),
-) (staged *keyspace.Store, err error) {
+func (m *Manager) StageOnDisk(ctx context.Context, in Transfer, aux func(name, value string), dropping func()) (staged *keyspace.Store, err error) {
 	path := m.dumpPath() + ".incoming-" + rand.Text() // servers without files may share the directory
 	out, err := m.FS.Append(path)
 	if err != nil {
@@ -38,8 +44,13 @@ func (m *Manager) StageOnDisk(ctx context.Context, in io.Reader, whole func(leng
 	}
 	defer file.Close()
 	length, err := m.check(io.TeeReader(in, out))
+	if errors.Is(err, errNoRoomToCheck) {
+		length, err = in.Rest(out)
+	} else if err == nil {
+		err = in.Finish(length)
+	}
 	if err == nil {
-		err = errors.Join(whole(length), out.Sync()) // some file systems say only now that they are full
+		err = out.Sync() // some file systems say only now that they are full
 	}
 	if err != nil {
 		return nil, err
@@ -58,19 +69,24 @@ func (m *Manager) StageOnDisk(ctx context.Context, in io.Reader, whole func(leng
 // check reads a snapshot and keeps nothing. It fails about where a load into an empty server would.
 func (m *Manager) check(in io.Reader) (length int64, err error) {
 	budget := m.Store.Budget
-	admit := func(bytes int) error {
-		if int64(bytes) > budget.Machine()-budget.Used() {
-			return errTooLarge
+	var needed, building int
+	fits := func(size int) bool { return int64(size) <= budget.Room(memory.Replay)+budget.Data() }
+	admit := func(total int) error {
+		more := int64(total - building)
+		switch building = total; {
+		case !fits(needed + total):
+			return memory.ErrFull
+		case budget.Ask(memory.Replay, more) != nil || int64(total) > budget.Room(memory.Replay):
+			return errNoRoomToCheck
 		}
-		return budget.Afford(int64(bytes))
+		return nil
 	}
-	var needed int
 	return rdb.Read(in, rdb.Options{Settings: m.Settings.Get(), Admit: admit}, func(e rdb.Entry) error {
 		if needed += keyOverhead + len(e.Key) + len(e.Item.Bytes); e.Item.Object != nil {
 			needed += e.Item.Object.Size()
 		}
-		if !budget.CanBorrow(int64(needed) - budget.Data()) {
-			return errTooLarge
+		if building = 0; !fits(needed) {
+			return memory.ErrFull
 		}
 		return m.checkDatabase(e)
 	})

@@ -94,7 +94,7 @@ func (m *Manager) loadNewest(ctx context.Context, d *dump, log aof.Manifest) (so
 	}
 	switch known {
 	case logIsNewest:
-		found, err := m.loadLog(ctx, log)
+		found, err := m.loadLog(ctx, m.Store, log)
 		if err == nil && d != nil && byLineage(d, found.log, base) == dumpIsNewest { // without its torn end
 			return m.loadDumpInstead(ctx, d)
 		}
@@ -105,7 +105,7 @@ func (m *Manager) loadNewest(ctx context.Context, d *dump, log aof.Manifest) (so
 	}
 	switch byTime(d, log, base) {
 	case logIsNewest:
-		found, err := m.loadLog(ctx, log)
+		found, err := m.loadLog(ctx, m.Store, log)
 		if err == nil && m.neverHeldData(log) {
 			return m.loadDumpInstead(ctx, d)
 		}
@@ -127,7 +127,7 @@ func (m *Manager) loadDumpInstead(ctx context.Context, d *dump) (source, error) 
 func (m *Manager) loadIfTheyAgree(ctx context.Context, d *dump, log aof.Manifest) (source, error) {
 	m.Log.Info("Comparing the snapshot with the append-only log, since either could be newer")
 	now := m.Store.Clock().UnixMilli()
-	fromLog, err := m.loadLog(ctx, log)
+	fromLog, err := m.loadLog(ctx, m.Store, log)
 	if err != nil {
 		return source{}, err
 	}

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -17,23 +18,27 @@ type applier struct {
 	session *command.Session
 	reader  *resp.LogReader
 	// held is the bytes of a transaction that has not run yet. If the link is cut, the primary sends them again.
-	held       []byte
+	held       [][]byte
 	heldMemory memory.Buffer
 	asked      bool // for an acknowledgement
 	syncWanted bool
 }
 
 func (c *connection) applyStream(ctx context.Context) error {
-	input := c.Store.Budget.NewBuffer()
-	a := &applier{connection: c, reader: resp.NewLogReader(c.in, input.Resize), heldMemory: c.Store.Budget.NewBuffer(), asked: true}
-	a.session = command.NewSession(a.table(), c.Store, c.Settings)
+	input := c.Store.Budget.NewBuffer(memory.Replay)
+	a := &applier{connection: c, heldMemory: c.Store.Budget.NewBuffer(memory.Replay), asked: true}
+	a.session = command.NewReplaySession(a.table(), c.Store, c.Settings, c.Files.Skip)
+	a.reader = resp.NewLogReader(c.in, func(size int) error { return a.session.Tx.Resize(&input, size) })
 	a.session.Tx.DB = c.backlog.DB()
 	client := c.Enlist(ctx, c.socket, a.session)
 	defer func() {
+		if a.session.HalfDone() { // after a panic
+			a.session.Tx.Abandon()
+		}
 		client.Close()
 		a.session.Close()
-		input.Release(input.Size())
-		a.heldMemory.Release(a.heldMemory.Size())
+		input.Clear()
+		a.heldMemory.Clear()
 	}()
 	for {
 		before := c.backlog.End()
@@ -68,8 +73,8 @@ func (a *applier) table() *command.Table {
 
 func (a *applier) runArrived(ctx context.Context) error {
 	for ctx.Err() == nil {
-		if a.Store.Budget.Exhausted() { // nothing is half done, so the link may resume when there is room
-			return memory.ErrFull
+		if err := a.session.Tx.Ask(memory.Replay, 0); err != nil { // nothing is half done, so the link may resume when there is room
+			return err
 		}
 		commands, offsets, err := a.reader.Next(command.RunLength)
 		if failure := a.run(commands, offsets); failure != nil {
@@ -101,14 +106,18 @@ func (a *applier) run(commands [][][]byte, offsets []int64) error {
 	}
 	if done >= 0 {
 		db := a.session.Tx.DB
-		if len(a.held) > 0 {
-			a.backlog.Relay(a.held, db)
-			a.held = either(cap(a.held) > sendLen, nil, a.held[:0])
+		for _, raw := range a.held {
+			a.backlog.Relay(raw, db)
 		}
+		a.held = nil
+		a.heldMemory.Clear()
 		a.backlog.Relay(a.reader.Raw(offsets[0], offsets[done]), db)
 	}
-	if a.held = append(a.held, a.reader.Raw(offsets[max(done, 0)], offsets[len(commands)])...); cap(a.held) != a.heldMemory.Size() {
-		return a.heldMemory.Resize(cap(a.held))
+	if open := a.reader.Raw(offsets[max(done, 0)], offsets[len(commands)]); len(open) > 0 {
+		if err := a.session.Tx.Grow(&a.heldMemory, len(open)); err != nil {
+			return err
+		}
+		a.held = append(a.held, bytes.Clone(open))
 	}
 	return nil
 }

@@ -1,17 +1,26 @@
 package replication
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
+	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/rdb"
 	"github.com/bitloom/bitloom/internal/sched"
 )
 
 // auxDatabase is the field of a snapshot that says which database the stream has selected.
 const auxDatabase = "repl-stream-db"
+
+// maxStall is for how long in all a full copy may keep writes waiting.
+const maxStall = 2 * time.Second
+
+var errStallsWriters = errors.New("it takes its full copy too slowly: the memory that the copy holds is needed for writes")
 
 // takeCopy takes two for a replica that must be told the length first: one is only measured.
 func (f *feed) takeCopy(tx *keyspace.Tx) {
@@ -22,6 +31,10 @@ func (f *feed) takeCopy(tx *keyspace.Tx) {
 
 // sendCopy encodes the data straight to the connection, or refuses what the replica could not load.
 func (f *feed) sendCopy() error {
+	ctx, sent := context.WithCancel(f.ctx)
+	defer sent()
+	defer f.closeCopies()
+	go f.yieldToWriters(ctx)
 	data := f.copies[0]
 	format := data.Format()
 	if lacked := featuresOf(data, format) & f.lacks(f.Settings.Get()); lacked != 0 {
@@ -36,7 +49,7 @@ func (f *feed) sendCopy() error {
 	mark := either(f.endMark, newID(), "")
 	length := "EOF:" + mark
 	if !f.endMark {
-		var counted counter
+		var counted rdb.Counter
 		if err := f.copies[1].Encode(&counted, format, aux); err != nil {
 			return err
 		}
@@ -52,11 +65,20 @@ func (f *feed) sendCopy() error {
 	return err
 }
 
-type counter int
+func (f *feed) closeCopies() {
+	for _, c := range f.copies {
+		c.Close()
+	}
+}
 
-func (c *counter) Write(p []byte) (int, error) {
-	*c += counter(len(p))
-	return len(p), nil
+// yieldToWriters drops the copy once clients' writes have waited too long for the memory that it holds.
+func (f *feed) yieldToWriters(ctx context.Context) {
+	before := f.Store.Budget.Stalled()
+	sched.Every(ctx, tick, func() {
+		if f.Store.Budget.Stalled()-before > maxStall {
+			f.drop(errStallsWriters)
+		}
+	})
 }
 
 // A yielding writer lets clients be served in the middle of a long copy.

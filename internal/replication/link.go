@@ -110,7 +110,6 @@ func (l *link) diverged(cause error) error {
 func (l *link) survive(err *error) {
 	if fault := recover(); fault != nil {
 		l.Log.Error("A fault in the link to the primary", "fault", fault, "stack", string(debug.Stack()))
-		l.Files.Resync() // a command may have stopped half way
 		*err = l.diverged(fmt.Errorf("a fault: %v", fault))
 	}
 }

@@ -111,9 +111,7 @@ func (f *feed) attach(tx *keyspace.Tx) error {
 }
 
 func (f *feed) detach() {
-	for _, c := range f.copies {
-		c.Close()
-	}
+	f.closeCopies()
 	if f.cursor != nil {
 		f.cursor.Close()
 	}

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/persistence"
 )
 
@@ -50,14 +52,14 @@ func (c *connection) receiveCopy(ctx context.Context, id string, offset int64) e
 
 // stage goes by way of a file if there is no room for the old data and the new.
 func (c *connection) stage(ctx context.Context, t *transfer, aux func(name, value string)) (*keyspace.Store, error) {
-	if budget := c.Store.Budget; !c.cramped && budget.CanBorrow(budget.Data()) {
+	if budget := c.Store.Budget; !c.cramped && budget.Data() <= budget.Room(memory.Loan) {
 		staged, length, err := c.Files.Stage(t, aux)
 		if err == nil {
-			err = t.finish(length)
+			err = t.Finish(length)
 		}
 		return staged, err
 	}
-	return c.Files.StageOnDisk(ctx, t, t.finish, aux, func() { _ = c.diverged(nil) })
+	return c.Files.StageOnDisk(ctx, t, aux, func() { _ = c.diverged(nil) })
 }
 
 func (c *connection) abandon(staged *keyspace.Store, err error) error {
@@ -68,7 +70,7 @@ func (c *connection) abandon(staged *keyspace.Store, err error) error {
 	switch {
 	case c.broken != nil:
 		return c.broken
-	case persistence.IsTooLarge(err) && !c.cramped:
+	case errors.Is(err, memory.ErrFull) && !c.cramped:
 		c.cramped = true
 		return err
 	}
@@ -79,7 +81,8 @@ func (c *connection) abandon(staged *keyspace.Store, err error) error {
 type transfer struct {
 	io.LimitedReader
 	length int64
-	marked bool
+	mark   []byte
+	latest []byte // the last bytes that were read, as many as a mark has
 }
 
 func (c *connection) openTransfer() (*transfer, error) {
@@ -87,20 +90,37 @@ func (c *connection) openTransfer() (*transfer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &transfer{length: math.MaxInt64, marked: strings.HasPrefix(header, "$EOF:") && len(header) == len("$EOF:")+idLen}
-	if !t.marked {
-		if t.length, err = strconv.ParseInt(header[1:], 10, 64); err != nil || header[0] != '$' {
-			return nil, fmt.Errorf("the primary sent, in place of a snapshot: %.300s", header)
-		}
+	t := &transfer{length: math.MaxInt64}
+	if mark, marked := strings.CutPrefix(header, "$EOF:"); marked && len(mark) == idLen {
+		t.mark = []byte(mark)
+	} else if t.length, err = strconv.ParseInt(header[1:], 10, 64); err != nil || header[0] != '$' {
+		return nil, fmt.Errorf("the primary sent, in place of a snapshot: %.300s", header)
 	}
 	t.R, t.N = c.in, t.length
 	return t, nil
 }
 
-// finish takes what is left after a snapshot of the given length. Nothing follows a mark
+// Read ends after the mark, if there is one.
+func (t *transfer) Read(p []byte) (int, error) {
+	if t.mark != nil && bytes.Equal(t.latest, t.mark) {
+		return 0, io.EOF
+	}
+	n, err := t.LimitedReader.Read(p)
+	t.latest = append(t.latest, p[max(n-idLen, 0):n]...)
+	t.latest = t.latest[max(len(t.latest)-idLen, 0):]
+	return n, err
+}
+
+// Rest implements persistence.Transfer.
+func (t *transfer) Rest(out io.Writer) (length int64, err error) {
+	_, err = io.Copy(out, t)
+	return t.length - t.N - int64(len(t.mark)), err
+}
+
+// Finish takes what is left after a snapshot of the given length. Nothing follows a mark
 // until the replica has acknowledged, so reading ahead cannot have passed it.
-func (t *transfer) finish(length int64) error {
-	if t.marked {
+func (t *transfer) Finish(length int64) error {
+	if t.mark != nil {
 		t.N = length + idLen - (t.length - t.N)
 	}
 	if t.N < 0 {

@@ -21,7 +21,7 @@ func respelling(step int) rule {
 			}
 			return 0
 		},
-		standard: func(c *command.Call) {
+		standard: func(c *command.Call) error {
 			args := slices.Clone(c.Args.All())
 			for i := len(args) - step; i >= afterKey; i -= step {
 				if isOdd(args[i]) {
@@ -29,7 +29,8 @@ func respelling(step int) rule {
 				}
 			}
 			args[0] = []byte(c.Command.Name) // the client may know it by another
-			c.Tx.Journal(args...)
+			c.Tx.Relay(args...)
+			return nil
 		},
 	}
 }

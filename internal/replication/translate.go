@@ -1,7 +1,7 @@
 package replication
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +18,8 @@ type rule struct {
 	sometimes func(args [][]byte) features
 	// ambiguous, if set, reports whether servers may differ on the result, as over the order of ties.
 	ambiguous func(*command.Call) bool
-	// standard journals what the command has done without extensions.
-	standard func(*command.Call)
+	// standard relays what the command has done without extensions.
+	standard handler
 }
 
 var rules = map[string]rule{
@@ -119,11 +119,7 @@ func (n *Node) under(r rule, run handler) handler {
 		if n.dialect.use(needed &^ lacked); lacked == 0 {
 			return run(c)
 		}
-		changed, err := c.Tx.Unjournalled(func() error { return run(c) })
-		if changed {
-			r.standard(c)
-		}
-		return err
+		return c.Tx.Restate(func() error { return run(c) }, func() error { return r.standard(c) })
 	}
 }
 
@@ -148,7 +144,7 @@ func orderMatters(c *command.Call) bool {
 // and on zero bytes, and all of that depends on the data.
 func sortStores(c *command.Call) bool { return len(keysOf(c)) > 1 }
 
-func restateSorted(c *command.Call) { restate(c, keysOf(c)[1]) }
+func restateSorted(c *command.Call) error { return restate(c, keysOf(c)[1]) }
 
 func keysOf(c *command.Call) [][]byte {
 	keys, _ := c.Command.KeysIn(c.Args.All()) // the dispatcher has checked the number of arguments
@@ -160,42 +156,78 @@ func payloadFeatures(args [][]byte) features {
 	return either(d.Newer, extensions, 0) | either(d.Dict, dictionaries, 0) | either(d.FieldExpiry, fieldExpiry, 0) | either(d.Bloom, redisBloom, 0)
 }
 
-func asBitField(bit string) func(*command.Call) {
+// fieldsPerCommand keeps a BITFIELD short, since each of its offsets takes four arguments.
+const fieldsPerCommand = 1024
+
+func asBitField(bit string) handler {
 	set, width, value := []byte("SET"), []byte("u1"), []byte(bit)
-	return func(c *command.Call) {
+	fieldLen := len(resp.AppendCommand(nil, set, width, []byte("4294967295"), value))
+	return func(c *command.Call) error {
 		name, offsets := c.Args.All()[1], c.Args.All()[2:]
+		if err := c.Tx.Hold(len(offsets) * fieldLen); err != nil {
+			return err
+		}
 		bits, _ := c.Tx.Bitmap(c.Tx.Store().Key(name))
-		args := [][]byte{[]byte("BITFIELD"), name}
-		for _, offset := range offsets {
-			if at, _ := resp.ParseInt(offset); at/8 < int64(bits.Len()) { // BITFIELD would grow the string
-				args = append(args, set, width, offset, value)
+		relay := func() {
+			args := [][]byte{[]byte("BITFIELD"), name}
+			for some := range slices.Chunk(offsets, fieldsPerCommand) {
+				args = args[:2]
+				for _, offset := range some {
+					if at, _ := resp.ParseInt(offset); at/8 < int64(bits.Len()) { // BITFIELD would grow the string
+						args = append(args, set, width, offset, value)
+					}
+				}
+				c.Tx.Relay(args...)
 			}
 		}
-		c.Tx.Journal(args...)
+		if len(offsets) > fieldsPerCommand {
+			c.Tx.Atomically(relay)
+		} else {
+			relay()
+		}
+		return nil
 	}
 }
 
-func restating(keyAt int) func(*command.Call) {
-	return func(c *command.Call) { restate(c, c.Args.All()[keyAt]) }
+func restating(keyAt int) handler {
+	return func(c *command.Call) error { return restate(c, c.Args.All()[keyAt]) }
 }
 
-func restatePairs(c *command.Call) {
+func restatePairs(c *command.Call) (err error) {
 	count, _ := resp.ParseInt(c.Args.All()[1])
 	c.Tx.Atomically(func() {
 		for pair := range slices.Chunk(c.Args.All()[2:][:2*count], 2) {
-			restate(c, pair[0])
+			err = cmp.Or(err, restate(c, pair[0]))
 		}
 	})
+	return err
 }
 
-// restate journals what a key now holds.
-func restate(c *command.Call, name []byte) {
+// restate relays what a key now holds.
+func restate(c *command.Call, name []byte) error {
 	item, found := c.Tx.Examine(c.Tx.Store().Key(name))
 	if !found {
-		c.Tx.Journal([]byte("DEL"), name)
-		return
+		c.Tx.Relay([]byte("DEL"), name)
+		return nil
 	}
-	var payload bytes.Buffer
-	_ = rdb.WritePayload(&payload, item) // a buffer never fails
-	c.Tx.Journal([]byte("RESTORE"), name, strconv.AppendInt(nil, item.Expiry, 10), payload.Bytes(), []byte("REPLACE"), []byte("ABSTTL"))
+	payload := heldBuffer{call: c}
+	if err := rdb.WritePayload(&payload, item); err != nil {
+		return err
+	}
+	c.Tx.Relay([]byte("RESTORE"), name, strconv.AppendInt(nil, item.Expiry, 10), payload.bytes, []byte("REPLACE"), []byte("ABSTTL"))
+	return nil
+}
+
+// A heldBuffer asks for its memory as it grows, and for that of one copy.
+type heldBuffer struct {
+	call  *command.Call
+	bytes []byte
+}
+
+func (b *heldBuffer) Write(p []byte) (int, error) {
+	if err := b.call.Tx.Hold((len(b.bytes) + len(p)) * 5 / 2); err != nil {
+		return 0, err
+	}
+	b.bytes = append(b.bytes, p...)
+	return len(p), nil
 }

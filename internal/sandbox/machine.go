@@ -33,8 +33,9 @@ func init() {
 type Host interface {
 	// Poll is called about every millisecond.
 	Poll(elapsed time.Duration) error
-	// Afford returns an error if the heap may not grow by so many bytes during the script.
-	Afford(growth int64) error
+	// Afford returns an error if the script may not take more bytes, now that the heap has had this growth.
+	// Just after a collection it must leave room for garbage, or the script would collect all the time.
+	Afford(growth, more int64, collected bool) error
 }
 
 // A Library is Go functions and constants by name. Its values are Func, Twins or lua.LValue.

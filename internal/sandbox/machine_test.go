@@ -30,7 +30,8 @@ func (h *host) Poll(time.Duration) error {
 	return nil
 }
 
-func (h *host) Afford(growth int64) error {
+func (h *host) Afford(growth, more int64, _ bool) error {
+	growth += more
 	if growth > 16<<20 && !h.generous {
 		return errMemory
 	}

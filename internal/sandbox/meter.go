@@ -84,24 +84,24 @@ func (m *Machine) weigh(more int64) error {
 	if m.reserved = 0; m.baseline == 0 {
 		m.baseline = heapInUse()
 	}
-	growth := heapInUse() - m.baseline + more
-	if m.peak = max(m.peak, growth); m.host.Afford(growth) == nil {
+	growth := heapInUse() - m.baseline
+	if m.peak = max(m.peak, growth+more); m.host.Afford(growth, more, false) == nil {
 		return nil
 	}
 	m.collect()
-	held := heapInUse() - m.baseline
-	return m.host.Afford(held + held/4 + more) // with room for garbage, or it would collect all the time
+	return m.host.Afford(heapInUse()-m.baseline, more, true)
 }
 
 func (m *Machine) collect() {
 	runtime.GC()
+	runtime.GC() // what deleted keys have left in pools survives one
 	m.garbage = 0
 }
 
 // collectLeftovers comes before a script, while the stack is not in use. It repeats,
 // because a collection only halves a stack that recursion has grown.
 func (m *Machine) collectLeftovers() {
-	if m.garbage == 0 || m.host.Afford(garbageShare*m.garbage) == nil {
+	if m.garbage == 0 || m.host.Afford(0, garbageShare*m.garbage, false) == nil {
 		return
 	}
 	for before := int64(math.MaxInt64); before-heapInUse() > maxLitter/garbageShare; m.collect() {

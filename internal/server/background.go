@@ -2,11 +2,13 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 )
 
 // Background expiry and eviction take at most a quarter of one core.
@@ -15,7 +17,10 @@ const (
 	sweepBudget = tick / 4
 )
 
-var errIdle = errors.New("idle for longer than timeout")
+var (
+	errIdle   = errors.New("idle for longer than timeout")
+	errUnread = fmt.Errorf("%w, and it has more unread replies than any other client", memory.ErrFull)
+)
 
 // A sweeper deletes expired keys that nobody asks for, repacks quiet bitmaps, and
 // finishes evictions that commands have left.
@@ -27,10 +32,10 @@ type sweeper struct {
 
 func (s *sweeper) sweep() {
 	var spent time.Duration
-	for idle := 0; idle < s.store.Shards && spent < sweepBudget && s.paused(0) == command.NotPaused; {
+	for idle := 0; idle < s.store.Shards && spent < sweepBudget && s.paused() == command.NotPaused; {
 		start := time.Now()
 		s.shard = (s.shard + 1) % s.store.Shards
-		if idle++; s.tx.Sweep(s.shard) || s.store.Budget.OverLimit() && s.tx.Leads() && s.tx.Evict() {
+		if idle++; s.tx.Sweep(s.shard) || s.store.Overfull() && s.tx.Leads() && s.tx.Evict() {
 			took := time.Since(start)
 			idle, spent = 0, spent+took
 			s.latency.Add("expire-cycle", took, s.settings.Get().LatencyMonitorThreshold)
@@ -44,11 +49,36 @@ func (s *sweeper) sweep() {
 func (s *Server) checkClients() {
 	now, timeout := time.Now(), time.Duration(s.settings.Get().Timeout)*time.Second
 	s.coarseNow.Store(now.Unix())
-	for _, c := range s.allClients() {
+	clients := s.allClients()
+	s.shedUnreadReplies(clients)
+	for _, c := range clients {
 		c.outbox.checkSoftLimit(now)
 		if state := c.published(); timeout > 0 && c.idle() > timeout && state.peer == noPeer && !state.monitor && !state.blocked && !c.Subscribed() && !c.outbox.busy.Load() {
 			c.kill(errIdle)
 		}
 	}
 	s.counters.sample(s.totals(), s.store.Budget.Used())
+}
+
+// shedUnreadReplies closes the client with the most, if they keep everyone's writes out.
+func (s *Server) shedUnreadReplies(clients []*client) {
+	const (
+		shortShare  = 8 // of the machine: with less room than this, memory is short
+		unreadShare = 8 // unread replies are the cause once they take more than this
+	)
+	budget := s.store.Budget
+	if budget.Room(memory.Loan) > budget.Machine()/shortShare {
+		return
+	}
+	var worst *client
+	sum, most := 0, 0
+	for _, c := range clients {
+		_, size, _ := c.outbox.backlog()
+		if sum += size; size > most {
+			worst, most = c, size
+		}
+	}
+	if int64(sum) > budget.Machine()/unreadShare {
+		worst.kill(errUnread)
+	}
 }

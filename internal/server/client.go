@@ -65,11 +65,11 @@ type client struct {
 
 func (s *Server) newClient(ctx context.Context, id int64, conn net.Conn) *client {
 	budget := s.store.Budget
-	c := &client{server: s, id: id, conn: conn, socket: newSocket(conn), opened: time.Now(), input: budget.NewBuffer()}
+	c := &client{server: s, id: id, conn: conn, socket: newSocket(conn), opened: time.Now(), input: budget.NewBuffer(memory.Work)}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	c.reader = resp.NewReader(&c.socket, c.resizeInput)
-	c.outbox = &outbox{socket: &c.socket, memory: budget.NewBuffer(), limit: c.outputLimit, hangUp: c.cancel}
-	c.subscriber, c.tracking = pubsub.NewSubscriber(c, budget.NewBuffer()), tracking.NewClient(c)
+	c.outbox = &outbox{socket: &c.socket, memory: budget.NewBuffer(memory.Output), limit: c.outputLimit, hangUp: c.cancel}
+	c.subscriber, c.tracking = pubsub.NewSubscriber(c, budget.NewBuffer(memory.Output)), tracking.NewClient(c)
 	c.session = command.NewSession(s.table, s.store, s.settings)
 	c.session.Host, c.session.Reply.Sink, c.session.Tx.Origin = c, c.outbox, c.tracking
 	c.login = s.users.NewLogin(c.describeForLog)
@@ -107,7 +107,7 @@ func (c *client) close() {
 	c.resume(nil)
 	c.session.Close()
 	c.stopListening()
-	c.input.Release(c.input.Size())
+	c.input.Clear()
 	c.report(c.outbox.close())
 	c.server.forget(c)
 }

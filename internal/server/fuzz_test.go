@@ -233,6 +233,7 @@ func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 
 		require.NoError(t, store.Journal.Flush())
 		again := openSession(replayed, keyspace.Options{Budget: memory.NewBudget(1 << 30)}, settings)
+		again.Tx.Mode = keyspace.Replay
 		_, err := aof.Replay(bytes.NewReader(log.Bytes()), 0, int64(log.Len()), func(int) error { return nil }, again.Replay)
 		require.NoError(t, err)
 		require.Equal(t, contents(t, store), contents(t, again.Tx.Store()))

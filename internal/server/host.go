@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -29,7 +28,7 @@ func (c *client) Conditions() command.Conditions {
 	return command.Conditions{
 		WriteError: refusal,
 		Stale:      s.replication.Stale(),
-		Pause:      max(s.paused(c.session.Changes), s.stopping.current()),
+		Pause:      max(s.paused(), s.stopping.current()),
 		Loading:    s.files.Loading(),
 		Observed:   c.tracking.On() || s.monitors.Any(),
 	}
@@ -39,8 +38,8 @@ func (c *client) AwaitResume() {
 	c.flush(true)
 	if c.server.stopping.current() != command.NotPaused {
 		c.block(c.server.stopping.await)
-	} else if changes := c.session.Changes; c.server.paused(changes) != command.NotPaused {
-		c.block(func(ctx context.Context) { c.server.awaitUnpaused(ctx, changes) })
+	} else if c.server.paused() != command.NotPaused {
+		c.block(c.server.awaitUnpaused)
 	}
 	if c.ctx.Err() != nil {
 		c.session.Closing = true

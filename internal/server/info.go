@@ -232,6 +232,7 @@ func (r *report) stats() {
 	r.add("tracking_total_keys", trackedKeys)
 	r.add("tracking_total_items", trackedItems)
 	r.add("tracking_total_prefixes", prefixes)
+	r.add("unexpected_error_replies", r.files.Skipped())
 	r.add("total_error_replies", errorReplies)
 	r.add("client_query_buffer_limit_disconnections", sums[queryLimitHits])
 	r.add("client_output_buffer_limit_disconnections", sums[outputLimitHits])

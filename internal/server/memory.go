@@ -50,7 +50,7 @@ func (s *Server) memoryDoctor(c *command.Call) error {
 	budget := s.store.Budget
 	text := fmt.Sprintf("Data holds %s and clients' buffers %s. The process has taken %s of the %s that it may use.\n",
 		humanBytes(budget.Data()), humanBytes(budget.Used()-budget.Data()), humanBytes(memory.Resident()), humanBytes(budget.Machine()))
-	if budget.Full() {
+	if s.store.Full() {
 		text += "Memory is full: commands that add data are refused.\n"
 	}
 	c.Reply.Text(text)

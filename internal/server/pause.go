@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/memory"
 )
 
 // A pause is the state of CLIENT PAUSE. The zero value is not paused.
@@ -84,4 +85,26 @@ func (s *Server) unpauseClients(c *command.Call) error {
 	s.pause.end(true)
 	c.Reply.OK()
 	return nil
+}
+
+// paused returns what must wait now, for CLIENT PAUSE or for memory that a snapshot holds.
+func (s *Server) paused() command.Pause {
+	level := s.pause.current()
+	if level == command.NotPaused && s.store.Budget.Ask(memory.Change, 0) != nil {
+		return command.PauseWrites
+	}
+	return level
+}
+
+// awaitUnpaused returns when the pause may have ended.
+func (s *Server) awaitUnpaused(ctx context.Context) {
+	if s.pause.current() != command.NotPaused {
+		s.pause.await(ctx)
+		return
+	}
+	s.pause.waiting.Add(1)
+	defer s.pause.waiting.Add(-1)
+	for budget := s.store.Budget; budget.Ask(memory.Change, 0) != nil && ctx.Err() == nil; time.Sleep(memory.RetryInterval) {
+		budget.Stall()
+	}
 }

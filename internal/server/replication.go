@@ -40,8 +40,8 @@ func (s *Server) publishing() command.Family {
 }
 
 func (s *Server) awaitResume(ctx context.Context) {
-	for s.paused(0) != command.NotPaused && ctx.Err() == nil {
-		s.awaitUnpaused(ctx, 0)
+	for s.paused() != command.NotPaused && ctx.Err() == nil {
+		s.awaitUnpaused(ctx)
 	}
 }
 

@@ -131,12 +131,19 @@ func (c *client) run() {
 
 // survive is deferred, so that a bug costs one connection, not everyone's data.
 func (c *client) survive() {
-	if fault := recover(); fault != nil {
-		c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
-		c.session.Close()
-		c.session.Closing = true
-		c.dropReplies()               // one may be half written
-		c.server.replication.Resync() // the command may have stopped half way
-		c.server.files.Resync()
+	fault := recover()
+	if fault == nil {
+		return
+	}
+	c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
+	halfDone, logged := c.session.HalfDone(), c.server.files.CanReload()
+	if halfDone && logged {
+		c.session.Tx.Abandon()
+	}
+	c.session.Close()
+	c.session.Closing = true
+	c.dropReplies() // one may be half written
+	if halfDone && !logged {
+		c.server.replication.Resync() // memory has the only copy, so it is the truth
 	}
 }

@@ -7,7 +7,10 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"os"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -21,10 +24,11 @@ import (
 	"github.com/bitloom/bitloom/internal/memory"
 )
 
-// serveFaulty runs a server whose BLPOP panics once its key exists, and returns its address.
-func serveFaulty(t *testing.T) string {
+// serveFaulty runs a server whose BLPOP panics once its key exists, and whose APPEND panics
+// after it has made its change. It returns the address.
+func serveFaulty(t *testing.T, flags ...string) string {
 	t.Helper()
-	settings, _, err := config.Load([]string{"--dir", t.TempDir(), "--save", ""}, func(string) string { return "" }, nil)
+	settings, _, err := config.Load(append([]string{"--dir", t.TempDir(), "--save", ""}, flags...), func(string) string { return "" }, nil)
 	require.NoError(t, err)
 	s, err := New(settings, memory.NewBudget(256<<20), slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
@@ -36,6 +40,8 @@ func serveFaulty(t *testing.T) string {
 				}
 				return run(c)
 			}
+		} else if entry.Name == "append" {
+			entry.Run = func(c *command.Call) error { panic(run(c)) }
 		}
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -100,4 +106,35 @@ func TestAPanicInACommandCostsOnlyItsConnection(t *testing.T) {
 		assert.Empty(t, rest)
 	}
 	ask(t, address, "LPOP q\n", "$1\r\nx\r\n")
+}
+
+func TestAPanicInAWriteLeavesTheLogAsItWasAndTheDataAsInTheLog(t *testing.T) {
+	for _, faulty := range []string{
+		"APPEND k x\n", "MULTI\nSET other 1\nAPPEND k x\nEXEC\n", `EVAL "redis.call('set', 'other', 1) redis.call('append', 'k', 'x')" 0` + "\n",
+	} {
+		dir := t.TempDir()
+		logged := func() (all string) {
+			paths, _ := filepath.Glob(filepath.Join(dir, "appendonlydir", "*"))
+			for _, path := range paths {
+				contents, _ := os.ReadFile(path)
+				all += string(contents)
+			}
+			return all
+		}
+		address := serveFaulty(t, "--dir", dir, "--appendonly", "yes")
+		ask(t, address, "SET k v\n", "+OK\r\n")
+		before := logged()
+		_, err := io.ReadAll(ask(t, address, faulty, ""))
+		require.NoError(t, err)
+
+		var reply string
+		require.Eventually(t, func() bool {
+			reply, _ = bufio.NewReader(ask(t, address, "STRLEN k\n", "")).ReadString('\n')
+			return !strings.HasPrefix(reply, "-LOADING")
+		}, time.Minute, 10*time.Millisecond)
+		assert.Equal(t, ":1\r\n", reply)
+		assert.Equal(t, before, logged())
+		ask(t, address, "EXISTS other\nSET later 1\n", ":0\r\n+OK\r\n")
+		assert.Contains(t, logged(), "later")
+	}
 }

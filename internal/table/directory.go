@@ -3,6 +3,8 @@ package table
 import (
 	"math/bits"
 	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/cow"
 )
 
 const pointerSize = int(unsafe.Sizeof(uintptr(0)))
@@ -56,6 +58,7 @@ func (t *Table) setDepth(depth uint8) {
 func (t *Table) own(hash uint64) *segment {
 	s := t.segmentOf(hash)
 	if !t.owner.Owns(s.stamp) {
+		cow.Copying()
 		shared := s
 		s = shared.clone(t.owner.Stamp())
 		t.replace(hash, s, shared)

@@ -92,6 +92,7 @@ func (t *Table) Edit(e Entry, hash uint64) Entry {
 		e.segment = t.own(hash)
 	}
 	if r := e.record(); r.hasObject() && !t.ownsObject(r.index()) {
+		cow.Copying()
 		t.Swap(e, e.Object().Clone())
 		r.index().set(r.index().place(), false)
 	}

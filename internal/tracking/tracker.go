@@ -105,7 +105,7 @@ func (t *Tracker) enable(c *Client, o options, budget *memory.Budget) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.clients == nil {
-		t.clients, t.memory, t.maxSize = map[int64]*Client{}, budget.NewBuffer(), int(budget.Machine()/machineShare)
+		t.clients, t.memory, t.maxSize = map[int64]*Client{}, budget.NewBuffer(memory.Output), int(budget.Machine()/machineShare)
 	}
 	if c.id == 0 {
 		t.lastID++

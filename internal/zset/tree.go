@@ -35,6 +35,7 @@ func (t *tree) retire(n *node) {
 // own lets n's block or children be changed, by copying them if a clone can see them.
 func (t *tree) own(n *node) {
 	if !t.owner.Owns(n.stamp) {
+		cow.Copying()
 		t.size -= n.size()
 		*n = t.adopt(node{block: slices.Clone(n.block), children: slices.Clone(n.children)})
 	}

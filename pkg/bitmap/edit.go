@@ -85,6 +85,7 @@ func (c *chunk) spliced(owner *cow.Owner, i, j int, offsets []uint16) chunk {
 	case n > cap(list):
 		list = append(newList(max(n, min(2*len(list), maxBusyList))), list...)
 	case !owner.Owns(c.stamp):
+		cow.Copying()
 		list = append(newList(cap(list)), list...)
 	}
 	return listChunk(slices.Replace(list, i, j, offsets...), owner.Stamp())
@@ -100,6 +101,7 @@ func (c *chunk) writable(owner *cow.Owner) chunk {
 	if c.isWritable(owner) {
 		return *c
 	}
+	cow.Copying()
 	return c.inflated(owner.Stamp())
 }
 

@@ -49,6 +49,7 @@ func (x *index) insert(hash uint64, offset uint32, n *names) {
 		x.replace(hash, halves[:]...)
 	}
 	if s.full() || !x.owner.Owns(s.stamp) {
+		cow.Copying()
 		s = s.withRoom(x.owner.Stamp())
 		x.replace(hash, s)
 	}

@@ -1,12 +1,15 @@
 package connections
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 func TestInfoCountsWhatHappened(t *testing.T) {
@@ -103,4 +106,21 @@ func TestMonitorShowsCommandsAsTheyRunExceptOperators(t *testing.T) {
 	monitor.expect("RESET", "RESET")
 	c.do("GET k")
 	monitor.hearsOnly()
+}
+
+func TestTheSlowLogFindsOneSlowCommandAmongQuickOnes(t *testing.T) {
+	c := harness.Bitloom(t, "--slowlog-log-slower-than", "-1").Connect(t, harness.RESP2)
+	c.Do(append([]string{"RPUSH", "long"}, slices.Repeat([]string{"a"}, 1_000_000)...)...)
+	c.Do("CONFIG", "SET", "slowlog-log-slower-than", "0")
+	c.Pipeline(append(slices.Repeat([][]string{{"LREM", "missing", "0", "b"}}, 31), []string{"LREM", "long", "0", "b"})...)
+	var quick []int
+	slow := 0
+	for _, entry := range c.Do("SLOWLOG", "GET", "32").Elems {
+		if took := number(t, entry.Elems[2].Text); entry.Elems[3].Texts()[1] == "long" {
+			slow = took
+		} else {
+			quick = append(quick, took)
+		}
+	}
+	assert.Greater(t, slow, 10*(1+slices.Min(quick)))
 }

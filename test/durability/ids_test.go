@@ -40,7 +40,7 @@ func TestInfoSaysWhetherTheLastSnapshotHasADictionary(t *testing.T) {
 	assert.Equal(t, "0", s.Info("rdb_id_dictionaries"))
 }
 
-func TestADictionaryIsMeasuredRestoredAndEvictedLikeAnyValue(t *testing.T) {
+func TestADictionaryIsMeasuredAndRestoredButNeverEvicted(t *testing.T) {
 	t.Parallel()
 	const count, length = 10_000, 19
 	s := start(t, t.TempDir(), "--maxmemory", "2mb", "--maxmemory-policy", "allkeys-lru")
@@ -49,13 +49,16 @@ func TestADictionaryIsMeasuredRestoredAndEvictedLikeAnyValue(t *testing.T) {
 	assert.InDelta(t, count*(length+12), usage, count*2)
 
 	payload := s.must("DUMP d")
-	for n := range 20 {
-		key := "restored" + strconv.Itoa(n)
-		require.NoError(t, s.Do("RESTORE", key, "0", payload).Err())
+	require.NoError(t, s.Do("RESTORE", "restored", "100000", payload).Err())
+	for _, policy := range []string{"allkeys-lru", "allkeys-lfu", "allkeys-random", "volatile-ttl", "volatile-lru"} {
+		s.must("CONFIG SET maxmemory-policy "+policy, "CONFIG RESETSTAT")
+		for n := range 300 {
+			require.NoError(t, s.Do("SET", strconv.Itoa(n), strings.Repeat("x", 10_000), "EX", "1000").Err())
+		}
+		assert.NotEqual(t, "0", s.Info("evicted_keys"))
+		s.must("CONFIG SET maxmemory 100kb")
+		assert.Contains(t, s.Do("SET", "k", strings.Repeat("x", 100_000)).Text, "OOM", policy)
+		s.must("CONFIG SET maxmemory 2mb")
+		assert.Equal(t, []string{payload, payload}, []string{s.must("DUMP d"), s.must("DUMP restored")}, policy)
 	}
-	assert.NotEqual(t, "0", s.Info("evicted_keys"))
-	s.must("CONFIG SET maxmemory 0")
-	keys := s.Do("KEYS", "*").Texts()
-	require.NotEmpty(t, keys)
-	assert.Equal(t, payload, s.must("DUMP "+keys[0]))
 }

@@ -6,7 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/stretchr/testify/require"
 )
+
+// pageLen elements are read at a time, so that a server that is full can answer.
+const pageLen = 500
 
 // Contents describes every key of every database, whatever the kind of server and however it
 // holds the values. It leaves the client in database 0.
@@ -39,15 +44,18 @@ func (c *Client) valueOf(key, kind string) (parts []string) {
 	case "BLid-dict":
 		return c.dictOf(key)
 	case "list":
-		return c.Do("LRANGE", key, "0", "-1").Texts()
+		return c.ranges("LRANGE", key)
 	case "zset":
 		return c.zsetOf(key)
 	case "set":
-		return slices.Sorted(slices.Values(c.Do("SMEMBERS", key).Texts()))
+		return c.scanned("SSCAN", key)
 	case "hash":
-		fields := slices.Sorted(slices.Values(c.Do("HKEYS", key).Texts()))
-		return slices.Concat(fields, c.Do(append([]string{"HMGET", key}, fields...)...).Texts(),
-			c.Do(append([]string{"HPEXPIRETIME", key, "FIELDS", strconv.Itoa(len(fields))}, fields...)...).Texts())
+		fields := c.scanned("HSCAN", key, "NOVALUES")
+		for page := range slices.Chunk(fields, pageLen) {
+			parts = append(append(append(parts, page...), c.Do(append([]string{"HMGET", key}, page...)...).Texts()...),
+				c.Do(append([]string{"HPEXPIRETIME", key, "FIELDS", strconv.Itoa(len(page))}, page...)...).Texts()...)
+		}
+		return parts
 	}
 	scan := map[string]string{"MBbloom--": "BF.SCANDUMP", "MBbloomCF": "CF.SCANDUMP"}[kind]
 	for cursor := "0"; ; {
@@ -73,4 +81,32 @@ func (c *Client) stringOf(key string) []string {
 		from = bit / 8
 		parts = append(parts, strconv.Itoa(from), c.Do("GETRANGE", key, strconv.Itoa(from), strconv.Itoa(from+window-1)).Text)
 	}
+}
+
+// ranges reads a list or a sorted set by its ranks.
+func (c *Client) ranges(command, key string) (all []string) {
+	for {
+		page := c.must(command, key, strconv.Itoa(len(all)), strconv.Itoa(len(all)+pageLen-1)).Texts()
+		if all = append(all, page...); len(page) < pageLen {
+			return all
+		}
+	}
+}
+
+// scanned returns the members or fields of a key, in order.
+func (c *Client) scanned(command, key string, options ...string) (all []string) {
+	for cursor := "0"; ; {
+		reply := c.must(append([]string{command, key, cursor, "COUNT", strconv.Itoa(pageLen)}, options...)...)
+		if cursor, all = reply.Elems[0].Text, append(all, reply.Elems[1].Texts()...); cursor == "0" {
+			slices.Sort(all)
+			return slices.Compact(all)
+		}
+	}
+}
+
+func (c *Client) must(args ...string) Reply {
+	c.tb.Helper()
+	reply := c.Do(args...)
+	require.NoError(c.tb, reply.Err())
+	return reply
 }

@@ -155,7 +155,7 @@ func ping(addr string) error {
 	}
 	defer conn.Close()
 	reply, err := conn.Do("PING")
-	if strings.HasPrefix(reply.Text, "LOADING") {
+	if strings.HasPrefix(reply.Text, "LOADING") || strings.HasPrefix(reply.Text, "OOM") { // a load may take all the room
 		return reply.Err()
 	}
 	return err

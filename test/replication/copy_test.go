@@ -114,7 +114,7 @@ func TestWhatCannotBeAppliedHaltsTheLinkUntilTheNextReplicaOf(t *testing.T) {
 	}{
 		"Bitloom lacks this command": {fullCopy(copied) + stream("SET a 1", "XADD s 1-1 f v", "SET b 1"), []string{"copied", "a"}},
 		`["XADD" "queued"]`:          {fullCopy("") + stream("MULTI", "SET a 1", "XADD queued 1-1 f v", "EXEC"), nil},
-		"WRONGTYPE":                  {fullCopy(copied) + stream("SADD copied a"), []string{"copied"}},
+		"syntax error":               {fullCopy(copied) + stream("SET a 1", "SET b 1 NEWOPTION", "SET c 1"), []string{"copied", "a"}},
 		"expected '*'":               {fullCopy(copied) + "garbage", []string{"copied"}},
 		"unsupported type: stream":   {fullCopy(copied + "\x15\x01s"), []string{"old"}},
 		"is in database 17":          {fullCopy("\xfe\x11" + copied), []string{"old"}},
@@ -149,4 +149,39 @@ func TestAnAnswerThatMakesNoSenseIsTriedAgain(t *testing.T) {
 		await(t, "a second attempt", func() bool { return attempts.Load() >= 2 })
 		require.Equal(t, "1", replica.must("GET old"))
 	}
+}
+
+func TestACommandThatFailsOnARedisReplicaTooIsCountedAndPassedOver(t *testing.T) {
+	t.Parallel()
+	addr, _ := fakePrimary(t, fullCopy("")+stream("RENAME k k2", "SET a 1", "MULTI", "SADD a x", "SET b 1", "EXEC", "SET c 1"))
+	replica := mortal(t, "")
+	replica.point(addr)
+	await(t, "the last write", func() bool { return replica.must("DBSIZE") == "3" })
+	assert.Equal(t, []string{"up", "2"}, []string{replica.Info("master_link_status"), replica.Info("unexpected_error_replies")})
+	assert.Contains(t, replica.kill(), "no such key")
+}
+
+func TestAReplicaNeverShowsHalfOfATransaction(t *testing.T) {
+	t.Parallel()
+	broken := stream("MULTI", "SET a 2", "SET b 1 NEWOPTION", "SET c 1", "EXEC", "SET d 1")
+	t.Run("with a log, it goes back to before", func(t *testing.T) {
+		addr, _ := fakePrimary(t, fullCopy("\x00\x01a\x011")+broken)
+		replica := mortal(t, t.TempDir())
+		replica.point(addr)
+		replica.AwaitInfo("master_link_halted", "1")
+		replica.AwaitInfo("loading", "0")
+		assert.Equal(t, []string{"1", "1"}, []string{replica.must("GET a"), replica.must("DBSIZE")})
+	})
+	t.Run("with none, it serves nothing", func(t *testing.T) {
+		addr, _ := fakePrimary(t, fullCopy("")+broken)
+		replica := mortal(t, "")
+		replica.point(addr)
+		replica.AwaitInfo("master_link_halted", "1")
+		assert.Contains(t, replica.say("GET a"), "LOADING")
+
+		primary := bitloom(t)
+		primary.must("SET a 3")
+		replica.follow(primary.Addr)
+		assert.Equal(t, "3", replica.must("GET a"))
+	})
 }

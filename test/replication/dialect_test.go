@@ -3,6 +3,7 @@ package replication
 import (
 	"bytes"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -76,4 +77,30 @@ func TestAResultThatDependsOnUnspecifiedOrderIsSentInPlaceOfItsCommand(t *testin
 	}
 	assert.Equal(t, stream("SELECT 0", "DEL d", "ZUNIONSTORE d 2 z z"),
 		streamOf(primary, func() { primary.must("SORT l", "SORT none STORE d", "SORT none STORE d", "ZUNIONSTORE d 2 z z") }))
+}
+
+func TestWhatIsRestatedForAnotherServerStaysOutOfTheLog(t *testing.T) {
+	t.Parallel()
+	primary, follower := mortal(t, t.TempDir(), "--replicas-have-redisbloom", "yes"), bitloom(t)
+	follower.follow(primary.Addr)
+	require.NoError(t, primary.another().Conn.Send(command{"SYNC"}))
+	await(t, "the other replica", func() bool { return strings.Count(primary.must("INFO replication"), "state=online") == 2 })
+	primary.must("TOPK.RESERVE top 50 2000 7 0.9")
+	logged, sent := primary.number("aof_current_size"), primary.number("master_repl_offset")
+	for i := range 100 {
+		primary.must("TOPK.ADD top u" + strconv.Itoa(i))
+	}
+	primary.must("MSETEX 2 a 1 b 2 EX 1000")
+	add := command{"BM.ADD", "day"}
+	for offset := range 3000 {
+		add = append(add, strconv.Itoa(7*offset))
+	}
+	require.NoError(t, primary.Do(add...).Err())
+	assert.Less(t, primary.number("aof_current_size")-logged, 50_000)
+	assert.Greater(t, primary.number("master_repl_offset")-sent, 200_000)
+	follower.equals(primary)
+
+	want := primary.Contents()
+	primary.kill()
+	assert.Equal(t, want, mortal(t, primary.Dir).Contents())
 }

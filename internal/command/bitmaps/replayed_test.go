@@ -19,7 +19,8 @@ import (
 func TestTheCommandsForRoaringBitmapsAreJournalledAsOlderOnes(t *testing.T) {
 	var log bytes.Buffer
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(1 << 30), Journal: journal.New(&log)})
-	s := command.NewSession(command.NewTable(Family, Replayed, sets.Family), store, config.NewLive(config.Default()))
+	var skipped error
+	s := command.NewReplaySession(command.NewTable(Family, Replayed, sets.Family), store, config.NewLive(config.Default()), func(err error) { skipped = err })
 	_, err := s.Replay(pipeline("SADD set a; BITCONVERT k; SETBIT k 1 1; BITCONVERT k; BITROAROP NOT out k"))
 	require.NoError(t, err)
 	require.NoError(t, store.Journal.Flush())
@@ -31,5 +32,6 @@ func TestTheCommandsForRoaringBitmapsAreJournalledAsOlderOnes(t *testing.T) {
 	assert.True(t, bytes.HasSuffix(log.Bytes(), want), "%q", &log)
 
 	_, err = s.Replay(pipeline("BITCONVERT set"))
-	assert.ErrorContains(t, err, "WRONGTYPE")
+	require.NoError(t, err)
+	assert.ErrorContains(t, skipped, "WRONGTYPE")
 }

@@ -2,7 +2,6 @@ package dump
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"sync"
 
@@ -47,29 +46,9 @@ func isLarge(o value.Object) bool {
 	return o != nil && o.Size() > resp.MaxCopied
 }
 
-// A payloadStream is a whole reply, made from a clone after the locks are gone. It
-// encodes the value twice, first only for its length, so that it is never whole in memory.
+// A payloadStream is a whole reply, made from a clone after the locks are gone.
 type payloadStream struct{ value.Object }
 
 func (s payloadStream) WriteTo(w io.Writer) (int64, error) {
-	item, length := keyspace.Item{Object: s.Object}, counter(0)
-	if err := rdb.WritePayload(&length, item); err != nil {
-		return 0, err
-	}
-	head, err := fmt.Fprintf(w, "$%d\r\n", length)
-	if err == nil {
-		err = rdb.WritePayload(w, item)
-	}
-	if err != nil {
-		return int64(head), err
-	}
-	tail, err := io.WriteString(w, "\r\n")
-	return int64(head + int(length) + tail), err
-}
-
-type counter int
-
-func (c *counter) Write(p []byte) (int, error) {
-	*c += counter(len(p))
-	return len(p), nil
+	return rdb.WriteBulkPayload(w, keyspace.Item{Object: s.Object})
 }

@@ -94,11 +94,12 @@ func restore(c *command.Call) error {
 
 // load decodes a payload, and reserves the memory of its value.
 func load(c *command.Call, payload []byte) (keyspace.Item, error) {
-	item, err := rdb.ReadPayload(payload, rdb.Options{Settings: c.Settings(), Admit: c.Tx.Reserve})
+	c.Tx.Settle()
+	item, err := rdb.ReadPayload(payload, rdb.Options{Settings: c.Settings(), Admit: c.Tx.ReserveUpTo})
 	lacked, isLacked := errors.AsType[*rdb.UnsupportedError](err)
 	switch {
 	case err == nil && item.Object != nil:
-		return item, c.Tx.Reserve(item.Object.Size())
+		return item, c.Tx.ReserveUpTo(item.Object.Size())
 	case err == nil, errors.Is(err, memory.ErrFull):
 		return item, err
 	case errors.Is(err, rdb.ErrFooter):

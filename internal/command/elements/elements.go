@@ -4,7 +4,6 @@ package elements
 import (
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/value"
 )
 
@@ -27,18 +26,6 @@ func Reserve(c *command.Call, args [][]byte) error {
 		size += len(arg)
 	}
 	return c.Tx.Reserve(size)
-}
-
-// Afford returns an error unless there is room for size bytes of passing use.
-// Unlike Reserve, it lets a server that is full of data answer.
-func Afford(c *command.Call, size int) error {
-	if size < memory.SmallAllocation {
-		return nil
-	}
-	buffer := c.Tx.Store().Budget.NewBuffer()
-	err := buffer.Resize(size)
-	buffer.Release(buffer.Size())
-	return err
 }
 
 // Len returns the handler of HLEN or SCARD.

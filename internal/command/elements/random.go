@@ -6,6 +6,7 @@ import (
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 )
 
 // Random returns the handler of HRANDFIELD or SRANDMEMBER.
@@ -58,7 +59,7 @@ func ParsePicks(args *command.Args, word string) (count int, withValues bool) {
 // AffordPicks refuses a reply of count elements that memory could not hold, or that would take too long.
 func AffordPicks(c *command.Call, count int) error {
 	const leastPick = len("$0\r\n\r\n")
-	if err := Afford(c, min(count, math.MaxInt/leastPick)*leastPick); err != nil {
+	if err := c.Tx.Ask(memory.Output, min(count, math.MaxInt/leastPick)*leastPick); err != nil {
 		return err
 	}
 	return c.LimitWork(count, 0, "ask for fewer elements")

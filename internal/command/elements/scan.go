@@ -2,6 +2,7 @@ package elements
 
 import (
 	"sync"
+	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/collection"
 	"github.com/bitloom/bitloom/internal/command"
@@ -36,6 +37,7 @@ func Scan(kind collection.Kind) func(*command.Call) error {
 		if err := c.Args.Err(); err != nil {
 			return err
 		}
+		o.Fit(c, held.Len(), unsafe.Sizeof(collection.Entry{}))
 		var digits collection.Digits
 		page, now := pages.Get().(*[]collection.Entry), held.Now()
 		defer recycle(page)

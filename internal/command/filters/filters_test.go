@@ -189,7 +189,7 @@ func TestAnItemThatNeedsTooMuchMemoryIsRefused(t *testing.T) {
 func TestOneCommandCannotGrowPastTheBudgetInSteps(t *testing.T) {
 	s := newServer(small)
 	assert.Contains(t, s.do("BF.INSERT f CAPACITY 1000 ERROR 1e-200 EXPANSION 1 ITEMS"+numbers(30_000)), oom)
-	assert.False(t, s.store.Budget.Full())
+	assert.False(t, s.store.Full())
 	assert.Greater(t, s.store.Budget.Data(), int64(2<<20))
 }
 

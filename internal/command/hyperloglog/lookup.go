@@ -5,6 +5,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/value"
 	"github.com/bitloom/bitloom/pkg/hll"
 )
@@ -59,7 +60,7 @@ func parse(tx *keyspace.Tx, key keyspace.Key) (*hll.Sketch, error) {
 		return nil, errCorrupt
 	}
 	// A string of mostly zeros is far smaller than its sketch, and even reads come here.
-	if tx.Settle(); !tx.Store().Budget.CanBorrow(int64(sketch.Size())) {
+	if tx.Settle(); tx.Ask(memory.Loan, sketch.Size()) != nil {
 		return nil, command.ErrOOM
 	}
 	tx.Reencode(key, value.HLL{Sketch: sketch})

@@ -1,6 +1,8 @@
 package keys
 
 import (
+	"unsafe"
+
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/glob"
 )
@@ -22,6 +24,8 @@ func scan(c *command.Call) error {
 		return err
 	}
 	names := make([][]byte, 0, 32)
+	const leastKeySize = 8
+	o.Fit(c, int(c.Tx.Store().Budget.Data()/leastKeySize), unsafe.Sizeof(names))
 	next := c.Tx.Scan(o.Cursor, o.Count, func(name []byte, typeName string) {
 		if o.Matches(name) && (wantedType == nil || command.IsWord(wantedType, typeName)) {
 			names = append(names, name)

@@ -6,7 +6,6 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
 	"github.com/bitloom/bitloom/internal/list"
-	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/scratch"
 )
 
@@ -20,7 +19,6 @@ type sorter struct {
 	alpha, descending, unsorted, stores bool
 
 	needed    int // bytes, until the command ends
-	transient memory.Buffer
 	rows      scratch.Loan[row]
 	arena     scratch.Arena
 	unnamed   []byte // room for the names of keys
@@ -32,13 +30,12 @@ var sorters = sync.Pool{New: func() any { return new(sorter) }}
 
 func newSorter(c *command.Call) *sorter {
 	s := sorters.Get().(*sorter)
-	s.Call, s.count, s.transient = c, -1, c.Tx.Store().Budget.NewBuffer()
+	s.Call, s.count = c, -1
 	s.gets = s.usualGets[:0]
 	return s
 }
 
 func (s *sorter) release() {
-	s.letGo()
 	s.rows.Return()
 	s.arena.Release()
 	*s = sorter{unnamed: s.unnamed}
@@ -106,16 +103,8 @@ func (s *sorter) parse(a *command.Args) error {
 
 // hold counts memory that is needed until the command ends, once there is enough to matter.
 func (s *sorter) hold(size int) error {
-	if s.needed += size; s.needed < s.transient.Size()+memory.SmallAllocation {
-		return nil
-	}
-	return s.transient.Resize(s.needed)
-}
-
-func (s *sorter) letGo() {
-	if size := s.transient.Size(); size > 0 {
-		s.transient.Release(size)
-	}
+	s.needed += size
+	return s.Tx.Hold(s.needed)
 }
 
 func (s *sorter) reply(rows []row) {
@@ -153,7 +142,7 @@ func (s *sorter) store(rows []row) error {
 	builder := list.NewBuilder()
 	err := s.collect(rows, builder)
 	result := builder.Finish()
-	if s.letGo(); err == nil {
+	if err == nil {
 		err = s.Tx.Reserve(result.Size())
 	}
 	if err != nil {

@@ -59,7 +59,7 @@ func (e *Engine) compiled(source []byte) (*script, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := e.machine.Compile("user_script", view(body), func(bytes int) error { return e.spare(int64(bytes)) })
+	program, err := e.machine.Compile("user_script", view(body), func(bytes int) error { return e.spare(int64(bytes), int64(bytes)) })
 	if err != nil {
 		if !errors.Is(err, errMemory) {
 			err = command.Errorf("ERR Error compiling script (new function): %s", err)

@@ -39,7 +39,7 @@ type execution struct {
 	keys, args [][]byte
 	// clientRESP3 is the protocol of the result. The script chooses that of its commands.
 	clientRESP3 bool
-	usedBefore  int64
+	held        int64 // by the script itself, when it was last weighed
 	busy        bool
 	abandoned   bool
 	result      []byte
@@ -48,7 +48,7 @@ type execution struct {
 
 // New returns an Engine that tells scripts of the given version of Redis.
 func New(budget *memory.Budget, log *slog.Logger, version string) *Engine {
-	e := &Engine{budget: budget, log: log, stops: make(chan stopRequest), cache: cache{memory: budget.NewBuffer()}}
+	e := &Engine{budget: budget, log: log, stops: make(chan stopRequest), cache: cache{memory: budget.NewBuffer(memory.Output)}}
 	e.cache.flush()
 	e.machine = sandbox.New(limits{e}, map[string]sandbox.Library{"redis": e.library(version)})
 	e.keysTable, e.argsTable = newArguments(e.machine, "KEYS"), newArguments(e.machine, "ARGV")
@@ -66,7 +66,7 @@ func (e *Engine) run(c *command.Call, s *script, keys, args [][]byte) (err error
 	if readOnly && mustWrite {
 		return command.Error("ERR Can not execute a script with write flag using *_ro command.")
 	}
-	e.execution = execution{call: c, script: s, keys: keys, args: args, clientRESP3: c.Reply.RESP3, usedBefore: e.budget.Used()}
+	e.execution = execution{call: c, script: s, keys: keys, args: args, clientRESP3: c.Reply.RESP3}
 	e.nested.ReadOnly, e.nested.AllowOOM, e.nested.Reply.RESP3 = readOnly || s.noWrites, s.allowOOM, false
 	defer e.reset()
 	var failure *sandbox.Failure

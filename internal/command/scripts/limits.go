@@ -5,6 +5,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/memory"
 )
 
 const (
@@ -26,11 +27,24 @@ const (
 // limits is the Engine as the sandbox knows it.
 type limits struct{ *Engine }
 
-// Afford leaves out the data that the script has stored, which the budget counts already.
-func (l limits) Afford(growth int64) error { return l.spare(growth - (l.budget.Used() - l.usedBefore)) }
+// Afford is told how the heap has grown during the script. Its commands have their share in that,
+// and so have other clients, but only what the budget does not count can be the script's own.
+func (l limits) Afford(growth, more int64, collected bool) error {
+	if growth+more <= minMemory {
+		return nil
+	}
+	held := max(min(growth, l.budget.Uncounted()), 0)
+	fresh := max(held-l.held, 0) + more
+	if l.held = held; collected {
+		held += held / 4
+	}
+	return l.spare(held+more, fresh)
+}
 
-func (e *Engine) spare(bytes int64) error {
-	if bytes > minMemory && (bytes > min(maxMemory, e.budget.Machine()/machineShare) || !e.budget.CanBorrow(bytes)) {
+// spare returns an error if a script may not hold so many bytes, of which some are fresh.
+func (e *Engine) spare(bytes, fresh int64) error {
+	most := min(maxMemory, e.budget.Machine()/machineShare, e.budget.Room(memory.Loan))
+	if bytes > minMemory && (bytes > most || e.budget.Ask(memory.Loan, fresh) != nil) {
 		return errMemory
 	}
 	return nil

@@ -77,10 +77,11 @@ func TestWhatScriptsJournalCannotPileUpWithoutEnd(t *testing.T) {
 		f.session.Tx.Store().Journal = log
 		write := func() string { return f.do("EVAL", "return redis.call('set', 'k', ('x'):rep(3e5))", "0") }
 		replies := []string{f.do(opening)}
-		for range 60 {
+		for range 100 {
 			replies = append(replies, write())
 		}
-		assert.Contains(t, strings.Join(replies, "")+f.do("EXEC"), "-OOM ", opening)
+		refused := strings.Contains(strings.Join(replies, "")+f.do("EXEC"), "-OOM ")
+		assert.Equal(t, opening == "MULTI", refused, "only a transaction cannot be written as it goes")
 		assert.Less(t, log.Unwritten(), f.budget.Machine()/4, opening)
 		_ = log.Flush() // io.Discard cannot fail
 		assert.Equal(t, "+OK\r\n", write(), opening)
@@ -124,7 +125,7 @@ func TestTheCacheKeepsLoadedScriptsAndTheLatestOthers(t *testing.T) {
 
 func TestLoadingStopsWhenTheBudgetIsSpent(t *testing.T) {
 	f := newFixture()
-	ballast := f.budget.NewBuffer()
+	ballast := f.budget.NewBuffer(memory.Output)
 	for ballast.Resize(ballast.Size()+512) == nil {
 		continue
 	}

@@ -3,6 +3,7 @@ package segments
 import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/bitmaps"
+	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/sched"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -37,15 +38,15 @@ func reportCounts(c *command.Call, compute func(bitmap.Group) []int) error {
 // report clones the remaining keys, and has reply read the clones once nothing is locked.
 // Its memory counts as a client's buffer, so that it works on a full server and evicts nothing.
 func report(c *command.Call, workSize func(bitmap.Group) int, reply func(bitmap.Group)) error {
-	memory := c.Tx.Store().Budget.NewBuffer()
-	sources, err := bitmaps.CloneSources(c, memory.Resize)
+	work := c.Tx.Store().Budget.NewBuffer(memory.Work)
+	sources, err := bitmaps.CloneSources(c, work.Resize)
 	release := func() {
 		sources.Release()
-		memory.Release(memory.Size())
+		work.Clear()
 	}
 	group := bitmap.Group{Bitmaps: sources.Clones, Yield: sched.Yield}
 	if err == nil {
-		err = memory.Resize(memory.Size() + workSize(group))
+		err = work.Grow(workSize(group))
 	}
 	if err != nil {
 		release()

@@ -72,7 +72,7 @@ func operands(c *command.Call, count int) ([]collection.Collection, error) {
 func (o operation) reply(c *command.Call) error {
 	sets, err := operands(c, c.Args.Len())
 	if err == nil {
-		err = elements.Afford(c, o.size(sets))
+		err = c.Tx.Hold(o.size(sets))
 	}
 	if err != nil {
 		return err
@@ -106,7 +106,7 @@ func (o operation) store(c *command.Call) error {
 func sinter(c *command.Call) error {
 	sets, err := operands(c, c.Args.Len())
 	if err == nil {
-		err = elements.Afford(c, namesSize(sets))
+		err = c.Tx.Hold(namesSize(sets))
 	}
 	if err != nil {
 		return err

@@ -53,11 +53,9 @@ func lcs(c *command.Call) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	transient := c.Tx.Store().Budget.NewBuffer()
-	if transient.Resize(alignmentSize(a.Len(), b.Len())) != nil {
+	if c.Tx.Hold(alignmentSize(a.Len(), b.Len())) != nil {
 		return command.Error("ERR Insufficient memory, failed allocating transient memory for LCS")
 	}
-	defer transient.Release(transient.Size())
 	o.reply(c, align(a.AppendRange(nil, 0, a.Len()), b.AppendRange(nil, 0, b.Len())))
 	return nil
 }

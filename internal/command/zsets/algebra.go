@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/command/elements"
 	"github.com/bitloom/bitloom/internal/zset"
 )
 
@@ -52,7 +51,7 @@ func (o operation) run(c *command.Call) (entries zset.Entries, l layout, err err
 		}
 	}
 	if err = c.Args.Done(); err == nil {
-		entries, err = o.compute(operands, aggregate, func(bytes int) error { return elements.Afford(c, bytes) })
+		entries, err = o.compute(operands, aggregate, c.Tx.Hold)
 	}
 	return entries, l, err
 }

@@ -3,6 +3,7 @@ package zsets
 import (
 	"math"
 	"strconv"
+	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/command/elements"
@@ -54,6 +55,7 @@ func zscan(c *command.Call) error {
 	if err != nil {
 		return err
 	}
+	o.Fit(c, set.Len(), unsafe.Sizeof(zset.Entry{}))
 	const usualPage = 128
 	loan := zset.Borrow(min(set.Len(), usualPage))
 	defer loan.Return()

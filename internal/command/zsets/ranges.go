@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/command/elements"
 	"github.com/bitloom/bitloom/internal/zset"
 )
 
@@ -77,7 +76,7 @@ func zrangestore(c *command.Call) error {
 	destination, q := c.Args.Key(), query{open: true, stores: true}
 	set, found, err := q.find(c)
 	if err == nil {
-		err = elements.Afford(c, found.len()*entrySize)
+		err = c.Tx.Hold(found.len() * entrySize)
 	}
 	if err != nil {
 		return err

@@ -47,14 +47,8 @@ func TestWritesWaitWhileASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
 	writeAll()
 	hearAll()
 
-	batch, deleteMany := e.connect(), "DEL"+numbered("missing", 5000, "")
-	batch.expect("MULTI;"+deleteMany+";EXEC", "OK", "QUEUED", "[0]")
-
 	replica.send("SYNC") // and reads nothing, so its snapshot stays
 	admin.awaitInfo("connected_slaves", "1")
-	batch.expect("DEL one", "0")
-	batch.send(deleteMany)
-	admin.awaitInfo("blocked_clients", "1") // it could copy a segment for each key
 	admin.expect("FLUSHALL", "OK")
 	admin.set("noise", string(noise))
 	writeAll()
@@ -65,11 +59,10 @@ func TestWritesWaitWhileASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
 	assert.Less(t, number(t, admin.do("DBSIZE").Text), keys)
 
 	replica.Close()
-	batch.hears("0")
 	hearAll()
 }
 
-func TestAScriptEndsWhenASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
+func TestAScriptOutlastsAFullCopyThatHoldsTheLastOfTheMemory(t *testing.T) {
 	const keys, length = 1200, 128 << 10
 	e := embed(t, listen(t))
 	e.govern(t)
@@ -84,10 +77,7 @@ func TestAScriptEndsWhenASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
 	replica.send("SYNC")
 	admin.awaitInfo("connected_slaves", "1")
 	admin.expect(rewrite(1, keys/4), "nil") // these copies do not count against the next script
-	admin.expect(rewrite(keys/4+1, keys), "-OOM command not allowed…")
+	admin.expect(rewrite(keys/4+1, keys), "nil")
 	assert.Less(t, memory.Resident(), int64(embeddedMachine))
-
-	replica.Close()
 	admin.awaitInfo("connected_slaves", "0")
-	admin.expect(rewrite(keys/4+1, keys/2), "nil")
 }
