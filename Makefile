@@ -15,7 +15,7 @@ dist:
 		export CGO_ENABLED=0 GOOS=$${target%-*} GOARCH=$${target#*-}; \
 		go build -trimpath -ldflags=-s -o dist/$$name/bitloom ./cmd/bitloom; \
 		cmd/bitloom/notices.sh ./cmd/bitloom > dist/$$name/NOTICES; \
-		git ls-files LICENSE README.md docs examples 'test/bench/*.md' | tar -cf - -T - | tar -xf - -C dist/$$name; \
+		git ls-files LICENSE README.md CHANGELOG.md docs examples 'test/bench/*.md' | tar -cf - -T - | tar -xf - -C dist/$$name; \
 		tar -C dist --numeric-owner -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
 	done
@@ -40,8 +40,8 @@ fuzz:
 	done
 
 lint:
-	go vet -tags redis,redisbloom,clients ./...
-	golangci-lint run --build-tags redis,redisbloom,clients ./...
+	go vet -tags redis,redisbloom,clients,cgroup ./...
+	golangci-lint run --build-tags redis,redisbloom,clients,cgroup ./...
 
 # Everything, with real Redis and real clients. It installs them first.
 check:
