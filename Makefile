@@ -27,7 +27,7 @@ test:
 race:
 	go test -race -short ./...
 
-# Runs each fuzz target in turn. For example: make fuzz FUZZTIME=2m PACKAGES=./internal/rdb
+# Runs each fuzz target in turn. For example: make fuzz FUZZTIME=2m PACKAGES=./internal/persist/rdb
 FUZZTIME = 30s
 PACKAGES = ./internal/... ./pkg/...
 fuzz:
@@ -48,7 +48,7 @@ check:
 	.ci/run
 
 docs:
-	go generate ./internal/docs
+	go generate ./internal/tools/docs
 
 # Needs Linux, two cores and redis-server 8.8. For example:
 #   make bench ARGS='-run BITOP -valkey /path/to/valkey-server -redisbloom /path/to/redisbloom.so'

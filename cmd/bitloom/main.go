@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/bitloom/bitloom/internal/process"
+	"github.com/bitloom/bitloom/internal/server/process"
 )
 
 func main() {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
 var table = command.NewTable(command.Family{Group: "string", Commands: []command.Command{

@@ -3,8 +3,8 @@ package acl
 import (
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/base/glob"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/glob"
 )
 
 // A Reason is why a client is refused.

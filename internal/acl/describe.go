@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
 func either(condition bool, yes, no string) string {

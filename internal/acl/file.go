@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/disk"
+	"github.com/bitloom/bitloom/internal/persist/disk"
 )
 
 // load replaces the users by those of the ACL file, or else of the configuration. On an error nothing changes.

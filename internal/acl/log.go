@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bitloom/bitloom/internal/glob"
+	"github.com/bitloom/bitloom/internal/base/glob"
 )
 
 // separators cannot be part of a name or a pattern, which files hold without quotes.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bitloom/bitloom/internal/base/upstream"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/upstream"
 )
 
 // categories are those of Redis and of the modules that it ships with. Some are empty here.

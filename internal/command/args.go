@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // Args is a cursor over a command's arguments, starting after its name. It keeps

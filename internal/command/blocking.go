@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // waitCost is about what waiting for a key holds, besides its name.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/resp"
-	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 // A Family is a group of commands.

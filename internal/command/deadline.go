@@ -3,7 +3,7 @@ package command
 import (
 	"math"
 
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
 // A TimeUnit is one of the four ways in which commands spell a deadline.

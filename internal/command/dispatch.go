@@ -3,7 +3,7 @@ package command
 import (
 	"time"
 
-	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // RunLength is the most commands that share one round of locking, prefetching and

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
 // ParseDouble reads a number as Redis does with C's strtod.

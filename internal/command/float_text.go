@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
 // floatScratch is the exact numbers between a text and a Float.

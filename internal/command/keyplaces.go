@@ -1,6 +1,6 @@
 package command
 
-import "github.com/bitloom/bitloom/internal/resp"
+import "github.com/bitloom/bitloom/internal/net/resp"
 
 // Keys says which arguments are keys. The zero value is none.
 type Keys struct {

@@ -4,8 +4,8 @@ import (
 	"math"
 	"runtime"
 
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 // maxLazyWaits bounds how often a command steps aside for a key that is recomputed

@@ -1,6 +1,6 @@
 package command
 
-import "github.com/bitloom/bitloom/internal/value"
+import "github.com/bitloom/bitloom/internal/types/value"
 
 // cachedSize is how large a value stays in the cache when one command after another uses it.
 const cachedSize = 64 << 10

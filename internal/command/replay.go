@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // dataErrors begin the errors that depend only on the data. A Redis primary can change a key

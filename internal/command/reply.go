@@ -3,7 +3,7 @@ package command
 import (
 	"io"
 
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 

@@ -3,7 +3,7 @@ package command
 import (
 	"bytes"
 
-	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // maxHashedKeys bounds the keys of a run that are hashed once and prefetched. Any more

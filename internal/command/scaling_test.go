@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/command/bitmaps"
-	"github.com/bitloom/bitloom/internal/command/strs"
+	"github.com/bitloom/bitloom/internal/commands/bitmaps"
+	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/journal"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/store/journal"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // BenchmarkScaling runs a session on each core, all on one keyspace, with no

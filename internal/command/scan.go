@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bitloom/bitloom/internal/glob"
+	"github.com/bitloom/bitloom/internal/base/glob"
 )
 
 // maxScanCount bounds one reply. COUNT is only a hint, so clients go on from its cursor.

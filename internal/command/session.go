@@ -2,9 +2,9 @@ package command
 
 import (
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // A Session runs one client's commands, in order. Its replies collect in Reply.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/tidwall/redcon"
 
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // Transactions is MULTI and its companions, which are part of the dispatcher.

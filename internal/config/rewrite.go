@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bitloom/bitloom/internal/disk"
+	"github.com/bitloom/bitloom/internal/persist/disk"
 )
 
 // ErrNoFile reports that the server was started without a configuration file.

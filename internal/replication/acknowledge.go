@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/sched"
 )
 
 // noteRequest handles REPLCONF GETACK. Only a Bitloom says whether it asks for WAIT or for WAITAOF,

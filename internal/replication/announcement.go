@@ -9,7 +9,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
 // A Host is the connection of a session that may become a replica's.

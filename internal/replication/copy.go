@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/rdb"
-	"github.com/bitloom/bitloom/internal/sched"
+	"github.com/bitloom/bitloom/internal/persist/rdb"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // auxDatabase is the field of a snapshot that says which database the stream has selected.

@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/persistence"
-	"github.com/bitloom/bitloom/internal/rdb"
-	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/internal/persist"
+	"github.com/bitloom/bitloom/internal/persist/rdb"
+	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 // features are what some writes need and Redis 7.0 does not have. Replicas send the bits to their primaries.
@@ -95,7 +95,7 @@ func (d *dialect) usedAfter(offset int64) features {
 	return used
 }
 
-func featuresOf(data persistence.Copy, format rdb.Format) (needed features) {
+func featuresOf(data persist.Copy, format rdb.Format) (needed features) {
 	for object := range data.Objects {
 		switch object.(type) {
 		case value.Dict:

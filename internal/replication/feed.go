@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/journal"
-	"github.com/bitloom/bitloom/internal/persistence"
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/persist"
+	"github.com/bitloom/bitloom/internal/store/journal"
 )
 
 const (
@@ -34,7 +34,7 @@ type feed struct {
 
 	streamID     string
 	db           int
-	copies       []persistence.Copy
+	copies       []persist.Copy
 	cursor       *journal.Cursor
 	acknowledged chan struct{} // closed by the first acknowledgement
 

@@ -15,12 +15,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/command/strs"
+	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/disk/disktest"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/persistence"
+	"github.com/bitloom/bitloom/internal/persist"
+	"github.com/bitloom/bitloom/internal/persist/disk/disktest"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // A recording is a primary that says the same whatever it is asked.
@@ -54,7 +54,7 @@ func replicaWithAKey(t *testing.T) (n *Node, oldKey func() string) {
 	run("SET old kept")
 	return New(Options{
 		Store: store, Settings: settings, Log: log, Families: []command.Family{strs.Family, command.Transactions},
-		Files:       persistence.New(persistence.Options{FS: disktest.New(s.Dir), Store: store, Settings: settings, Log: log}),
+		Files:       persist.New(persist.Options{FS: disktest.New(s.Dir), Store: store, Settings: settings, Log: log}),
 		Served:      func() *command.Table { return command.NewTable() },
 		Enlist:      func(context.Context, net.Conn, *command.Session) Client { return unlisted{} },
 		AwaitResume: func(context.Context) {},

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // Attempts to connect are spaced out while they fail, and far more so after a full copy or

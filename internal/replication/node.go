@@ -15,12 +15,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/journal"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/persistence"
-	"github.com/bitloom/bitloom/internal/sched"
+	"github.com/bitloom/bitloom/internal/persist"
+	"github.com/bitloom/bitloom/internal/store/journal"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 const (
@@ -34,7 +34,7 @@ const (
 type Options struct {
 	Store    *keyspace.Store
 	Settings *config.Live
-	Files    *persistence.Manager
+	Files    *persist.Manager
 	Log      *slog.Logger
 	// Families are the commands that a primary may send.
 	Families []command.Family

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 const errNoLink command.Error = "NOMASTERLINK Can't SYNC while not connected with my master"

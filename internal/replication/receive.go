@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/persistence"
+	"github.com/bitloom/bitloom/internal/persist"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // receiveCopy builds the primary's data beside the old, which is served until the new is whole.
@@ -64,7 +64,7 @@ func (c *connection) stage(ctx context.Context, t *transfer, aux func(name, valu
 
 func (c *connection) abandon(staged *keyspace.Store, err error) error {
 	if staged != nil {
-		persistence.Discard(staged)
+		persist.Discard(staged)
 	}
 	err = fmt.Errorf("cannot load the full copy: %w", err)
 	switch {
@@ -111,7 +111,7 @@ func (t *transfer) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// Rest implements persistence.Transfer.
+// Rest implements persist.Transfer.
 func (t *transfer) Rest(out io.Writer) (length int64, err error) {
 	_, err = io.Copy(out, t)
 	return t.length - t.N - int64(len(t.mark)), err

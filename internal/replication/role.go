@@ -6,7 +6,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/keyspace"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // replicaOf changes only the setting at once, because Sentinel sends it in a transaction,

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/rdb"
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/persist/rdb"
 )
 
 // A rule is for a write that some replicas lack, or would give another result.

@@ -9,12 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/base/upstream"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/replication"
 	"github.com/bitloom/bitloom/internal/server"
-	"github.com/bitloom/bitloom/internal/upstream"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // inRedis70 are writes that Redis 7.0 has, and whose newer options never reach the journal.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/sched"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // A waiter wants some replicas to acknowledge an offset.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/crowd"
+	"github.com/bitloom/bitloom/internal/net/poll"
 )
 
 const acceptRetry = 50 * time.Millisecond
@@ -27,7 +27,7 @@ func (s *Server) accept(ctx context.Context, listener net.Listener, running *syn
 			continue
 		}
 		keepAlive(conn, s.settings.Get().TCPKeepAlive)
-		conn = crowd.Detach(conn)
+		conn = poll.Detach(conn)
 		c, refusal := s.admit(ctx, conn) // here, so that ids follow the order of connecting
 		running.Go(func() {
 			defer conn.Close()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/pubsub"
+	"github.com/bitloom/bitloom/internal/messages/pubsub"
 )
 
 var errRevoked = errors.New("its user was deleted or lost a channel")

@@ -12,12 +12,12 @@ import (
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/persistence"
-	"github.com/bitloom/bitloom/internal/pubsub"
+	"github.com/bitloom/bitloom/internal/messages/pubsub"
+	"github.com/bitloom/bitloom/internal/messages/tracking"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/replication"
-	"github.com/bitloom/bitloom/internal/resp"
-	"github.com/bitloom/bitloom/internal/tracking"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 var (
@@ -191,7 +191,7 @@ func (c *client) flush(stayBusy bool) {
 // a crash could lose. With several outstanding, the client could not match that up.
 func (c *client) withholdReplies(err error) {
 	c.dropReplies()
-	c.session.Reply.Error(persistence.LogError(err).Error() + ". The command has run, but a crash could undo it")
+	c.session.Reply.Error(persist.LogError(err).Error() + ". The command has run, but a crash could undo it")
 	c.session.Closing = c.session.Closing || c.unanswered != 1 || c.session.Unfinished() > 0
 }
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/pubsub"
+	"github.com/bitloom/bitloom/internal/messages/pubsub"
 )
 
 // clientState is what others may learn of a connection. Its turn publishes a

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/command/scripts"
+	"github.com/bitloom/bitloom/internal/commands/scripts"
 )
 
 // DataTable returns the commands that need only a keyspace and the engine.

@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/pubsub"
+	"github.com/bitloom/bitloom/internal/messages/pubsub"
+	"github.com/bitloom/bitloom/internal/messages/tracking"
 	"github.com/bitloom/bitloom/internal/replication"
-	"github.com/bitloom/bitloom/internal/tracking"
 )
 
 // A client is what the dispatcher, pub/sub and tracking each know as a connection.

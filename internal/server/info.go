@@ -11,13 +11,13 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/simd"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/persistence"
-	"github.com/bitloom/bitloom/internal/pubsub"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/messages/pubsub"
+	"github.com/bitloom/bitloom/internal/persist"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // A report is INFO's text as it is written.
@@ -175,7 +175,7 @@ func (r *report) persistence() {
 	}
 }
 
-func (r *report) addDurations(field string, job *persistence.Job) {
+func (r *report) addDurations(field string, job *persist.Job) {
 	last, current := -1, -1
 	if job.LastDuration > 0 {
 		last = int(job.LastDuration.Seconds())

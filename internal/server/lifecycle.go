@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/sched"
+	"github.com/bitloom/bitloom/internal/base/simd"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/crowd"
-	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/sched"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/net/poll"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // loadGrace is how long connections wait in the backlog before they are told LOADING,
@@ -59,7 +59,7 @@ func Run(signals <-chan os.Signal, settings *config.Settings, log *slog.Logger) 
 // Serve loads the data and accepts clients until ctx ends. Then it lets running commands
 // finish and their replies leave, and returns once every connection has closed.
 func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) (err error) {
-	if s.crowd, err = crowd.New(); err != nil {
+	if s.crowd, err = poll.New(); err != nil {
 		return err
 	}
 	defer s.crowd.Close()

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 func memoryUsage(c *command.Call) error {

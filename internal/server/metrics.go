@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/metrics"
+	"github.com/bitloom/bitloom/internal/observe/metrics"
 	"github.com/bitloom/bitloom/internal/replication"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // serveMetrics opens metrics-port, if that is set, until ctx ends.

@@ -1,8 +1,8 @@
 package server
 
 import (
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/tracking"
+	"github.com/bitloom/bitloom/internal/messages/tracking"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // observeKeyspace is put off until something needs events, so that most servers

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 var errOutputLimit = errors.New("unread replies exceed client-output-buffer-limit")

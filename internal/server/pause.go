@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // A pause is the state of CLIENT PAUSE. The zero value is not paused.

@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"sync"
 
-	"github.com/bitloom/bitloom/internal/resp"
+	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
 // pieceOverhead is what a piece costs besides its contents.

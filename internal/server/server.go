@@ -16,17 +16,17 @@ import (
 
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/command/scripts"
+	"github.com/bitloom/bitloom/internal/commands/scripts"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/crowd"
-	"github.com/bitloom/bitloom/internal/diagnostics"
-	"github.com/bitloom/bitloom/internal/disk"
-	"github.com/bitloom/bitloom/internal/keyspace"
-	"github.com/bitloom/bitloom/internal/memory"
-	"github.com/bitloom/bitloom/internal/persistence"
-	"github.com/bitloom/bitloom/internal/pubsub"
+	"github.com/bitloom/bitloom/internal/messages/pubsub"
+	"github.com/bitloom/bitloom/internal/messages/tracking"
+	"github.com/bitloom/bitloom/internal/net/poll"
+	"github.com/bitloom/bitloom/internal/observe/diagnostics"
+	"github.com/bitloom/bitloom/internal/persist"
+	"github.com/bitloom/bitloom/internal/persist/disk"
 	"github.com/bitloom/bitloom/internal/replication"
-	"github.com/bitloom/bitloom/internal/tracking"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 const (
@@ -48,9 +48,9 @@ type Server struct {
 	tls         atomic.Pointer[tls.Config]
 	started     time.Time
 	coarseNow   atomic.Int64 // Unix seconds
-	crowd       *crowd.Crowd
+	crowd       *poll.Crowd
 	runID       string
-	files       *persistence.Manager
+	files       *persist.Manager
 	scripts     *scripts.Engine
 	replication *replication.Node
 
@@ -87,7 +87,7 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 		clients:  map[int64]*client{},
 	}
 	s.coarseNow.Store(s.started.Unix())
-	s.files = persistence.New(persistence.Options{
+	s.files = persist.New(persist.Options{
 		FS: disk.OS{}, Store: s.store, Settings: s.settings, Replayed: ReplayTable(), Log: log,
 	})
 	s.replication = s.newReplication()

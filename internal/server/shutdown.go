@@ -5,19 +5,19 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/persistence"
+	"github.com/bitloom/bitloom/internal/persist"
 )
 
-func (s *Server) usualSaving() persistence.Saving {
+func (s *Server) usualSaving() persist.Saving {
 	if len(s.settings.Get().SavePoints) > 0 {
-		return persistence.SaveIfPossible
+		return persist.SaveIfPossible
 	}
-	return persistence.NoSave
+	return persist.NoSave
 }
 
 // finish stops all writes for good and puts the data on disk. If that fails, stopping
 // would lose data, so writes resume unless force is set. Replicas get time to catch up, unless now is.
-func (s *Server) finish(saving persistence.Saving, force, now bool) error {
+func (s *Server) finish(saving persist.Saving, force, now bool) error {
 	s.finishing.Lock()
 	defer s.finishing.Unlock()
 	s.stopping.start(command.PauseWrites, math.MaxInt64)
@@ -66,9 +66,9 @@ func (s *Server) shutdown(c *command.Call) error {
 	case !noSave && s.store.Busy() != nil:
 		return command.ErrBusy
 	case save:
-		saving = persistence.MustSave
+		saving = persist.MustSave
 	case noSave:
-		saving, force = persistence.NoSave, s.scripts.Abandon(c.Tx) || force
+		saving, force = persist.NoSave, s.scripts.Abandon(c.Tx) || force
 	}
 	s.log.Info("Shutting down at a client's request", "id", clientOf(c).id)
 	if s.finish(saving, force, now) != nil {

@@ -5,29 +5,29 @@ import (
 	"net"
 	"syscall"
 
-	"github.com/bitloom/bitloom/internal/crowd"
+	"github.com/bitloom/bitloom/internal/net/poll"
 )
 
 // A socket is a connection's bytes. During a turn in the crowd, it is read without
 // waiting, and used through its bare descriptor.
 type socket struct {
 	conn net.Conn
-	raw  crowd.Descriptor // nil for TLS
-	fd   uintptr          // valid only while conn is open
+	raw  poll.Descriptor // nil for TLS
+	fd   uintptr         // valid only while conn is open
 
 	inTurn  bool
 	drained bool // the latest read in a turn took all that had arrived
 }
 
 func newSocket(conn net.Conn) socket {
-	s := socket{conn: conn, raw: crowd.DescriptorOf(conn), fd: ^uintptr(0)}
+	s := socket{conn: conn, raw: poll.DescriptorOf(conn), fd: ^uintptr(0)}
 	s.control(func(fd uintptr) { s.fd = fd })
 	return s
 }
 
 // control calls use with the descriptor, even one under TLS, unless it has been closed.
 func (s *socket) control(use func(fd uintptr)) {
-	if d := crowd.DescriptorOf(beneathTLS(s.conn)); d != nil {
+	if d := poll.DescriptorOf(beneathTLS(s.conn)); d != nil {
 		_ = d.Control(use)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/sched"
+	"github.com/bitloom/bitloom/internal/base/sched"
 )
 
 // The clients are on pipes, so that time is simulated and a busy machine changes nothing.

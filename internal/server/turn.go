@@ -5,7 +5,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/crowd"
+	"github.com/bitloom/bitloom/internal/net/poll"
 )
 
 // A step is a part of serving what a client has sent.
@@ -50,8 +50,8 @@ func (c *client) takeOwnTurns() {
 	defer c.server.loners.Add(-1)
 	woken := make(chan struct{}, 1)
 	c.socket.inTurn, c.wake = false, func() { woken <- struct{}{} }
-	for next := crowd.Soon; next != crowd.Never && !c.Closed(); {
-		if next = c.Turn(false); c.step == waiting && next != crowd.Never {
+	for next := poll.Soon; next != poll.Never && !c.Closed(); {
+		if next = c.Turn(false); c.step == waiting && next != poll.Never {
 			c.watch(func(ctx context.Context) {
 				select {
 				case <-woken:
@@ -63,8 +63,8 @@ func (c *client) takeOwnTurns() {
 }
 
 // Turn takes as many steps as it should before others have theirs.
-func (c *client) Turn(crowded bool) (next crowd.Next) {
-	next = crowd.Never
+func (c *client) Turn(crowded bool) (next poll.Next) {
+	next = poll.Never
 	defer c.survive()
 	if c.step >= blocking {
 		c.session.Tx.Reclaim()
@@ -72,18 +72,18 @@ func (c *client) Turn(crowded bool) (next crowd.Next) {
 	}
 	if c.step == reading {
 		if c.fill(); crowded && c.light {
-			return crowd.Soon
+			return poll.Soon
 		}
 	}
 	if c.step == running {
 		if c.run(); c.step == blocking {
 			c.suspend()
 			c.session.Tx.Lend()
-			return crowd.Soon // since another client's turn may spare it the wait and a write
+			return poll.Soon // since another client's turn may spare it the wait and a write
 		}
 		// Those that keep step also share one write to the log.
 		if crowded && (c.light || c.session.Wrote && c.server.settings.Get().AppendOnly()) {
-			return crowd.Soon
+			return poll.Soon
 		}
 	}
 	c.flush(false)
@@ -95,16 +95,16 @@ func (c *client) Turn(crowded bool) (next crowd.Next) {
 	return next
 }
 
-func (c *client) nextTurn() crowd.Next {
+func (c *client) nextTurn() poll.Next {
 	switch {
 	case c.session.Closing:
-		return crowd.Never
+		return poll.Never
 	case c.step != waiting && (c.reader.Ahead() || c.reader.Bloated()):
-		return crowd.Soon
+		return poll.Soon
 	case c.socket.drained:
-		return crowd.Drained
+		return poll.Drained
 	}
-	return crowd.Unread
+	return poll.Unread
 }
 
 func (c *client) fill() {

@@ -20,8 +20,8 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/crowd"
-	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/net/poll"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // serveFaulty runs a server whose BLPOP panics once its key exists, and whose APPEND panics
@@ -86,7 +86,7 @@ func TestAClientCanBeUnblockedAsSoonAsItsCommandHasRun(t *testing.T) {
 	defer peer.Close()
 	go func() { _, _ = io.WriteString(peer, "BLPOP q 0\n") }()
 
-	require.Equal(t, crowd.Soon, c.Turn(false))
+	require.Equal(t, poll.Soon, c.Turn(false))
 	assert.True(t, c.published().blocked)
 	require.True(t, c.resume(command.ErrTimedOut))
 

@@ -3,7 +3,7 @@ package server
 import (
 	"errors"
 
-	"github.com/bitloom/bitloom/internal/crowd"
+	"github.com/bitloom/bitloom/internal/net/poll"
 )
 
 // attend is a turn's first step after a command has blocked on keys. The turn may be one for
@@ -43,7 +43,7 @@ func (c *client) hungUp() (gone bool) {
 	if c.server.loners.Load() == 0 {
 		return c.server.crowd.HungUp(c.socket.fd)
 	}
-	c.socket.control(func(fd uintptr) { gone = crowd.PeerClosed(fd) })
+	c.socket.control(func(fd uintptr) { gone = poll.PeerClosed(fd) })
 	return gone
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/benchtest"
+	"github.com/bitloom/bitloom/internal/testutil/benchtest"
 )
 
 const users = 100_000_000

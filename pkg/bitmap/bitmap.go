@@ -30,7 +30,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // MaxLen is the number of bytes that 32-bit offsets reach. Callers enforce it: as

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
 // A pair is a Bitmap and what it should hold.

@@ -3,8 +3,8 @@ package bitmap
 import (
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/cow"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // An Op says which bits of its sources Combine keeps.

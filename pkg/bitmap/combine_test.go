@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
 func combineModels(op Op, sources []model) (result model) {

@@ -1,6 +1,6 @@
 package bitmap
 
-import "github.com/bitloom/bitloom/internal/simd"
+import "github.com/bitloom/bitloom/internal/base/simd"
 
 // A counter knows how many of the chunks added to it have each offset. The numbers
 // are sliced: plane p holds bit p of them all, so one vector adds hundreds at once.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/cow"
+	"github.com/bitloom/bitloom/internal/base/cow"
 )
 
 // A directory is a long string. Its bits past length are zero.

@@ -3,8 +3,8 @@ package bitmap
 import (
 	"slices"
 
-	"github.com/bitloom/bitloom/internal/cow"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // The methods here return the chunk that replaces c. They reuse its memory where

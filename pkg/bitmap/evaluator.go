@@ -3,7 +3,7 @@ package bitmap
 import (
 	"iter"
 
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // An evaluator applies operators to the chunks at one index of several bitmaps.

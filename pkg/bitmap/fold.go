@@ -1,6 +1,6 @@
 package bitmap
 
-import "github.com/bitloom/bitloom/internal/simd"
+import "github.com/bitloom/bitloom/internal/base/simd"
 
 // A fold stands for all the flat sources of Combine. However many short strings there
 // are, they then cost no more than their bytes.

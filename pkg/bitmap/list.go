@@ -3,7 +3,7 @@ package bitmap
 import (
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // A list is the offsets of a chunk's set bits, in increasing order.

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"sort"
 
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // lookahead is how many offsets' cache misses overlap.

@@ -1,6 +1,6 @@
 package bitmap
 
-import "github.com/bitloom/bitloom/internal/simd"
+import "github.com/bitloom/bitloom/internal/base/simd"
 
 // A tally joins lists by marking their offsets in blocks, which takes no
 // comparisons however many lists there are. It is all zero between uses.

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // Work is measured in bytes of dense input.

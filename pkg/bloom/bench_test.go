@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/benchtest"
+	"github.com/bitloom/bitloom/internal/testutil/benchtest"
 )
 
 func BenchmarkCalls(b *testing.B) {

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/heaptest"
-	"github.com/bitloom/bitloom/internal/paged"
-	"github.com/bitloom/bitloom/internal/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/base/paged"
+	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
 func mustNew(tb testing.TB, capacity int, errorRate float64, options ...Option) *Filter {

@@ -3,7 +3,7 @@ package bloom
 import (
 	"errors"
 
-	"github.com/bitloom/bitloom/internal/paged"
+	"github.com/bitloom/bitloom/internal/base/paged"
 	"github.com/bitloom/bitloom/pkg/internal/codec"
 	"github.com/bitloom/bitloom/pkg/storage"
 )

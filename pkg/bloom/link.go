@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/bitloom/bitloom/internal/cow"
-	"github.com/bitloom/bitloom/internal/paged"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/paged"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // A link is a plain Bloom filter. Probe i of an item is the bit numbered

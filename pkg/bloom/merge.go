@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bitloom/bitloom/internal/cow"
-	"github.com/bitloom/bitloom/internal/paged"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/paged"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // A ShapeError says how a source of [Filter.Merge] differs from the filters before it.

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/paged/pagedtest"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // holding returns a filter with the items from first up to end.

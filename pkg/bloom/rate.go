@@ -3,7 +3,7 @@ package bloom
 import (
 	"math"
 
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // FalsePositiveRate estimates the chance that f claims an item that was never added,

@@ -4,7 +4,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/paged"
+	"github.com/bitloom/bitloom/internal/base/paged"
 )
 
 const (

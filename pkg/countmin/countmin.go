@@ -16,7 +16,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/paged/grid"
+	"github.com/bitloom/bitloom/internal/base/paged/grid"
 )
 
 const (

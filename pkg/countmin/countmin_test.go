@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
 )
 
 var item = pagedtest.Item

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/heaptest"
-	"github.com/bitloom/bitloom/internal/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
 func mustNew(tb testing.TB, capacity int, options ...Option) *Filter {

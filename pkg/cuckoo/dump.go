@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math/bits"
 
-	"github.com/bitloom/bitloom/internal/paged"
+	"github.com/bitloom/bitloom/internal/base/paged"
 	"github.com/bitloom/bitloom/pkg/internal/codec"
 	"github.com/bitloom/bitloom/pkg/storage"
 )

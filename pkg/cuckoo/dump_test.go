@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
 )
 
 // editedHeader returns the header of a small filter after an edit.

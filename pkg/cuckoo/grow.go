@@ -3,7 +3,7 @@ package cuckoo
 import (
 	"math"
 
-	"github.com/bitloom/bitloom/internal/paged"
+	"github.com/bitloom/bitloom/internal/base/paged"
 )
 
 // maxTables is as many as RedisBloom can count.

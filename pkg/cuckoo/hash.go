@@ -1,6 +1,6 @@
 package cuckoo
 
-import "github.com/bitloom/bitloom/internal/murmur2"
+import "github.com/bitloom/bitloom/internal/base/murmur2"
 
 // A Hash is all that a filter needs to know of an item. It suits any filter.
 type Hash struct {

@@ -3,9 +3,9 @@ package cuckoo
 import (
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/cow"
-	"github.com/bitloom/bitloom/internal/paged"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/paged"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // empty marks a slot that holds no fingerprint.

@@ -26,7 +26,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/murmur2"
+	"github.com/bitloom/bitloom/internal/base/murmur2"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
 var most = flag.Int("ids", 140_000, "how many short ids the test of their cost assigns")

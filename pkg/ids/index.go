@@ -4,8 +4,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/cow"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 const pointerSize = int(unsafe.Sizeof(uintptr(0)))

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
 	"github.com/bitloom/bitloom/pkg/internal/codec/codectest"
 )
 

@@ -21,9 +21,9 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/bitloom/bitloom/internal/cow"
-	"github.com/bitloom/bitloom/internal/murmur2"
-	"github.com/bitloom/bitloom/internal/paged/grid"
+	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/murmur2"
+	"github.com/bitloom/bitloom/internal/base/paged/grid"
 )
 
 const (

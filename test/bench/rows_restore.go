@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"github.com/bitloom/bitloom/internal/rdb/lzf"
-	"github.com/bitloom/bitloom/internal/simd"
+	"github.com/bitloom/bitloom/internal/base/simd"
+	"github.com/bitloom/bitloom/internal/persist/rdb/lzf"
 )
 
 // restoreRows give every server the same payload. Redis dumps a list in blocks that it can

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/memory"
 	"github.com/bitloom/bitloom/internal/server"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 const embeddedMachine = 256 << 20

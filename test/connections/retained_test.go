@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/bitloom/bitloom/internal/memory"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // govern makes the embedded server's machine that of the whole process, until the test ends.

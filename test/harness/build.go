@@ -5,7 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/bitloom/bitloom/internal/race"
+	"github.com/bitloom/bitloom/internal/testutil/race"
 )
 
 // Build compiles Bitloom into dir and returns the executable's path. It has the race detector if

@@ -17,34 +17,32 @@ import (
 
 const module = "github.com/bitloom/bitloom/"
 
-// layers runs from the top down. A package may import from its own layer and those below.
-// One that is not listed must import nothing above the dispatcher.
+// layers runs from the top down. A package may import from its own layer and those below. Each
+// pattern also covers the packages inside the folders that it matches, unless they are listed themselves.
 var layers = [][]string{
-	{"cmd/*", "internal/docs"},
-	{"internal/process"},
-	{"internal/server"},
-	{"internal/command/*", "internal/pubsub", "internal/tracking", "internal/diagnostics", "internal/migrate"},
-	{unlisted},
+	{"cmd/*", "internal/tools/docs"},
+	{"internal/server/process"},
+	{"internal/server", "internal/tools"},
+	{"internal/commands", "internal/observe"},
+	{"internal/replication", "internal/persist", "internal/acl", "internal/messages", "internal/sandbox"},
+	{"internal/dispatch"},
 	{"internal/command"},
-	{"internal/keyspace"},
-	{"internal/value", "internal/collection", "internal/list", "internal/zset", "internal/table", "internal/journal", "internal/memory", "internal/config"},
-	{"internal/resp", "internal/disk", "internal/glob", "internal/crowd", "internal/sched", "internal/order"},
+	{"internal/store/keyspace", "internal/persist/rdb", "internal/persist/aof"},
+	{"internal/types", "internal/store", "internal/config"},
+	{"internal/net", "internal/persist/disk"},
 	{"pkg/*"},
-	{"pkg/internal/*", "pkg/internal/*/*", "internal/simd", "internal/cow", "internal/scratch", "internal/murmur2", "internal/paged", "internal/paged/*"},
+	{"pkg/internal", "internal/base", "internal/testutil"},
 }
-
-const unlisted = "unlisted"
 
 // forbidden holds what the layers alone would allow.
 var forbidden = map[string][]string{
-	"pkg/*":               {"net", "time", "github.com/tidwall/redcon"},
-	"internal/resp":       {module + "pkg/*"},
-	"internal/value":      {module + "internal/resp", module + "internal/journal", module + "internal/config"},
-	"internal/collection": {module + "internal/resp", module + "internal/journal", module + "internal/config"},
-	"internal/keyspace":   {module + "internal/resp", module + "internal/config"},
-	"internal/rdb":        {module + "internal/keyspace", module + "internal/command"},
-	"internal/command/*":  {"net"},
-	"*/*":                 {"C", module + "test/*"},
+	"pkg/*":                   {"net", "time", "github.com/tidwall/redcon"},
+	"internal/net/resp":       {module + "pkg/*"},
+	"internal/types/*":        {module + "internal/net/resp", module + "internal/store/journal", module + "internal/config"},
+	"internal/store/keyspace": {module + "internal/net/resp", module + "internal/config"},
+	"internal/persist/rdb":    {module + "internal/store/keyspace"},
+	"*/*":                     {"C", module + "test/*"},
+	"*/*/*":                   {"C", module + "test/*"},
 }
 
 func matches(name string, patterns ...string) bool {
@@ -54,11 +52,18 @@ func matches(name string, patterns ...string) bool {
 	})
 }
 
-func layerOf(dir string) int {
-	if at := slices.IndexFunc(layers, func(layer []string) bool { return matches(dir, layer...) }); at >= 0 {
-		return at
+func layerOf(t *testing.T, dir string) int {
+	t.Helper()
+	for outer := dir; outer != "."; outer = path.Dir(outer) {
+		if slices.Contains(layers[len(layers)-1], outer) { // before pkg/*, which would match pkg/internal
+			return len(layers) - 1
+		}
+		if at := slices.IndexFunc(layers, func(layer []string) bool { return matches(outer, layer...) }); at >= 0 {
+			return at
+		}
 	}
-	return layerOf(unlisted)
+	require.Fail(t, "a package is in no layer", dir)
+	return 0
 }
 
 // importsByFile reads the files of every platform, leaving out tests.
@@ -83,16 +88,25 @@ func importsByFile(t *testing.T) map[string][]string {
 
 func TestImportsPointOneWay(t *testing.T) {
 	imports := importsByFile(t)
-	require.Contains(t, imports["internal/server/commands.go"], module+"internal/command/bitmaps")
+	require.Contains(t, imports["internal/server/commands.go"], module+"internal/commands/bitmaps")
 	for file, names := range imports {
 		dir := path.Dir(file)
 		for _, name := range names {
 			if own, ok := strings.CutPrefix(name, module); ok {
-				assert.GreaterOrEqual(t, layerOf(own), layerOf(dir), "%s imports %s from a higher layer", file, own)
+				assert.GreaterOrEqual(t, layerOf(t, own), layerOf(t, dir), "%s imports %s from a higher layer", file, own)
+			}
+			if matches(dir, "internal/commands/*") && !matches(dir, "internal/commands/migrate") {
+				assert.NotEqual(t, "net", name, file)
 			}
 			for importer, patterns := range forbidden {
 				assert.False(t, matches(dir, importer) && matches(name, patterns...), "%s must not import %s", file, name)
 			}
 		}
 	}
+}
+
+func TestTheTopOfInternalNamesOnlyTheLayers(t *testing.T) {
+	entries, err := os.ReadDir("../../internal")
+	require.NoError(t, err)
+	assert.LessOrEqual(t, len(entries), 18)
 }

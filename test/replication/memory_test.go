@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/memory"
 	embedded "github.com/bitloom/bitloom/internal/server"
+	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/test/harness"
 )
 

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/bitloom/bitloom/internal/disk"
+	"github.com/bitloom/bitloom/internal/persist/disk"
 )
 
 // makeDir is os.MkdirAll, with each new directory synced into its parent.

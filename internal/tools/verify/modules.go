@@ -7,8 +7,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/rdb"
-	"github.com/bitloom/bitloom/internal/value"
+	"github.com/bitloom/bitloom/internal/persist/rdb"
+	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/topk"
 )
 

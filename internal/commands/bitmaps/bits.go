@@ -1,0 +1,46 @@
+package bitmaps
+
+import (
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/types/value"
+)
+
+const errNotBit command.Error = "ERR bit is not an integer or out of range"
+
+func getBit(c *command.Call) error {
+	key, offset := c.Args.Key(), c.Args.BitOffset()
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	bits, err := c.Tx.Bitmap(key)
+	if err != nil {
+		return err
+	}
+	c.Reply.Bit(bits.Get(offset))
+	return nil
+}
+
+func setBit(c *command.Call) error {
+	key, offset, on := c.Args.Key(), c.Args.BitOffset(), c.Args.IntIn(0, 1, errNotBit) == 1
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	bits, grew, err := c.Tx.EditBitmap(key, int(offset/8)+1)
+	if err != nil {
+		return err
+	}
+	was := bits.Set(offset, on)
+	if grew || was != on {
+		c.Tx.Changed(key, "setbit")
+	}
+	c.Reply.Bit(was)
+	return nil
+}
+
+func prefetchBit(object value.Object, args [][]byte) {
+	if bits, ok := object.(value.String); ok {
+		offset, _ := resp.ParseInt(args[2]) // a wrong guess does no harm
+		bits.Prefetch(uint32(offset))
+	}
+}

@@ -1,0 +1,89 @@
+package filters
+
+import (
+	"errors"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/pkg/bloom"
+)
+
+func bloomAdd(c *command.Call) error {
+	key, items := c.Args.Key(), c.Args.Rest()
+	f, created, err := open(c, key, new(defaultBloom(c)), anyFilter[value.Bloom])
+	if err != nil {
+		return err
+	}
+	o := addToBloom(c, f, bloom.HashOf(items[0]))
+	announceAdds(c, key, created, items, o)
+	o.reply(c)
+	return nil
+}
+
+func bloomMAdd(c *command.Call) error {
+	key := c.Args.Key()
+	return addAllToBloom(c, key, new(defaultBloom(c)), c.Args.Rest())
+}
+
+func bloomInsert(c *command.Call) error {
+	key, s := c.Args.Key(), defaultBloom(c)
+	ifMissing := &s
+	items, err := parseInsert(c, func(option []byte) {
+		switch {
+		case hasLetter(option, 0, 'c'):
+			s.capacity = parseInt(c, optionValue(c), "Bad capacity")
+			checkRange(c, s.capacity, 1, maxCapacity, "Bad capacity")
+		case hasLetter(option, 0, 'e') && hasLetter(option, 1, 'r'):
+			s.errorRate = parseErrorRate(c, optionValue(c), "Bad error rate", "Bad error rate")
+		case hasLetter(option, 0, 'e'):
+			s.expansion = parseInt(c, optionValue(c), "Bad expansion")
+			checkRange(c, s.expansion, 0, bloom.MaxExpansion, "Bad expansion")
+		case hasLetter(option, 0, 'n') && hasLetter(option, 2, 'c'):
+			ifMissing = nil
+		case hasLetter(option, 0, 'n'):
+			s.nonScaling = true
+		default:
+			c.Args.Fail(errUnknownOption)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return addAllToBloom(c, key, ifMissing, items)
+}
+
+// addAllToBloom stops at the first item that finds the filter full, so its reply
+// may be shorter than its items.
+func addAllToBloom(c *command.Call, key keyspace.Key, ifMissing *bloomSpec, items [][]byte) error {
+	f, created, err := open(c, key, ifMissing, anyFilter[value.Bloom])
+	if err != nil {
+		return err
+	}
+	outcomes := make([]outcome, 0, usualBatch)
+	eachHash(items, bloom.HashOf, f.Prefetch, func(h bloom.Hash) bool {
+		o := addToBloom(c, f, h)
+		outcomes = append(outcomes, o)
+		return o != bloomFull
+	})
+	announceAdds(c, key, created, items, outcomes...)
+	c.Reply.Array(len(outcomes))
+	for _, o := range outcomes {
+		o.reply(c)
+	}
+	return nil
+}
+
+func addToBloom(c *command.Call, f value.Bloom, h bloom.Hash) outcome {
+	switch isNew, err := f.AddHash(h, c.Tx.Reserve); {
+	case isNew:
+		return added
+	case err == nil:
+		return present
+	case errors.Is(err, bloom.ErrFull):
+		return bloomFull
+	case errors.Is(err, bloom.ErrTooLarge):
+		return bloomStuck
+	}
+	return noMemory
+}

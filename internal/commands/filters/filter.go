@@ -1,0 +1,114 @@
+package filters
+
+import (
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/pkg/storage"
+)
+
+const (
+	errNotFound command.Error = "ERR not found"
+	errExists   command.Error = "ERR item exists"
+
+	maxCapacity = config.MaxFilterCapacity
+)
+
+// A filter is a value.Bloom or a value.Cuckoo.
+type filter interface {
+	value.Object
+	Header() []byte
+	Chunk(offset, limit int) []byte
+	LoadChunk(offset int, chunk []byte) error
+	Storage() storage.Chunks
+	Contains(item []byte) bool
+}
+
+// required turns the result of a lookup into an error if the key is missing.
+func required[F filter](f F, found bool, err error) (F, error) {
+	if err == nil && !found {
+		err = errNotFound
+	}
+	return f, err
+}
+
+// create stores the filter that build makes, under a key that must be free.
+func create[F filter](c *command.Call, key keyspace.Key, build func() (F, error)) (F, error) {
+	f, found, err := keyspace.Read[F](c.Tx, key)
+	if found {
+		err = errExists
+	}
+	if err == nil {
+		f, err = build()
+	}
+	if err == nil {
+		c.Tx.Put(key, keyspace.Item{Object: f})
+		c.Tx.Changed(key, keyspace.NoEvent)
+	}
+	return f, err
+}
+
+// reserve is create as a whole command.
+func reserve[F filter](c *command.Call, key keyspace.Key, build func() (F, error)) error {
+	if _, err := create(c, key, build); err != nil {
+		return err
+	}
+	c.Reply.OK()
+	return nil
+}
+
+// lookahead is how many items have their memory on its way at once.
+const lookahead = 16
+
+// eachHash calls visit with the hash of each item in turn, some time after
+// calling prefetch with it, until visit returns false.
+func eachHash[H any](items [][]byte, hashOf func([]byte) H, prefetch func(H), visit func(H) bool) {
+	var window [lookahead]H
+	hashed := 0
+	for i := range items {
+		for ; hashed < min(i+lookahead, len(items)); hashed++ {
+			h := hashOf(items[hashed])
+			prefetch(h)
+			window[hashed%lookahead] = h
+		}
+		if !visit(window[i%lookahead]) {
+			return
+		}
+	}
+}
+
+// exists is BF.EXISTS and CF.EXISTS. In RedisBloom a key of another type holds no item,
+// and that is not an error.
+func exists[F filter](c *command.Call) error {
+	f, found, _ := keyspace.Read[F](c.Tx, c.Args.Key())
+	c.Reply.Bool(found && f.Contains(c.Args.Bytes()))
+	return nil
+}
+
+// A hashedFilter looks for items by their hashes.
+type hashedFilter[H any] interface {
+	filter
+	Prefetch(H)
+	ContainsHash(H) bool
+}
+
+// existsEach returns the command that is exists for several items.
+func existsEach[F hashedFilter[H], H any](hashOf func([]byte) H) func(*command.Call) error {
+	return func(c *command.Call) error {
+		f, found, _ := keyspace.Read[F](c.Tx, c.Args.Key())
+		items := c.Args.Rest()
+		c.Reply.Array(len(items))
+		if !found {
+			for range items {
+				c.Reply.Bool(false)
+			}
+			return nil
+		}
+		eachHash(items, hashOf, f.Prefetch, func(h H) bool {
+			c.Reply.Bool(f.ContainsHash(h))
+			return true
+		})
+		return nil
+	}
+}

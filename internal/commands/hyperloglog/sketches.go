@@ -1,0 +1,134 @@
+package hyperloglog
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/pkg/hll"
+)
+
+// changeEvent is what Redis calls the change of both PFADD and PFMERGE.
+const changeEvent = "pfadd"
+
+// unions keeps these large values off the stacks of the connections.
+var unions = sync.Pool{New: func() any { return new(hll.Union) }}
+
+func add(c *command.Call) error {
+	key := c.Args.Key()
+	sketch, changed, err := editOrCreate(c, key)
+	if err != nil {
+		return err
+	}
+	for _, element := range c.Args.Rest() {
+		changed = sketch.Add(element) || changed
+	}
+	if changed {
+		c.Tx.Changed(key, changeEvent)
+	}
+	c.Reply.Bit(changed)
+	return nil
+}
+
+func prefetchAdd(object value.Object, args [][]byte) {
+	if held, ok := object.(value.HLL); ok && len(args) > 2 {
+		held.Prefetch(args[2])
+	}
+}
+
+func count(c *command.Call) error {
+	estimate := countOne
+	if c.Args.Len() > 1 {
+		estimate = countUnion
+	}
+	n, err := estimate(c)
+	if err != nil {
+		return err
+	}
+	c.Reply.Int64(n)
+	return nil
+}
+
+// countOne may write, because the cached estimate is part of the string.
+func countOne(c *command.Call) (int64, error) {
+	key := c.Args.Key()
+	sketch, err := edit(c.Tx, key)
+	if errors.Is(err, errCorrupt) {
+		// Redis answers from the cache before it looks at the runs.
+		head, _ := headOf(c.Tx, key)
+		if n, ok := hll.SparseCached(head); ok {
+			return n, nil
+		}
+	}
+	if sketch == nil {
+		return 0, err
+	}
+	if n, ok := sketch.Cached(); ok {
+		return n, nil
+	}
+	caches := c.Tx.Leads() || c.Replaying()
+	if !caches { // a replica must keep its primary's bytes
+		sketch = sketch.Clone()
+	}
+	n, err := sketch.Count()
+	if err != nil {
+		return 0, errCorrupt
+	}
+	if caches {
+		c.Tx.Changed(key, keyspace.NoEvent)
+	}
+	return n, nil
+}
+
+func countUnion(c *command.Call) (int64, error) {
+	union := unions.Get().(*hll.Union)
+	defer unions.Put(union)
+	if err := gather(c, union); err != nil {
+		return 0, err
+	}
+	n, err := union.Count()
+	if err != nil {
+		return 0, errCorrupt
+	}
+	return n, nil
+}
+
+func merge(c *command.Call) error {
+	key := c.Args.Key()
+	c.Tx.CountRead(key)
+	if _, err := read(c.Tx, key); err != nil {
+		return err
+	}
+	union := unions.Get().(*hll.Union)
+	defer unions.Put(union)
+	if err := gather(c, union); err != nil {
+		return err
+	}
+	sketch, _, err := editOrCreate(c, key)
+	if err != nil {
+		return err
+	}
+	sketch.Merge(union)
+	c.Tx.Changed(key, changeEvent)
+	c.Reply.OK()
+	return nil
+}
+
+// gather sets union to that of the keys in the remaining arguments.
+func gather(c *command.Call, union *hll.Union) error {
+	*union = hll.Union{}
+	for c.Args.More() {
+		key := c.Args.Key()
+		c.CountSource(key)
+		sketch, err := read(c.Tx, key)
+		if err != nil {
+			return err
+		}
+		if sketch != nil {
+			union.Add(sketch)
+		}
+	}
+	return nil
+}

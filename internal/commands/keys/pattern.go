@@ -1,0 +1,127 @@
+package keys
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+var star, arrow = []byte("*"), []byte("->")
+
+// A pattern leads from a member to a string: "#" to the member, "name:*" to a key's string
+// and "name:*->field" to a hash's field, with the member in place of the star. Any other
+// leads nowhere.
+type pattern struct {
+	itself, starred       bool
+	prefix, suffix, field []byte
+}
+
+func parsePattern(text []byte) pattern {
+	prefix, rest, starred := bytes.Cut(text, star)
+	suffix, field, _ := bytes.Cut(rest, arrow)
+	if len(field) == 0 {
+		suffix = rest
+	}
+	return pattern{string(text) == "#", starred, prefix, suffix, field}
+}
+
+// A target is what a pattern leads to. It is good until the next one is followed.
+type target struct {
+	text []byte
+	long *bitmap.Bitmap // in place of the text
+}
+
+func (t target) found() bool { return t.text != nil || t.long != nil }
+
+func textTarget(text []byte) target {
+	if text == nil {
+		text = []byte{}
+	}
+	return target{text: text}
+}
+
+// follow counts a key of another type as missing.
+func (s *sorter) follow(p *pattern, member []byte) target {
+	if !p.starred {
+		if p.itself {
+			return textTarget(member)
+		}
+		return target{}
+	}
+	key := s.Tx.Store().Key(s.nameFor(p, member))
+	if s.Tx.ExtendTo(key); len(p.field) > 0 {
+		return s.field(key, p.field)
+	}
+	stored, found, err := s.Tx.String(key)
+	if !found || err != nil {
+		return target{}
+	}
+	if text, flat := stored.Flat(); flat && len(text) <= resp.MaxCopied {
+		return textTarget(text)
+	}
+	return target{long: stored}
+}
+
+// nameFor never uses the same bytes twice, since the Tx may keep a key beyond the handler's end.
+func (s *sorter) nameFor(p *pattern, member []byte) []byte {
+	const atOnce = 4 << 10
+	if length := len(p.prefix) + len(member) + len(p.suffix); length > cap(s.unnamed) {
+		if length > atOnce {
+			return slices.Concat(p.prefix, member, p.suffix)
+		}
+		s.unnamed = make([]byte, 0, atOnce)
+	}
+	name := append(append(append(s.unnamed, p.prefix...), member...), p.suffix...)
+	s.unnamed = name[len(name):]
+	return name
+}
+
+func (s *sorter) field(key keyspace.Key, name []byte) target {
+	hash, err := s.Tx.Collection(key, collection.Hash)
+	if err != nil {
+		return target{}
+	}
+	if s.stores { // or a replay would still find it
+		hash.Expire([][]byte{name}, 1)
+	}
+	if value, _, found := hash.Field(name); found {
+		return textTarget(value)
+	}
+	return target{}
+}
+
+func (t target) reply(c *command.Call) {
+	switch {
+	case !t.found():
+		c.Reply.Null()
+	case t.long != nil:
+		c.ReplyRange(t.long, 0, t.long.Len())
+	default:
+		c.Reply.Bulk(t.text)
+	}
+}
+
+// keep returns a copy that lasts until the command ends.
+func (s *sorter) keep(text []byte) ([]byte, error) {
+	if err := s.hold(s.arena.Cost(len(text))); err != nil {
+		return nil, err
+	}
+	return s.arena.Clone(text), nil
+}
+
+// spell returns the bytes of a target, which are good for as long as it is.
+func (s *sorter) spell(t target) ([]byte, error) {
+	if t.long == nil {
+		return t.text, nil
+	}
+	if err := s.hold(max(t.long.Len()-cap(s.spelled), 0)); err != nil {
+		return nil, err
+	}
+	s.spelled = t.long.AppendRange(s.spelled[:0], 0, t.long.Len())
+	return s.spelled, nil
+}

@@ -1,0 +1,110 @@
+// Package migrate implements MIGRATE, which moves keys to another server as RESTORE commands.
+package migrate
+
+import (
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+)
+
+// Family is MIGRATE. As in Redis, everything else waits until the target has answered,
+// so that no client sees a key in both servers or in neither.
+var Family = command.Family{Group: "generic", Commands: []command.Command{
+	{Name: "migrate", Arity: -6, Flags: command.Write | command.Dangerous | command.AllShards,
+		Keys: command.Keys{First: 3, Last: 3, Step: 1, Listed: true}, Run: migrate,
+		Syntax:  "host port key database timeout [COPY] [REPLACE] [AUTH password|AUTH2 username password] [KEYS key [key ...]]",
+		Summary: "Moves or copies keys to another server."},
+}}
+
+type options struct {
+	address       string
+	timeout       time.Duration
+	names         [][]byte
+	greeting      [][][]byte // AUTH and SELECT
+	copy, replace bool
+}
+
+func parseOptions(a *command.Args) (o options) {
+	host, port, key := a.Bytes(), a.Bytes(), a.Bytes()
+	db, millis := a.Int(), a.Int()
+	if millis <= 0 {
+		millis = 1000
+	}
+	o.address, o.names = net.JoinHostPort(string(host), string(port)), [][]byte{key}
+	o.timeout = time.Duration(min(millis, 1<<32)) * time.Millisecond
+	for a.More() {
+		switch {
+		case a.Word("COPY"):
+			o.copy = true
+		case a.Word("REPLACE"):
+			o.replace = true
+		case a.Word("AUTH"):
+			o.greeting = [][][]byte{{[]byte("AUTH"), a.Bytes()}}
+		case a.Word("AUTH2"):
+			o.greeting = [][][]byte{{[]byte("AUTH"), a.Bytes(), a.Bytes()}}
+		case !a.Word("KEYS"):
+			a.Fail(command.ErrSyntax)
+		case len(key) > 0:
+			a.Fail(command.Error("ERR When using MIGRATE KEYS option, the key argument must be set to the empty string"))
+		default:
+			o.names = a.Rest()
+		}
+	}
+	o.greeting = append(o.greeting, [][]byte{[]byte("SELECT"), strconv.AppendInt(nil, db, 10)})
+	return o
+}
+
+func migrate(c *command.Call) error {
+	o := parseOptions(&c.Args)
+	if err := c.Args.Done(); err != nil {
+		return err
+	}
+	var keys []keyspace.Key
+	for _, name := range o.names {
+		if key := c.Tx.Store().Key(name); c.Tx.CountRead(key) {
+			keys = append(keys, key)
+		}
+	}
+	if len(keys) == 0 {
+		c.Reply.Status("NOKEY")
+		return nil
+	}
+	to, err := connect(o)
+	if err != nil {
+		return err
+	}
+	defer to.conn.Close()
+	var refusal error
+	for _, key := range keys {
+		switch refused, err := move(c, to, key, o); {
+		case err != nil:
+			return err
+		case refusal == nil:
+			refusal = refused
+		}
+	}
+	if refusal == nil {
+		c.Reply.OK()
+	}
+	return refusal
+}
+
+// move deletes the key only once the target has taken it.
+func move(c *command.Call, to *target, key keyspace.Key, o options) (refused, err error) {
+	item, found := c.Tx.Get(key)
+	if !found { // it was named twice
+		return nil, nil
+	}
+	var ttl int64
+	if item.Expiry != 0 {
+		ttl = max(item.Expiry-c.Tx.Now(), 1)
+	}
+	restore := [][]byte{[]byte("RESTORE"), key.Name, strconv.AppendInt(nil, ttl, 10)}
+	if refused, err = to.restore(restore, item, o.replace); refused == nil && err == nil && !o.copy {
+		c.Tx.DeleteAsDel(key)
+	}
+	return refused, err
+}

@@ -1,0 +1,202 @@
+package scripts
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"math"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/sandbox"
+)
+
+const (
+	// commandFuel is about how many instructions a short command is worth.
+	commandFuel  = 8
+	replicateAll = 3
+)
+
+var logLevels = []slog.Level{slog.LevelDebug, slog.LevelDebug, slog.LevelInfo, slog.LevelWarn}
+
+// library returns the table that scripts know as redis.
+func (e *Engine) library(version string) sandbox.Library {
+	var major, minor, patch int
+	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch)
+	return sandbox.Library{
+		"call": e.commands(true), "pcall": e.commands(false),
+
+		"setresp": e.setResp, "log": e.writeLog, "acl_check_cmd": e.checkPermission,
+		"sha1hex": sha1Hex, "error_reply": errorReply, "status_reply": statusReply, "set_repl": setRepl,
+		"replicate_commands": func(c sandbox.Call) int { return c.Return(lua.LTrue) },
+		"breakpoint":         func(c sandbox.Call) int { return c.Return(lua.LFalse) },
+		"debug":              func(sandbox.Call) int { return 0 },
+
+		"LOG_DEBUG": lua.LNumber(0), "LOG_VERBOSE": lua.LNumber(1), "LOG_NOTICE": lua.LNumber(2), "LOG_WARNING": lua.LNumber(3),
+		"REPL_NONE": lua.LNumber(0), "REPL_AOF": lua.LNumber(1), "REPL_SLAVE": lua.LNumber(2), "REPL_REPLICA": lua.LNumber(2),
+		"REPL_ALL":      lua.LNumber(replicateAll),
+		"REDIS_VERSION": lua.LString(version), "REDIS_VERSION_NUM": lua.LNumber(major<<16 | minor<<8 | patch),
+	}
+}
+
+func errorTable(c sandbox.Call, text string) lua.LValue { return c.NewRecord("err", lua.LString(text)) }
+
+func require(c sandbox.Call, condition bool, problem string) {
+	if !condition {
+		c.Throw(errorTable(c, "ERR "+problem))
+	}
+}
+
+// commands spares a SET the table {ok = "OK"} where it can, which costs more than the SET.
+func (e *Engine) commands(raises bool) sandbox.Twins {
+	ok := &lua.LTable{Metatable: lua.LNil}
+	ok.RawSetString("ok", lua.LString("OK"))
+	return sandbox.Twins{
+		Usual:  func(c sandbox.Call) int { return e.command(c, raises, nil) },
+		Unseen: func(c sandbox.Call) int { return e.command(c, raises, ok) },
+	}
+}
+
+func (e *Engine) command(c sandbox.Call, raises bool, ok *lua.LTable) int {
+	var result lua.LValue
+	failed := true
+	if words, err := e.commandIn(c); err != nil {
+		result = errorTable(c, err.Error())
+	} else {
+		e.dispatch(c, words)
+		r := replyReader{c, e.output.take(e.call.Reply)}
+		c.Work(commandFuel)
+		if ok != nil && string(r.rest) == "+OK\r\n" {
+			return c.Return(ok)
+		}
+		failed = r.rest[0] == '-'
+		result = r.read()
+	}
+	if failed && raises {
+		c.Throw(result)
+	}
+	return c.Return(result)
+}
+
+// dispatch carries a command's panic past pcall, which would take it for the script's error.
+func (e *Engine) dispatch(c sandbox.Call, words [][]byte) {
+	defer func() {
+		clear(words)
+		if fault := recover(); fault != nil {
+			e.fault = fmt.Sprintf("%v\n%s", fault, debug.Stack())
+			c.Stop(errKilled)
+		}
+	}()
+	e.nested.Call(words)
+}
+
+// commandIn returns the arguments as a command, which is valid until the next. It
+// aliases the script's strings, since no command changes the bytes of its arguments.
+func (e *Engine) commandIn(c sandbox.Call) ([][]byte, error) {
+	if c.GetTop() == 0 {
+		return nil, command.Error("ERR Please specify at least one argument for this redis lib call")
+	}
+	e.words, e.digits = e.words[:0], e.digits[:0]
+	size := 0
+	for n := range c.GetTop() {
+		var word []byte
+		switch v := c.Get(n + 1).(type) {
+		case lua.LString:
+			word = bytesOf(string(v))
+		case lua.LNumber:
+			from := len(e.digits)
+			e.digits = appendDouble(e.digits, float64(v))
+			word = slices.Clip(e.digits[from:])
+		default:
+			clear(e.words)
+			return nil, command.Error("ERR Lua redis lib command arguments must be strings or integers")
+		}
+		e.words, size = append(e.words, word), size+len(word)
+	}
+	c.Reserve(2 * size) // for the data and the journal: one string can be many arguments
+	return e.words, nil
+}
+
+func appendDouble(dst []byte, x float64) []byte {
+	if n := sandbox.Truncate(x); float64(n) == x && math.Abs(x) <= 1<<62 {
+		return strconv.AppendInt(dst, n, 10)
+	}
+	return resp.AppendDouble(dst, x)
+}
+
+func (e *Engine) checkPermission(c sandbox.Call) int {
+	words, err := e.commandIn(c)
+	defer clear(words)
+	var allowed bool
+	if err == nil {
+		allowed, err = e.nested.Permits(words)
+	}
+	if err != nil {
+		c.Throw(errorTable(c, err.Error()))
+	}
+	return c.Return(lua.LBool(allowed))
+}
+
+func (e *Engine) setResp(c sandbox.Call) int {
+	require(c, c.GetTop() == 1, "redis.setresp() requires one argument.")
+	version, _ := sandbox.AsNumber(c.Get(1))
+	require(c, version >= 2 && version < 4, "RESP version must be 2 or 3.")
+	e.call.Reply.RESP3 = version >= 3
+	return 0
+}
+
+func (e *Engine) writeLog(c sandbox.Call) int {
+	require(c, c.GetTop() >= 2, "redis.log() requires two arguments or more.")
+	level, isNumber := sandbox.AsNumber(c.Get(1))
+	require(c, isNumber, "First argument must be a number (log level).")
+	require(c, level > -1 && level < float64(len(logLevels)), "Invalid log level.")
+	var line []byte
+	for n := 2; n <= c.GetTop() && len(line) < resp.PieceSize; n++ {
+		if text, ok := sandbox.AsString(c.Get(n)); ok {
+			line = append(append(line, ' '), clip(text)...)
+		}
+	}
+	e.log.Log(context.Background(), logLevels[int(level)], "A script says", "text", strings.TrimPrefix(string(line), " "))
+	return 0
+}
+
+func sha1Hex(c sandbox.Call) int {
+	require(c, c.GetTop() == 1, "wrong number of arguments")
+	text, _ := sandbox.AsString(c.Get(1))
+	name := digestOf(bytesOf(text))
+	return c.Return(lua.LString(name[:]))
+}
+
+const errReplyArguments = "ERR wrong number or type of arguments"
+
+func errorReply(c sandbox.Call) int {
+	given, ok := c.Get(1).(lua.LString)
+	text := strings.TrimPrefix(clip(string(given)), "-")
+	if !ok || c.GetTop() != 1 {
+		text = errReplyArguments
+	} else if !strings.Contains(text, " ") { // so it has no code
+		text = "ERR " + text
+	}
+	return c.Return(errorTable(c, strings.TrimRight(text, "\r\n")))
+}
+
+func statusReply(c sandbox.Call) int {
+	if c.GetTop() != 1 || c.Get(1).Type() != lua.LTString {
+		return c.Return(errorTable(c, errReplyArguments))
+	}
+	return c.Return(c.NewRecord("ok", c.Get(1)))
+}
+
+// setRepl changes nothing: a write that missed the journal would make a restart lose it.
+func setRepl(c sandbox.Call) int {
+	require(c, c.GetTop() == 1, "redis.set_repl() requires one argument.")
+	flags, _ := sandbox.AsNumber(c.Get(1))
+	require(c, sandbox.Truncate(flags)&^replicateAll == 0, "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
+	return 0
+}

@@ -1,0 +1,73 @@
+package segments
+
+import (
+	"slices"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+// usualOffsets is how many offsets a command takes without allocating.
+const usualOffsets = 1024
+
+// open reads a key and all the offsets after it, into room if they fit.
+func open(c *command.Call, room []uint32) (key keyspace.Key, bits *bitmap.Bitmap, offsets []uint32, err error) {
+	key, offsets = c.Args.Key(), c.Args.BitOffsets(room)
+	if err = c.Args.Done(); err == nil {
+		bits, err = c.Tx.Bitmap(key)
+	}
+	return key, bits, offsets, err
+}
+
+func add(c *command.Call) error    { return change(c, true) }
+func remove(c *command.Call) error { return change(c, false) }
+
+func change(c *command.Call, on bool) error {
+	var room [usualOffsets]uint32
+	key, bits, offsets, err := open(c, room[:0])
+	if err != nil {
+		return err
+	}
+	length := bits.Len()
+	if on {
+		length = max(length, int(slices.Max(offsets)/8)+1)
+	}
+	if length == 0 { // clearing bits creates no key
+		c.Reply.Int(0)
+		return nil
+	}
+	if err := c.Tx.Reserve(bits.SetAllSize(len(offsets), length)); err != nil {
+		return err
+	}
+	if bits, _, err = c.Tx.EditBitmap(key, length); err != nil {
+		return err
+	}
+	changed := bits.SetAll(offsets, on)
+	if changed > 0 {
+		c.Tx.Changed(key, "setbit")
+	}
+	c.Reply.Int(changed)
+	return nil
+}
+
+func exists(c *command.Call) error {
+	var room [usualOffsets]uint32
+	_, bits, offsets, err := open(c, room[:0])
+	if err != nil {
+		return err
+	}
+	c.Reply.Array(len(offsets))
+	bits.GetAll(offsets, c.Reply.Bit)
+	return nil
+}
+
+func streak(c *command.Call) error {
+	var room [1]uint32
+	_, bits, offsets, err := open(c, room[:0])
+	if err != nil {
+		return err
+	}
+	c.Reply.Int(bits.Streak(offsets[0]))
+	return nil
+}

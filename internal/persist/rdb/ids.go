@@ -1,0 +1,70 @@
+package rdb
+
+import (
+	"encoding/binary"
+
+	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/pkg/ids"
+)
+
+// A dictionary of ids is a value of the module type "BLid-dict", version 1. Its fields are
+//
+//	unsigned   the number of ids, at least one
+//	           then, until there have been so many:
+//	string       a block of at most 8,192 bytes, with one or more whole ids
+//
+// The ids are distinct and in the order of their offsets. Each is its length, as an
+// unsigned LEB128 varint, and then its bytes. The index is not stored, because its
+// hash is a secret of the process. Redis can check a file that has one but will not load it.
+const dictBlockLen = 8192
+
+var dictID = moduleID(value.Dict{}.TypeName(), 1)
+
+func (e *encoder) dict(dict *ids.Dict) {
+	e.number(dictID)
+	e.unsigned(uint64(dict.Len()))
+	var room [ids.MaxIDLen]byte
+	for offset := 0; offset < dict.Len() && e.spill(); {
+		block := e.scratch[:0]
+		for ; offset < dict.Len() && len(block)+binary.MaxVarintLen16+ids.MaxIDLen <= dictBlockLen; offset++ {
+			id, _ := dict.AppendName(room[:0], uint32(offset))
+			block = append(binary.AppendUvarint(block, uint64(len(id))), id...)
+		}
+		e.scratch = block
+		e.byte(fieldString)
+		e.string(block)
+	}
+	e.byte(fieldEnd)
+}
+
+const badDict = "malformed dictionary of ids"
+
+func (d *decoder) dict() value.Object {
+	dict, count := ids.New(), d.atMost(d.unsigned(), ids.MaxLen, "number of ids")
+	var batch [][]byte
+	for d.check(count > 0, badDict) && dict.Len() < count {
+		d.expect(fieldString)
+		block := d.gather(d.stringHeader(dictBlockLen), &d.text)
+		batch = d.splitIDs(batch[:0], block)
+		total := dict.Len() + len(batch)
+		if d.check(len(batch) > 0 && total <= count, badDict) {
+			d.fail(dict.AssignAll(batch, nil, func(int, uint32) {}))
+			d.check(dict.Len() == total, "repeated id in a dictionary")
+			d.admit(dict.Size())
+		}
+	}
+	return value.Dict{Dict: dict}
+}
+
+// splitIDs appends the ids of a block to batch.
+func (d *decoder) splitIDs(batch [][]byte, block []byte) [][]byte {
+	for len(block) > 0 {
+		length, n := binary.Uvarint(block)
+		if !d.check(n > 0 && length <= uint64(len(block)-n), badDict) {
+			break
+		}
+		end := n + int(length)
+		batch, block = append(batch, block[n:end]), block[end:]
+	}
+	return batch
+}

@@ -1,0 +1,95 @@
+package keyspace
+
+import (
+	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/internal/types/value"
+)
+
+// A Collection is the hash or set of a key, for the length of one command. It is
+// empty if there is no such key. Only one at a time may be used to change a key.
+type Collection struct {
+	collection.Collection
+	Key Key
+
+	tx     *Tx
+	stored value.Object // nil if there is no such key
+	due    int64        // when the sweeper will come, if it is being edited
+}
+
+// Collection returns what key holds, for reading.
+func (tx *Tx) Collection(key Key, kind collection.Kind) (Collection, error) {
+	c := Collection{Key: key, tx: tx}
+	_, _, err := c.find(kind)
+	return c, err
+}
+
+// EditCollection returns what key holds, for changing. Call Save if it then does change.
+func (tx *Tx) EditCollection(key Key, kind collection.Kind) (Collection, error) {
+	c := Collection{Key: key, tx: tx}
+	t, e, err := c.find(kind)
+	if c.stored != nil {
+		c.edit(t, e)
+	}
+	return c, err
+}
+
+func (c *Collection) find(kind collection.Kind) (*table.Table, table.Entry, error) {
+	t, e, object := c.tx.find(c.Key)
+	if found, ok := collection.Open(object); ok && found.Kind() == kind {
+		c.Collection, c.stored = found, object
+		return t, e, nil
+	}
+	if c.Collection = collection.New(kind); e.Exists() {
+		return t, e, ErrWrongType
+	}
+	return t, e, nil
+}
+
+func (c *Collection) entry() (*table.Table, table.Entry) {
+	t := c.tx.table(c.Key)
+	return t, t.Find(c.Key.Name, c.Key.hash)
+}
+
+func (c *Collection) edit(t *table.Table, e table.Entry) {
+	if _, own := c.tx.edit(t, e, c.Key); own != c.stored {
+		c.Collection, _ = collection.Open(own)
+		c.stored = own
+	}
+	c.due = c.NextExpiry()
+}
+
+// Save stores a change and announces it. It creates the key, or deletes one left empty.
+func (c *Collection) Save(event string, more ...string) {
+	c.store()
+	c.tx.Changed(c.Key, event)
+	for _, event := range more {
+		c.tx.Notify(c.Key, event)
+	}
+	c.deleteIfEmpty()
+}
+
+func (c *Collection) store() {
+	tx, object, due := c.tx, value.Object(c.Object()), c.NextExpiry()
+	switch {
+	case c.stored == nil:
+		tx.Put(c.Key, Item{Object: object})
+	case object != c.stored || due != c.due:
+		tx.untrack(c.Key, object)
+		t, e := c.entry()
+		before := t.Size()
+		t.Swap(e, object)
+		t.Schedule(e, due)
+		tx.grown += t.Size() - before
+		tx.track(t, object)
+	}
+	c.stored, c.due = object, due
+}
+
+func (c *Collection) deleteIfEmpty() {
+	if c.Len() == 0 {
+		c.Collection, c.stored = collection.New(c.Kind()), nil
+		c.tx.delete(c.Key)
+		c.tx.Notify(c.Key, "del")
+	}
+}

@@ -1,0 +1,109 @@
+package keyspace
+
+import (
+	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/internal/types/value"
+)
+
+const (
+	// repackAfter is how many milliseconds after its last write a bitmap counts as quiet.
+	repackAfter = 10_000
+	// fieldsPerSweep is the number of expired fields after which a sweep lets go of its shard.
+	fieldsPerSweep = 1024
+	// replicaRecheck is how many milliseconds a replica, which may be promoted, waits
+	// before it looks again at keys and fields that are not its to delete.
+	replicaRecheck = 1000
+)
+
+func (tx *Tx) expired(expiry int64) bool {
+	return expiry != 0 && tx.Mode != Replay && tx.Now() > expiry
+}
+
+func (tx *Tx) expire(key Key) {
+	if tx.Leads() {
+		tx.delete(key)
+		tx.shard(key.shard()).stats.Expired++
+		tx.record([]byte("DEL"), key.Name)
+		tx.announce(key, "expired")
+	}
+}
+
+// Passed reports whether giving a key this deadline must delete it instead.
+func (tx *Tx) Passed(deadline int64) bool { return tx.Leads() && deadline <= tx.Now() }
+
+// SetExpiry changes the expiry of an existing key; zero removes it. Call Changed next.
+func (tx *Tx) SetExpiry(key Key, expiry int64) {
+	item, _ := tx.Get(key)
+	item.Expiry = expiry
+	tx.put(key, item)
+}
+
+// Sweep does a short step of the background work that is due in a shard: it deletes
+// expired keys and fields, and repacks quiet bitmaps. It reports whether there may
+// be more. The Tx must hold no shard.
+func (tx *Tx) Sweep(shard int) (more bool) {
+	tx.withShard(shard, func() {
+		for db := 0; db < tx.store.Databases && !more; db++ {
+			tx.DB = db
+			more = tx.sweepTable(shard)
+		}
+	})
+	return more
+}
+
+func (tx *Tx) sweepTable(shard int) bool {
+	t := &tx.shard(shard).tables[tx.DB]
+	if t.Len() == 0 {
+		t.ClearIfEmpty()
+		return false
+	}
+	before := t.Size()
+	var names [][]byte
+	if tx.Leads() {
+		names = t.Overdue(tx.Now(), nil)
+	} else {
+		names = t.Scheduled(tx.Now(), tx.Now()+replicaRecheck)
+	}
+	tx.grown += t.Size() - before
+	quota := fieldsPerSweep
+	for _, name := range names {
+		tx.tend(tx.store.Key(name), &quota)
+		tx.End(nil)
+	}
+	return len(names) > 0
+}
+
+// tend looks at a key whose time has come. The lookup alone deletes an expired key
+// and turns a Lazy into its result.
+func (tx *Tx) tend(key Key, fieldQuota *int) {
+	if lazy := tx.Unfinished(key); lazy != nil {
+		t := tx.table(key)
+		if e := t.Find(key.Name, key.hash); !tx.expired(e.Expiry()) {
+			tx.schedule(t, e, tx.Now())
+			return
+		}
+	}
+	t, e, object := tx.find(key)
+	switch object.(type) {
+	case value.String:
+		if e, own := tx.edit(t, e, key); own.(value.String).Repack() {
+			tx.schedule(t, e, tx.Now()-1)
+		}
+	case collection.Object:
+		tx.tendFields(key, fieldQuota)
+	}
+}
+
+func (tx *Tx) tendFields(key Key, quota *int) {
+	hash, _ := tx.Collection(key, collection.Hash)
+	if *quota > 0 {
+		*quota -= hash.ExpireSome()
+	}
+	if due := hash.NextExpiry(); due != 0 {
+		if !tx.Leads() {
+			due = max(due, tx.Now()+replicaRecheck)
+		}
+		t, e := hash.entry()
+		tx.schedule(t, e, due)
+	}
+}

@@ -1,0 +1,142 @@
+package keyspace
+
+import (
+	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/internal/types/value"
+)
+
+// Reserve asks for n bytes that the command is about to allocate for data.
+func (tx *Tx) Reserve(n int) error {
+	if n < memory.SmallAllocation {
+		return nil
+	}
+	tx.Settle()
+	return tx.ReserveUpTo(n)
+}
+
+// ReserveUpTo is Reserve for a value that is being built, and will soon take total bytes in all.
+// Settle comes before its first call.
+func (tx *Tx) ReserveUpTo(total int) error {
+	more, budget := int64(total-tx.reserved), tx.store.Budget
+	if more <= 0 {
+		return nil
+	}
+	purpose := memory.Write
+	evicts := budget.Evictable() && more <= budget.Room(memory.Write)+budget.Data()-int64(tx.reserved)
+	if tx.atomic != notAtomic {
+		purpose = memory.Transaction
+	} else if evicts {
+		purpose = memory.Loan
+	}
+	take := func(p memory.Purpose) error { return budget.Take(p, more) }
+	err := tx.ask(purpose, take)
+	if evicts && tx.Leads() {
+		for e := tx.hurriedEvictor(); err != nil && more > budget.Room(purpose) && e.step(); {
+			err = take(purpose)
+		}
+	}
+	if err == nil {
+		tx.reserved = total
+	}
+	return err
+}
+
+// Hold asks for memory that the command needs only until it ends, total bytes in all. Unlike
+// Reserve, it lets a server that is full of data answer.
+func (tx *Tx) Hold(total int) error {
+	if total < tx.work.Size()+memory.SmallAllocation {
+		return nil
+	}
+	return tx.Grow(&tx.work, total-tx.work.Size())
+}
+
+// Grow adds n bytes to a buffer that the commands of tx need.
+func (tx *Tx) Grow(b *memory.Buffer, n int) error {
+	return tx.ask(b.Purpose, func(p memory.Purpose) error {
+		b.Purpose = p
+		return b.Grow(n)
+	})
+}
+
+// Resize is Grow for a buffer that is copied when it grows.
+func (tx *Tx) Resize(b *memory.Buffer, size int) error {
+	return tx.ask(b.Purpose, func(p memory.Purpose) error {
+		b.Purpose = p
+		return b.Resize(size)
+	})
+}
+
+// Ask returns nil if there is room for n more bytes, and counts none.
+func (tx *Tx) Ask(purpose memory.Purpose, n int) error {
+	return tx.ask(purpose, func(p memory.Purpose) error { return tx.store.Budget.Ask(p, int64(n)) })
+}
+
+// ask puts a request. A replay does in seconds what took the original hours, so the bitmaps that
+// upkeep had packed by then may still be loose. It packs them before it gives up.
+func (tx *Tx) ask(purpose memory.Purpose, request func(memory.Purpose) error) error {
+	if tx.Mode != Replay {
+		return request(purpose)
+	}
+	if request(memory.Replay) == nil {
+		return nil
+	}
+	tx.Compact()
+	return request(memory.Replay)
+}
+
+// Compact gives every bitmap its smallest form at once. If the Tx holds shards, it passes over
+// those that others hold.
+func (tx *Tx) Compact() {
+	tx.measureEdits()
+	tx.recent.forget()
+	helper, holds := tx.assistant(), tx.held != Shards{}
+	helper.Mode = Replay
+	defer func() { helper.Mode = Primary }()
+	for shard := range tx.store.shards {
+		switch {
+		case tx.held.has(shard):
+			helper.held.add(shard)
+			helper.compactShard(shard)
+			helper.held = Shards{}
+		case !holds || helper.tryLock(shard):
+			helper.withShard(shard, func() { helper.compactShard(shard) })
+		}
+		helper.Unlock()
+	}
+	for i := range tx.edits { // the helper has told the tables
+		tx.edits[i].size = tx.edits[i].object.Size()
+	}
+}
+
+func (tx *Tx) compactShard(shard int) {
+	for db := range tx.store.Databases {
+		var names [][]byte
+		for e := range tx.shard(shard).tables[db].All {
+			switch object := e.Object().(type) {
+			case *value.Lazy:
+				names = append(names, e.Key())
+			case value.String:
+				if _, flat := object.Flat(); !flat {
+					names = append(names, e.Key())
+				}
+			}
+		}
+		tx.DB = db
+		for _, name := range names {
+			key := tx.store.Key(name)
+			t, e, _ := tx.find(key)
+			_, object := tx.edit(t, e, key)
+			for more := true; more; {
+				more = object.(value.String).Repack()
+			}
+			tx.End(nil)
+		}
+	}
+}
+
+func (tx *Tx) assistant() *Tx {
+	if tx.helper == nil {
+		tx.helper = tx.store.NewTx()
+	}
+	return tx.helper
+}

@@ -1,0 +1,80 @@
+package keyspace
+
+import "github.com/bitloom/bitloom/internal/types/value"
+
+// An Observer hears what happens to keys, while their shards are held. Events have
+// the names that Redis's keyspace notifications give them.
+type Observer interface {
+	// Changed reports that what clients may have read of a key is out of date.
+	Changed(tx *Tx, name []byte)
+	// Notify reports an event.
+	Notify(tx *Tx, name []byte, event string)
+	// Flushed reports that a whole database has changed.
+	Flushed(tx *Tx)
+}
+
+// Observe makes o hear of everything from now on. Until then, events cost nothing.
+func (s *Store) Observe(o Observer) { s.observer.Store(&o) }
+
+// NoEvent is the event of a write for which Redis, or RedisBloom, sends no notification.
+const NoEvent = ""
+
+// Changed announces a change to key: watchers and caches are told, and the command
+// will be journalled.
+func (tx *Tx) Changed(key Key, event string) {
+	tx.changed = true
+	tx.announce(key, event)
+}
+
+// ChangedToo is Changed for one of two keys that count as a single change, as those of a move do.
+func (tx *Tx) ChangedToo(key Key, event string) {
+	tx.Changed(key, event)
+	tx.shard(key.shard()).stats.Changes--
+}
+
+// Notify sends one more event for a change that has been announced.
+func (tx *Tx) Notify(key Key, event string) {
+	if o := tx.store.observer.Load(); o != nil {
+		(*o).Notify(tx, key.Name, event)
+	}
+}
+
+// announce is Changed for a change that is not the running command's own.
+func (tx *Tx) announce(key Key, event string) {
+	s := tx.shard(key.shard())
+	s.stats.Changes++
+	if len(s.watchers) > 0 {
+		s.touch(watchedKey{tx.DB, string(key.Name)})
+	}
+	if o := tx.store.observer.Load(); o != nil {
+		(*o).Changed(tx, key.Name)
+		(*o).Notify(tx, key.Name, event)
+	}
+}
+
+func (tx *Tx) announceFlush() {
+	if o := tx.store.observer.Load(); o != nil {
+		(*o).Flushed(tx)
+	}
+}
+
+// makeWay prepares for key to be given a new value. A key that has expired is deleted
+// as such, not overwritten.
+func (tx *Tx) makeWay(key Key, next value.Object) {
+	if tx.table(key).Expiring() == 0 && tx.store.observer.Load() == nil {
+		return
+	}
+	_, e, old := tx.find(key)
+	if !e.Exists() {
+		tx.Notify(key, "new")
+		return
+	}
+	tx.notifyOverwritten(key, value.TypeName(old), next)
+}
+
+func (tx *Tx) notifyOverwritten(key Key, oldType string, next value.Object) {
+	tx.Notify(key, "overwritten")
+	if oldType != value.TypeName(next) {
+		tx.Notify(key, "type_changed")
+	}
+}

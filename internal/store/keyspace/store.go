@@ -1,0 +1,87 @@
+// Package keyspace holds the keys, in shards that each have a mutex and one table
+// per database.
+//
+// All access goes through a Tx, which locks the shards that a command needs and
+// owns everything that must accompany a change: copy-on-write, WATCH, memory
+// accounting and the journal. Commands, expiry and upkeep all use it.
+package keyspace
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/spaolacci/murmur3"
+
+	"github.com/bitloom/bitloom/internal/store/journal"
+	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/internal/store/table"
+)
+
+// MaxShards is the greatest, and the default, number of shards.
+const MaxShards = 256
+
+// Options configure a Store. Databases and Budget are required.
+type Options struct {
+	Databases int
+	Budget    *memory.Budget
+	Shards    int              // a power of two
+	Clock     func() time.Time // time.Now by default
+	Journal   *journal.Journal // nil if nothing reads it; changed only under every shard
+	Backlog   *journal.Backlog // nil if there can be no replica
+}
+
+// A Store is the whole keyspace.
+type Store struct {
+	Options
+	shards    []shard
+	gate      gate
+	observer  atomic.Pointer[Observer]
+	policy    atomic.Pointer[policy]
+	following atomic.Bool
+	damaged   atomic.Bool
+	policyMu  sync.Mutex // keeps the budget in step with the policy
+}
+
+type shard struct {
+	mu        sync.Mutex
+	computing atomic.Int32 // lazy values that may be unfinished
+	tables    []table.Table
+	watchers  map[watchedKey][]*Watch
+	queues    queues
+	stats     Stats
+	_         [32]byte // two cache lines, so that neighbours do not share one
+}
+
+// New returns an empty Store.
+func New(o Options) *Store {
+	if o.Shards == 0 {
+		o.Shards = MaxShards
+	}
+	if o.Clock == nil {
+		o.Clock = time.Now
+	}
+	s := &Store{Options: o, shards: make([]shard, o.Shards)}
+	for i := range s.shards {
+		s.shards[i].tables = make([]table.Table, o.Databases)
+	}
+	s.policy.Store(new(policy))
+	return s
+}
+
+// A Key is a key's name with its hashes. At four words, it is passed in registers.
+type Key struct {
+	Name []byte
+	hash uint64 // with the shard in its spare bits
+}
+
+const shardShift = 8
+
+func (k Key) shard() int { return int(k.hash & table.SpareBits >> shardShift) }
+
+// Key hashes name, which the result aliases. Anyone can build murmur3 collisions,
+// so it picks only the shard; the table has a secret hash of its own.
+func (s *Store) Key(name []byte) Key {
+	shard := murmur3.Sum64(name) & uint64(len(s.shards)-1)
+	return Key{name, table.Hash(name)&^table.SpareBits | shard<<shardShift}
+}

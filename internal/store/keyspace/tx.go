@@ -1,0 +1,302 @@
+package keyspace
+
+import (
+	"errors"
+
+	"github.com/bitloom/bitloom/internal/store/journal"
+	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+// ErrWrongType reports a key that holds another type than the one asked for.
+var ErrWrongType = errors.New("wrong type")
+
+// An Item is a key's value and expiry. Its Bytes are valid until the next change.
+type Item = table.Item
+
+// A Mode says what a Tx does with a key whose time has passed.
+type Mode int
+
+const (
+	// Primary deletes the key and journals DEL.
+	Primary Mode = iota
+	// Replica sees the key as missing, and leaves it: writes are paused. A Primary does the
+	// same while its store is Following.
+	Replica
+	// Replay still sees the key: the commands being replayed saw it too.
+	Replay
+)
+
+// A Tx is one goroutine's access to a Store. Between Lock and Unlock it runs any
+// number of commands, each between Begin and End.
+type Tx struct {
+	DB   int
+	Mode Mode
+	// Origin tells an Observer whose Tx this is.
+	Origin any
+	// NoTouch keeps lookups from counting as uses of a key.
+	NoTouch bool
+
+	store    *Store
+	held     Shards
+	hasToken bool
+	now      int64
+
+	using    bool             // lookups are uses of keys, as those of upkeep are not
+	reading  bool             // the command only reads, so its lookups count as hits and misses
+	changed  bool             // the command has changed something
+	rewrote  bool             // the command has journalled itself in another form
+	audience journal.Audience // of the command
+	recorded bool             // the batch has a write
+	atomic   atomicState
+	batch    journal.Batch
+
+	changedAtomically bool // an earlier command of the transaction has changed something
+	abandoned         bool
+	largeArgs         [][]byte         // of the running command, if ReserveLog has found it large
+	unwritten         *journal.Journal // that Unlock must flush
+	logging, work     memory.Buffer    // of the batch, and of Hold
+
+	edits    []edit
+	grown    int // bytes, not yet in the budget
+	reserved int
+	added    int    // bytes, since Lock
+	touched  uint64 // the hash of the key whose use the command has just counted
+	lazy     storedLazy
+	helper   *Tx // evicts and compacts for this one
+	recent   lookup
+	ready    []*queue // of waiters for keys that have been created
+	waiter   waiter
+
+	view    bitmap.Bitmap // of the latest string that has no Bitmap of its own
+	scratch []byte
+}
+
+// NewTx returns a Tx in database 0 that holds no shard.
+func (s *Store) NewTx() *Tx {
+	return &Tx{store: s, logging: s.Budget.NewBuffer(memory.Work), work: s.Budget.NewBuffer(memory.Work)}
+}
+
+// Store returns the store that tx works on.
+func (tx *Tx) Store() *Store { return tx.store }
+
+// Now returns the time in Unix milliseconds. It stands still until Unlock or ReadClock.
+func (tx *Tx) Now() int64 {
+	if tx.now == 0 {
+		tx.now = tx.store.Clock().UnixMilli()
+	}
+	return tx.now
+}
+
+// ReadClock lets Now move on, between commands that share their locks.
+func (tx *Tx) ReadClock() {
+	tx.now = 0
+	tx.recent.forget()
+}
+
+// Begin starts a command.
+func (tx *Tx) Begin(readOnly bool) {
+	tx.recent.forget()
+	tx.Repeat(readOnly)
+}
+
+// Repeat is Begin for a command whose one key was the one key of the command before.
+func (tx *Tx) Repeat(readOnly bool) { tx.using, tx.reading, tx.touched = true, readOnly, 0 }
+
+// Running reports whether a command is between Begin and End.
+func (tx *Tx) Running() bool { return tx.using }
+
+// End finishes a command, and journals its arguments if it changed something and
+// did not call Journal.
+func (tx *Tx) End(args [][]byte) {
+	if len(tx.edits) > 0 {
+		tx.measureEdits()
+		for i := range tx.edits {
+			tx.edits[i].object = nil
+		}
+		tx.edits = tx.edits[:0]
+	}
+	if tx.changed && !tx.rewrote && tx.Journaling() {
+		tx.recordFor(tx.audience, args)
+	}
+	tx.work.Clear()
+	tx.changedAtomically = tx.atomic != notAtomic && tx.HalfDone()
+	tx.using, tx.reading, tx.changed, tx.rewrote = false, false, false, false
+	tx.largeArgs, tx.audience = nil, journal.Everyone
+}
+
+func (tx *Tx) shard(index int) *shard {
+	if !tx.held.has(index) {
+		panic("keyspace: a command used a key that it did not declare")
+	}
+	return &tx.store.shards[index]
+}
+
+func (tx *Tx) table(key Key) *table.Table { return &tx.shard(key.shard()).tables[tx.DB] }
+
+// find returns the entry of a key that has not expired. It never holds a Lazy.
+func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
+	s := tx.shard(key.shard())
+	t := &s.tables[tx.DB]
+	if r := &tx.recent; r.found(t, key) {
+		if tx.reading {
+			s.stats.Hits++
+		}
+		return t, r.entry, r.object
+	}
+	e := t.Find(key.Name, key.hash)
+	if e.Exists() && tx.expired(e.Expiry()) {
+		e = table.Entry{}
+		tx.expire(key)
+	}
+	if !e.Exists() {
+		if tx.reading {
+			s.stats.Misses++
+			tx.Notify(key, "keymiss")
+		}
+		return t, e, nil
+	}
+	if tx.reading {
+		s.stats.Hits++
+	}
+	p := tx.store.policy.Load()
+	if p.tracksUsage {
+		e = tx.touch(p, t, e, key.hash, false)
+	}
+	object := e.Object()
+	if lazy, ok := object.(*value.Lazy); ok {
+		object = lazy.Clone()
+		e = tx.put(key, Item{Object: object, Expiry: e.Expiry()})
+	}
+	if object != nil && tx.using && !p.tracksUsage {
+		tx.recent = lookup{table: t, key: key, entry: e, object: object}
+	}
+	return t, e, object
+}
+
+// inspect is find for a question about the key that is not a use of it.
+func (tx *Tx) inspect(key Key) table.Entry {
+	was := tx.using
+	tx.using = false
+	_, e, _ := tx.find(key)
+	tx.using = was
+	return e
+}
+
+// Exists reports whether there is such a key. It is not a use of the key.
+func (tx *Tx) Exists(key Key) bool { return tx.inspect(key).Exists() }
+
+// CountRead is Exists for a command that writes but also reads key, as GETDEL
+// does, so that the lookup counts as a hit or a miss.
+func (tx *Tx) CountRead(key Key) bool {
+	_, found := tx.inspectAs(true, key)
+	return found
+}
+
+// Examine is Inspect that counts as neither a hit nor a miss.
+func (tx *Tx) Examine(key Key) (item Item, found bool) { return tx.inspectAs(false, key) }
+
+func (tx *Tx) inspectAs(reading bool, key Key) (Item, bool) {
+	defer func(was bool) { tx.reading = was }(tx.reading)
+	tx.reading = reading
+	return tx.Inspect(key)
+}
+
+// Get returns what key holds, for reading.
+func (tx *Tx) Get(key Key) (item Item, found bool) {
+	_, e, _ := tx.find(key)
+	return itemOf(e)
+}
+
+// Inspect is Get for a question about the key that is not a use of it.
+func (tx *Tx) Inspect(key Key) (item Item, found bool) { return itemOf(tx.inspect(key)) }
+
+func itemOf(e table.Entry) (Item, bool) {
+	if e.Exists() {
+		return e.Item(), true
+	}
+	return Item{}, false
+}
+
+// MemoryUsage returns the bytes that key and its value hold.
+func (tx *Tx) MemoryUsage(key Key) (size int, found bool) {
+	if e := tx.inspect(key); e.Exists() {
+		return e.Size(), true
+	}
+	return 0, false
+}
+
+// Read returns the object of type T that key holds, for reading.
+func Read[T value.Object](tx *Tx, key Key) (object T, found bool, err error) {
+	_, e, held := tx.find(key)
+	if object, found = held.(T); !found && e.Exists() {
+		err = ErrWrongType
+	}
+	return object, found, err
+}
+
+// Edit returns the object of type T that key holds, for changing in place until
+// the command ends. Call Changed if it then does change.
+func Edit[T value.Object](tx *Tx, key Key) (object T, found bool, err error) {
+	t, e, held := tx.find(key)
+	if _, found = held.(T); found {
+		_, held = tx.edit(t, e, key)
+		object = held.(T)
+	} else if e.Exists() {
+		err = ErrWrongType
+	}
+	return object, found, err
+}
+
+// Put makes key hold item, in place of any value and expiry. The item's object may
+// still be changed in place until the command ends. Call Changed next.
+func (tx *Tx) Put(key Key, item Item) {
+	tx.makeWay(key, item.Object)
+	tx.put(key, item)
+}
+
+// Reencode replaces the value of an existing key by an equal one in another form,
+// which may be changed in place as after Edit. No client can tell.
+func (tx *Tx) Reencode(key Key, object value.Object) {
+	_, e, _ := tx.find(key)
+	tx.put(key, Item{Object: object, Expiry: e.Expiry()})
+}
+
+// Delete removes key, as the event "del", and reports whether it existed.
+func (tx *Tx) Delete(key Key) bool {
+	if !tx.Exists(key) {
+		return false
+	}
+	tx.delete(key)
+	tx.Changed(key, "del")
+	return true
+}
+
+// DeleteAsDel is Delete for a command that must be journalled as DEL.
+func (tx *Tx) DeleteAsDel(key Key) bool {
+	existed := tx.Delete(key)
+	if existed {
+		tx.Journal([]byte("DEL"), key.Name)
+	}
+	return existed
+}
+
+// Prefetch starts loading what lookups of the keys will read.
+func (tx *Tx) Prefetch(keys []Key) {
+	var room [table.MaxProbes]table.Probe
+	for len(keys) > 0 {
+		probes := room[:0]
+		for ; len(keys) > 0 && len(probes) < len(room); keys = keys[1:] {
+			if t := tx.table(keys[0]); t.Len() > 0 {
+				probes = append(probes, table.Probe{Table: t, Hash: keys[0].hash})
+			}
+		}
+		table.Prefetch(probes)
+	}
+}
+
+// Peek returns the object stored under key, if any, with no side effect and no
+// regard for expiry.
+func (tx *Tx) Peek(key Key) value.Object { return tx.table(key).FindObject(key.Name, key.hash) }
