@@ -11,7 +11,7 @@ import (
 
 func TestABucketEndsWithinAQuarterAboveItsDurations(t *testing.T) {
 	for took := time.Duration(0); took < 5*time.Minute; took += 1 + took/37 {
-		c := Command{stats: new(commandStats)}
+		c := Command{registration: registration{stats: new(commandStats)}}
 		for range 3 {
 			c.stats.add(took)
 		}
@@ -23,7 +23,7 @@ func TestABucketEndsWithinAQuarterAboveItsDurations(t *testing.T) {
 }
 
 func TestPercentilesFollowTheCalls(t *testing.T) {
-	c := Command{stats: new(commandStats)}
+	c := Command{registration: registration{stats: new(commandStats)}}
 	assert.Zero(t, c.Stats().Percentile(50))
 	for took, calls := range map[time.Duration]int{1000: 90, 1 << 20: 9, math.MaxInt64: 1} {
 		for range calls {

@@ -15,6 +15,14 @@ type Table struct {
 	byName map[string]*Command
 }
 
+// A registration is what a Table adds to an entry.
+type registration struct {
+	nameWords   int // two for a subcommand
+	subcommands map[string]*Command
+	renamed     bool
+	stats       *commandStats
+}
+
 // NewTable returns the table of the given families.
 func NewTable(families ...Family) *Table {
 	t := &Table{byName: map[string]*Command{}}
