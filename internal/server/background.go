@@ -52,8 +52,8 @@ func (s *Server) checkClients() {
 	clients := s.allClients()
 	s.shedUnreadReplies(clients)
 	for _, c := range clients {
-		c.outbox.checkSoftLimit(now)
-		if state := c.published(); timeout > 0 && c.idle() > timeout && state.peer == noPeer && !state.monitor && !state.blocked && !c.Subscribed() && !c.outbox.busy.Load() {
+		c.outbox.CheckSoftLimit(now)
+		if state := c.published(); timeout > 0 && c.idle() > timeout && state.peer == noPeer && !state.monitor && !state.blocked && !c.Subscribed() && !c.outbox.Busy() {
 			c.kill(errIdle)
 		}
 	}
@@ -73,7 +73,7 @@ func (s *Server) shedUnreadReplies(clients []*client) {
 	var worst *client
 	sum, most := 0, 0
 	for _, c := range clients {
-		_, size, _ := c.outbox.backlog()
+		_, size, _ := c.outbox.Backlog()
 		if sum += size; size > most {
 			worst, most = c, size
 		}

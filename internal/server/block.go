@@ -16,8 +16,8 @@ func (c *client) block(wait func(context.Context)) {
 // watch runs wait while another goroutine goes on reading, which ends the client's
 // context if it disconnects. The caller must check that context afterwards.
 func (c *client) watch(wait func(context.Context)) {
-	defer func(was bool) { c.socket.inTurn = was }(c.socket.inTurn)
-	c.socket.inTurn = false // so that reading waits
+	defer func(was bool) { c.socket.InTurn = was }(c.socket.InTurn)
+	c.socket.InTurn = false // so that reading waits
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)

@@ -15,6 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 	"github.com/bitloom/bitloom/internal/messages/tracking"
 	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/net/transport"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/replication"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -37,13 +38,13 @@ type client struct {
 	opened time.Time
 	ctx    context.Context // ends when the client must stop
 	cancel context.CancelFunc
-	outbox *outbox
+	outbox *transport.Outbox
 	login  *acl.Login
 	wake   func() // gives it a turn
 
 	// Only the goroutine that has the client's turn uses these, or one that has borrowed its Tx.
 	session    *command.Session
-	socket     socket
+	socket     transport.Socket
 	reader     *resp.Reader
 	input      memory.Buffer
 	subscriber *pubsub.Subscriber
@@ -65,10 +66,10 @@ type client struct {
 
 func (s *Server) newClient(ctx context.Context, id int64, conn net.Conn) *client {
 	budget := s.store.Budget
-	c := &client{server: s, id: id, conn: conn, socket: newSocket(conn), opened: time.Now(), input: budget.NewBuffer(memory.Work)}
+	c := &client{server: s, id: id, conn: conn, socket: transport.NewSocket(conn), opened: time.Now(), input: budget.NewBuffer(memory.Work)}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	c.reader = resp.NewReader(&c.socket, c.resizeInput)
-	c.outbox = &outbox{socket: &c.socket, memory: budget.NewBuffer(memory.Output), limit: c.outputLimit, hangUp: c.cancel}
+	c.outbox = transport.NewOutbox(&c.socket, budget.NewBuffer(memory.Output), c.outputLimit, c.cancel)
 	c.subscriber, c.tracking = pubsub.NewSubscriber(c, budget.NewBuffer(memory.Output)), tracking.NewClient(c)
 	c.session = command.NewSession(s.table, s.store, s.settings)
 	c.session.Host, c.session.Reply.Sink, c.session.Tx.Origin = c, c.outbox, c.tracking
@@ -108,14 +109,14 @@ func (c *client) close() {
 	c.session.Close()
 	c.stopListening()
 	c.input.Clear()
-	c.report(c.outbox.close())
+	c.report(c.outbox.Close())
 	c.server.forget(c)
 }
 
 // kill ends the connection from another goroutine.
 func (c *client) kill(reason error) {
 	c.server.forget(c)
-	c.outbox.abort(reason)
+	c.outbox.Abort(reason)
 	c.cancel()
 	c.resume(nil) // so that it no longer counts as blocked
 }
@@ -151,7 +152,7 @@ func (c *client) runArrived() {
 		if err != nil || len(commands) < most || c.reader.Buffered() == 0 || c.session.Closing || c.session.Blocked() {
 			return
 		}
-		if c.session.Reply.Len() >= resp.PieceSize/2 || c.outbox.hasStaged() || limits.Anonymous {
+		if c.session.Reply.Len() >= resp.PieceSize/2 || c.outbox.HasStaged() || limits.Anonymous {
 			c.flush(true)
 		}
 	}
@@ -179,7 +180,7 @@ func (c *client) flush(stayBusy bool) {
 	c.session.Wrote, c.unanswered = false, c.session.Unfinished()
 	c.publish()
 	c.server.tracker.Broadcast()
-	if !c.outbox.flush(c.session.Reply.Take(), stayBusy) {
+	if !c.outbox.Flush(c.session.Reply.Take(), stayBusy) {
 		c.session.Closing = true
 	}
 	if !stayBusy {
@@ -196,7 +197,7 @@ func (c *client) withholdReplies(err error) {
 }
 
 func (c *client) dropReplies() {
-	c.outbox.dropStaged()
+	c.outbox.DropStaged()
 	c.session.Reply.Take()
 }
 
@@ -205,7 +206,7 @@ func (c *client) report(err error) {
 	switch {
 	case errors.Is(err, errQueryLimit):
 		c.server.counters.add(totals{queryLimitHits: 1}, 1)
-	case errors.Is(err, errOutputLimit):
+	case errors.Is(err, transport.ErrOutputLimit):
 		c.server.counters.add(totals{outputLimitHits: 1}, 1)
 	case !errors.Is(err, errHTTP) && !errors.Is(err, memory.ErrFull):
 		return

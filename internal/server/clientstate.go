@@ -64,7 +64,7 @@ func (c *client) published() clientState {
 }
 
 func (c *client) idle() time.Duration {
-	active := max(c.published().active, c.outbox.drainedAt.Load())
+	active := max(c.published().active, c.outbox.DrainedAt())
 	return time.Duration(max(c.server.coarseNow.Load()-active, 0)) * time.Second
 }
 
@@ -99,7 +99,7 @@ func (c *client) describe(dst []byte) []byte {
 	if c.RESP3() {
 		protocol = 3
 	}
-	pieces, backlog, draining := c.outbox.backlog()
+	pieces, backlog, draining := c.outbox.Backlog()
 	events := "r"
 	if draining {
 		events = "rw"
@@ -107,10 +107,10 @@ func (c *client) describe(dst []byte) []byte {
 	return fmt.Appendf(dst, "id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d "+
 		"multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d obl=0 oll=%d omem=%d tot-mem=%d "+
 		"events=%s cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
-		c.id, c.address(), c.localAddress(), int(c.socket.fd), s.name, c.age(), int(c.idle().Seconds()), c.flags(&s), s.db,
+		c.id, c.address(), c.localAddress(), int(c.socket.FD()), s.name, c.age(), int(c.idle().Seconds()), c.flags(&s), s.db,
 		s.channels, s.patterns, s.shards, s.transaction.Queued, s.transaction.Watched, s.unread, max(s.inputSize-clientOverhead-s.unread, 0),
 		s.transaction.Memory, pieces, backlog, s.inputSize+s.transaction.Memory+backlog,
-		events, last, c.login.Name(), s.redirect, protocol, s.libName, s.libVersion, s.bytesIn, c.outbox.sent.Load(), s.commands)
+		events, last, c.login.Name(), s.redirect, protocol, s.libName, s.libVersion, s.bytesIn, c.outbox.Sent(), s.commands)
 }
 
 func (c *client) flags(s *clientState) (letters string) {

@@ -85,7 +85,7 @@ func (s *Server) totals() totals {
 
 func (c *client) totals() totals {
 	state := c.published()
-	return totals{connections: 1, commandsRun: state.commands, bytesIn: state.bytesIn, bytesOut: c.outbox.sent.Load()}
+	return totals{connections: 1, commandsRun: state.commands, bytesIn: state.bytesIn, bytesOut: c.outbox.Sent()}
 }
 
 // resetStats is CONFIG RESETSTAT.

@@ -66,14 +66,14 @@ func (c *client) Slow(cmd *command.Command, args [][]byte, took time.Duration) {
 
 func (c *client) Subscriber() *pubsub.Subscriber { return c.subscriber }
 func (c *client) Tracking() *tracking.Client     { return c.tracking }
-func (c *client) Push(message []byte)            { c.outbox.push(message) }
+func (c *client) Push(message []byte)            { c.outbox.Push(message) }
 func (c *client) RESP3() bool                    { return c.resp3.Load() }
 func (c *client) Subscribed() bool               { return c.subscribed.Load() }
 func (c *client) Closed() bool                   { return c.ctx.Err() != nil }
 
 func (c *client) ReleasePushes() {
 	if !c.session.InTransaction() { // they would land inside EXEC's array
-		c.outbox.releaseHeld(c.session.Reply.Take)
+		c.outbox.ReleaseHeld(c.session.Reply.Take)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/net/transport"
 )
 
 const protectedModeError = "DENIED Bitloom is running in protected mode: it has no password, so it serves only " +
@@ -85,15 +86,8 @@ func listenUnix(ctx context.Context, settings *config.Settings) ([]net.Listener,
 	return []net.Listener{listener}, err
 }
 
-func beneathTLS(conn net.Conn) net.Conn {
-	if secure, ok := conn.(*tls.Conn); ok {
-		return secure.NetConn()
-	}
-	return conn
-}
-
 func keepAlive(conn net.Conn, seconds int) {
-	if tcp, ok := beneathTLS(conn).(*net.TCPConn); ok && seconds > 0 {
+	if tcp, ok := transport.BeneathTLS(conn).(*net.TCPConn); ok && seconds > 0 {
 		idle := time.Duration(seconds) * time.Second
 		_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: idle, Interval: idle / 3, Count: 3})
 	}

@@ -70,7 +70,7 @@ func (c *client) HandOver(serve func(replication.Conn)) {
 // handOver gives the connection to its successor, if any, once the last reply has left.
 func (c *client) handOver() {
 	if c.successor != nil {
-		c.outbox.drained.Wait()
+		c.outbox.Wait()
 		c.successor(replication.Conn{Conn: c.conn, Ctx: c.ctx, In: c.reader, Out: c.outbox, Heard: c.publish})
 	}
 }

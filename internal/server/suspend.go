@@ -106,7 +106,7 @@ func (c *client) Suspend(ready <-chan struct{}, deadline time.Time) error {
 		case <-ctx.Done():
 		}
 	})
-	c.outbox.busy.Store(true)
+	c.outbox.MarkBusy()
 	c.resume(nil) // unless CLIENT UNBLOCK has been promised otherwise
 	_, reason := c.suspension.outcome()
 	switch {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/base/sched"
+	"github.com/bitloom/bitloom/internal/net/transport"
 )
 
 // The clients are on pipes, so that time is simulated and a busy machine changes nothing.
@@ -42,7 +43,7 @@ func TestTimeoutClosesOnlyClientsThatDoNothing(t *testing.T) {
 		connectedAfter := func(conn net.Conn, seconds int) (names []string) {
 			for range seconds {
 				time.Sleep(time.Second)
-				_, err := io.CopyN(io.Discard, conn, drainSize)
+				_, err := io.CopyN(io.Discard, conn, transport.DrainSize)
 				require.NoError(t, err)
 			}
 			synctest.Wait()

@@ -35,12 +35,12 @@ func (c *client) serve() {
 	})()
 	defer c.close()
 	defer c.survive()
-	c.socket.inTurn, c.wake = true, func() { c.server.crowd.Wake(c.socket.fd) }
-	if c.socket.raw == nil || c.server.crowd.Serve(c.ctx, c.socket.raw, c) != nil {
+	c.socket.InTurn, c.wake = true, func() { c.server.crowd.Wake(c.socket.FD()) }
+	if c.socket.Descriptor() == nil || c.server.crowd.Serve(c.ctx, c.socket.Descriptor(), c) != nil {
 		c.takeOwnTurns()
 	}
 	c.session.Tx.Reclaim()
-	c.socket.inTurn = false
+	c.socket.InTurn = false
 	c.flush(false)
 	c.handOver()
 }
@@ -49,7 +49,7 @@ func (c *client) takeOwnTurns() {
 	c.server.loners.Add(1)
 	defer c.server.loners.Add(-1)
 	woken := make(chan struct{}, 1)
-	c.socket.inTurn, c.wake = false, func() { woken <- struct{}{} }
+	c.socket.InTurn, c.wake = false, func() { woken <- struct{}{} }
 	for next := poll.Soon; next != poll.Never && !c.Closed(); {
 		if next = c.Turn(false); c.step == waiting && next != poll.Never {
 			c.watch(func(ctx context.Context) {
@@ -101,7 +101,7 @@ func (c *client) nextTurn() poll.Next {
 		return poll.Never
 	case c.step != waiting && (c.reader.Ahead() || c.reader.Bloated()):
 		return poll.Soon
-	case c.socket.drained:
+	case c.socket.Drained():
 		return poll.Drained
 	}
 	return poll.Unread
@@ -116,7 +116,7 @@ func (c *client) fill() {
 
 // run runs every whole command that has arrived, up to one that blocks.
 func (c *client) run() {
-	c.outbox.busy.Store(true)
+	c.outbox.MarkBusy()
 	c.runArrived()
 	switch c.step = replying; {
 	case c.session.Closing:

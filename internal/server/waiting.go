@@ -12,7 +12,7 @@ func (c *client) attend() {
 	switch over, reason := c.suspension.outcome(); {
 	case over:
 		c.session.Closing = c.session.Closing || c.Closed()
-		if c.outbox.busy.Store(true); reason != nil {
+		if c.outbox.MarkBusy(); reason != nil {
 			c.unblock(reason)
 		}
 		c.step = running // which blocks again if Retry found that somebody had been quicker
@@ -33,7 +33,7 @@ func (c *client) Retry() {
 		c.session.Closing = true
 	}
 	_, reason := c.suspension.outcome()
-	c.outbox.busy.Store(true)
+	c.outbox.MarkBusy()
 	c.unblock(reason)
 }
 
@@ -41,9 +41,9 @@ func (c *client) Retry() {
 // only if it serves both sockets.
 func (c *client) hungUp() (gone bool) {
 	if c.server.loners.Load() == 0 {
-		return c.server.crowd.HungUp(c.socket.fd)
+		return c.server.crowd.HungUp(c.socket.FD())
 	}
-	c.socket.control(func(fd uintptr) { gone = poll.PeerClosed(fd) })
+	c.socket.Control(func(fd uintptr) { gone = poll.PeerClosed(fd) })
 	return gone
 }
 

@@ -55,7 +55,7 @@ func (e embedded) buffers() int64 { return e.budget.Used() - e.budget.Data() }
 func clientGoroutines() bool {
 	var stacks strings.Builder
 	_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1)
-	return strings.Contains(stacks.String(), "server.(*client)") || strings.Contains(stacks.String(), "server.(*outbox)")
+	return strings.Contains(stacks.String(), "server.(*client)") || strings.Contains(stacks.String(), "transport.(*Outbox)")
 }
 
 func TestClientsThatVanishLeaveNothingBehind(t *testing.T) {

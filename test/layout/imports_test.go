@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"internal/replication", "internal/persist", "internal/acl", "internal/messages", "internal/sandbox"},
 	{"internal/dispatch"},
 	{"internal/command"},
-	{"internal/store/keyspace", "internal/persist/rdb", "internal/persist/aof"},
+	{"internal/store/keyspace", "internal/net/transport", "internal/persist/rdb", "internal/persist/aof"},
 	{"internal/types", "internal/store", "internal/config"},
 	{"internal/net", "internal/persist/disk"},
 	{"pkg/*"},

@@ -1,4 +1,4 @@
-package server
+package transport
 
 import (
 	"bufio"
@@ -13,23 +13,24 @@ import (
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
-var errOutputLimit = errors.New("unread replies exceed client-output-buffer-limit")
+// ErrOutputLimit is why an Outbox ends a connection that reads too slowly.
+var ErrOutputLimit = errors.New("unread replies exceed client-output-buffer-limit")
 
-// drainSize is the most that one blocking write sends.
-const drainSize = 256 << 10
+// DrainSize is the most that one blocking write sends.
+const DrainSize = 256 << 10
 
-var drainBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, drainSize) }}
+var drainBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, DrainSize) }}
 
-// An outbox sends a client's replies without ever blocking its goroutine: some
+// An Outbox sends a client's replies without ever blocking its goroutine: some
 // clients send a whole pipeline before they read a byte, so reading must go on.
 // What the socket does not take at once is queued, up to a limit, and a second
 // goroutine exists only while that drains.
-type outbox struct {
-	socket *socket
+type Outbox struct {
+	socket *Socket
 	limit  func() config.OutputLimit
 	hangUp func() // ends the client's turns
 
-	staged []piece // parts of replies that flush has not released yet
+	staged []piece // parts of replies that Flush has not released yet
 
 	busy      atomic.Bool // commands are running, whose replies must not be overtaken
 	sent      atomic.Int64
@@ -46,43 +47,65 @@ type outbox struct {
 	drained       sync.WaitGroup
 }
 
+// NewOutbox returns an Outbox that counts what waits in buffer. It calls hangUp when the connection fails.
+func NewOutbox(socket *Socket, buffer memory.Buffer, limit func() config.OutputLimit, hangUp func()) *Outbox {
+	return &Outbox{socket: socket, memory: buffer, limit: limit, hangUp: hangUp}
+}
+
+// MarkBusy says that commands are about to run. Pushes wait for the next Flush.
+func (o *Outbox) MarkBusy() { o.busy.Store(true) }
+
+// Busy reports whether commands are running.
+func (o *Outbox) Busy() bool { return o.busy.Load() }
+
+// Sent returns how many bytes the socket has taken.
+func (o *Outbox) Sent() int64 { return o.sent.Load() }
+
+// DrainedAt returns when the socket last took queued bytes, in Unix seconds.
+func (o *Outbox) DrainedAt() int64 { return o.drainedAt.Load() }
+
+// Wait returns once nothing is queued.
+func (o *Outbox) Wait() { o.drained.Wait() }
+
 // Stage implements resp.Sink.
-func (o *outbox) Stage(p []byte) {
+func (o *Outbox) Stage(p []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.staged = o.admitCopy(o.staged, p)
 }
 
 // StageStream implements resp.Sink.
-func (o *outbox) StageStream(s resp.Stream) {
+func (o *Outbox) StageStream(s resp.Stream) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.staged = o.admit(o.staged, piece{stream: s, size: s.Size() + pieceOverhead})
 }
 
 // Broken implements resp.Sink.
-func (o *outbox) Broken() bool {
+func (o *Outbox) Broken() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.err != nil
 }
 
-func (o *outbox) dropStaged() {
+// DropStaged forgets the replies that have not been flushed.
+func (o *Outbox) DropStaged() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.discard(o.staged...)
 	o.staged = nil
 }
 
-func (o *outbox) hasStaged() bool { return len(o.staged) > 0 }
+// HasStaged reports whether parts of replies wait for Flush.
+func (o *Outbox) HasStaged() bool { return len(o.staged) > 0 }
 
 // admit appends p to pieces, unless that would pass a limit, which ends the connection.
-func (o *outbox) admit(pieces []piece, p piece) []piece {
+func (o *Outbox) admit(pieces []piece, p piece) []piece {
 	size := o.memory.Size() + p.size
 	switch {
 	case o.err != nil:
 	case size > o.limit().Hard:
-		o.fail(errOutputLimit)
+		o.fail(ErrOutputLimit)
 	default:
 		if err := o.memory.Resize(size); err != nil {
 			o.fail(err)
@@ -95,7 +118,7 @@ func (o *outbox) admit(pieces []piece, p piece) []piece {
 	return pieces
 }
 
-func (o *outbox) admitCopy(pieces []piece, p []byte) []piece {
+func (o *Outbox) admitCopy(pieces []piece, p []byte) []piece {
 	for n := 0; len(p) > 0 && o.err == nil; p = p[n:] {
 		n = min(len(p), len(block{}))
 		pieces = o.admit(pieces, copyOf(p[:n]))
@@ -103,14 +126,14 @@ func (o *outbox) admitCopy(pieces []piece, p []byte) []piece {
 	return pieces
 }
 
-func (o *outbox) discard(pieces ...piece) {
+func (o *Outbox) discard(pieces ...piece) {
 	for _, p := range pieces {
 		o.memory.Release(p.size)
 		p.release()
 	}
 }
 
-func (o *outbox) fail(err error) {
+func (o *Outbox) fail(err error) {
 	if o.err == nil {
 		o.err = err
 		o.hangUp()
@@ -118,9 +141,9 @@ func (o *outbox) fail(err error) {
 	}
 }
 
-// flush sends what was staged, then tail, which it does not keep, then the pushes that
+// Flush sends what was staged, then tail, which it does not keep, then the pushes that
 // were held. It reports whether the connection is still good.
-func (o *outbox) flush(tail []byte, stayBusy bool) bool {
+func (o *Outbox) Flush(tail []byte, stayBusy bool) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.busy.Store(stayBusy)
@@ -146,9 +169,9 @@ func (o *outbox) flush(tail []byte, stayBusy bool) bool {
 	return o.err == nil
 }
 
-// push sends a message from any goroutine. One that comes while commands are running
+// Push sends a message from any goroutine. One that comes while commands are running
 // waits for their replies: an invalidation must not overtake the value that it is about.
-func (o *outbox) push(message []byte) {
+func (o *Outbox) Push(message []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	switch p := bytesPiece(message); {
@@ -161,8 +184,8 @@ func (o *outbox) push(message []byte) {
 	}
 }
 
-// releaseHeld stages the pushes that were held, after the replies that take returns.
-func (o *outbox) releaseHeld(take func() []byte) {
+// ReleaseHeld stages the pushes that were held, after the replies that take returns.
+func (o *Outbox) ReleaseHeld(take func() []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.held) > 0 {
@@ -171,38 +194,38 @@ func (o *outbox) releaseHeld(take func() []byte) {
 	}
 }
 
-func (o *outbox) startDraining() {
+func (o *Outbox) startDraining() {
 	if len(o.queue) > 0 && !o.draining {
 		o.draining = true
 		o.drained.Go(o.drain)
 	}
 }
 
-// abort ends the connection without sending what is left.
-func (o *outbox) abort(reason error) {
+// Abort ends the connection without sending what is left.
+func (o *Outbox) Abort(reason error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.fail(reason)
 }
 
-// backlog returns how much waits to be sent, and whether it waits for the socket.
-func (o *outbox) backlog() (pieces, size int, draining bool) {
+// Backlog returns how much waits to be sent, and whether it waits for the socket.
+func (o *Outbox) Backlog() (pieces, size int, draining bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return len(o.queue) + len(o.held), o.memory.Size(), o.draining
 }
 
-// checkSoftLimit ends a connection that has stayed over its soft limit for too long.
-func (o *outbox) checkSoftLimit(now time.Time) {
+// CheckSoftLimit ends a connection that has stayed over its soft limit for too long.
+func (o *Outbox) CheckSoftLimit(now time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.limit().SoftExceeded(int64(o.memory.Size()), &o.overSoftSince, now) {
-		o.fail(errOutputLimit)
+		o.fail(ErrOutputLimit)
 	}
 }
 
 // tryWrite writes what the socket takes at once, and returns the rest.
-func (o *outbox) tryWrite(p []byte) []byte {
+func (o *Outbox) tryWrite(p []byte) []byte {
 	if len(p) == 0 {
 		return p
 	}
@@ -211,7 +234,7 @@ func (o *outbox) tryWrite(p []byte) []byte {
 	return p[n:]
 }
 
-func (o *outbox) drain() {
+func (o *Outbox) drain() {
 	w := drainBuffers.Get().(*bufio.Writer)
 	w.Reset(o)
 	defer drainBuffers.Put(w)
@@ -237,17 +260,17 @@ func (o *outbox) drain() {
 
 // Write is the drain's way to the socket. It goes in steps, so that a client that is
 // slowly taking one long reply does not look idle.
-func (o *outbox) Write(p []byte) (written int, err error) {
+func (o *Outbox) Write(p []byte) (written int, err error) {
 	for n := 0; written < len(p) && err == nil; written += n {
-		n, err = o.socket.conn.Write(p[written:min(len(p), written+drainSize)])
+		n, err = o.socket.conn.Write(p[written:min(len(p), written+DrainSize)])
 		o.sent.Add(int64(n))
 		o.drainedAt.Store(time.Now().Unix())
 	}
 	return written, err
 }
 
-// close waits until everything flushed has left, or returns why it cannot.
-func (o *outbox) close() error {
+// Close waits until everything flushed has left, or returns why it cannot.
+func (o *Outbox) Close() error {
 	o.mu.Lock()
 	o.closing = true // so that no push starts another drain
 	o.mu.Unlock()

@@ -1,4 +1,4 @@
-package server
+package transport
 
 import (
 	"bufio"
@@ -11,7 +11,7 @@ import (
 // pieceOverhead is what a piece costs besides its contents.
 const pieceOverhead = 80
 
-// A piece is bytes or a stream that waits in an outbox.
+// A piece is bytes or a stream that waits in an Outbox.
 type piece struct {
 	bytes  []byte
 	block  *block // that holds the bytes, if any does
@@ -20,7 +20,7 @@ type piece struct {
 }
 
 // Long replies wait in blocks, because fresh memory costs more than sending it does.
-type block [drainSize]byte
+type block [DrainSize]byte
 
 var blocks = sync.Pool{New: func() any { return new(block) }}
 
