@@ -1,17 +1,25 @@
 package command
 
-import "github.com/bitloom/bitloom/internal/net/resp"
+import (
+	"iter"
+
+	"github.com/bitloom/bitloom/internal/net/resp"
+)
 
 // Keys says which arguments are keys. The zero value is none.
 type Keys struct {
 	First, Last, Step int // a negative Last counts from the end
 	// Counted means that the argument before First, or else Except, says how many keys follow it.
 	Counted bool
-	// Listed means that more keys may follow the word KEYS. The command must lock all shards.
-	Listed bool
-	// Except is an argument between First and Last that is no key, though it is locked as one.
+	// Except is an argument after First that is no key.
 	Except int
+	// Find is for keys that words place, as STREAMS or STORE do. It is given the keys that the
+	// fields above place, and returns all of them as up to two ranges. Those are cut to the arguments.
+	Find func(args [][]byte, fixed KeyRange) (first, second KeyRange)
 }
+
+// A KeyRange is the arguments from the index From up to, but not including, To.
+type KeyRange struct{ From, To int }
 
 // The usual places of keys.
 var (
@@ -21,10 +29,39 @@ var (
 	AllButLast = Keys{First: 1, Last: -2, Step: 1}
 )
 
-func (k Keys) countAt() int { return max(k.First-1, k.Except) }
+// Single returns the index of the key, if every call has exactly one and in the same place.
+func (k *Keys) Single() (index int, ok bool) {
+	return k.First, k.First > 0 && k.First == k.Last && k.Find == nil
+}
 
-// last returns the index of the last key in args.
-func (k Keys) last(args [][]byte) int {
+// Indexes yields the index of each key in args, in ascending order and without allocating.
+// The arguments start with the command's name and have the right number.
+func (k *Keys) Indexes(args [][]byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, r := range k.ranges(args) {
+			for i := r.From; i < min(r.To, len(args)); i += max(k.Step, 1) {
+				if i != k.Except && !yield(i) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (k *Keys) ranges(args [][]byte) (ranges [2]KeyRange) {
+	if k.First > 0 {
+		ranges[0] = KeyRange{k.First, k.last(args) + 1}
+	}
+	if k.Find != nil {
+		ranges[0], ranges[1] = k.Find(args, ranges[0])
+	}
+	return ranges
+}
+
+func (k *Keys) countAt() int { return max(k.First-1, k.Except) }
+
+// last returns the index of the last key that the fixed fields place.
+func (k *Keys) last(args [][]byte) int {
 	switch {
 	case k.Counted:
 		count, _ := resp.ParseInt(args[k.countAt()])
@@ -41,24 +78,19 @@ func (c *Command) VisitKeys(args [][]byte, visit func(key []byte, use KeyUse) bo
 	if !c.hasKeys() || c.Flags&Scripted != 0 && !c.countsItsKeys(args) { // a script may have none
 		return
 	}
-	further := c.optionKeys(args)
-	if replaced := c.Keys.Listed && len(further) > 0 && len(args[c.Keys.First]) == 0; !replaced {
-		use := c.firstUse(args)
-		for i, last := c.Keys.First, c.Keys.last(args); i <= last; i, use = i+c.Keys.Step, c.uses.rest {
-			if i != c.Keys.Except && !visit(args[i], use) {
-				return
-			}
-		}
-	}
-	for _, key := range further {
-		if !visit(key, c.uses.rest) {
+	use := c.firstUse(args)
+	for i := range c.Keys.Indexes(args) {
+		if !visit(args[i], use) {
 			return
 		}
+		use = c.uses.rest
 	}
 }
 
 // hasKeys is false of shard channels, which are only placed like keys.
-func (c *Command) hasKeys() bool { return c.Keys.First > 0 && c.Flags&PubSub == 0 }
+func (c *Command) hasKeys() bool {
+	return (c.Keys.First > 0 || c.Keys.Find != nil) && c.Flags&PubSub == 0
+}
 
 // KeysIn returns the keys among args, which start with the command's name.
 func (c *Command) KeysIn(args [][]byte) (keys [][]byte, err error) {

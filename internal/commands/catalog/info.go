@@ -54,7 +54,7 @@ func flags(c *command.Command) (l labels) {
 	l.add("no_auth", c.Flags&command.NoAuth != 0)
 	l.add("no_multi", c.Flags&command.NoMulti != 0)
 	l.add("allow_busy", c.Flags&command.AllowBusy != 0)
-	l.add("movablekeys", c.Keys.Listed || c.Keys.Counted || c.Keys.Except > 0 || c.Sorts())
+	l.add("movablekeys", c.Keys.Find != nil || c.Keys.Counted || c.Keys.Except > 0 || c.Sorts())
 	return l
 }
 

@@ -66,7 +66,7 @@ var Family = command.Family{Group: "generic", Commands: []command.Command{
 		Syntax: "key", Summary: "Returns the Unix time in milliseconds at which a key expires."},
 	{Name: "persist", Arity: 2, Flags: write | fast, Keys: command.OneKey, Run: persist,
 		Syntax: "key", Summary: "Removes a key's expiry."},
-	{Name: "sort", Arity: -2, Flags: write | command.DenyOOM | sortFlags, Keys: command.OneKey, Run: sortKey, Confined: sortsAlone,
+	{Name: "sort", Arity: -2, Flags: write | command.DenyOOM | sortFlags, Keys: sortKeys, Run: sortKey, Confined: sortsAlone,
 		Syntax: sortSyntax + " [STORE destination]", Summary: "Returns the elements of a list, set or sorted set in order, or stores them as a list."},
 	{Name: "sort_ro", Arity: -2, Flags: read | sortFlags, Keys: command.OneKey, Run: sortKey, Confined: sortsAlone,
 		Syntax: sortSyntax, Summary: "Is SORT without STORE."},

@@ -14,10 +14,29 @@ import (
 // so that no client sees a key in both servers or in neither.
 var Family = command.Family{Group: "generic", Commands: []command.Command{
 	{Name: "migrate", Arity: -6, Flags: command.Write | command.Dangerous | command.AllShards,
-		Keys: command.Keys{First: 3, Last: 3, Step: 1, Listed: true}, Run: migrate,
+		Keys: command.Keys{First: 3, Last: 3, Step: 1, Find: withListedKeys}, Run: migrate,
 		Syntax:  "host port key database timeout [COPY] [REPLACE] [AUTH password|AUTH2 username password] [KEYS key [key ...]]",
 		Summary: "Moves or copies keys to another server."},
 }}
+
+const optionsAt = 6
+
+var optionsWithValues = []command.Option{{Word: "AUTH", Values: 1}, {Word: "AUTH2", Values: 2}, {Word: "KEYS", Values: 1}}
+
+// withListedKeys adds the keys after KEYS, which take the place of an empty first key.
+func withListedKeys(args [][]byte, fixed command.KeyRange) (first, second command.KeyRange) {
+	word, at := command.NextOption(args, optionsAt, optionsWithValues)
+	for word != "" && word != "KEYS" {
+		word, at = command.NextOption(args, at+1, optionsWithValues)
+	}
+	if word == "" {
+		return fixed, second
+	}
+	if len(args[fixed.From]) > 0 {
+		first = fixed
+	}
+	return first, command.KeyRange{From: at, To: len(args)}
+}
 
 type options struct {
 	address       string
