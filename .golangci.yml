@@ -19,6 +19,8 @@ linters:
   settings:
     forbidigo:
       forbid:
+        - pattern: ^sync\.Pool$
+          msg: use scratch.Pool, or scratch.Slices for a slice
         - pattern: ^testing\.AllocsPerRun$
           msg: its count is random under the race detector; use heaptest.Allocations
   exclusions:

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
-	"sync"
 
+	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
@@ -17,7 +17,7 @@ type floatScratch struct {
 	exact   big.Float
 }
 
-var floatScratches = sync.Pool{New: func() any { return new(floatScratch) }}
+var floatScratches scratch.Pool[floatScratch]
 
 func powerOf(radix, exponent int64) *big.Float {
 	return new(big.Float).SetInt(new(big.Int).Exp(big.NewInt(radix), big.NewInt(exponent), nil))
@@ -80,7 +80,7 @@ func (n notation) parse(text []byte, negative bool) (f Float, ok bool) {
 		given, _ := strconv.ParseInt(string(exponent), 10, 32) // clamped if huge
 		power += given
 	}
-	s := floatScratches.Get().(*floatScratch)
+	s := floatScratches.Get()
 	defer floatScratches.Put(s)
 	mantissa := s.integer.SetUint64(0)
 	if len(whole)+len(fraction) == 0 || !n.addDigits(mantissa, whole) || !n.addDigits(mantissa, fraction) {
@@ -148,7 +148,7 @@ func (n notation) scale(mantissa *big.Float, power int64) (f Float, inRange bool
 
 // Text spells a finite f with no exponent, up to 17 decimals and no trailing zeros.
 func (f Float) Text() []byte {
-	s := floatScratches.Get().(*floatScratch)
+	s := floatScratches.Get()
 	defer floatScratches.Put(s)
 	units := s.exact.SetPrec(2*floatPrecision).Mul(f.n, powersOfTen[floatDecimals]) // of the last decimal
 	switch wholeBits := units.MantExp(nil); {

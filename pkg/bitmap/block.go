@@ -2,7 +2,8 @@ package bitmap
 
 import (
 	"bytes"
-	"sync"
+
+	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
 const (
@@ -20,10 +21,10 @@ var (
 )
 
 // blocks are recycled because fresh memory costs more than combining it does.
-var blocks = sync.Pool{New: func() any { return new(block) }}
+var blocks scratch.Pool[block]
 
 // newBlock returns a block with arbitrary contents.
-func newBlock() *block { return blocks.Get().(*block) }
+func newBlock() *block { return blocks.Get() }
 
 func (b *block) recycle() { blocks.Put(b) }
 

@@ -46,7 +46,7 @@ func (c *counter) add(operand *chunk) {
 }
 
 // atLeast returns the offsets whose number is n or more. n must be positive.
-func (c *counter) atLeast(out *scratch, n int) *chunk {
+func (c *counter) atLeast(out *register, n int) *chunk {
 	if n>>len(c.planes) > 0 {
 		return &absentChunk
 	}

@@ -8,47 +8,47 @@ import (
 
 // An evaluator applies operators to the chunks at one index of several bitmaps.
 // It stores nothing: a result is one of the operands, a constant, or a view of a
-// scratch, and so can be counted, kept, or be the operand of another operator.
+// register, and so can be counted, kept, or be the operand of another operator.
 // Operand slices leave out absent chunks.
 type evaluator struct {
 	tally   tally
 	sources [][]byte
 	lists   []*chunk
-	union   scratch
+	union   register
 }
 
-// A scratch holds one result until it is used for the next.
-type scratch struct {
+// A register holds one result until it is used for the next.
+type register struct {
 	chunk chunk
 	block *block
 	list  [maxList + listStep]uint16
 }
 
-func (s *scratch) holdList(list []uint16) *chunk {
-	s.chunk = listChunk(list, 0)
-	return &s.chunk
+func (r *register) holdList(list []uint16) *chunk {
+	r.chunk = listChunk(list, 0)
+	return &r.chunk
 }
 
-func (s *scratch) holdBoolean(op simd.BoolOp, first []byte, rest ...[]byte) *chunk {
-	if s.block == nil {
-		s.block = newBlock()
+func (r *register) holdBoolean(op simd.BoolOp, first []byte, rest ...[]byte) *chunk {
+	if r.block == nil {
+		r.block = newBlock()
 	}
-	s.chunk = denseChunk(s.block, simd.Boolean(op, s.block[:], first, rest...), 0)
-	return &s.chunk
+	r.chunk = denseChunk(r.block, simd.Boolean(op, r.block[:], first, rest...), 0)
+	return &r.chunk
 }
 
 // keep returns a chunk with the contents of result and memory of its own.
-func (s *scratch) keep(result *chunk) chunk {
-	if result != &s.chunk || result.count <= maxBusyList || result.count == chunkBits || result.isList() {
+func (r *register) keep(result *chunk) chunk {
+	if result != &r.chunk || result.count <= maxBusyList || result.count == chunkBits || result.isList() {
 		return result.packed(0)
 	}
-	s.block = nil
+	r.block = nil
 	return *result
 }
 
 // apply applies any operator but Not. It reads first only if op singles that out, and
 // may overwrite rest. The result of Diff1 or AndOr lasts only until the next of them.
-func (e *evaluator) apply(out *scratch, op Op, first *chunk, rest []*chunk) *chunk {
+func (e *evaluator) apply(out *register, op Op, first *chunk, rest []*chunk) *chunk {
 	switch op {
 	case And:
 		return e.intersect(out, rest)
@@ -64,7 +64,7 @@ func (e *evaluator) apply(out *scratch, op Op, first *chunk, rest []*chunk) *chu
 }
 
 // merge applies Or, Xor or ExactlyOne.
-func (e *evaluator) merge(out *scratch, op simd.BoolOp, operands []*chunk) *chunk {
+func (e *evaluator) merge(out *register, op simd.BoolOp, operands []*chunk) *chunk {
 	if len(operands) == 1 {
 		return operands[0]
 	}
@@ -91,7 +91,7 @@ func (e *evaluator) merge(out *scratch, op simd.BoolOp, operands []*chunk) *chun
 }
 
 // intersect returns the bits that are in every operand. It overwrites operands.
-func (e *evaluator) intersect(out *scratch, operands []*chunk) *chunk {
+func (e *evaluator) intersect(out *register, operands []*chunk) *chunk {
 	// The smallest list leads, if there is one. Full chunks change nothing.
 	lead, others := &fullChunk, operands[:0]
 	for _, c := range operands {
@@ -106,7 +106,7 @@ func (e *evaluator) intersect(out *scratch, operands []*chunk) *chunk {
 }
 
 // subtract returns the bits of first that are in none of others.
-func (e *evaluator) subtract(out *scratch, first *chunk, others []*chunk) *chunk {
+func (e *evaluator) subtract(out *register, first *chunk, others []*chunk) *chunk {
 	for _, c := range others {
 		if c.kind == fullKind {
 			return &absentChunk
@@ -117,7 +117,7 @@ func (e *evaluator) subtract(out *scratch, first *chunk, others []*chunk) *chunk
 
 // narrow applies And or AndNot, whose results lie within first. Under And, others
 // may hold lists only if first is one.
-func (e *evaluator) narrow(out *scratch, op simd.BoolOp, first *chunk, others []*chunk) *chunk {
+func (e *evaluator) narrow(out *register, op simd.BoolOp, first *chunk, others []*chunk) *chunk {
 	if len(others) == 0 {
 		return first
 	}
@@ -166,7 +166,7 @@ func (e *evaluator) preload(chunks []*chunk) {
 
 // fold applies op with the vector kernel, to first unless that is nil, and to
 // others, whose lists enter through the tally.
-func (e *evaluator) fold(out *scratch, op simd.BoolOp, first *chunk, others []*chunk) *chunk {
+func (e *evaluator) fold(out *register, op simd.BoolOp, first *chunk, others []*chunk) *chunk {
 	e.sources = e.sources[:0]
 	if first != nil {
 		e.sources = append(e.sources, first.block()[:])

@@ -2,14 +2,15 @@ package bitmap
 
 import (
 	"slices"
-	"sync"
+
+	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
 // flatStep is how close in length two flat strings must be to use each other's memory.
 const flatStep = 64
 
 // spareFlats are recycled, like blocks, because fresh memory costs more than filling it does.
-var spareFlats [maxFlat/flatStep + 1]sync.Pool
+var spareFlats [maxFlat/flatStep + 1]scratch.Pool[[]byte]
 
 func worthRecycling(length int) bool { return alwaysFlat < length && length <= maxFlat }
 
@@ -18,7 +19,7 @@ func newFlat(length int) *Bitmap {
 	if !worthRecycling(length) {
 		return &Bitmap{flat: make([]byte, length)}
 	}
-	if spare, ok := spareFlats[units(length, flatStep)].Get().(*[]byte); ok && cap(*spare) >= length {
+	if spare := spareFlats[units(length, flatStep)].TryGet(); spare != nil && cap(*spare) >= length {
 		return &Bitmap{flat: (*spare)[:length], recyclable: true}
 	}
 	return &Bitmap{flat: slices.Grow([]byte(nil), length)[:length], recyclable: true}

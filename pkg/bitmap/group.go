@@ -65,7 +65,7 @@ func (g Group) Select(q *Query) *Bitmap {
 				*p = new(page)
 			}
 			// The root is the last operator.
-			(*p).put(uint(index%pageChunks), r.scratches[q.operators].keep(r.evaluate(q.root, column)))
+			(*p).put(uint(index%pageChunks), r.registers[q.operators].keep(r.evaluate(q.root, column)))
 		}
 	})
 	result := &Bitmap{long: directoryOf(pages, length)}
@@ -114,20 +114,20 @@ func (g Group) Frequency() []int {
 // q is nil for one that takes no Query. Select's result is within CombineSize for Or.
 func (g Group) WorkSize(q *Query) (size int) {
 	const (
-		perScratch = int(unsafe.Sizeof(scratch{})) + chunkBytes
-		perOperand = 128 // in slices, as they grow
+		perRegister = int(unsafe.Sizeof(register{})) + chunkBytes
+		perOperand  = 128 // in slices, as they grow
 	)
 	for _, b := range g.Bitmaps {
 		if b.long == nil {
 			size += 2*perOperand + units(len(b.flat), chunkBytes)*chunkBytes
 		}
 	}
-	operands, scratches := len(g.Bitmaps), 3
+	operands, registers := len(g.Bitmaps), 3
 	if q != nil {
-		operands, scratches = operands+q.operands, scratches+q.operators
+		operands, registers = operands+q.operands, registers+q.operators
 	}
 	counterBlocks := 2*bits.Len(uint(operands)) + 2
-	perWorker := workerSize + scratches*perScratch + counterBlocks*chunkBytes + operands*perOperand
+	perWorker := workerSize + registers*perRegister + counterBlocks*chunkBytes + operands*perOperand
 	return size + perWorker*max(1, min(units(longest(g.Bitmaps), pageBytes), runtime.GOMAXPROCS(0)))
 }
 

@@ -23,7 +23,7 @@ func (q *Query) Operands() int { return q.operands }
 // A node is an operator or, if it has no children, a bitmap.
 type node struct {
 	children []*node
-	index    int // of the bitmap, or of the operator's scratch
+	index    int // of the bitmap, or of the operator's register
 	op       Op
 	least    int // if positive, how many children must have a bit; op is then unused
 }
@@ -32,17 +32,17 @@ type node struct {
 type run struct {
 	*worker
 	counter   counter
-	scratches []scratch
+	registers []register
 	stack     []*chunk // the operands of the operators under way
 }
 
 func (q *Query) start(w *worker) *run {
-	return &run{worker: w, scratches: make([]scratch, q.operators+1)} // a lone bitmap is no operator
+	return &run{worker: w, registers: make([]register, q.operators+1)} // a lone bitmap is no operator
 }
 
 func (r *run) finish() {
-	for i := range r.scratches {
-		if b := r.scratches[i].block; b != nil {
+	for i := range r.registers {
+		if b := r.registers[i].block; b != nil {
 			b.recycle()
 		}
 	}
@@ -66,7 +66,7 @@ func (r *run) evaluate(n *node, column []*chunk) *chunk {
 			return &absentChunk
 		}
 	}
-	out, operands := &r.scratches[n.index], r.stack[base:]
+	out, operands := &r.registers[n.index], r.stack[base:]
 	r.stack = r.stack[:base]
 	switch {
 	case n.least == 0:

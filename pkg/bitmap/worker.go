@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
@@ -26,7 +27,7 @@ func (c *chunk) work() int { return min(chunkBytes, listCost*(chunkHeaderSize+in
 // A worker is the memory that one goroutine needs for its share of some work.
 type worker struct {
 	evaluator
-	result   scratch
+	result   register
 	pages    []*page
 	operands []*chunk
 	yield    func()
@@ -35,7 +36,7 @@ type worker struct {
 
 const workerSize = int(unsafe.Sizeof(worker{})) + len(simd.Marks{})
 
-var workers = sync.Pool{New: func() any { return new(worker) }}
+var workers scratch.Pool[worker]
 
 // spend counts work that has been done, and yields if that ends a turn.
 func (w *worker) spend(work int) {
@@ -57,7 +58,7 @@ func share(pages, work int, yield func(), run func(w *worker, claims iter.Seq[in
 		}
 	}
 	take := func() {
-		w := workers.Get().(*worker)
+		w := workers.Get()
 		defer workers.Put(w)
 		w.turn, w.yield = 0, yield
 		run(w, claims)

@@ -21,7 +21,7 @@ const BytesPerItem = 16
 // few words are sorted by insertion.
 const few = 24
 
-var wordPool scratch.Pool[uint64]
+var wordPool scratch.Slices[uint64]
 
 // Sort puts items in the order of compare. The numbers that abbreviate returns must be in
 // that order too, but may have more ties.

@@ -4,7 +4,8 @@ package sched
 import (
 	"os"
 	"runtime"
-	"sync"
+
+	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
 // Yield lets connections be served in the middle of a long computation.
@@ -14,7 +15,7 @@ import (
 // it has just made readable. To find that out, the scheduler must poll, which
 // wakes every connection with a request too.
 func Yield() {
-	p, _ := pipes.Get().(*pipe)
+	p := takePipe()
 	if p == nil || !p.await() {
 		runtime.Gosched() // the process is out of file descriptors
 		return
@@ -25,13 +26,19 @@ func Yield() {
 type pipe struct{ reader, writer *os.File }
 
 // pipes that the pool drops are closed by the collector.
-var pipes = sync.Pool{New: func() any {
+var pipes scratch.Pool[pipe]
+
+// takePipe returns nil if no pipe can be opened.
+func takePipe() *pipe {
+	if p := pipes.TryGet(); p != nil {
+		return p
+	}
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil
 	}
 	return &pipe{reader, writer}
-}}
+}
 
 // await sends a byte through the pipe, and reports whether the poller delivered it.
 func (p *pipe) await() (ok bool) {

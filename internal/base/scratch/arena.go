@@ -1,13 +1,11 @@
 package scratch
 
-import "sync"
-
 // chunkLen is how many bytes an Arena takes at once. A long string gets its own.
 const chunkLen = 32 << 10
 
 type chunk [chunkLen]byte
 
-var chunks = sync.Pool{New: func() any { return new(chunk) }}
+var chunks Pool[chunk]
 
 // An Arena holds many short strings until it is released. The zero value is empty.
 type Arena struct {
@@ -33,7 +31,7 @@ func (a *Arena) Clone(p []byte) []byte {
 	if cost := a.Cost(n); cost == n {
 		return append(make([]byte, 0, n), p...)
 	} else if cost > 0 {
-		c := chunks.Get().(*chunk)
+		c := chunks.Get()
 		if a.free = c[:]; a.count < len(a.borrowed) {
 			a.borrowed[a.count] = c
 			a.count++

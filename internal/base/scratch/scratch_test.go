@@ -7,10 +7,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
 func TestABorrowedSliceIsZeroWhateverWasLeftInIt(t *testing.T) {
-	var pool Pool[int]
+	var pool Slices[int]
 	for _, n := range []int{0, 100, 3, 100, 5000, maxKept, 200} {
 		loan := pool.Borrow(n)
 		require.Empty(t, loan.Items)
@@ -40,4 +42,30 @@ func TestAnArenaKeepsItsStringsApartAndSaysWhatTheyCost(t *testing.T) {
 		require.True(t, size <= cost && cost < size*5/4, "%d bytes cost %d", size, cost)
 		a.Release()
 	}
+}
+
+func TestAPoolResetsWhatIsPutBackAndMakesWhatItLacks(t *testing.T) {
+	pool := Pool[int]{Reset: func(n *int) { *n = -1 }}
+	require.Nil(t, pool.TryGet())
+	n := pool.Get()
+	require.Zero(t, *n)
+	pool.Put(n)
+	require.Equal(t, -1, *n)
+}
+
+func TestAGrownSliceIsLentAgainWithoutItsItems(t *testing.T) {
+	var pool Slices[int]
+	grow := func() {
+		items := pool.Get()
+		for range 100 {
+			*items = append(*items, 1)
+		}
+		pool.Put(items)
+	}
+	grow()
+	loan := pool.Borrow(100)
+	require.NotContains(t, loan.Items[:100], 1)
+	loan.Return()
+	require.Empty(t, *pool.Get())
+	require.Zero(t, heaptest.Allocations(t, 100, grow))
 }

@@ -1,10 +1,9 @@
 package dump
 
 import (
-	"bytes"
 	"io"
-	"sync"
 
+	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
@@ -12,12 +11,14 @@ import (
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var payloads scratch.Slices[byte]
 
-func recycle(b *bytes.Buffer) {
-	if b.Reset(); b.Cap() <= 2*resp.MaxCopied {
-		buffers.Put(b)
-	}
+// An appender is a writer that only ever appends to its slice.
+type appender []byte
+
+func (a *appender) Write(p []byte) (int, error) {
+	*a = append(*a, p...)
+	return len(p), nil
 }
 
 func dump(c *command.Call) error {
@@ -29,12 +30,12 @@ func dump(c *command.Call) error {
 		// BulkStream would need the length now, and finding it is half the work.
 		reply.Stream(payloadStream{item.Object.Clone()})
 	default:
-		payload := buffers.Get().(*bytes.Buffer)
-		defer recycle(payload)
-		if err := rdb.WritePayload(payload, item); err != nil {
+		payload := payloads.Get()
+		defer payloads.Put(payload)
+		if err := rdb.WritePayload((*appender)(payload), item); err != nil {
 			return err
 		}
-		reply.Bulk(payload.Bytes())
+		reply.Bulk(*payload)
 	}
 	return nil
 }

@@ -1,23 +1,14 @@
 package elements
 
 import (
-	"sync"
 	"unsafe"
 
+	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/types/collection"
 )
 
-var pages = sync.Pool{New: func() any { return new([]collection.Entry) }}
-
-func recycle(page *[]collection.Entry) {
-	const keptEntries = 2048
-	if cap(*page) <= keptEntries {
-		clear(*page)
-		*page = (*page)[:0]
-		pages.Put(page)
-	}
-}
+var pages scratch.Slices[collection.Entry]
 
 // Scan returns the handler of HSCAN or SSCAN.
 func Scan(kind collection.Kind) func(*command.Call) error {
@@ -39,8 +30,8 @@ func Scan(kind collection.Kind) func(*command.Call) error {
 		}
 		o.Fit(c, held.Len(), unsafe.Sizeof(collection.Entry{}))
 		var digits collection.Digits
-		page, now := pages.Get().(*[]collection.Entry), held.Now()
-		defer recycle(page)
+		page, now := pages.Get(), held.Now()
+		defer pages.Put(page)
 		next := held.Scan(o.Cursor, o.Count, func(e collection.Entry) {
 			if !e.Expired(now) && o.Matches(e.Name.Bytes(&digits)) {
 				*page = append(*page, e)

@@ -2,8 +2,8 @@ package hyperloglog
 
 import (
 	"errors"
-	"sync"
 
+	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -14,7 +14,7 @@ import (
 const changeEvent = "pfadd"
 
 // unions keeps these large values off the stacks of the connections.
-var unions = sync.Pool{New: func() any { return new(hll.Union) }}
+var unions scratch.Pool[hll.Union]
 
 func add(c *command.Call) error {
 	key := c.Args.Key()
@@ -83,7 +83,7 @@ func countOne(c *command.Call) (int64, error) {
 }
 
 func countUnion(c *command.Call) (int64, error) {
-	union := unions.Get().(*hll.Union)
+	union := unions.Get()
 	defer unions.Put(union)
 	if err := gather(c, union); err != nil {
 		return 0, err
@@ -101,7 +101,7 @@ func merge(c *command.Call) error {
 	if _, err := read(c.Tx, key); err != nil {
 		return err
 	}
-	union := unions.Get().(*hll.Union)
+	union := unions.Get()
 	defer unions.Put(union)
 	if err := gather(c, union); err != nil {
 		return err

@@ -43,7 +43,7 @@ func (s *sorter) rank(key keyspace.Key) ([]row, error) {
 	return rows[skip:], nil
 }
 
-var rowPool scratch.Pool[row]
+var rowPool scratch.Slices[row]
 
 func (s *sorter) makeRows(capacity int) ([]row, error) {
 	if err := s.hold(capacity * (int(unsafe.Sizeof(row{})) + order.BytesPerItem)); err != nil {

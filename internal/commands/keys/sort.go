@@ -1,8 +1,6 @@
 package keys
 
 import (
-	"sync"
-
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -26,10 +24,10 @@ type sorter struct {
 	usualGets [2]pattern
 }
 
-var sorters = sync.Pool{New: func() any { return new(sorter) }}
+var sorters = scratch.Pool[sorter]{Reset: func(s *sorter) { *s = sorter{unnamed: s.unnamed} }}
 
 func newSorter(c *command.Call) *sorter {
-	s := sorters.Get().(*sorter)
+	s := sorters.Get()
 	s.Call, s.count = c, -1
 	s.gets = s.usualGets[:0]
 	return s
@@ -38,7 +36,6 @@ func newSorter(c *command.Call) *sorter {
 func (s *sorter) release() {
 	s.rows.Return()
 	s.arena.Release()
-	*s = sorter{unnamed: s.unnamed}
 	sorters.Put(s)
 }
 

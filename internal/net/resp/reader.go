@@ -7,10 +7,11 @@ package resp
 import (
 	"bytes"
 	"io"
-	"sync"
 	"unsafe"
 
 	"github.com/tidwall/redcon"
+
+	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
 const (
@@ -88,11 +89,11 @@ func (r *Reader) Fill() error {
 
 // spares holds the large buffers that idle clients have given up, until the collector
 // takes them. Fresh pages cost more than reading into them does.
-var spares sync.Pool
+var spares scratch.Pool[[]byte]
 
 // takeSpare returns an empty buffer that suits a frame of the given length, or nil.
 func takeSpare(length int) []byte {
-	if spare, ok := spares.Get().(*[]byte); ok && cap(*spare) >= length && cap(*spare) <= 2*length {
+	if spare := spares.TryGet(); spare != nil && cap(*spare) >= length && cap(*spare) <= 2*length {
 		return *spare
 	}
 	return nil

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"io"
 	"strconv"
-	"sync"
 
 	"github.com/tidwall/redcon"
+
+	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 // A large buffer is only lent to a connection, until its replies have left.
 type largeBuffer [sealAt + MaxCopied + PieceSize]byte
 
-var largeBuffers = sync.Pool{New: func() any { return new(largeBuffer) }}
+var largeBuffers scratch.Pool[largeBuffer]
 
 // An Error is a reply's text, starting with its code: "ERR syntax error".
 type Error string
@@ -91,7 +92,7 @@ func (w *Writer) seal() {
 func (w *Writer) makeRoom(length int) {
 	const framing = len("$262144\r\n\r\n")
 	if need := len(w.buffer) + length + framing; need > PieceSize/2 && need > cap(w.buffer) && w.lent == nil && w.Sink != nil {
-		w.lent = largeBuffers.Get().(*largeBuffer)
+		w.lent = largeBuffers.Get()
 		w.own, w.buffer = w.buffer[:0], append(w.lent[:0], w.buffer...)
 	}
 }

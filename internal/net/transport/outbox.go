@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -19,7 +20,7 @@ var ErrOutputLimit = errors.New("unread replies exceed client-output-buffer-limi
 // DrainSize is the most that one blocking write sends.
 const DrainSize = 256 << 10
 
-var drainBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, DrainSize) }}
+var drainBuffers scratch.Pool[bufio.Writer]
 
 // An Outbox sends a client's replies without ever blocking its goroutine: some
 // clients send a whole pipeline before they read a byte, so reading must go on.
@@ -235,7 +236,10 @@ func (o *Outbox) tryWrite(p []byte) []byte {
 }
 
 func (o *Outbox) drain() {
-	w := drainBuffers.Get().(*bufio.Writer)
+	w := drainBuffers.TryGet()
+	if w == nil {
+		w = bufio.NewWriterSize(nil, DrainSize)
+	}
 	w.Reset(o)
 	defer drainBuffers.Put(w)
 

@@ -3,8 +3,8 @@ package transport
 import (
 	"bufio"
 	"bytes"
-	"sync"
 
+	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
@@ -22,7 +22,7 @@ type piece struct {
 // Long replies wait in blocks, because fresh memory costs more than sending it does.
 type block [DrainSize]byte
 
-var blocks = sync.Pool{New: func() any { return new(block) }}
+var blocks scratch.Pool[block]
 
 func bytesPiece(p []byte) piece { return piece{bytes: p, size: len(p) + pieceOverhead} }
 
@@ -31,7 +31,7 @@ func copyOf(p []byte) piece {
 	if len(p) <= len(block{})/2 {
 		return bytesPiece(bytes.Clone(p))
 	}
-	b := blocks.Get().(*block)
+	b := blocks.Get()
 	copied := bytesPiece(b[:copy(b[:], p)])
 	copied.block = b
 	return copied

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
+	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/base/simd"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -17,8 +17,8 @@ var ErrFooter = errors.New("wrong version or checksum")
 const versionLen, checksumLen = 2, 8
 
 var (
-	encoders = sync.Pool{New: func() any { return new(encoder) }}
-	decoders = sync.Pool{New: func() any { return new(decoder) }}
+	encoders scratch.Pool[encoder]
+	decoders scratch.Pool[decoder]
 )
 
 // WritePayload writes the value of item as DUMP returns it, in the oldest version that
@@ -26,7 +26,7 @@ var (
 func WritePayload(w io.Writer, item table.Item) error {
 	var survey Survey
 	survey.Add(item.Object)
-	e := encoders.Get().(*encoder)
+	e := encoders.Get()
 	defer encoders.Put(e)
 	e.out, e.format, e.crc, e.err = w, survey.Portable(), 0, nil
 	// Until it is nearly empty, a Bloom filter is slow to compress and shrinks little.
@@ -48,7 +48,7 @@ func ReadPayload(payload []byte, o Options) (item table.Item, err error) {
 	if !knownVersion(version) || stored != 0 && stored != simd.CRC64(0, payload[:end+versionLen]) {
 		return item, ErrFooter
 	}
-	d := decoders.Get().(*decoder)
+	d := decoders.Get()
 	d.buffer, d.Options, d.version = payload[:end], o, version
 	defer func() { d.recycle(item.Object == nil) }()
 	if !d.check(d.item(d.byte(), &item), "empty collection") {

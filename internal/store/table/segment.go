@@ -5,10 +5,10 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
 const (
@@ -154,7 +154,7 @@ func (s *segment) adopt(from Entry, hash uint64) {
 	s.due = min(s.due, from.segment.due)
 }
 
-var spareArenas = sync.Pool{New: func() any { return new([maxArena]byte) }}
+var spareArenas scratch.Pool[[maxArena]byte]
 
 // compact moves the live records to a new arena with room for extra bytes. Where garbage has
 // filled one that may be reused, they stay in it, once it has the room to make that rare.
@@ -171,7 +171,7 @@ func (s *segment) compact(extra int, reuse bool) {
 	case cap(s.arena) < min(need+need/8, maxArena) || cap(s.arena) > 2*need:
 		s.arena = slices.Grow([]byte(nil), min(need+need/4, maxArena))
 	default:
-		spare := spareArenas.Get().(*[maxArena]byte)
+		spare := spareArenas.Get()
 		defer spareArenas.Put(spare)
 		old.arena, s.arena = spare[:copy(spare[:], s.arena)], s.arena[:0]
 	}

@@ -1,6 +1,8 @@
 package list
 
-import "sync"
+import (
+	"github.com/bitloom/bitloom/internal/base/scratch"
+)
 
 // A Builder makes a list from left to right. It allocates each page once, when it knows
 // the page's size.
@@ -11,11 +13,11 @@ type Builder struct {
 	used, count int
 }
 
-var builders = sync.Pool{New: func() any { return new(Builder) }}
+var builders scratch.Pool[Builder]
 
 // NewBuilder starts an empty list.
 func NewBuilder() *Builder {
-	b := builders.Get().(*Builder)
+	b := builders.Get()
 	b.list = new(List)
 	return b
 }

@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
 // pageSize is the most bytes in a page, unless it has only one element.
@@ -38,12 +38,12 @@ func (p *page) room(end End) int {
 }
 
 // freePages are whole pages that lists have given up.
-var freePages = sync.Pool{New: func() any { return new([pageSize]byte) }}
+var freePages scratch.Pool[[pageSize]byte]
 
 // allocate returns an empty buffer with all the capacity of its size class.
 func allocate(size int) []byte {
 	if size <= pageSize && size > pageSize-pageSize/8 {
-		return freePages.Get().(*[pageSize]byte)[:0]
+		return freePages.Get()[:0]
 	}
 	return slices.Grow([]byte(nil), size)
 }

@@ -11,7 +11,7 @@ import (
 // Entries are borrowed. Call Return when they are no longer needed.
 type Entries = scratch.Loan[Entry]
 
-var entryPool scratch.Pool[Entry]
+var entryPool scratch.Slices[Entry]
 
 // Borrow lends room for n entries.
 func Borrow(n int) Entries { return entryPool.Borrow(n) }

@@ -2,8 +2,9 @@ package zset
 
 import (
 	"slices"
-	"sync"
 	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
 const (
@@ -33,7 +34,7 @@ var recycledSizes = [...]int{leafBytes, 1024, 1280, 1536, 2048, 2304, longLeafBy
 const belowRecycled = 704 // the allocator's size before those
 
 // spareLeaves hold the first bytes of blocks, by capacity. A queue drops leaves as fast as it starts them.
-var spareLeaves [len(recycledSizes)]sync.Pool
+var spareLeaves [len(recycledSizes)]scratch.Pool[byte]
 
 // newLeaf returns an empty block with room for size bytes.
 func newLeaf(size int) block {
@@ -41,8 +42,8 @@ func newLeaf(size int) block {
 		return newBlock(size)
 	}
 	class, _ := slices.BinarySearch(recycledSizes[:], size)
-	first, ok := spareLeaves[class].Get().(*byte)
-	if !ok {
+	first := spareLeaves[class].TryGet()
+	if first == nil {
 		return newBlock(recycledSizes[class])
 	}
 	b := unsafe.Slice(first, recycledSizes[class])[:headerLen]

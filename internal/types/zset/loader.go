@@ -2,7 +2,6 @@ package zset
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/bitloom/bitloom/internal/base/scratch"
 )
@@ -24,11 +23,11 @@ type Loader struct {
 	leaves []node // the last first, until the tree is raised
 }
 
-var loaders = sync.Pool{New: func() any { return new(Loader) }}
+var loaders = scratch.Pool[Loader]{Reset: func(l *Loader) { *l = Loader{} }}
 
 // NewLoader starts an empty set, with room for so many entries to begin with.
 func NewLoader(count int, limits Limits) *Loader {
-	l := loaders.Get().(*Loader)
+	l := loaders.Get()
 	l.limits, l.batch = limits, Borrow(count)
 	return l
 }
@@ -130,6 +129,5 @@ func (l *Loader) Finish() (s *Set, distinct bool) {
 func (l *Loader) Release() {
 	l.batch.Return()
 	l.members.Release()
-	*l = Loader{}
 	loaders.Put(l)
 }

@@ -3,7 +3,6 @@ package zset
 import (
 	"bytes"
 	"math/bits"
-	"sync"
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/base/scratch"
@@ -25,12 +24,12 @@ type tally struct {
 type slot struct{ hash, place uint32 }
 
 var (
-	slotPool scratch.Pool[slot]
-	tallies  = sync.Pool{New: func() any { return new(tally) }}
+	slotPool scratch.Slices[slot]
+	tallies  = scratch.Pool[tally]{Reset: func(t *tally) { *t = tally{} }}
 )
 
 func newTally(expected int, a Aggregate) *tally {
-	t := tallies.Get().(*tally)
+	t := tallies.Get()
 	t.aggregate, t.entries = a, Borrow(expected)
 	t.makeRoom(expected)
 	return t
@@ -39,7 +38,6 @@ func newTally(expected int, a Aggregate) *tally {
 func (t *tally) release() {
 	t.entries.Return()
 	t.slots.Return()
-	*t = tally{}
 	tallies.Put(t)
 }
 

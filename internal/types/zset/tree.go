@@ -41,7 +41,7 @@ func (t *tree) own(n *node) {
 	}
 }
 
-var nodePool scratch.Pool[node]
+var nodePool scratch.Slices[node]
 
 // fill gives an empty tree the entries, which are in order.
 func (t *tree) fill(entries []Entry) {
