@@ -55,8 +55,12 @@ docs:
 bench:
 	go run ./test/bench $(ARGS)
 
-# Records the profile that guides the compiler, from the benchmark's main rows.
+# Records the profile that guides the compiler, from mixed traffic and the main counting rows. The peer
+# is only there to be agreed with, but the rows with filters need ARGS='-redisbloom /path/to/redisbloom.so'.
+PGO_ROWS = ^Mixed|^(SETBIT|GETBIT|PFADD|[BC]F|CMS|TOPK).*(depth 64|32 conn.|items a second.)$$
 pgo:
 	set -e; profiles=$$(mktemp -d); trap 'rm -r $$profiles' EXIT; \
-	GOFLAGS=-trimpath BITLOOM_PROFILE_DIR=$$profiles go run ./test/bench -rounds 1 -run '^[A-Z].*(depth 64|everysec|50,000|items a second.|32 conn.|pipelined SETBIT)$$' $(ARGS); \
+	export GOFLAGS=-trimpath BITLOOM_PROFILE_DIR=$$profiles; \
+	go run ./test/bench -rounds 2 -run '$(PGO_ROWS)' $(ARGS); \
+	go run ./test/bench -rounds 1 -draw 12 -seed 1 $(ARGS); \
 	go tool pprof -proto $$profiles/*.prof > cmd/bitloom/default.pgo

@@ -12,6 +12,7 @@ type bench struct {
 	host       host
 	contenders []contender
 	rounds     int
+	commit     string // that Bitloom was built from
 }
 
 // obstacle returns the reason why a row cannot be run here, if there is one.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"net"
 	"slices"
 	"strings"
@@ -135,6 +136,29 @@ func TestScriptsDependOnTheSeedAlone(t *testing.T) {
 	assert.NotEqual(t, first.batches, other.batches)
 }
 
+func TestADrawnMixDependsOnItsSeedAlone(t *testing.T) {
+	var names []string
+	shapes := map[string]bool{}
+	for i, r := range drawnRows(0.001, 100, 40) {
+		alone := drawnRows(0.001, uint64(100+i), 1)[0]
+		assert.Equal(t, r.name, alone.name)
+		assert.Equal(t, r.work.encode(0).batches, alone.work.encode(0).batches)
+		_, shape, _ := strings.Cut(r.name, ":")
+		names, shapes[shape] = append(names, r.name), true
+	}
+	assert.Len(t, shapes, len(names))
+	for _, in := range ingredients {
+		assert.Contains(t, strings.Join(names, "\n"), " "+in.command+" over")
+	}
+}
+
+func TestAMixHasTheDepthThatItsNameGives(t *testing.T) {
+	for _, r := range slices.Concat(mixedRows(0.001), drawnRows(0.001, 1, 20)) {
+		depth := r.work.encode(0).batches[0][0].replies
+		assert.Regexp(t, fmt.Sprintf("depth %d(, everysec)?$", depth), r.name)
+	}
+}
+
 func TestKeysFromScanAreComparedAsASet(t *testing.T) {
 	a, b, c := []byte("$1\r\na\r\n"), []byte("$1\r\nb\r\n"), []byte("$1\r\nc\r\n")
 	assert.Equal(t, digestKeys([][]byte{a, b}), digestKeys([][]byte{b, a, b}))
@@ -183,8 +207,8 @@ func TestNamesAreUniqueAndTheChartNamesRealRows(t *testing.T) {
 		assert.NotContains(t, names, r.name)
 		names = append(names, r.name)
 	}
-	for name := range headlines {
-		assert.Contains(t, names, name)
+	for _, h := range headlines {
+		assert.Contains(t, names, h.row)
 	}
 }
 

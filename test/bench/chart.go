@@ -7,19 +7,26 @@ import (
 	"html"
 	"math"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 )
 
-// headlines gives the chart's label for each row that it shows.
-var headlines = map[string]string{
-	"SETBIT over 100 M bits, depth 64":                 "SETBIT, pipelined",
-	"PFADD, depth 64":                                  "PFADD, pipelined",
-	"BF.ADD, 10 M items, depth 64":                     "BF.ADD, pipelined",
-	"SETBIT over 100 M bits, no pipelining, 32 conn.":  "SETBIT, not pipelined",
-	"BITCOUNT of 100 M bits after a write":             "BITCOUNT of 100 M bits",
-	"BITOP OR then BITCOUNT, 30 dense days, all cores": "BITOP of 30 dense days",
-	"Memory per sign-in key, 10 M keys":                "Sign-in keys per GiB",
-	"Loading 10 M sign-in keys and 30 dense bitmaps":   "Loading a snapshot",
+// headlines are the rows that the chart shows, in its order, with their labels.
+var headlines = []struct{ row, label string }{
+	{"Mixed: a login of six commands, 1 M users, depth 48", "A login of six commands"},
+	{"Mixed: a login of six commands, 1 M users, depth 48, everysec", "The same, with the log on"},
+	{"Mixed: a calendar, BITFIELD GET and BITCOUNT over 1 M keys, depth 48", "Calendars of 1 M users"},
+	{"Mixed: MULTI, SETBIT, PFADD, EXEC, depth 48", "Small transactions"},
+	{"Mixed: SETBIT over 64 keys, depth 48", "SETBIT over 64 keys"},
+	{"Mixed: PFADD over 20,000 keys, depth 48", "PFADD over 20,000 keys"},
+	{"Mixed: SETBIT, PFADD, GETBIT and INCR, depth 8", "A pipeline of eight"},
+	{"BF.ADD, 10 M items, depth 64", "BF.ADD, pipelined"},
+	{"SETBIT over 100 M bits, no pipelining, 32 conn.", "SETBIT, not pipelined"},
+	{"BITCOUNT of 100 M bits after a write", "BITCOUNT of 100 M bits"},
+	{"BITOP OR then BITCOUNT, 30 dense days, all cores", "BITOP of 30 dense days"},
+	{"Memory per sign-in key, 10 M keys", "Sign-in keys per GiB"},
+	{"Loading 10 M sign-in keys and 30 dense bitmaps", "Loading a snapshot"},
 }
 
 // A bar says how many times better than the best peer Bitloom did.
@@ -33,6 +40,17 @@ func newBar(label string, q quantity, ratio float64) bar {
 		ratio = 1 / ratio
 	}
 	return bar{label, ratio}
+}
+
+// bars has a bar for each headline whose ratio the sheet has.
+func (s sheet) bars(rows []row) (bars []bar) {
+	for _, h := range headlines {
+		ratio, err := strconv.ParseFloat(strings.TrimSuffix(s.cell(h.row, "Ratio"), "×"), 64)
+		if i := slices.IndexFunc(rows, func(r row) bool { return r.name == h.row }); i >= 0 && err == nil {
+			bars = append(bars, newBar(h.label, rows[i].measure.quantity, ratio))
+		}
+	}
+	return bars
 }
 
 func (b bench) caption() string {

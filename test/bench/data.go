@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/rand/v2"
 )
@@ -9,6 +10,7 @@ import (
 func day(n int) label       { return label{prefix: "day:", number: n} }
 func page(n int) label      { return label{prefix: "page:", number: n} }
 func user(n int) label      { return label{prefix: "user:", number: n} }
+func country(n int) label   { return label{prefix: "country:", number: n} }
 func signInKey(n int) label { return label{"sign:", 10_000_001 + n, ":202701"} }
 
 // stranger draws an item that has almost surely not been seen before.
@@ -78,6 +80,10 @@ func densePages(pages int) load {
 	return load{ops: pages, op: func(p *pen) { p.send(repeat(5000, p.stranger, "PFADD", page(p.index))...) }}
 }
 
+func countPages(pages int) load {
+	return each(pages, func(p *pen) { p.send("PFCOUNT", page(p.index)) })
+}
+
 // addUsers adds users 0 to n-1 with a command that takes many items.
 func addUsers(n int, command ...any) load {
 	const items = 1000
@@ -87,18 +93,18 @@ func addUsers(n int, command ...any) load {
 	}}
 }
 
-// bloomBytes is the size of a Bloom filter's bits at 1 %, whose first link has half that error.
-func bloomBytes(capacity int) int {
-	return int(float64(capacity) * -math.Log(0.005) / (math.Ln2 * math.Ln2) / 8)
+// bloomBytes is the size of a Bloom filter's bits. Its first link has half the error rate.
+func bloomBytes(capacity int, errorRate float64) int {
+	return int(float64(capacity) * -math.Log(errorRate/2) / (math.Ln2 * math.Ln2) / 8)
 }
 
 // fullBloom makes the filter "bloom" with half of its bits set, as they are at
 // its capacity. Adding 100 million items one by one would take minutes.
-func fullBloom(capacity int) []load {
+func fullBloom(capacity int, errorRate float64) []load {
 	const chunk = 1 << 20
-	total := bloomBytes(capacity)
+	total := bloomBytes(capacity, errorRate)
 	return []load{
-		once("BF.RESERVE", "bloom", "0.01", capacity),
+		once("BF.RESERVE", "bloom", fmt.Sprint(errorRate), capacity),
 		{ops: total/chunk + 1, op: func(p *pen) {
 			end := min((p.index+1)*chunk, total)
 			p.send("BF.LOADCHUNK", "bloom", end+1, p.noise(end-p.index*chunk, halfSet))

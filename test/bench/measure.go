@@ -129,6 +129,37 @@ func (g *generator) repeatUntil(finished *atomic.Bool, s *script) error {
 	return nil
 }
 
+// stallDuring is the worst latency of the work while other clients play a load once.
+func stallDuring(background load) measure {
+	return measure{quantity: duration, alone: true, take: func(s *server, work *script) (sample, error) {
+		other := background.encode(0)
+		runtime.GC() // now, rather than during the work
+		worst, err := s.worstLatency(work, func() error { return s.playAll("background", []*script{other}) })
+		return sample{figure: worst}, err
+	}}
+}
+
+// worstLatency plays work, with new draws each time, for as long as job runs. The result is in seconds.
+func (s *server) worstLatency(work *script, job func() error) (worst float64, err error) {
+	g, err := connect(s.Addr, work)
+	if err != nil {
+		return 0, err
+	}
+	defer g.close()
+
+	ended := make(chan error, 1)
+	go func() { ended <- job() }()
+	for err == nil && len(ended) == 0 {
+		var rec recording
+		if rec, err = g.run(work); err == nil {
+			worst = max(worst, rec.percentile(100))
+		}
+		work = work.encode(work.seed + million)
+	}
+	_, settleErr := s.settle()
+	return worst, errors.Join(err, <-ended, settleErr)
+}
+
 // memory is the growth of resident memory since the server started, a second
 // after the work ends, divided by per.
 func memory(per int, unit string) measure {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/bitloom/bitloom/test/harness"
@@ -109,32 +108,13 @@ func takeStallWhileSaving(s *server, work *script) (sample, error) {
 	return sample{figure: worst}, err
 }
 
-// saveUnder plays work, with new draws each time, from just before a BGSAVE to
-// its end. It calls watch at intervals, and returns the worst latency in seconds.
+// saveUnder plays work from just before a BGSAVE to its end.
+// It calls watch at intervals, and returns the worst latency in seconds.
 func (s *server) saveUnder(work *script, watch func() error) (worst float64, err error) {
-	g, err := connect(s.Addr, work)
-	if err != nil {
-		return 0, err
-	}
-	defer g.close()
-
-	var finished atomic.Bool
-	saved := make(chan error)
-	go func() {
+	return s.worstLatency(work, func() error {
 		time.Sleep(10 * time.Millisecond) // so that writes are under way when a peer forks
-		err := s.withConn(func(conn *harness.Conn) error { return saveInBackground(conn, watch) })
-		finished.Store(true)
-		saved <- err
-	}()
-	for err == nil && !finished.Load() {
-		var rec recording
-		if rec, err = g.run(work); err == nil {
-			worst = max(worst, rec.percentile(100))
-		}
-		work = work.encode(work.seed + million)
-	}
-	_, settleErr := s.settle()
-	return worst, errors.Join(err, <-saved, settleErr)
+		return s.withConn(func(conn *harness.Conn) error { return saveInBackground(conn, watch) })
+	})
 }
 
 func saveInBackground(conn *harness.Conn, watch func() error) error {

@@ -29,7 +29,7 @@ func redisBenchmarkRows(s scale) []row {
 		{speedup: 2, row: row{name: "SETBIT user:__rand_int__ 7 1", check: sampled("GET")}},
 		{speedup: 2, row: row{name: "PFADD page:0 user:__rand_int__", setup: []load{densePages(1)}, check: []load{once("PFCOUNT", page(0))}}},
 		{speedup: 3, row: row{
-			name: "BF.ADD bloom user:__rand_int__", setup: fullBloom(s.of(10 * million)), check: sampled("BF.EXISTS", "bloom"), filters: true,
+			name: "BF.ADD bloom user:__rand_int__", setup: fullBloom(s.of(10*million), 0.01), check: sampled("BF.EXISTS", "bloom"), filters: true,
 		}},
 		{speedup: 1, row: row{name: "SET user:__rand_int__ 0123456789abcdef", check: sampled("GET")}},
 		{speedup: 1, row: row{name: "GET user:__rand_int__", setup: filled, check: sampled("GET")}},

@@ -19,7 +19,6 @@ type report struct {
 	w        io.Writer
 	heading  string
 	failures int
-	bars     []bar // for the chart
 }
 
 // print runs the rows and prints each as it ends. A row that fails does not
@@ -50,6 +49,9 @@ func (p *report) printRun(rows []row) {
 		return
 	}
 	for i, r := range rows {
+		if *baselinePath != "" {
+			r.goal = goal{} // the goals are against Redis
+		}
 		results := outcomes[i].results
 		logDuration(outcomes[i].took, r.name)
 		if err := agree(results); err != nil {
@@ -58,9 +60,6 @@ func (p *report) printRun(rows []row) {
 		}
 		ratio, perCPU := ratios(r.measure, results)
 		p.printRow(r, append(p.figures(r.measure, results), times(ratio), times(perCPU)), r.verdict(results[0].figure(), ratio))
-		if label, ok := headlines[r.name]; ok {
-			p.bars = append(p.bars, newBar(label, r.measure.quantity, ratio))
-		}
 	}
 }
 
@@ -85,12 +84,15 @@ func (p *report) printRow(r row, cells []string, verdict string) {
 		for _, c := range p.contenders {
 			titles = append(titles, c.name)
 		}
-		titles = append(titles, "Ratio", "Per CPU second", "Goal", "Verdict")
 		fmt.Fprintf(p.w, "\n### %s\n\n", r.heading)
-		printLine(p.w, titles)
-		printLine(p.w, slices.Repeat([]string{"---"}, len(titles)))
+		printTitles(p.w, append(titles, "Ratio", "Per CPU second", "Goal", "Verdict"))
 	}
 	printLine(p.w, slices.Concat([]string{r.name}, cells, []string{r.goalText(), verdict}))
+}
+
+func printTitles(w io.Writer, titles []string) {
+	printLine(w, titles)
+	printLine(w, slices.Repeat([]string{"---"}, len(titles)))
 }
 
 func printLine(w io.Writer, cells []string) { fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | ")) }

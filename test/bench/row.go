@@ -88,6 +88,7 @@ const (
 
 func allRows(s scale) []row {
 	return slices.Concat(
+		under("Mixed traffic", mixedRows(s)),
 		under("Pipelined commands", pipelinedRows(s)),
 		under("Without pipelining", unpipelinedRows(s)),
 		under("With the append-only log", loggedRows(s)),

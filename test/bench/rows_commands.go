@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A job is one of the main commands, with its data, to be run at several depths.
 type job struct {
@@ -28,7 +31,7 @@ func (j job) unpipelined(s scale) row {
 }
 
 func mainJobs(s scale) []job {
-	bfAdd, bfExists := bloomJobs(s, 10)
+	bfAdd, bfExists := bloomJobs(s, usualBloom, 10*million, 0.01)
 	cfAdd, cfExists := cuckooJobs(s)
 	return []job{setBit(s), getBit(s), signInJob(s), pfAdd(s), bfAdd, bfExists, cfAdd, cfExists}
 }
@@ -46,11 +49,13 @@ func pipelinedRows(s scale) []row {
 		}
 		rows = append(rows, manners...)
 	}
-	bfAdd, bfExists := bloomJobs(s, 10)
-	largeAdd, largeExists := bloomJobs(s, 100)
-	return append(rows, setBitOfNewBitmap(s).deep(), largeAdd.deep(), largeExists.deep(),
-		thousandAtOnce(bfAdd, "BF.MADD", (*pen).stranger),
-		thousandAtOnce(bfExists, "BF.MEXISTS", func(p *pen, _ int) label { return user(p.IntN(2 * s.of(bloomMembers))) }))
+	largeAdd, largeExists := bloomJobs(s, "100 M items", 100*million, 0.01)
+	strictAdd, strictExists := bloomJobs(s, strictBloom, 20*million, 0.001)
+	return slices.Concat(rows,
+		[]row{setBitOfNewBitmap(s).deep(), largeAdd.deep(), largeExists.deep(), strictAdd.deep(), strictExists.deep()},
+		bloomBatchRows(s, usualBloom, 10*million, 0.01),
+		bloomBatchRows(s, strictBloom, 20*million, 0.001),
+	)
 }
 
 func unpipelinedRows(s scale) []row {
@@ -115,13 +120,15 @@ func pfAdd(s scale) job {
 // bloomMembers is how many real items a Bloom filter gets on top of its noise.
 const bloomMembers = 500_000
 
-func bloomJobs(s scale, millions int) (add, exists job) {
-	capacity, members := s.of(millions*million), s.of(bloomMembers)
-	add, exists = filterJobs("BF", "bloom", fmt.Sprintf("%d M items", millions), members, s.of(300_000))
+const usualBloom, strictBloom = "10 M items", "20 M items at 0.1 %"
+
+func bloomJobs(s scale, contents string, capacity int, errorRate float64) (add, exists job) {
+	members := s.of(bloomMembers)
+	add, exists = filterJobs("BF", "bloom", contents, members, s.of(300_000))
 	add.speedup, exists.speedup = 3, 3
 	add.work.racy = true // whether an item is a false positive depends on those before it
-	add.setup = fullBloom(capacity)
-	exists.setup = append(fullBloom(capacity), addUsers(members, "BF.MADD", "bloom"))
+	add.setup = fullBloom(s.of(capacity), errorRate)
+	exists.setup = append(slices.Clip(add.setup), addUsers(members, "BF.MADD", "bloom"))
 	return add, exists
 }
 
@@ -149,12 +156,20 @@ func filterJobs(family, key, contents string, members, ops int) (add, exists job
 	return add, exists
 }
 
+func bloomBatchRows(s scale, contents string, capacity int, errorRate float64) []row {
+	add, exists := bloomJobs(s, contents, capacity, errorRate)
+	return []row{
+		thousandAtOnce(add, "BF.MADD", contents, (*pen).stranger),
+		thousandAtOnce(exists, "BF.MEXISTS", contents, func(p *pen, _ int) label { return user(p.IntN(2 * s.of(bloomMembers))) }),
+	}
+}
+
 // thousandAtOnce is a Bloom job with 1,000 items in each command.
-func thousandAtOnce(j job, command string, item func(*pen, int) label) row {
+func thousandAtOnce(j job, command, contents string, item func(*pen, int) label) row {
 	const items = 1000
 	r := j.as("", 4, 1, atLeast(j.speedup))
-	r.name, r.measure = command+" of 1,000, 10 M items (items a second)", throughput(items)
-	r.work.ops = max(2*r.work.ops/items, 4)
+	r.name, r.measure = command+" of 1,000, "+contents+" (items a second)", throughput(items)
+	r.work.ops = max(6*r.work.ops/items, 4)
 	r.work.op = func(p *pen) {
 		p.send(repeat(items, func(i int) label { return item(p, i) }, command, "bloom")...)
 	}

@@ -5,7 +5,6 @@ import "fmt"
 func hllRows(s scale) []row {
 	const sparseItems = 1000 // few enough to stay under Redis's 3,000 bytes
 	newPage := func(p *pen) label { return page(p.seed*million + p.index/sparseItems) }
-	countPages := each(s.of(500), func(p *pen) { p.send("PFCOUNT", page(p.index)) })
 	rows := []row{
 		{
 			// A key that has seen few items changes often, so the count is often stale.
@@ -24,13 +23,13 @@ func hllRows(s scale) []row {
 					p.send(repeat(100, p.stranger, "PFADD", page(p.seed*million+p.index))...)
 				}
 			}},
-			check:   []load{countPages},
+			check:   []load{countPages(s.of(500))},
 			measure: throughput(sparseItems), goal: atLeast(3),
 		},
 		{
 			name:    "PFADD filling new sparse keys, an item at once, depth 1,000",
 			work:    load{ops: s.of(500_000), depth: sparseItems, op: func(p *pen) { p.send("PFADD", newPage(p), p.stranger(0)) }},
-			check:   []load{countPages},
+			check:   []load{countPages(s.of(500))},
 			measure: throughput(1), goal: atLeast(3),
 		},
 	}

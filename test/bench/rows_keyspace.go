@@ -1,6 +1,9 @@
 package main
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 func keyspaceRows(s scale) []row {
 	keys, small, ops := s.of(million), s.of(500_000), s.of(300_000)
@@ -13,8 +16,18 @@ func keyspaceRows(s scale) []row {
 			everyday("INCR over 500,000 keys", ops, func(p *pen) { p.send("INCR", page(p.own(small))) }),
 		)...),
 		getAndSet("of 64 KiB over 2,000 keys, depth 4", 64<<10, s.of(2000), load{ops: s.of(4000), conns: 4, depth: 4}),
+		getAndSet("of 512 KiB over 200 keys", 512<<10, s.of(200), load{ops: s.of(400)}),
 		getAndSet("of 4 MiB over 20 keys", 4<<20, s.of(20), load{ops: s.of(50)}),
+		getAndSet("of 12 MB over 8 keys", 12*million, s.of(8), load{ops: s.of(20)}),
 		[]row{
+			{
+				name:    "Worst GET while 15 M keys are written",
+				setup:   []load{once("SET", "greeting", "hello")},
+				work:    load{ops: 100, pause: time.Millisecond, op: func(p *pen) { p.send("GET", "greeting") }},
+				check:   []load{once("DBSIZE")},
+				measure: stallDuring(load{ops: s.of(15 * million), conns: 4, depth: 64, op: func(p *pen) { p.signIn(p.index) }}),
+				goal:    atLeast(1),
+			},
 			{name: "SCAN of 1 M keys, COUNT 1000", setup: []load{signIns(keys)}, measure: fullScan(1000), goal: atLeast(1)},
 			{name: "Expiry of 1 M keys at once", setup: []load{signIns(keys)}, measure: massExpiry(keys), goal: atLeast(1)},
 			{

@@ -35,9 +35,9 @@ func memoryRows(s scale) []row {
 		},
 		row{
 			name:    "Memory of a Bloom filter of 100 M items",
-			setup:   fullBloom(capacity),
+			setup:   fullBloom(capacity, 0.01),
 			work:    addUsers(s.of(bloomMembers), "BF.MADD", "bloom"),
-			measure: memory(bloomBytes(capacity), "× data"), goal: within(1.15), filters: true,
+			measure: memory(bloomBytes(capacity, 0.01), "× data"), goal: within(1.15), filters: true,
 		},
 		row{
 			name:    "Memory of 20 bitmaps of 2,000 ids over 2³² bits",

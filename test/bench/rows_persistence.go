@@ -6,19 +6,23 @@ import (
 	"time"
 )
 
-// loggedRows repeat the main rows with the append-only log on. Rewrites are
-// off, since one server's would run on into the next server's turn.
+// loggedRows repeat the main rows with the append-only log on.
 func loggedRows(s scale) []row {
 	var rows []row
 	for _, j := range mainJobs(s) {
-		rows = append(rows, j.deep())
+		rows = append(rows, j.deep().logged())
 	}
-	rows = append(rows, unpipelinedRows(s)...)
-	for i := range rows {
-		rows[i].name += ", everysec"
-		rows[i].args = []string{"--appendonly", "yes", "--appendfsync", "everysec", "--auto-aof-rewrite-percentage", "0"}
+	for _, r := range unpipelinedRows(s) {
+		rows = append(rows, r.logged())
 	}
 	return rows
+}
+
+// logged turns the log on. Rewrites are off, since one server's would run on into the next server's turn.
+func (r row) logged() row {
+	r.name += ", everysec"
+	r.args = []string{"--appendonly", "yes", "--appendfsync", "everysec", "--auto-aof-rewrite-percentage", "0"}
+	return r
 }
 
 func snapshotRows(s scale) []row {

@@ -14,7 +14,7 @@ import (
 var replicating = []string{"--repl-diskless-sync-delay", "0", "--client-output-buffer-limit", "replica 0 0 0", "--shutdown-timeout", "0"}
 
 func replicationRows(s scale) []row {
-	bfAdd, _ := bloomJobs(s, 10)
+	bfAdd, _ := bloomJobs(s, usualBloom, 10*million, 0.01)
 	rows := []row{setBit(s).deep(), signInJob(s).deep(), pfAdd(s).deep(), bfAdd.deep(), unpipelinedRows(s)[2]}
 	for i := range rows {
 		r := &rows[i]
