@@ -17,6 +17,24 @@ import (
 //
 // The expiry in a timed hash is zero for none, or one more than its distance from the earliest.
 
+// The types of sets and hashes, besides those in templated.go. The drafts come from release candidates of Redis 7.4.
+const (
+	typeSet                = 2
+	typeHash               = 4
+	typeHashZipmap         = 9
+	typeSetIntset          = 11
+	typeHashZiplist        = 13
+	typeHashListpack       = 16
+	typeSetListpack        = 20
+	typeDraftTimedHash     = 22 // in Valkey, its own hash with expiries
+	typeDraftTimedListpack = 23
+	typeTimedHash          = 24
+	typeTimedListpack      = 25
+)
+
+// fieldExpiryVersion is that of Redis 7.4, the first whose fields expire.
+const fieldExpiryVersion = 12
+
 // maxFieldExpiry is the latest that Redis loads. It is over eight thousand years away.
 const maxFieldExpiry = 1<<48 - 1
 
@@ -33,28 +51,28 @@ func firstExpiry(c *collection.Collection) (first int64) {
 	return first
 }
 
-func (e *encoder) collection(c *collection.Collection, begin func(kind byte)) {
+func encodeCollection(e *Encoder, c *collection.Collection, begin func(kind byte)) {
 	first, isSet := firstExpiry(c), c.Kind() == collection.Set
 	switch {
 	case isSet:
 		begin(typeSet)
 	case first == 0:
 		begin(typeHash)
-	case e.format.Version < fieldExpiryVersion:
-		e.fail(unsupported("hash with expiring fields, in version %d", e.format.Version))
+	case e.Format.Version < fieldExpiryVersion:
+		e.Fail(Unsupported("hash with expiring fields, in version %d", e.Format.Version))
 	default:
 		begin(typeTimedHash)
-		e.uint64(uint64(first))
+		e.Uint64(uint64(first))
 	}
-	e.length(c.Len())
+	e.Length(c.Len())
 	for entry := range c.All {
 		if first != 0 {
-			e.number(uint64(max(entry.Expiry-first+1, 0)))
+			e.Number(uint64(max(entry.Expiry-first+1, 0)))
 		}
-		if e.string(entry.Name.Bytes(&e.digits)); !isSet {
-			e.string(entry.Value)
+		if e.String(entry.Name.Bytes((*collection.Digits)(&e.Digits))); !isSet {
+			e.String(entry.Value)
 		}
-		if !e.spill() {
+		if !e.Spill() {
 			return
 		}
 	}
@@ -62,13 +80,13 @@ func (e *encoder) collection(c *collection.Collection, begin func(kind byte)) {
 
 // A builder makes a collection of the entries that a decoder finds.
 type builder struct {
-	*decoder
+	*Decoder
 	built  collection.Filler
 	limits collection.Limits
 }
 
-// collection reads a hash or a set. It returns nil for an empty one.
-func (d *decoder) collection(kind byte) value.Object {
+// decodeCollection reads a hash or a set. It returns nil for an empty one.
+func decodeCollection(d *Decoder, kind byte) value.Object {
 	s := d.Settings
 	b := builder{d, collection.Filler{Collection: collection.New(collection.Hash)}, collection.Limits{Entries: s.HashMaxListpackEntries, Length: s.HashMaxListpackValue}}
 	if kind == typeSet || kind == typeSetIntset || kind == typeSetListpack {
@@ -79,26 +97,26 @@ func (d *decoder) collection(kind byte) value.Object {
 	case typeSet, typeHash, typeDraftTimedHash:
 		b.plain(kind, 1)
 	case typeTimedHash:
-		b.plain(kind, int64(d.atMost(d.uint64(), maxFieldExpiry+1, "field expiry")))
+		b.plain(kind, int64(d.AtMost(d.Uint64(), maxFieldExpiry+1, "field expiry")))
 	case typeSetIntset:
-		b.packed(intset, 1)
+		b.packed(Intset, 1)
 	case typeSetListpack:
-		b.packed(listpack, 1)
+		b.packed(Listpack, 1)
 	case typeHashZipmap:
-		b.packed(zipmap, 2)
+		b.packed(Zipmap, 2)
 	case typeHashZiplist:
-		b.packed(ziplist, 2)
+		b.packed(Ziplist, 2)
 	case typeHashListpack:
-		b.packed(listpack, 2)
+		b.packed(Listpack, 2)
 	case typeTimedListpack:
-		d.uint64() // the earliest expiry
-		b.packed(listpack, 3)
+		d.Uint64() // the earliest expiry
+		b.packed(Listpack, 3)
 	case typeDraftTimedListpack:
-		b.packed(listpack, 3)
+		b.packed(Listpack, 3)
 	case typeTemplatedListpack, typeTemplatedListpackRef, typeTemplatedArray, typeTemplatedArrayRef:
 		b.templated(kind)
 	default:
-		d.failf("unknown type %d", kind)
+		d.Failf("unknown type %d", kind)
 	}
 	if b.built.Len() == 0 {
 		return nil
@@ -108,33 +126,33 @@ func (d *decoder) collection(kind byte) value.Object {
 
 // plain reads entries whose expiries, if they have any, count from first.
 func (b *builder) plain(kind byte, first int64) {
-	valkey := kind == typeDraftTimedHash && isValkey(b.version)
-	count := b.atMost(b.number(), math.MaxInt, "count")
-	for i := 0; i < count && b.ok(); i++ {
+	valkey := kind == typeDraftTimedHash && IsValkey(b.Version)
+	count := b.AtMost(b.Number(), math.MaxInt, "count")
+	for i := 0; i < count && b.OK(); i++ {
 		var entry collection.Entry
 		if kind >= typeDraftTimedHash && !valkey {
-			if n := b.atMost(b.number(), maxFieldExpiry, "field expiry"); n != 0 {
+			if n := b.AtMost(b.Number(), maxFieldExpiry, "field expiry"); n != 0 {
 				entry.Expiry = max(first+int64(n)-1, 1)
 			}
 		}
-		if entry.Name = collection.Text(b.string(&b.field)); kind != typeSet {
-			entry.Value = b.string(&b.value)
+		if entry.Name = collection.Text(b.String(&b.Field)); kind != typeSet {
+			entry.Value = b.String(&b.Value)
 		}
 		if valkey {
-			entry.Expiry = min(expiryOf(b.uint64()), maxFieldExpiry)
+			entry.Expiry = min(ExpiryOf(b.Uint64()), maxFieldExpiry)
 		}
 		b.put(entry, count)
 	}
 }
 
 // packed reads a string that holds the entries, each as width elements.
-func (b *builder) packed(walk walker, width int) {
-	data, count := b.packedEntries(walk, width)
-	if !b.ok() {
+func (b *builder) packed(walk Walker, width int) {
+	data, count := b.PackedEntries(walk, width)
+	if !b.OK() {
 		return
 	}
 	var parts [3][]byte // name, value, expiry
-	room, next := [...]*[]byte{&b.field, &b.value}, 0
+	room, next := [...]*[]byte{&b.Field, &b.Value}, 0
 	walk(data, func(element []byte) {
 		if parts[next] = element; next < width-1 {
 			*room[next] = append((*room[next])[:0], element...)
@@ -144,7 +162,7 @@ func (b *builder) packed(walk walker, width int) {
 		entry := collection.Entry{Name: collection.Text(parts[0]), Value: parts[1]}
 		if next = 0; width == len(parts) {
 			expiry, isInteger := resp.ParseInt(element)
-			b.check(isInteger && expiry >= 0, "invalid field expiry")
+			b.Check(isInteger && expiry >= 0, "invalid field expiry")
 			entry.Expiry = expiry
 		}
 		b.put(entry, count)
@@ -156,8 +174,8 @@ func (b *builder) put(entry collection.Entry, count int) {
 	if b.built.Len() == 0 {
 		b.built.Expect(count, entry.Name, b.limits)
 	}
-	if b.check(entry.Expiry <= maxFieldExpiry, "invalid field expiry") &&
-		b.admit(b.built.Object().Size()+len(b.field)+len(entry.Value)) && !b.built.Put(entry, b.limits) {
-		b.failf("duplicate field or member %.100q", entry.Name.Bytes(new(collection.Digits)))
+	if b.Check(entry.Expiry <= maxFieldExpiry, "invalid field expiry") &&
+		b.Reserve(b.built.Object().Size()+len(b.Field)+len(entry.Value)) && !b.built.Put(entry, b.limits) {
+		b.Failf("duplicate field or member %.100q", entry.Name.Bytes(new(collection.Digits)))
 	}
 }

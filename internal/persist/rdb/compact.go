@@ -20,78 +20,77 @@ import (
 // value, Redis can check a file that has one but will not load it.
 const compactChunkLen = 8192
 
+var compactID = ModuleID("BLbitmap-", 1)
+
 // The codec works on the chunks of package bitmap, so this fails if they ever differ.
 var _ = [1]int{}[compactChunkLen-bitmap.ChunkLen]
 
 func isSparse(b *bitmap.Bitmap) bool { return b.Len() > compactChunkLen && b.Size() < b.Len()/2 }
 
-func (e *encoder) compactBitmap(b *bitmap.Bitmap) {
-	e.number(compactID)
-	e.unsigned(uint64(b.Len()))
+func encodeCompact(e *Encoder, b *bitmap.Bitmap) {
+	e.Number(compactID)
+	e.Unsigned(uint64(b.Len()))
 	next := 0
 	for index, ones := range b.Chunks {
-		if !e.spill() {
+		if !e.Spill() {
 			return
 		}
 		head, from := uint64(1+2*(index-next)), index*compactChunkLen
 		if 2*ones >= compactChunkLen {
-			e.scratch = b.AppendRange(e.scratch[:0], from, min(from+compactChunkLen, b.Len()))
-			e.unsigned(head + 1)
-			e.byte(fieldString)
-			if !isSkewed(ones) || !e.packedString(e.scratch) {
-				e.plainString(e.scratch)
-			}
+			e.Scratch = b.AppendRange(e.Scratch[:0], from, min(from+compactChunkLen, b.Len()))
+			e.Unsigned(head + 1)
+			e.StringField()
+			e.Chunk(e.Scratch, ones)
 		} else {
-			e.offsets = b.AppendOffsets(e.offsets[:0], index)
-			e.unsigned(head)
-			e.byte(fieldString)
-			e.length(2 * len(e.offsets))
-			for _, offset := range e.offsets {
-				e.buffer = le.AppendUint16(e.buffer, offset)
+			e.Offsets = b.AppendOffsets(e.Offsets[:0], index)
+			e.Unsigned(head)
+			e.StringField()
+			e.Length(2 * len(e.Offsets))
+			for _, offset := range e.Offsets {
+				e.Uint16(offset)
 			}
 		}
 		next = index + 1
 	}
-	e.unsigned(0)
-	e.byte(fieldEnd)
+	e.Unsigned(0)
+	e.EndModule()
 }
 
 const badCompact = "malformed compact bitmap"
 
-func (d *decoder) compactBitmap() value.Object {
+func decodeCompact(d *Decoder) value.Object {
 	b := new(bitmap.Bitmap)
-	b.Grow(d.atMost(d.unsigned(), maxString, "string length"))
-	d.check(b.Len() > table.MaxInline, badCompact)
+	b.Grow(d.AtMost(d.Unsigned(), MaxString, "string length"))
+	d.Check(b.Len() > table.MaxInline, badCompact)
 	for next := 0; ; {
-		head := d.atMost(d.unsigned(), maxString, "chunk number")
+		head := d.AtMost(d.Unsigned(), MaxString, "chunk number")
 		if head == 0 { // also after an error
 			return value.String{Bitmap: b}
 		}
 		index, dense := next+(head-1)/2, head%2 == 0
 		from := index * compactChunkLen
 		length := min(compactChunkLen, b.Len()-from)
-		d.expect(fieldString)
-		data := d.gather(d.stringHeader(compactChunkLen), &d.text)
+		data := d.StringField(compactChunkLen, &d.Text)
 		switch {
-		case !d.check(length > 0 && (!dense || len(data) == length), badCompact) || !d.admit(b.Size()+len(data)):
+		case !d.Check(length > 0 && (!dense || len(data) == length), badCompact) || !d.Reserve(b.Size()+len(data)):
 		case dense:
 			b.SetRange(from, data)
-		case d.check(d.parseOffsets(data, 8*length), badCompact):
-			b.SetOffsets(index, d.offsets)
+		case d.Check(parseOffsets(d, data, 8*length), badCompact):
+			b.SetOffsets(index, d.Offsets)
 		}
 		next = index + 1
 	}
 }
 
 // parseOffsets reports whether data is increasing offsets below end.
-func (d *decoder) parseOffsets(data []byte, end int) bool {
-	d.offsets = d.offsets[:0]
+func parseOffsets(d *Decoder, data []byte, end int) bool {
+	d.Offsets = d.Offsets[:0]
 	for previous := -1; len(data) >= 2; data = data[2:] {
 		offset := int(le.Uint16(data))
 		if offset <= previous || offset >= end {
 			return false
 		}
-		d.offsets, previous = append(d.offsets, uint16(offset)), offset
+		d.Offsets, previous = append(d.Offsets, uint16(offset)), offset
 	}
 	return len(data) == 0
 }

@@ -7,21 +7,22 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/paged"
 	"github.com/bitloom/bitloom/internal/base/simd"
+	"github.com/bitloom/bitloom/internal/config"
 )
 
 const (
-	// pieceLen is the most bytes that are taken at once. A filter keeps a piece as a page.
-	pieceLen = paged.PageSize
+	// PieceLen is the most bytes that are taken at once. A filter keeps a piece as a page.
+	PieceLen = paged.PageSize
 	// A value may grow by admitStep, or by one part in admitShare, before Admit is asked again.
 	// Asking for a large total is slow, and may start a collection.
 	admitStep, admitShare = 16 << 10, 16
 )
 
-var zeros [pieceLen]byte
+var zeros [PieceLen]byte
 
-// A decoder buffers input and keeps its checksum. It keeps its first error and reads
+// A Decoder buffers input and keeps its checksum. It keeps its first error and reads
 // zeros from then on, so only loops and allocations need to check.
-type decoder struct {
+type Decoder struct {
 	in     io.Reader // nil if the buffer is all there is
 	buffer []byte
 	at     int    // the next byte of the buffer
@@ -29,72 +30,109 @@ type decoder struct {
 	crc    uint64 // of what came before the buffer
 	err    error
 
-	Options
-	version  int
+	// Settings has the limits of packed hashes, sets and sorted sets.
+	Settings *config.Settings
+	// Admit, if set, is asked before each large allocation, with the total for the value so far.
+	Admit func(bytes int) error
+	// Version is that of the format.
+	Version  int
 	admitted int // for the current value and the templates
 
-	templates    map[uint64]template
+	templates    map[uint64]Template
 	templateSize int // of all that are in memory
+	sharedSize   int // of those that outlast the current value
 
-	window             []byte // the latest output of LZF
-	text, field, value []byte // room for strings
-	offsets            []uint16
+	window []byte // the latest output of LZF
+
+	// Text, Field, Value and Offsets are room that the caller may use.
+	Text, Field, Value []byte
+	Offsets            []uint16
 }
 
-func (d *decoder) offset() int64 { return d.start + int64(d.at) }
-func (d *decoder) ok() bool      { return d.err == nil }
+// FromStream makes d read a stream.
+func (d *Decoder) FromStream(in io.Reader) { d.in, d.buffer = in, make([]byte, 0, bufferLen) }
 
-func (d *decoder) fail(err error) {
-	if d.ok() && err != nil {
+// FromBytes makes d read p.
+func (d *Decoder) FromBytes(p []byte) { d.buffer = p }
+
+// Reset keeps only the window, and room for strings that is small.
+func (d *Decoder) Reset() {
+	if cap(d.Text) > PieceLen {
+		d.Text = nil
+	}
+	if cap(d.Field) > PieceLen {
+		d.Field = nil
+	}
+	*d = Decoder{window: d.window, Text: d.Text, Field: d.Field}
+}
+
+// Buffered returns how many bytes can be taken without reading.
+func (d *Decoder) Buffered() int { return len(d.buffer) - d.at }
+
+// Err returns the first error.
+func (d *Decoder) Err() error { return d.err }
+
+// Offset returns how many bytes have been taken.
+func (d *Decoder) Offset() int64 { return d.start + int64(d.at) }
+
+// OK reports whether there has been no error.
+func (d *Decoder) OK() bool { return d.err == nil }
+
+// Fail keeps err, unless it is nil or not the first.
+func (d *Decoder) Fail(err error) {
+	if d.OK() && err != nil {
 		d.err, d.buffer = err, d.buffer[:d.at]
 	}
 }
 
-func (d *decoder) failf(format string, args ...any) { d.fail(fmt.Errorf(format, args...)) }
+// Failf is Fail for a formatted error.
+func (d *Decoder) Failf(format string, args ...any) { d.Fail(fmt.Errorf(format, args...)) }
 
-// check fails with the problem unless sound holds, and reports whether all is well.
-func (d *decoder) check(sound bool, problem string) bool {
+// Check fails with the problem unless sound holds, and reports whether all is well.
+func (d *Decoder) Check(sound bool, problem string) bool {
 	if !sound {
-		d.fail(errors.New(problem))
+		d.Fail(errors.New(problem))
 	}
-	return d.ok()
+	return d.OK()
 }
 
-// beginValue forgets what was admitted for the value before.
-func (d *decoder) beginValue() { d.admitted = min(d.admitted, d.templateSize) }
+// BeginValue forgets what was admitted for the value before.
+func (d *Decoder) BeginValue() {
+	d.templateSize, d.admitted = d.sharedSize, min(d.admitted, d.sharedSize)
+}
 
-// admit asks whether the current value may take total bytes.
-func (d *decoder) admit(total int) bool {
+// Reserve asks whether the current value may take total bytes.
+func (d *Decoder) Reserve(total int) bool {
 	total += d.templateSize
-	if total >= d.admitted+max(admitStep, d.admitted/admitShare) && d.Admit != nil && d.ok() {
+	if total >= d.admitted+max(admitStep, d.admitted/admitShare) && d.Admit != nil && d.OK() {
 		d.admitted = total
-		d.fail(d.Admit(total))
+		d.Fail(d.Admit(total))
 	}
-	return d.ok()
+	return d.OK()
 }
 
 // fill reads until n bytes are buffered.
-func (d *decoder) fill(n int) bool {
-	if d.in == nil || !d.ok() {
-		d.fail(io.ErrUnexpectedEOF)
+func (d *Decoder) fill(n int) bool {
+	if d.in == nil || !d.OK() {
+		d.Fail(io.ErrUnexpectedEOF)
 		return false
 	}
-	d.crc, d.start = d.checksum(), d.offset()
+	d.crc, d.start = d.Checksum(), d.Offset()
 	kept := copy(d.buffer, d.buffer[d.at:])
 	added, err := io.ReadAtLeast(d.in, d.buffer[kept:cap(d.buffer)], n-kept)
 	d.buffer, d.at = d.buffer[:kept+added], 0
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
-	d.fail(err)
-	return d.ok()
+	d.Fail(err)
+	return d.OK()
 }
 
-// checksum returns that of all that has been taken.
-func (d *decoder) checksum() uint64 { return simd.CRC64(d.crc, d.buffer[:d.at]) }
+// Checksum returns that of all that has been taken.
+func (d *Decoder) Checksum() uint64 { return simd.CRC64(d.crc, d.buffer[:d.at]) }
 
-// take returns the next n bytes, at most pieceLen. They are valid until the next read.
-func (d *decoder) take(n int) []byte {
+// Take returns the next n bytes, at most PieceLen. They are valid until the next read.
+func (d *Decoder) Take(n int) []byte {
 	if len(d.buffer)-d.at < n && !d.fill(n) {
 		return zeros[:n]
 	}
@@ -102,7 +140,8 @@ func (d *decoder) take(n int) []byte {
 	return d.buffer[d.at-n : d.at : d.at]
 }
 
-func (d *decoder) byte() byte {
+// Byte reads one byte.
+func (d *Decoder) Byte() byte {
 	if d.at == len(d.buffer) && !d.fill(1) {
 		return 0
 	}
@@ -110,40 +149,54 @@ func (d *decoder) byte() byte {
 	return d.buffer[d.at-1]
 }
 
-func (d *decoder) uint64() uint64 { return le.Uint64(d.take(8)) }
+// Uint64 reads eight bytes, little-endian.
+func (d *Decoder) Uint64() uint64 { return le.Uint64(d.Take(8)) }
 
-// number reads a number in the encoding of lengths.
-func (d *decoder) number() uint64 { return d.numberFrom(d.byte()) }
+// Number reads a number in the encoding of lengths.
+func (d *Decoder) Number() uint64 { return d.numberFrom(d.Byte()) }
 
-func (d *decoder) numberFrom(first byte) uint64 {
+func (d *Decoder) numberFrom(first byte) uint64 {
 	switch {
 	case first < length14:
 		return uint64(first)
 	case first < length32:
-		return uint64(first-length14)<<8 | uint64(d.byte())
+		return uint64(first-length14)<<8 | uint64(d.Byte())
 	case first == length32:
-		return uint64(be.Uint32(d.take(4)))
+		return uint64(be.Uint32(d.Take(4)))
 	case first == length64:
-		return be.Uint64(d.take(8))
+		return be.Uint64(d.Take(8))
 	}
-	d.failf("unknown length encoding %#x", first)
+	d.Failf("unknown length encoding %#x", first)
 	return 0
 }
 
-// atMost returns n, which is what the text names, or fails and returns zero.
-func (d *decoder) atMost(n uint64, most int, what string) int {
+// AtMost returns n, which is what the text names, or fails and returns zero.
+func (d *Decoder) AtMost(n uint64, most int, what string) int {
 	if n > uint64(most) {
-		d.failf("%s %d is over the limit of %d", what, n, most)
+		d.Failf("%s %d is over the limit of %d", what, n, most)
 		return 0
 	}
 	return int(n)
 }
 
-// signed returns the little-endian integer of one to eight bytes.
-func signed(p []byte) int64 {
+// Signed returns the little-endian integer of one to eight bytes.
+func Signed(p []byte) int64 {
 	n := int64(int8(p[len(p)-1]))
 	for i := len(p) - 2; i >= 0; i-- {
 		n = n<<8 | int64(p[i])
 	}
 	return n
+}
+
+// Explain says where the error that d has arose.
+func (d *Decoder) Explain(format string, args ...any) {
+	d.err = fmt.Errorf("%s: %w", fmt.Sprintf(format, args...), d.err)
+}
+
+// ExpiryOf converts a stored time, where -1 is none, to one where zero is.
+func ExpiryOf(stored uint64) int64 {
+	if int64(stored) == -1 {
+		return 0
+	}
+	return max(int64(stored), 1)
 }

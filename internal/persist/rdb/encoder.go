@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/base/simd"
-	"github.com/bitloom/bitloom/internal/types/collection"
 )
 
 // bufferLen is small enough for the checksum to find the bytes still in cache.
@@ -14,37 +13,64 @@ const bufferLen = 256 << 10
 
 var le, be = binary.LittleEndian, binary.BigEndian
 
-// An encoder buffers output and keeps its checksum. After an error it drops everything.
-type encoder struct {
+// An Encoder buffers output and keeps its checksum. After an error it drops everything.
+type Encoder struct {
 	out    io.Writer
 	buffer []byte
 	crc    uint64 // of what has left the buffer
 	err    error
 
-	format  Format
+	// Format is that of the file or payload.
+	Format  Format
+	payload bool
 	packer  packer
 	untried int // how many more elements are written without trying to compress them
-	// scratch holds a value that has to be built before it is written.
-	scratch []byte
-	offsets []uint16
-	digits  collection.Digits
+
+	// Scratch, Offsets and Digits are room that the caller may use.
+	Scratch []byte
+	Offsets []uint16
+	Digits  [len("-18446744073709551615")]byte
 }
 
-func (e *encoder) fail(err error) {
+// StartFile makes e write a file to out.
+func (e *Encoder) StartFile(out io.Writer, f Format) {
+	*e = Encoder{out: out, Format: f, buffer: make([]byte, 0, bufferLen+PieceLen)}
+}
+
+// StartPayload makes e write one value to out, and keeps its buffers.
+func (e *Encoder) StartPayload(out io.Writer, f Format) {
+	e.out, e.Format, e.payload, e.crc, e.err = out, f, true, 0, nil
+	e.SetCompression(true)
+}
+
+// InPayload reports whether e is writing a payload rather than a file.
+func (e *Encoder) InPayload() bool { return e.payload }
+
+// SetCompression turns compression on or off. Long strings of nearly all zeros or ones are compressed regardless.
+func (e *Encoder) SetCompression(on bool) { e.packer.skewedOnly = !on }
+
+// BeginValue keeps the bytes of a value from depending on those before it.
+func (e *Encoder) BeginValue() { e.untried = 0 }
+
+// Err returns the first error.
+func (e *Encoder) Err() error { return e.err }
+
+// Fail keeps err, unless it is not the first.
+func (e *Encoder) Fail(err error) {
 	if e.err == nil {
 		e.err = err
 	}
 }
 
-// spill empties a full buffer, and reports whether it is worth going on.
-func (e *encoder) spill() bool {
+// Spill empties a full buffer, and reports whether it is worth going on.
+func (e *Encoder) Spill() bool {
 	if len(e.buffer) >= bufferLen {
 		e.flush()
 	}
 	return e.err == nil
 }
 
-func (e *encoder) flush() {
+func (e *Encoder) flush() {
 	if e.err == nil {
 		e.crc = simd.CRC64(e.crc, e.buffer)
 		_, e.err = e.out.Write(e.buffer)
@@ -52,22 +78,34 @@ func (e *encoder) flush() {
 	e.buffer = e.buffer[:0]
 }
 
-// finish writes the checksum and flushes.
-func (e *encoder) finish() error {
-	e.uint64(simd.CRC64(e.crc, e.buffer))
+// Finish writes the checksum, flushes, and lets go of the writer.
+func (e *Encoder) Finish() error {
+	e.Uint64(simd.CRC64(e.crc, e.buffer))
 	e.flush()
+	e.out = nil
 	return e.err
 }
 
-func (e *encoder) byte(b byte)     { e.buffer = append(e.buffer, b) }
-func (e *encoder) uint64(n uint64) { e.buffer = le.AppendUint64(e.buffer, n) }
-func (e *encoder) length(n int)    { e.number(uint64(n)) }
+// Raw writes p as it is.
+func (e *Encoder) Raw(p []byte) { e.buffer = append(e.buffer, p...) }
 
-// number writes n in the encoding of lengths.
-func (e *encoder) number(n uint64) {
+// Byte writes one byte.
+func (e *Encoder) Byte(b byte) { e.buffer = append(e.buffer, b) }
+
+// Uint16 writes two bytes, little-endian.
+func (e *Encoder) Uint16(n uint16) { e.buffer = le.AppendUint16(e.buffer, n) }
+
+// Uint64 writes eight bytes, little-endian.
+func (e *Encoder) Uint64(n uint64) { e.buffer = le.AppendUint64(e.buffer, n) }
+
+// Length is Number for an int.
+func (e *Encoder) Length(n int) { e.Number(uint64(n)) }
+
+// Number writes n in the encoding of lengths.
+func (e *Encoder) Number(n uint64) {
 	switch {
 	case n < length14:
-		e.byte(byte(n))
+		e.Byte(byte(n))
 	case n < 1<<14:
 		e.buffer = be.AppendUint16(e.buffer, length14<<8|uint16(n))
 	case n <= math.MaxUint32:

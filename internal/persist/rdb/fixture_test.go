@@ -187,7 +187,7 @@ func allValues(tb testing.TB) dataset {
 	bitmapOf(longest.Object).SetField(1<<32-1, 64, 1<<63|1)
 	lazy := value.NewLazy(0, func() *bitmap.Bitmap { return bitmapOf(bits(1 << 20).Object) })
 	maps.Copy(s, dataset{
-		"longest": longest, "lazy": {Object: lazy}, "zeros": text(string(make([]byte, 2*maxZeros+1))),
+		"longest": longest, "lazy": {Object: lazy}, "zeros": text(string(make([]byte, 2<<20+1))),
 		strings.Repeat("long key", 2000): text(noise(1, 300_000)),
 		"large hash":                     hash(numbered("%d=v@4102444800000", 300) + numbered("90000000%d=w", 300) + "long=" + strings.Repeat("x", 70_000)),
 		"large set":                      set(numbered("%d", 600) + numbered("m%d", 10)),
@@ -267,9 +267,9 @@ func testdata(tb testing.TB, name string) []byte {
 }
 
 // fileOf and payloadOf frame their contents with a zero for a checksum.
-func fileOf(records string) string { return "REDIS0017" + records + "\xff" + string(zeros[:8]) }
+func fileOf(records string) string { return "REDIS0017" + records + "\xff" + string(make([]byte, 8)) }
 func payloadOf(body string) []byte { return payloadIn(newestVersion, body) }
 
 func payloadIn(version uint16, body string) []byte {
-	return append(le.AppendUint16([]byte(body), version), zeros[:checksumLen]...)
+	return append(le.AppendUint16([]byte(body), version), make([]byte, checksumLen)...)
 }

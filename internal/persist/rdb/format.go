@@ -18,7 +18,6 @@ import (
 	"fmt"
 
 	"github.com/bitloom/bitloom/internal/store/table"
-	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 // An Entry is a key and what it holds.
@@ -35,21 +34,13 @@ const (
 	// compressedMagic starts a file that Valkey has compressed as a whole.
 	compressedMagic = "VCS"
 
-	checksumVersion    = 5
-	baseVersion        = 9  // Redis 5
-	fieldExpiryVersion = 12 // Redis 7.4
-	roaringVersion     = 16 // between Redis 8.10 and 8.12
-	newestVersion      = 17 // Redis 8.12
-
-	valkeyVersion       = 80 // Valkey 9.0; earlier ones write Redis's version 11
-	newestValkeyVersion = 81 // Valkey 9.2
-
-	maxString = bitmap.MaxLen + 8
+	checksumVersion = 5
+	baseVersion     = 9  // Redis 5
+	roaringVersion  = 16 // between Redis 8.10 and 8.12
+	newestVersion   = 17 // Redis 8.12
 )
 
-func knownVersion(version int) bool { return version <= newestVersion || isValkey(version) }
-
-func isValkey(version int) bool { return version >= valkeyVersion && version <= newestValkeyVersion }
+func knownVersion(version int) bool { return version <= newestVersion || IsValkey(version) }
 
 // The opcodes.
 const (
@@ -70,23 +61,8 @@ const (
 	opEnd
 )
 
-// The types that Bitloom reads, besides those in lists.go, zsets.go, templates.go and
-// roaring.go. The drafts come from release candidates of Redis 7.4.
-const (
-	typeString             = 0
-	typeSet                = 2
-	typeHash               = 4
-	typeModule             = 7
-	typeHashZipmap         = 9
-	typeSetIntset          = 11
-	typeHashZiplist        = 13
-	typeHashListpack       = 16
-	typeSetListpack        = 20
-	typeDraftTimedHash     = 22 // in Valkey, its own hash with expiries
-	typeDraftTimedListpack = 23
-	typeTimedHash          = 24
-	typeTimedListpack      = 25
-)
+// lastSharedType is the highest number that Redis and Valkey both use for a type that Bitloom holds.
+const lastSharedType = 22
 
 // lackedType names a type that Bitloom cannot hold, or returns "". Above 21, Redis and Valkey
 // give the same numbers to different types. A payload may have an opcode in its type's place.
@@ -96,11 +72,11 @@ func lackedType(kind byte, version int) string {
 		return "module value of a Redis 4.0 release candidate"
 	case kind == 15, kind == 19, kind == 21:
 		return "stream"
-	case kind <= typeDraftTimedHash:
+	case kind <= lastSharedType:
 		return ""
-	case isValkey(version) && kind == 23:
+	case IsValkey(version) && kind == 23:
 		return "path hash"
-	case isValkey(version):
+	case IsValkey(version):
 		return fmt.Sprintf("Valkey's type %d", kind)
 	case kind == typeRoaring && version < roaringVersion:
 		return lackedByRedisNumber[typeRateLimiter] // its number before bitmaps took it
@@ -117,24 +93,3 @@ var lackedByRedisNumber = map[byte]string{
 	opNoEviction:    "value that BLESS protects from eviction",
 	opKeyMetadata:   "value with a module's metadata",
 }
-
-// An UnsupportedError reports sound data of a kind that Bitloom cannot hold.
-type UnsupportedError struct{ Type string }
-
-func (e *UnsupportedError) Error() string { return "unsupported type: " + e.Type }
-
-func unsupported(format string, args ...any) error {
-	return &UnsupportedError{fmt.Sprintf(format, args...)}
-}
-
-// The first byte of a length, or of a string in a special encoding.
-const (
-	length14 = 0x40 // and the six high bits; below it, the byte is the length
-	length32 = 0x80
-	length64 = 0x81
-
-	stringInt8  = 0xc0
-	stringInt16 = 0xc1
-	stringInt32 = 0xc2
-	stringLZF   = 0xc3
-)

@@ -55,7 +55,7 @@ func FuzzAFileIsRefusedOrWrittenAsItLoads(f *testing.F) {
 		f.Add([]byte(fileOf(templateSeven + keyed(body))))
 	}
 	f.Fuzz(func(t *testing.T, start []byte) {
-		file, s := slices.Concat(start, zeros[:checksumLen]), dataset{}
+		file, s := slices.Concat(start, make([]byte, checksumLen)), dataset{}
 		consumed, err := Read(bytes.NewReader(file), defaults, func(e Entry) error {
 			e.DB, e.Key = 0, []byte(strconv.Itoa(len(s)))
 			return s.keep(e)

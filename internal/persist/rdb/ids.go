@@ -18,49 +18,48 @@ import (
 // hash is a secret of the process. Redis can check a file that has one but will not load it.
 const dictBlockLen = 8192
 
-var dictID = moduleID(value.Dict{}.TypeName(), 1)
+var dictID = ModuleID(value.Dict{}.TypeName(), 1)
 
-func (e *encoder) dict(dict *ids.Dict) {
-	e.number(dictID)
-	e.unsigned(uint64(dict.Len()))
+func encodeDict(e *Encoder, dict *ids.Dict) {
+	e.Number(dictID)
+	e.Unsigned(uint64(dict.Len()))
 	var room [ids.MaxIDLen]byte
-	for offset := 0; offset < dict.Len() && e.spill(); {
-		block := e.scratch[:0]
+	for offset := 0; offset < dict.Len() && e.Spill(); {
+		block := e.Scratch[:0]
 		for ; offset < dict.Len() && len(block)+binary.MaxVarintLen16+ids.MaxIDLen <= dictBlockLen; offset++ {
 			id, _ := dict.AppendName(room[:0], uint32(offset))
 			block = append(binary.AppendUvarint(block, uint64(len(id))), id...)
 		}
-		e.scratch = block
-		e.byte(fieldString)
-		e.string(block)
+		e.Scratch = block
+		e.StringField()
+		e.String(block)
 	}
-	e.byte(fieldEnd)
+	e.EndModule()
 }
 
 const badDict = "malformed dictionary of ids"
 
-func (d *decoder) dict() value.Object {
-	dict, count := ids.New(), d.atMost(d.unsigned(), ids.MaxLen, "number of ids")
+func decodeDict(d *Decoder) value.Object {
+	dict, count := ids.New(), d.AtMost(d.Unsigned(), ids.MaxLen, "number of ids")
 	var batch [][]byte
-	for d.check(count > 0, badDict) && dict.Len() < count {
-		d.expect(fieldString)
-		block := d.gather(d.stringHeader(dictBlockLen), &d.text)
-		batch = d.splitIDs(batch[:0], block)
+	for d.Check(count > 0, badDict) && dict.Len() < count {
+		block := d.StringField(dictBlockLen, &d.Text)
+		batch = splitIDs(d, batch[:0], block)
 		total := dict.Len() + len(batch)
-		if d.check(len(batch) > 0 && total <= count, badDict) {
-			d.fail(dict.AssignAll(batch, nil, func(int, uint32) {}))
-			d.check(dict.Len() == total, "repeated id in a dictionary")
-			d.admit(dict.Size())
+		if d.Check(len(batch) > 0 && total <= count, badDict) {
+			d.Fail(dict.AssignAll(batch, nil, func(int, uint32) {}))
+			d.Check(dict.Len() == total, "repeated id in a dictionary")
+			d.Reserve(dict.Size())
 		}
 	}
 	return value.Dict{Dict: dict}
 }
 
 // splitIDs appends the ids of a block to batch.
-func (d *decoder) splitIDs(batch [][]byte, block []byte) [][]byte {
+func splitIDs(d *Decoder, batch [][]byte, block []byte) [][]byte {
 	for len(block) > 0 {
 		length, n := binary.Uvarint(block)
-		if !d.check(n > 0 && length <= uint64(len(block)-n), badDict) {
+		if !d.Check(n > 0 && length <= uint64(len(block)-n), badDict) {
 			break
 		}
 		end := n + int(length)

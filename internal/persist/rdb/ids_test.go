@@ -67,12 +67,12 @@ var malformedDicts = map[string]string{
 	"an id too many":    moduleValue(dictID, 1, "\x01a\x01b"),
 	"a block too many":  moduleValue(dictID, 1, "\x01a", "\x01b"),
 	"an empty block":    moduleValue(dictID, 1, "", "\x01a"),
-	"a long block":      moduleValue(dictID, 1, string(zeros[:dictBlockLen+1])),
+	"a long block":      moduleValue(dictID, 1, string(make([]byte, dictBlockLen+1))),
 	"a repeated id":     moduleValue(dictID, 2, "\x01a", "\x01a", "\x01b"),
 	"half an id":        moduleValue(dictID, 1, "\x02a"),
 	"half a length":     moduleValue(dictID, 1, "\x80"),
 	"the widest length": moduleValue(dictID, 1, strings.Repeat("\xff", 9)+"\x01"),
-	"a long id":         moduleValue(dictID, 1, "\x81\x08"+string(zeros[:ids.MaxIDLen+1])),
+	"a long id":         moduleValue(dictID, 1, "\x81\x08"+string(make([]byte, ids.MaxIDLen+1))),
 	"a later version":   moduleValue(dictID+1, 1, "\x01a"),
 }
 

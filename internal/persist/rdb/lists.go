@@ -26,33 +26,33 @@ func isList(kind byte) bool {
 	return kind == typeList || kind == typeListZiplist || kind == typeQuicklist || kind == typeQuicklist2
 }
 
-func (e *encoder) list(l *list.List) {
-	e.length(l.Len())
+func encodeList(e *Encoder, l *list.List) {
+	e.Length(l.Len())
 	for element := range l.All {
-		if e.tinyString(element) {
+		if e.TinyString(element) {
 			continue
 		}
-		if e.element(element); !e.spill() {
+		if e.Element(element); !e.Spill() {
 			return
 		}
 	}
 }
 
-// list returns nil for an empty one.
-func (d *decoder) list(kind byte) value.Object {
+// decodeList returns nil for an empty one.
+func decodeList(d *Decoder, kind byte) value.Object {
 	built, nodes := list.NewBuilder(), uint64(1)
 	if kind != typeListZiplist {
-		nodes = d.number()
+		nodes = d.Number()
 	}
-	for ; nodes > 0 && d.ok(); nodes-- {
-		walk := d.nodeWalker(kind, built)
-		switch node := d.view(&d.text); {
+	for ; nodes > 0 && d.OK(); nodes-- {
+		walk := nodeWalker(d, kind, built)
+		switch node := d.View(&d.Text); {
 		case walk == nil:
-			if d.admit(built.Size() + len(d.text) + len(node)) {
+			if d.Reserve(built.Size() + len(d.Text) + len(node)) {
 				built.Add(node)
 			}
-		case d.admit(built.Size() + len(d.text) + maxSpelling*len(node)):
-			d.check(walk(node, built.Add), badPacked)
+		case d.Reserve(built.Size() + len(d.Text) + maxSpelling*len(node)):
+			d.Check(walk(node, built.Add), BadPacked)
 		}
 	}
 	if l := built.Finish(); l.Len() > 0 {
@@ -62,16 +62,16 @@ func (d *decoder) list(kind byte) value.Object {
 }
 
 // nodeWalker returns nil if the next node is a single element.
-func (d *decoder) nodeWalker(kind byte, built *list.Builder) walker {
+func nodeWalker(d *Decoder, kind byte, built *list.Builder) Walker {
 	switch kind {
 	case typeList:
 		return nil
 	case typeQuicklist2:
-		node := d.number()
-		if d.check(node == nodeElement || node == nodeListpack, "unknown kind of list node"); node == nodeListpack {
-			return func(data []byte, visit func([]byte)) bool { return listpackInRuns(data, visit, built.AddListpackRun) }
+		node := d.Number()
+		if d.Check(node == nodeElement || node == nodeListpack, "unknown kind of list node"); node == nodeListpack {
+			return func(data []byte, visit func([]byte)) bool { return ListpackInRuns(data, visit, built.AddListpackRun) }
 		}
 		return nil
 	}
-	return ziplist
+	return Ziplist
 }

@@ -55,14 +55,14 @@ func TestAListpackTakenInRunsIsReadAndRefusedAsItIsOneByOne(t *testing.T) {
 				pack = append(pack, byte(r.IntN(0x80)), 1)
 			}
 		}
-		pack = append(pack, endMark)
+		pack = append(pack, 0xff)
 		if le.PutUint32(pack, uint32(len(pack))); round%2 == 1 {
 			pack[r.IntN(len(pack))] ^= 1 << r.IntN(8)
 		}
 
 		var want, got []string
-		sound, built := listpack(pack, func(element []byte) { want = append(want, string(element)) }), list.NewBuilder()
-		require.Equal(t, sound, listpackInRuns(pack, built.Add, built.AddListpackRun))
+		sound, built := Listpack(pack, func(element []byte) { want = append(want, string(element)) }), list.NewBuilder()
+		require.Equal(t, sound, ListpackInRuns(pack, built.Add, built.AddListpackRun))
 		require.True(t, sound || round%2 == 1)
 		l := built.Finish()
 		l.Walk(list.Right, 0, l.Len(), func(element []byte) bool { got = append(got, string(element)); return true })
@@ -126,23 +126,6 @@ func TestShortElementsAreCompressedOnlyWhileThatPays(t *testing.T) {
 	assert.Greater(t, payloadLen(func(int) string { return random }), 200_000)
 	assert.Less(t, payloadLen(func(int) string { return padding }), 20_000)
 	assert.Less(t, payloadLen(func(i int) string { return []string{random, padding}[min(i, 1)] }), 30_000)
-}
-
-func TestATinyStringIsWrittenAsAPlainOneOrNotAtAll(t *testing.T) {
-	text, written := []byte(noise(1, 20)), 0
-	for length := range text {
-		for room := range 20 {
-			for _, p := range [][]byte{text[:length], text[:length:length]} {
-				tiny, plain := &encoder{buffer: make([]byte, 1, 1+room)}, &encoder{buffer: []byte{0}}
-				if tiny.tinyString(p) {
-					plain.plainString(p)
-					written++
-				}
-				require.Equal(t, plain.buffer, tiny.buffer)
-			}
-		}
-	}
-	assert.Positive(t, written)
 }
 
 func TestALargeValueAsksForMemorySeldomButForNearlyAllOfIt(t *testing.T) {

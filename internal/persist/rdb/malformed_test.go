@@ -2,6 +2,7 @@ package rdb
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,29 +11,41 @@ import (
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
+// encoded returns a value of the given type, of which write writes the rest.
+func encoded(kind byte, write func(*Encoder)) string {
+	var (
+		out strings.Builder
+		e   Encoder
+	)
+	e.StartPayload(&out, Format{})
+	e.Byte(kind)
+	write(&e)
+	_ = e.Finish() // a builder never fails
+	return out.String()[:out.Len()-checksumLen]
+}
+
 // blob returns a value of the given type that is one string.
 func blob(kind byte, data string) string {
-	e := encoder{buffer: []byte{kind}}
-	e.plainString([]byte(data))
-	return string(e.buffer)
+	return encoded(kind, func(e *Encoder) { e.PlainString([]byte(data)) })
 }
 
 // moduleValue takes fields of the types int, float64 and string.
 func moduleValue(id uint64, fields ...any) string {
-	e := encoder{buffer: []byte{typeModule}}
-	e.number(id)
-	for _, field := range fields {
-		switch field := field.(type) {
-		case int:
-			e.unsigned(uint64(field))
-		case float64:
-			e.double(field)
-		case string:
-			e.byte(fieldString)
-			e.plainString([]byte(field))
+	return encoded(TypeModule, func(e *Encoder) {
+		e.Number(id)
+		for _, field := range fields {
+			switch field := field.(type) {
+			case int:
+				e.Unsigned(uint64(field))
+			case float64:
+				e.Double(field)
+			case string:
+				e.StringField()
+				e.PlainString([]byte(field))
+			}
 		}
-	}
-	return string(append(e.buffer, fieldEnd))
+		e.EndModule()
+	})
 }
 
 func bloomValue(links, flags int, rate float64, bits int) string {

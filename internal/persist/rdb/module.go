@@ -3,9 +3,10 @@ package rdb
 import (
 	"math"
 	"strings"
-
-	"github.com/bitloom/bitloom/internal/types/value"
 )
+
+// TypeModule is the type of every module's value.
+const TypeModule = 7
 
 // A module's value is the id of its type and then fields, each behind one of these opcodes.
 const (
@@ -23,20 +24,16 @@ const (
 	versionBits = 10
 )
 
-var (
-	bloomID   = moduleID("MBbloom--", 4)
-	cuckooID  = moduleID("MBbloomCF", 4)
-	compactID = moduleID("BLbitmap-", 1)
-)
-
-func moduleID(name string, version uint64) (id uint64) {
+// ModuleID returns the id of a version of a module type.
+func ModuleID(name string, version uint64) (id uint64) {
 	for _, c := range name {
 		id = id<<6 | uint64(strings.IndexRune(idAlphabet, c))
 	}
 	return id<<versionBits | version
 }
 
-func splitModuleID(id uint64) (name string, version uint64) {
+// SplitModuleID undoes ModuleID.
+func SplitModuleID(id uint64) (name string, version uint64) {
 	var letters [9]byte
 	for i := range letters {
 		letters[i] = idAlphabet[id<<(6*i)>>58]
@@ -44,74 +41,72 @@ func splitModuleID(id uint64) (name string, version uint64) {
 	return string(letters[:]), id % (1 << versionBits)
 }
 
-func (e *encoder) unsigned(fields ...uint64) {
+// Unsigned writes fields of a module value.
+func (e *Encoder) Unsigned(fields ...uint64) {
 	for _, n := range fields {
-		e.byte(fieldUnsigned)
-		e.number(n)
+		e.Byte(fieldUnsigned)
+		e.Number(n)
 	}
 }
 
-func (e *encoder) double(x float64) {
-	e.byte(fieldDouble)
-	e.uint64(math.Float64bits(x))
+// Double writes a field of a module value.
+func (e *Encoder) Double(x float64) {
+	e.Byte(fieldDouble)
+	e.Uint64(math.Float64bits(x))
 }
 
-func (d *decoder) module() (object value.Object) {
-	switch id := d.number(); id {
-	case bloomID:
-		object = d.bloom()
-	case cuckooID:
-		object = d.cuckoo()
-	case countMinID, sizedCountMinID:
-		object = d.countMin(id)
-	case topKID:
-		object = d.topK()
-	case dictID:
-		object = d.dict()
-	case compactID:
-		object = d.compactBitmap()
-	default:
-		name, version := splitModuleID(id)
-		d.fail(unsupported("module type %s, version %d", name, version))
-	}
-	d.expect(fieldEnd)
-	return object
+// StringField starts a field of a module value. A string must follow.
+func (e *Encoder) StringField() { e.Byte(fieldString) }
+
+// EndModule ends a module value.
+func (e *Encoder) EndModule() { e.Byte(fieldEnd) }
+
+// StringField reads a field of a module value, of at most so many bytes, into room.
+func (d *Decoder) StringField(most int, room *[]byte) []byte {
+	d.expect(fieldString)
+	return d.Gather(d.StringHeader(most), room)
 }
 
-func (d *decoder) expect(opcode uint64) {
-	d.check(d.number() == opcode, "unexpected field in a module value")
+// EndModule reads the end of a module value.
+func (d *Decoder) EndModule() { d.expect(fieldEnd) }
+
+func (d *Decoder) expect(opcode uint64) {
+	d.Check(d.Number() == opcode, "unexpected field in a module value")
 }
 
-func (d *decoder) unsigned() uint64 {
+// Unsigned reads a field of a module value.
+func (d *Decoder) Unsigned() uint64 {
 	d.expect(fieldUnsigned)
-	return d.number()
+	return d.Number()
 }
 
-// narrow reads an unsigned field that must fit in T.
-func narrow[T uint8 | uint16 | uint32](d *decoder) T {
-	return T(d.atMost(d.unsigned(), int(^T(0)), "module field"))
+// Narrow reads an unsigned field that must fit in T.
+func Narrow[T uint8 | uint16 | uint32](d *Decoder) T {
+	return T(d.AtMost(d.Unsigned(), int(^T(0)), "module field"))
 }
 
-func (d *decoder) double() float64 {
+// Double reads a field of a module value.
+func (d *Decoder) Double() float64 {
 	d.expect(fieldDouble)
-	return math.Float64frombits(d.uint64())
+	return math.Float64frombits(d.Uint64())
 }
 
-func (d *decoder) skipModuleFields() {
+// SkipModuleFields reads up to the end of a module value.
+func (d *Decoder) SkipModuleFields() {
 	for {
-		switch opcode := d.number(); opcode {
+		switch opcode := d.Number(); opcode {
 		case fieldEnd: // also after an error
 			return
 		case fieldSigned, fieldUnsigned:
-			d.number()
+			d.Number()
 		case fieldFloat:
-			d.take(4)
+			d.Take(4)
 		case fieldDouble:
-			d.take(8)
+			d.Take(8)
 		case fieldString:
 			d.skipString()
 		default:
-			d.failf("unknown module opcode %d", opcode)
+			d.Failf("unknown module opcode %d", opcode)
 		}
 	}
 }

@@ -5,16 +5,17 @@ import (
 	"strconv"
 )
 
-// A walker visits the elements of one of Redis's packed encodings, with integers in
+// A Walker visits the elements of one of Redis's packed encodings, with integers in
 // decimal, and reports whether all of it is sound. An element is valid during its visit.
-type walker func(data []byte, visit func(element []byte)) bool
+type Walker func(data []byte, visit func(element []byte)) bool
 
-const badPacked = "malformed packed encoding"
+// BadPacked is the problem of data that a Walker finds unsound.
+const BadPacked = "malformed packed encoding"
 
-// packedEntries reads a string that must hold whole entries of width elements, and counts them.
-func (d *decoder) packedEntries(walk walker, width int) (data []byte, count int) {
-	data, elements := d.string(&d.text), 0
-	d.check(walk(data, func([]byte) { elements++ }) && elements%width == 0, badPacked)
+// PackedEntries reads a string that must hold whole entries of width elements, and counts them.
+func (d *Decoder) PackedEntries(walk Walker, width int) (data []byte, count int) {
+	data, elements := d.String(&d.Text), 0
+	d.Check(walk(data, func([]byte) { elements++ }) && elements%width == 0, BadPacked)
 	return data, elements / width
 }
 
@@ -62,7 +63,7 @@ func (c *cursor) more() bool { return !c.broken && len(c.rest) > 0 && c.rest[0] 
 func (c *cursor) ended() bool { return !c.broken && len(c.rest) == 1 }
 
 func (c *cursor) spell(n int64) []byte     { return strconv.AppendInt(c.digits[:0], n, 10) }
-func (c *cursor) integer(width int) []byte { return c.spell(signed(c.take(width))) }
+func (c *cursor) integer(width int) []byte { return c.spell(Signed(c.take(width))) }
 
 func (c *cursor) shortOrLong() int {
 	n := c.byte()
@@ -72,13 +73,13 @@ func (c *cursor) shortOrLong() int {
 	return n
 }
 
-// An intset is a width and a count, of four bytes each, and then increasing integers.
-func intset(data []byte, visit func([]byte)) bool {
+// Intset walks a width and a count, of four bytes each, and then increasing integers.
+func Intset(data []byte, visit func([]byte)) bool {
 	c := cursor{rest: data}
 	width, count := c.uint32(), c.uint32()
 	c.require((width == 2 || width == 4 || width == 8) && len(c.rest) == width*count)
 	for i, previous := 0, int64(0); i < count && !c.broken; i++ {
-		n := signed(c.take(width))
+		n := Signed(c.take(width))
 		c.require(i == 0 || n > previous)
 		visit(c.spell(n))
 		previous = n
@@ -86,10 +87,10 @@ func intset(data []byte, visit func([]byte)) bool {
 	return !c.broken
 }
 
-// A zipmap is a count of one byte, pairs, and the end mark. A pair is
+// Zipmap walks a count of one byte, pairs, and the end mark. A pair is
 //
 //	length, field, length, the length of the padding, value, padding
-func zipmap(data []byte, visit func([]byte)) bool {
+func Zipmap(data []byte, visit func([]byte)) bool {
 	c := cursor{rest: data}
 	declared, count := c.byte(), 0
 	for ; c.more(); count++ {
@@ -101,9 +102,9 @@ func zipmap(data []byte, visit func([]byte)) bool {
 	return c.ended() && (count == declared || declared == longMark)
 }
 
-// A ziplist is its size and the offset of its last element in four bytes each, a count
+// Ziplist walks a ziplist: its size and the offset of its last element in four bytes each, a count
 // in two, elements, and the end mark. Each element starts with the size of the one before.
-func ziplist(data []byte, visit func([]byte)) bool {
+func Ziplist(data []byte, visit func([]byte)) bool {
 	c := cursor{rest: data}
 	size, tail, declared := c.uint32(), c.uint32(), c.uint16()
 	count, previous := 0, 0
@@ -137,12 +138,12 @@ func (c *cursor) ziplistElement() []byte {
 	return nil
 }
 
-// A listpack is its size in four bytes, a count in two, elements, and the end mark.
+// Listpack walks a listpack: its size in four bytes, a count in two, elements, and the end mark.
 // Each element is followed by its own size.
-func listpack(data []byte, visit func([]byte)) bool { return listpackInRuns(data, visit, nil) }
+func Listpack(data []byte, visit func([]byte)) bool { return ListpackInRuns(data, visit, nil) }
 
-// listpackInRuns lets takeRun, if set, check and take as many elements at once as it likes.
-func listpackInRuns(data []byte, visit func([]byte), takeRun func(entries []byte) (size, count int)) bool {
+// ListpackInRuns lets takeRun, if set, check and take as many elements at once as it likes.
+func ListpackInRuns(data []byte, visit func([]byte), takeRun func(entries []byte) (size, count int)) bool {
 	c := cursor{rest: data}
 	size, declared, count := c.uint32(), c.uint16(), 0
 	for ; c.more(); count++ {

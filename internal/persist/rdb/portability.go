@@ -16,12 +16,13 @@ func DemandsOf(payload []byte) (demands Demands) {
 	if end < 1 {
 		return demands
 	}
-	d := decoder{buffer: payload[:end]}
-	switch d.byte() {
+	d := new(Decoder)
+	d.FromBytes(payload[:end])
+	switch d.Byte() {
 	case typeDraftTimedHash, typeDraftTimedListpack, typeTimedHash, typeTimedListpack:
 		demands.FieldExpiry = true
-	case typeModule:
-		id := d.number()
+	case TypeModule:
+		id := d.Number()
 		demands = Demands{Newer: id == compactID, Dict: id == dictID, Bloom: id != compactID && id != dictID}
 	}
 	demands.Newer = demands.Newer || le.Uint16(payload[end:]) > redis7Version

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 // Options say how to build values.
@@ -33,26 +34,28 @@ const ModuleAux = "module-aux"
 //
 // Read may read ahead, and returns the length of the file itself. Every error names its offset.
 func Read(r io.Reader, o Options, visit func(Entry) error) (consumed int64, err error) {
-	f := fileReader{decoder: decoder{in: r, buffer: make([]byte, 0, bufferLen), Options: o}, visit: visit}
+	f := fileReader{Decoder: Decoder{Settings: o.Settings, Admit: o.Admit}, visit: visit, onAux: o.Aux}
+	f.FromStream(r)
 	f.header()
-	for op := f.byte(); op != opEnd && f.ok(); op = f.byte() {
+	for op := f.Byte(); op != opEnd && f.OK(); op = f.Byte() {
 		f.record(op)
 	}
-	if f.version >= checksumVersion {
+	if f.Version >= checksumVersion {
 		// With rdbchecksum off, Redis writes zero.
-		if computed, stored := f.checksum(), f.uint64(); stored != computed && stored != 0 {
-			f.failf("wrong checksum: %016x is stored, but the data gives %016x", stored, computed)
+		if computed, stored := f.Checksum(), f.Uint64(); stored != computed && stored != 0 {
+			f.Failf("wrong checksum: %016x is stored, but the data gives %016x", stored, computed)
 		}
 	}
-	if !f.ok() {
-		return f.offset(), fmt.Errorf("at offset %d: %w", f.offset(), f.err)
+	if !f.OK() {
+		return f.Offset(), fmt.Errorf("at offset %d: %w", f.Offset(), f.Err())
 	}
-	return f.offset(), nil
+	return f.Offset(), nil
 }
 
 type fileReader struct {
-	decoder
+	Decoder
 	visit func(Entry) error
+	onAux func(name, value string)
 	db    int
 	key   []byte
 
@@ -62,48 +65,48 @@ type fileReader struct {
 }
 
 func (f *fileReader) header() {
-	header := string(f.take(headerLen))
+	header := string(f.Take(headerLen))
 	if strings.HasPrefix(header, compressedMagic) {
-		f.fail(unsupported("file that Valkey compressed as a whole; save it again with rdbcompression yes"))
+		f.Fail(Unsupported("file that Valkey compressed as a whole; save it again with rdbcompression yes"))
 	}
 	digits, found := strings.CutPrefix(header, redisMagic)
 	if !found {
 		digits, found = strings.CutPrefix(header, valkeyMagic)
 	}
 	version, err := strconv.ParseUint(digits, 10, 16)
-	f.version = int(version)
-	if f.check(found && err == nil && version > 0, "not an RDB file") && !knownVersion(f.version) {
-		f.failf("unknown RDB version %d", version)
+	f.Version = int(version)
+	if f.Check(found && err == nil && version > 0, "not an RDB file") && !knownVersion(f.Version) {
+		f.Failf("unknown RDB version %d", version)
 	}
 }
 
 func (f *fileReader) record(op byte) {
 	switch op {
 	case opSelect:
-		f.db = f.atMost(f.number(), math.MaxInt32, "database")
+		f.db = f.AtMost(f.Number(), math.MaxInt32, "database")
 	case opExpirySeconds:
-		f.expiry = max(1000*signed(f.take(4)), 1)
+		f.expiry = max(1000*Signed(f.Take(4)), 1)
 	case opExpiryMillis:
-		f.expiry = expiryOf(f.uint64())
+		f.expiry = ExpiryOf(f.Uint64())
 	case opResize:
-		_, _ = f.number(), f.number()
+		_, _ = f.Number(), f.Number()
 	case opSlotInfo:
-		_, _, _ = f.number(), f.number(), f.number()
+		_, _, _ = f.Number(), f.Number(), f.Number()
 	case opIdle:
-		f.number()
+		f.Number()
 	case opFrequency:
-		f.byte()
+		f.Byte()
 	case opAux:
-		f.aux(string(f.string(&f.field)), string(f.string(&f.value)))
+		f.aux(string(f.String(&f.Field)), string(f.String(&f.Value)))
 	case opModuleAux:
-		name, _ := splitModuleID(f.number())
-		f.skipModuleFields()
+		name, _ := SplitModuleID(f.Number())
+		f.SkipModuleFields()
 		f.aux(ModuleAux, name)
 	case opFunction, opDraftFunction:
-		firstLine, _, _ := bytes.Cut(f.string(&f.text), []byte("\n"))
-		f.fail(unsupported("function library %.100q", firstLine))
+		firstLine, _, _ := bytes.Cut(f.String(&f.Text), []byte("\n"))
+		f.Fail(Unsupported("function library %.100q", firstLine))
 	default:
-		if isValkey(f.version) {
+		if IsValkey(f.Version) {
 			f.valkeyRecord(op)
 		} else {
 			f.redisRecord(op)
@@ -115,12 +118,12 @@ func (f *fileReader) record(op byte) {
 func (f *fileReader) redisRecord(op byte) {
 	switch op {
 	case opTemplate:
-		f.defineTemplate()
+		f.DefineTemplate()
 	case opKeyMetadata:
 		f.skipMetadata()
 		fallthrough
 	case opNoEviction:
-		f.lacked = lackedType(op, f.version)
+		f.lacked = lackedType(op, f.Version)
 	default:
 		f.entry(op)
 	}
@@ -129,72 +132,86 @@ func (f *fileReader) redisRecord(op byte) {
 func (f *fileReader) valkeyRecord(op byte) {
 	switch op {
 	case opTemplate:
-		f.fail(unsupported("command inside a snapshot of Valkey's forkless sync"))
+		f.Fail(Unsupported("command inside a snapshot of Valkey's forkless sync"))
 	case opKeyMetadata:
-		f.fail(unsupported("unfinished import of cluster slots"))
+		f.Fail(Unsupported("unfinished import of cluster slots"))
 	default:
 		f.entry(op)
 	}
 }
 
-// expiryOf converts a stored time, where -1 is none, to one where zero is.
-func expiryOf(stored uint64) int64 {
-	if int64(stored) == -1 {
-		return 0
-	}
-	return max(int64(stored), 1)
-}
-
 func (f *fileReader) aux(name, value string) {
-	if f.ok() && f.Aux != nil {
-		f.Aux(name, value)
+	if f.OK() && f.onAux != nil {
+		f.onAux(name, value)
 	}
 }
 
 func (f *fileReader) skipMetadata() {
-	for classes := f.number(); classes > 0 && f.ok(); classes-- {
-		f.take(4)
-		f.skipModuleFields()
+	for classes := f.Number(); classes > 0 && f.OK(); classes-- {
+		f.Take(4)
+		f.SkipModuleFields()
 	}
 }
 
 func (f *fileReader) entry(kind byte) {
-	f.beginValue()
-	entry := Entry{DB: f.db, Key: f.string(&f.key), Item: table.Item{Expiry: f.expiry}}
-	if f.expiry = 0; !f.ok() {
+	f.BeginValue()
+	entry := Entry{DB: f.db, Key: f.String(&f.key), Item: table.Item{Expiry: f.expiry}}
+	if f.expiry = 0; !f.OK() {
 		return
 	}
 	if f.lacked != "" {
-		f.fail(unsupported("%s", f.lacked))
+		f.Fail(Unsupported("%s", f.lacked))
 	}
 	// Faults in old versions of Redis left empty collections, which are no keys.
-	if found := f.item(kind, &entry.Item); found && f.ok() {
-		f.fail(f.visit(entry))
+	if found := decodeItem(&f.Decoder, kind, &entry.Item); found && f.OK() {
+		f.Fail(f.visit(entry))
 	}
-	if !f.ok() {
-		f.err = fmt.Errorf("key %.200q in database %d: %w", entry.Key, f.db, f.err)
+	if !f.OK() {
+		f.Explain("key %.200q in database %d", entry.Key, f.db)
 	}
 }
 
-// item reads a value into item, and reports whether it holds anything.
-func (d *decoder) item(kind byte, item *table.Item) (found bool) {
-	switch lacked := lackedType(kind, d.version); {
+// decodeItem reads a value into item, and reports whether it holds anything.
+func decodeItem(d *Decoder, kind byte, item *table.Item) (found bool) {
+	switch lacked := lackedType(kind, d.Version); {
 	case lacked != "":
-		d.fail(unsupported("%s", lacked))
+		d.Fail(Unsupported("%s", lacked))
 	case kind == typeString:
-		d.stringValue(item)
+		decodeString(d, item)
 		return true
 	case kind == typeRoaring:
-		d.roaring(item)
+		decodeRoaring(d, item)
 		return true
-	case kind == typeModule:
-		item.Object = d.module()
+	case kind == TypeModule:
+		item.Object = decodeModule(d)
 	case isList(kind):
-		item.Object = d.list(kind)
+		item.Object = decodeList(d, kind)
 	case isZset(kind):
-		item.Object = d.zset(kind)
+		item.Object = decodeZset(d, kind)
 	default:
-		item.Object = d.collection(kind)
+		item.Object = decodeCollection(d, kind)
 	}
 	return item.Object != nil
+}
+
+func decodeModule(d *Decoder) (object value.Object) {
+	switch id := d.Number(); id {
+	case bloomID:
+		object = decodeBloom(d)
+	case cuckooID:
+		object = decodeCuckoo(d)
+	case countMinID, sizedCountMinID:
+		object = decodeCountMin(d, id)
+	case topKID:
+		object = decodeTopK(d)
+	case dictID:
+		object = decodeDict(d)
+	case compactID:
+		object = decodeCompact(d)
+	default:
+		name, version := SplitModuleID(id)
+		d.Fail(Unsupported("module type %s, version %d", name, version))
+	}
+	d.EndModule()
+	return object
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 // Each file in testdata is named after the server that wrote it. That of Redis 6.2 has no
@@ -65,7 +66,7 @@ func TestACompactFileOfTheFirstVersionLoads(t *testing.T) {
 func firstCompact(t *testing.T) dataset {
 	t.Helper()
 	s := smallValues(t)
-	s["mixed"] = text(string(make([]byte, 10*chunkLen)) + strings.Repeat("\xff", chunkLen) + strings.Repeat("dense", 200))
+	s["mixed"] = text(string(make([]byte, 10*bitmap.ChunkLen)) + strings.Repeat("\xff", bitmap.ChunkLen) + strings.Repeat("dense", 200))
 	return s
 }
 
@@ -78,7 +79,7 @@ func TestOldAndRareRecordsLoad(t *testing.T) {
 	for file, want := range map[string]table.Item{
 		"REDIS0003\x00\x01k\x01v\xff":                                               text("v"),
 		fileOf("\xfd\x02\x00\x00\x00\x00\x01k\x01v"):                                {Bytes: []byte("v"), Expiry: 2000},
-		fileOf("\xfc" + string(zeros[:8]) + "\x00\x01k\x01v"):                       {Bytes: []byte("v"), Expiry: 1},
+		fileOf("\xfc" + string(make([]byte, 8)) + "\x00\x01k\x01v"):                 {Bytes: []byte("v"), Expiry: 1},
 		fileOf("\xf4\x01\x01\x00\xf8\x41\x00\xf9\xff\x00\x01k\x01v"):                text("v"),
 		fileOf("\x02\x01e\x00\x00\x01k\x01v"):                                       text("v"),
 		fileOf("\x09\x01k\x0e\x02\x01a\x01\x02b..\x01c\x01\x00d\xff"):               hash("a=b c=d"),
@@ -100,14 +101,14 @@ func TestAuxiliaryFieldsAndModuleDataAreReported(t *testing.T) {
 
 func TestWhatBitloomLacksIsNamed(t *testing.T) {
 	for file, want := range map[string]string{
-		fileOf("\xfe\x02\x13\x05queue"):                       `at offset 18: key "queue" in database 2: unsupported type: stream`,
-		fileOf("\x1b\x01k"):                                   `key "k" in database 0: unsupported type: stream`,
-		fileOf("\x07\x01k" + someModule):                      `key "k" in database 0: unsupported type: module type ABCDEFGHI, version 1`,
-		fileOf("\xf3\x01name" + allFields + "\x00\x01k\x01v"): `key "k" in database 0: unsupported type: value with a module's metadata`,
+		fileOf("\xfe\x02\x13\x05queue"):                       `at offset 18: key "queue" in database 2: Unsupported type: stream`,
+		fileOf("\x1b\x01k"):                                   `key "k" in database 0: Unsupported type: stream`,
+		fileOf("\x07\x01k" + someModule):                      `key "k" in database 0: Unsupported type: module type ABCDEFGHI, version 1`,
+		fileOf("\xf3\x01name" + allFields + "\x00\x01k\x01v"): `key "k" in database 0: Unsupported type: value with a module's metadata`,
 		fileOf("\xf5\x10#!lua name=lib\nx"):                   `function library "#!lua name=lib"`,
 		fileOf("\x63\x01k"):                                   `key "k" in database 0: unknown type 99`,
 		"VALKEY080\xf3":                                       "unfinished import",
-		fileOf("\xf1\x00\x01k\x01v"):                          `key "k" in database 0: unsupported type: value that BLESS protects from eviction`,
+		fileOf("\xf1\x00\x01k\x01v"):                          `key "k" in database 0: Unsupported type: value that BLESS protects from eviction`,
 		"VALKEY081\xf2":                                       "forkless sync",
 		"VCS\x01\x01\x00\x01\x04\x22":                         "save it again with rdbcompression yes",
 		"REDIS0018":                                           "unknown RDB version 18",
@@ -116,7 +117,7 @@ func TestWhatBitloomLacksIsNamed(t *testing.T) {
 	} {
 		require.ErrorContains(t, readError(file), want)
 	}
-	assert.ErrorContains(t, readError(fileOf("\x07\x01k"+moduleValue(moduleID("TDIS-TYPE", 0))[1:])), "module type TDIS-TYPE, version 0")
+	assert.ErrorContains(t, readError(fileOf("\x07\x01k"+moduleValue(ModuleID("TDIS-TYPE", 0))[1:])), "module type TDIS-TYPE, version 0")
 }
 
 func TestReadStopsAtTheEndOfTheFileHoweverItArrives(t *testing.T) {

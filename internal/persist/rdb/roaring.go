@@ -1,6 +1,8 @@
 package rdb
 
 import (
+	"bytes"
+
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -18,33 +20,32 @@ const typeRoaring = 33
 
 const badRoaring = "malformed Roaring bitmap"
 
-// roaring reads a bitmap as the string that has the same bits.
-func (d *decoder) roaring(item *table.Item) {
-	length := d.number()
+// decodeRoaring reads a bitmap as the string that has the same bits.
+func decodeRoaring(d *Decoder, item *table.Item) {
+	length := d.Number()
 	if length > bitmap.MaxLen {
-		d.fail(unsupported("Roaring bitmap of %d bytes, which is longer than a string can be", length))
+		d.Fail(Unsupported("Roaring bitmap of %d bytes, which is longer than a string can be", length))
 	}
-	bits := d.roaringBits(d.string(&d.text))
-	if !d.check(uint64(bits.Len()) <= length, "a Roaring bitmap has bits past its end") {
+	bits := roaringBits(d, d.String(&d.Text))
+	if !d.Check(uint64(bits.Len()) <= length, "a Roaring bitmap has bits past its end") {
 		return
 	}
 	if bits.Grow(int(length)); length > table.MaxInline {
 		item.Object = value.String{Bitmap: bits}
 	} else {
-		item.Bytes = bits.AppendRange(d.text[:0], 0, bits.Len())
+		item.Bytes = bits.AppendRange(d.Text[:0], 0, bits.Len())
 	}
 }
 
 // roaringBits returns an empty bitmap after an error.
-func (d *decoder) roaringBits(data []byte) *bitmap.Bitmap {
-	c := cursor{rest: data}
-	buckets := le.Uint64(c.take(8))
-	if buckets == 1 && c.uint32() == 0 {
-		parsed, err := bitmap.ParseRoaring(c.rest)
-		if d.check(err == nil, badRoaring) && d.admit(len(data)+parsed.BitmapSize()) {
+func roaringBits(d *Decoder, data []byte) *bitmap.Bitmap {
+	const noBuckets, oneBucket = "\x00\x00\x00\x00\x00\x00\x00\x00", "\x01\x00\x00\x00\x00\x00\x00\x00" + "\x00\x00\x00\x00"
+	if lowHalves, found := bytes.CutPrefix(data, []byte(oneBucket)); found {
+		parsed, err := bitmap.ParseRoaring(lowHalves)
+		if d.Check(err == nil, badRoaring) && d.Reserve(len(data)+parsed.BitmapSize()) {
 			return parsed.Bitmap()
 		}
 	}
-	d.check(buckets == 0 && len(c.rest) == 0 && !c.broken, badRoaring)
+	d.Check(string(data) == noBuckets, badRoaring)
 	return new(bitmap.Bitmap)
 }

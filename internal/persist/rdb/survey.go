@@ -6,13 +6,6 @@ import (
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-// A Format is a choice of how to write a file.
-type Format struct {
-	Version int
-	// Compact holds sparse bitmaps in a form that only Bitloom loads.
-	Compact bool
-}
-
 // A Survey sees every Object of a snapshot before it is written, to choose the format.
 type Survey struct {
 	// Dicts counts the dictionaries of ids, which Redis cannot load in any format.

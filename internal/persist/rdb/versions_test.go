@@ -2,6 +2,7 @@ package rdb
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -35,10 +36,10 @@ const (
 )
 
 func roaringValue(length int, data string) string {
-	e := encoder{buffer: []byte{typeRoaring}}
-	e.length(length)
-	e.plainString([]byte(data))
-	return string(e.buffer)
+	return encoded(typeRoaring, func(e *Encoder) {
+		e.Length(length)
+		e.PlainString([]byte(data))
+	})
 }
 
 func keyed(body string) string { return body[:1] + "\x01k" + body[1:] }
@@ -55,8 +56,8 @@ var soundNewer = map[string]table.Item{
 	roaringValue(2, oneBucket+offsetsOneAndNine):      text("\x40\x40"),
 	roaringValue(3, oneBucket+runsOfOneAndNine):       text("\x40\x40\x00"),
 	roaringValue(20_000, oneBucket+offsetsOneAndNine): text("\x40\x40" + strings.Repeat("\x00", 19_998)),
-	roaringValue(2, string(zeros[:8])):                text("\x00\x00"),
-	roaringValue(0, string(zeros[:8])):                text(""),
+	roaringValue(2, string(make([]byte, 8))):          text("\x00\x00"),
+	roaringValue(0, string(make([]byte, 8))):          text(""),
 }
 
 var referringToSeven = []string{"\x1e" + packedValues, "\x20\x07" + plainValues}
@@ -67,11 +68,11 @@ var malformedNewer = map[string]string{
 	"\x1f\x01" + huge + "\x01a":                                "EOF",
 	"\x1f\x01\x01" + huge + "abc":                              "EOF",
 	"\x1f\x01\x02\x01a\x01a" + plainValues:                     `duplicate field or member "a"`,
-	"\x1f\x00" + spoil(packedNames, 5, 3) + plainValues:        badPacked,
+	"\x1f\x00" + spoil(packedNames, 5, 3) + plainValues:        BadPacked,
 	"\x1d\x01\x01\x01a" + packedValues:                         "more or fewer values",
 	"\x1d\x01\x03\x01a\x01b\x01c" + packedValues:               "more or fewer values",
-	"\x1d\x01\x01\x01a\x07\x07\x00\x00\x00\x00\x00\xff":        badPacked,
-	blob(typeTemplatedListpackRef, soundPack):                  badPacked,
+	"\x1d\x01\x01\x01a\x07\x07\x00\x00\x00\x00\x00\xff":        BadPacked,
+	blob(typeTemplatedListpackRef, soundPack):                  BadPacked,
 	referringToSeven[0]:                                        "template 7 is not defined",
 	referringToSeven[1]:                                        "template 7 is not defined",
 	roaringValue(1, oneBucket+offsetsOneAndNine):               "bits past its end",
@@ -91,7 +92,7 @@ func TestEveryKnownVersionLoadsFromAFileAndFromAPayload(t *testing.T) {
 	} {
 		file := testdata(t, name)
 		for _, header := range headers {
-			newer := header + string(file[headerLen:len(file)-checksumLen]) + string(zeros[:checksumLen])
+			newer := header + string(file[headerLen:len(file)-checksumLen]) + string(make([]byte, checksumLen))
 			assert.Equal(t, load(t, file).described(), load(t, []byte(newer)).described(), header)
 		}
 	}
@@ -170,10 +171,10 @@ func TestAdmitHearsOfWhatTemplatesAndRunsExpandTo(t *testing.T) {
 	}
 	var templates, keys strings.Builder
 	for id := range 2000 {
-		fmt.Fprintf(&templates, "\xf2\x80%s\x01\x01a\x00\x01k\x01v", be.AppendUint32(nil, uint32(id)))
+		fmt.Fprintf(&templates, "\xf2\x80%s\x01\x01a\x00\x01k\x01v", binary.BigEndian.AppendUint32(nil, uint32(id)))
 		keys.WriteString(keyed("\x1f\x01\x01" + blob(0, strings.Repeat("n", 1000))[1:] + "\x01v"))
 	}
-	stripes := bitmap.FromBytes(bytes.Repeat(append(bytes.Repeat([]byte{0xff}, 4096), zeros[:4096]...), 100))
+	stripes := bitmap.FromBytes(bytes.Repeat(append(bytes.Repeat([]byte{0xff}, 4096), make([]byte, 4096)...), 100))
 	runs, err := stripes.ToRoaring()
 	require.NoError(t, err)
 	require.Less(t, len(runs), 2000)
@@ -210,13 +211,13 @@ func TestTheVersionDecidesWhatALackedTypeIsCalled(t *testing.T) {
 		{81, "\x17\x01", "path hash"},
 		{81, "\x18", "Valkey's type 24"},
 		{81, "\x1f\x01\x01\x01a\x01b", "Valkey's type 31"},
-		{81, roaringValue(0, string(zeros[:8])), "Valkey's type 33"},
+		{81, roaringValue(0, string(make([]byte, 8))), "Valkey's type 33"},
 	} {
 		header := fmt.Sprintf("REDIS%04d", c.version)
-		if isValkey(int(c.version)) {
+		if IsValkey(int(c.version)) {
 			header = fmt.Sprintf("VALKEY%03d", c.version)
 		}
-		require.ErrorContains(t, readError(header+keyed(c.body)), `key "k" in database 0: unsupported type: `+c.want)
+		require.ErrorContains(t, readError(header+keyed(c.body)), `key "k" in database 0: Unsupported type: `+c.want)
 		_, err := ReadPayload(payloadIn(c.version, c.body), defaults)
 		require.ErrorContains(t, err, "unsupported type: "+c.want)
 	}

@@ -23,7 +23,8 @@ type source interface {
 	CountRange(from, to int) int
 }
 
-func (e *encoder) string(p []byte) {
+// String writes p in its shortest encoding.
+func (e *Encoder) String(p []byte) {
 	switch {
 	case len(p) > chunkLen:
 		e.packer.view.Wrap(p)
@@ -31,41 +32,42 @@ func (e *encoder) string(p []byte) {
 		e.packer.view.Wrap(nil)
 	case len(p) > minPackable && !e.packer.skewedOnly && e.packedString(p), e.integerString(p):
 	default:
-		e.plainString(p)
+		e.PlainString(p)
 	}
 }
 
-// element writes one of the many strings of a list or a sorted set. Few short ones shrink
+// Element writes one of the many strings of a list or a sorted set. Few short ones shrink
 // by much when they are compressed alone, so after one that does not, some go untried.
-func (e *encoder) element(p []byte) {
+func (e *Encoder) Element(p []byte) {
 	const short, patience = 1 << 10, 64
 	switch before := len(e.buffer); {
 	case len(p) <= minPackable:
-		e.plainString(p)
+		e.PlainString(p)
 	case len(p) > short:
-		e.string(p)
+		e.String(p)
 	case e.untried > 0:
 		e.untried--
-		e.plainString(p)
+		e.PlainString(p)
 	default:
-		if e.string(p); len(e.buffer)-before > len(p)-len(p)/4 {
+		if e.String(p); len(e.buffer)-before > len(p)-len(p)/4 {
 			e.untried = patience
 		}
 	}
 }
 
-func (e *encoder) plainString(p []byte) {
+// PlainString writes p after its length.
+func (e *Encoder) PlainString(p []byte) {
 	if len(p) < length14 {
 		e.buffer = append(append(e.buffer, byte(len(p))), p...)
 		return
 	}
-	e.length(len(p))
+	e.Length(len(p))
 	e.buffer = append(e.buffer, p...)
 }
 
-// tinyString is plainString without a call, if p is short and both it and the buffer have the
+// TinyString is PlainString without a call, if p is short and both it and the buffer have the
 // room for a copy of a fixed size.
-func (e *encoder) tinyString(p []byte) (done bool) {
+func (e *Encoder) TinyString(p []byte) (done bool) {
 	const most = 16
 	room := e.buffer[len(e.buffer):cap(e.buffer)]
 	if len(p) > most || cap(p) < most || len(room) <= most {
@@ -77,7 +79,7 @@ func (e *encoder) tinyString(p []byte) (done bool) {
 	return true
 }
 
-func (e *encoder) packedString(p []byte) bool {
+func (e *Encoder) packedString(p []byte) bool {
 	tokens := e.packer.compress(p)
 	if len(tokens)+packedHeaderLen >= len(p) {
 		return false
@@ -87,13 +89,13 @@ func (e *encoder) packedString(p []byte) bool {
 	return true
 }
 
-func (e *encoder) packedHeader(packed, length int) {
-	e.byte(stringLZF)
-	e.length(packed)
-	e.length(length)
+func (e *Encoder) packedHeader(packed, length int) {
+	e.Byte(stringLZF)
+	e.Length(packed)
+	e.Length(length)
 }
 
-func (e *encoder) integerString(p []byte) bool {
+func (e *Encoder) integerString(p []byte) bool {
 	if len(p) == 0 || len(p) > len("-2147483648") || p[0] > '9' || p[0] < '-' {
 		return false
 	}
@@ -110,29 +112,38 @@ func (e *encoder) integerString(p []byte) bool {
 	return true
 }
 
-func (e *encoder) bitmap(b *bitmap.Bitmap) {
+// Bitmap writes b as a string.
+func (e *Encoder) Bitmap(b *bitmap.Bitmap) {
 	if flat, ok := b.Flat(); ok && len(flat) <= chunkLen {
-		e.string(flat)
+		e.String(flat)
 	} else {
 		e.longString(b)
 	}
 }
 
 // longString plans s first, because the compressed length comes before the data.
-func (e *encoder) longString(s source) {
+func (e *Encoder) longString(s source) {
 	const leastSaving = 16 // of one part in so many, to be worth expanding on load
 	length := s.Len()
 	if packed := e.packer.plan(s); packed < length-length/leastSaving {
 		e.packedHeader(packed, length)
 		for _, step := range e.packer.steps {
-			if e.buffer = e.packer.appendStep(e.buffer, s, step); !e.spill() {
+			if e.buffer = e.packer.appendStep(e.buffer, s, step); !e.Spill() {
 				return
 			}
 		}
 		return
 	}
-	e.length(length)
-	for at := 0; at < length && e.spill(); at += chunkLen {
+	e.Length(length)
+	for at := 0; at < length && e.Spill(); at += chunkLen {
 		e.buffer = s.AppendRange(e.buffer, at, min(at+chunkLen, length))
+	}
+}
+
+// Chunk writes at most a chunk of a bitmap that has so many bits set. It tries to compress
+// only one that is sure to shrink.
+func (e *Encoder) Chunk(p []byte, ones int) {
+	if !isSkewed(ones) || !e.packedString(p) {
+		e.PlainString(p)
 	}
 }

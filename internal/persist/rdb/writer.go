@@ -14,100 +14,101 @@ import (
 )
 
 // A Writer writes a file. It buffers, and keeps its first error.
-type Writer struct{ e encoder }
+type Writer struct{ e Encoder }
 
 // NewWriter starts a file with the given auxiliary fields.
 func NewWriter(w io.Writer, f Format, aux map[string]string) *Writer {
-	writer := &Writer{encoder{out: w, format: f}}
+	writer := new(Writer)
 	e := &writer.e
-	e.buffer = fmt.Appendf(make([]byte, 0, bufferLen+pieceLen), "%s%04d", redisMagic, f.Version)
+	e.StartFile(w, f)
+	e.Raw(fmt.Appendf(nil, "%s%04d", redisMagic, f.Version))
 	for _, name := range slices.Sorted(maps.Keys(aux)) {
-		e.byte(opAux)
-		e.string([]byte(name))
-		e.string([]byte(aux[name]))
+		e.Byte(opAux)
+		e.String([]byte(name))
+		e.String([]byte(aux[name]))
 	}
 	return writer
 }
 
 // SetCompression is the setting rdbcompression, which is on at first. Long strings of
 // nearly all zeros or ones are compressed regardless.
-func (w *Writer) SetCompression(on bool) { w.e.packer.skewedOnly = !on }
+func (w *Writer) SetCompression(on bool) { w.e.SetCompression(on) }
 
 // SelectDB starts a database with about so many keys, of which so many expire.
 func (w *Writer) SelectDB(db, keys, expiring int) {
-	w.e.byte(opSelect)
-	w.e.length(db)
-	w.e.byte(opResize)
-	w.e.length(keys)
-	w.e.length(expiring)
+	w.e.Byte(opSelect)
+	w.e.Length(db)
+	w.e.Byte(opResize)
+	w.e.Length(keys)
+	w.e.Length(expiring)
 }
 
 // Write adds a key. It only reads the item's object, but forces a Lazy.
 func (w *Writer) Write(key []byte, item table.Item) error {
 	e := &w.e
 	if item.Expiry != 0 {
-		e.byte(opExpiryMillis)
-		e.uint64(uint64(item.Expiry))
+		e.Byte(opExpiryMillis)
+		e.Uint64(uint64(item.Expiry))
 	}
-	e.item(item, func(kind byte) {
-		e.byte(kind)
-		e.string(key)
+	encodeItem(e, item, func(kind byte) {
+		e.Byte(kind)
+		e.String(key)
 	})
-	e.spill()
-	return e.err
+	e.Spill()
+	return e.Err()
 }
 
 // Close ends the file and flushes it. It does not close the underlying writer.
 func (w *Writer) Close() error {
-	w.e.byte(opEnd)
-	return w.e.finish()
+	w.e.Byte(opEnd)
+	return w.e.Finish()
 }
 
-// item writes a value, once it has told begin the type.
-func (e *encoder) item(item table.Item, begin func(kind byte)) {
-	e.untried = 0
+// encodeItem writes a value, once it has told begin the type.
+func encodeItem(e *Encoder, item table.Item, begin func(kind byte)) {
+	e.BeginValue()
 	switch o := item.Object.(type) {
 	case nil:
 		begin(typeString)
-		e.string(item.Bytes)
+		e.String(item.Bytes)
 	case value.String, *value.Lazy:
-		if b := bitmapOf(o); e.format.Compact && isSparse(b) {
-			begin(typeModule)
-			e.compactBitmap(b)
+		if b := bitmapOf(o); e.Format.Compact && isSparse(b) {
+			begin(TypeModule)
+			encodeCompact(e, b)
 		} else {
 			begin(typeString)
-			e.bitmap(b)
+			e.Bitmap(b)
 		}
 	case value.HLL:
 		begin(typeString)
-		e.scratch = o.AppendBytes(e.scratch[:0])
-		e.string(e.scratch)
+		e.Scratch = o.AppendBytes(e.Scratch[:0])
+		e.String(e.Scratch)
 	case *list.List:
 		begin(typeList)
-		e.list(o)
+		encodeList(e, o)
 	case *zset.Set:
 		begin(typeZset)
-		e.zset(o)
+		encodeZset(e, o)
 	case value.Dict:
-		begin(typeModule)
-		e.dict(o.Dict)
+		begin(TypeModule)
+		encodeDict(e, o.Dict)
 	case value.Bloom:
-		begin(typeModule)
-		e.bloom(o.Filter)
+		begin(TypeModule)
+		encodeBloom(e, o.Filter)
 	case value.Cuckoo:
-		begin(typeModule)
-		e.cuckoo(o.Filter)
+		begin(TypeModule)
+		encodeCuckoo(e, o.Filter)
 	case value.CountMin:
-		begin(typeModule)
-		e.countMin(o.Sketch)
+		begin(TypeModule)
+		encodeCountMin(e, o.Sketch)
 	case value.TopK:
-		begin(typeModule)
-		e.topK(o.Sketch)
+		begin(TypeModule)
+		encodeTopK(e, o.Sketch)
 	default:
 		if c, ok := collection.Open(o); ok {
-			e.collection(&c, begin)
+			encodeCollection(e, &c, begin)
 		} else {
-			e.fail(unsupported("%T", o))
+			e.Fail(Unsupported("%T", o))
 		}
 	}
 }

@@ -38,15 +38,6 @@ func TestEveryValueSurvivesAFileAndAPayload(t *testing.T) {
 	}
 }
 
-func TestTokensBeyondWhatAPlanKeepsAreFoundAgain(t *testing.T) {
-	chunk := strings.Repeat(noise(1, chunkLen*2/3), 2)[:chunkLen]
-	s := dataset{"k": text(strings.Repeat(chunk, 13*maxKept/8/chunkLen))}
-	file := s.file(t, false)
-	assert.Greater(t, len(file), maxKept+chunkLen)
-	assert.Less(t, len(file), bitmapOf(s["k"].Object).Len()*3/4)
-	assert.Equal(t, s.described(), load(t, file).described())
-}
-
 func TestTextIsCompressedUnlessThatIsOff(t *testing.T) {
 	for _, words := range []int{30, 30_000} {
 		plain := numbered(`{"user":%d,"active":true}`, words)
@@ -137,7 +128,7 @@ func TestAWriterKeepsItsFirstError(t *testing.T) {
 	r, closed := io.Pipe()
 	require.NoError(t, r.CloseWithError(os.ErrDeadlineExceeded))
 	w := NewWriter(closed, Format{Version: 9}, nil)
-	require.ErrorIs(t, w.Write(nil, text(noise(1, 2*bufferLen))), os.ErrDeadlineExceeded)
+	require.ErrorIs(t, w.Write(nil, text(noise(1, 1<<20))), os.ErrDeadlineExceeded)
 	require.ErrorIs(t, w.Write(nil, hash("a=1@5")), os.ErrDeadlineExceeded)
 	require.ErrorIs(t, w.Close(), os.ErrDeadlineExceeded)
 }

@@ -32,58 +32,58 @@ func isZset(kind byte) bool {
 	return kind == typeZsetText || kind == typeZset || kind == typeZsetZiplist || kind == typeZsetListpack
 }
 
-// zset writes the highest score first, which Redis loads fastest.
-func (e *encoder) zset(s *zset.Set) {
-	e.length(s.Len())
+// encodeZset writes the highest score first, which Redis loads fastest.
+func encodeZset(e *Encoder, s *zset.Set) {
+	e.Length(s.Len())
 	s.Walk(0, s.Len(), true, func(entry zset.Entry) bool {
-		e.element(entry.Member)
-		e.uint64(math.Float64bits(entry.Score))
-		return e.spill()
+		e.Element(entry.Member)
+		e.Uint64(math.Float64bits(entry.Score))
+		return e.Spill()
 	})
 }
 
-// zset reads a sorted set. It returns nil for an empty one.
-func (d *decoder) zset(kind byte) value.Object {
+// decodeZset reads a sorted set. It returns nil for an empty one.
+func decodeZset(d *Decoder, kind byte) value.Object {
 	var loader *zset.Loader
 	switch kind {
 	case typeZsetZiplist:
-		loader = d.packedZset(ziplist)
+		loader = packedZset(d, Ziplist)
 	case typeZsetListpack:
-		loader = d.packedZset(listpack)
+		loader = packedZset(d, Listpack)
 	default:
-		loader = d.plainZset(kind)
+		loader = plainZset(d, kind)
 	}
 	defer loader.Release()
-	if !d.ok() {
+	if !d.OK() {
 		return nil
 	}
-	if s, distinct := loader.Finish(); d.check(distinct, repeatedMember) && s.Len() > 0 {
+	if s, distinct := loader.Finish(); d.Check(distinct, repeatedMember) && s.Len() > 0 {
 		return s
 	}
 	return nil
 }
 
 // newZset makes room for count entries, but not for more than the input at hand could hold.
-func (d *decoder) newZset(count int, input []byte) *zset.Loader {
+func newZset(d *Decoder, count int, inputLen int) *zset.Loader {
 	const leastEntry, most = 4, 1 << 15
 	limits := zset.Limits{Entries: d.Settings.ZsetMaxListpackEntries, Length: d.Settings.ZsetMaxListpackValue}
-	return zset.NewLoader(min(count, len(input)/leastEntry, most), limits)
+	return zset.NewLoader(min(count, inputLen/leastEntry, most), limits)
 }
 
-func (d *decoder) plainZset(kind byte) *zset.Loader {
-	count := d.atMost(d.number(), math.MaxInt, "count")
-	loader := d.newZset(count, d.buffer[d.at:])
-	for i := 0; i < count && d.ok(); i++ {
-		d.addMember(loader, zset.Entry{Member: d.string(&d.field), Score: d.score(kind)})
+func plainZset(d *Decoder, kind byte) *zset.Loader {
+	count := d.AtMost(d.Number(), math.MaxInt, "count")
+	loader := newZset(d, count, d.Buffered())
+	for i := 0; i < count && d.OK(); i++ {
+		addMember(d, loader, zset.Entry{Member: d.String(&d.Field), Score: decodeScore(d, kind)})
 	}
 	return loader
 }
 
-func (d *decoder) score(kind byte) float64 {
+func decodeScore(d *Decoder, kind byte) float64 {
 	if kind == typeZset {
-		return math.Float64frombits(d.uint64())
+		return math.Float64frombits(d.Uint64())
 	}
-	switch length := d.byte(); length {
+	switch length := d.Byte(); length {
 	case lengthNaN:
 		return math.NaN()
 	case lengthInfinity:
@@ -91,7 +91,7 @@ func (d *decoder) score(kind byte) float64 {
 	case lengthMinusInfinity:
 		return math.Inf(-1)
 	default:
-		return parseScore(d.take(int(length)))
+		return parseScore(d.Take(int(length)))
 	}
 }
 
@@ -107,24 +107,24 @@ func parseScore(text []byte) float64 {
 	return score
 }
 
-func (d *decoder) packedZset(walk walker) *zset.Loader {
+func packedZset(d *Decoder, walk Walker) *zset.Loader {
 	const usualEntry = 8
-	data := d.view(&d.text)
-	loader, isScore := d.newZset(len(data)/usualEntry, data), false
+	data := d.View(&d.Text)
+	loader, isScore := newZset(d, len(data)/usualEntry, len(data)), false
 	sound := walk(data, func(element []byte) {
 		if isScore {
-			d.addMember(loader, zset.Entry{Member: d.field, Score: parseScore(element)})
+			addMember(d, loader, zset.Entry{Member: d.Field, Score: parseScore(element)})
 		} else {
-			d.field = append(d.field[:0], element...)
+			d.Field = append(d.Field[:0], element...)
 		}
 		isScore = !isScore
 	})
-	d.check(sound && !isScore, badPacked)
+	d.Check(sound && !isScore, BadPacked)
 	return loader
 }
 
-func (d *decoder) addMember(loader *zset.Loader, e zset.Entry) {
-	if d.check(!math.IsNaN(e.Score), "a score is not a number") && d.admit(loader.Size()+zset.Footprint([]zset.Entry{e})) {
-		d.check(loader.Add(e), repeatedMember)
+func addMember(d *Decoder, loader *zset.Loader, e zset.Entry) {
+	if d.Check(!math.IsNaN(e.Score), "a score is not a number") && d.Reserve(loader.Size()+zset.Footprint([]zset.Entry{e})) {
+		d.Check(loader.Add(e), repeatedMember)
 	}
 }

@@ -1,0 +1,32 @@
+package rdb
+
+import (
+	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+const typeString = 0
+
+// decodeString reads a string in the form that a key holds.
+func decodeString(d *Decoder, item *table.Item) {
+	if p, ok := d.ShortString(); ok {
+		item.Bytes = p
+		return
+	}
+	switch h := d.StringHeader(MaxString); {
+	case h.Len <= table.MaxInline:
+		item.Bytes = d.Gather(h, &d.Text)
+	case h.Len <= PieceLen:
+		item.Object = value.String{Bitmap: bitmap.FromBytes(d.Gather(h, &d.Text))}
+	default:
+		b := new(bitmap.Bitmap)
+		b.Grow(h.Len) // zeros take no memory
+		d.Pieces(h, func(at int, piece []byte) {
+			if !IsZero(piece) && d.Reserve(b.Size()+len(piece)) {
+				b.SetRange(at, piece)
+			}
+		})
+		item.Object = value.String{Bitmap: b}
+	}
+}

@@ -1,0 +1,58 @@
+package rdb
+
+import (
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/types/collection"
+)
+
+// The forms of a hash whose fields are named by a template. Only a file has shared templates.
+const (
+	typeTemplatedListpack    = 29 // a template, and a listpack of an unused id and the values
+	typeTemplatedListpackRef = 30 // a listpack of the template's id and the values
+	typeTemplatedArray       = 31 // a template, and the values
+	typeTemplatedArrayRef    = 32 // the template's id, and the values
+)
+
+// templated reads a hash of one of the four types above.
+func (b *builder) templated(kind byte) {
+	var t Template
+	switch kind {
+	case typeTemplatedListpack, typeTemplatedArray:
+		t = b.OwnTemplate()
+	case typeTemplatedArrayRef:
+		t = b.DefinedTemplate(b.Number())
+	}
+	if kind == typeTemplatedListpack || kind == typeTemplatedListpackRef {
+		b.packedValues(t, kind == typeTemplatedListpackRef)
+		return
+	}
+	for t.More() && b.OK() {
+		b.putNext(&t, b.String(&b.Value))
+	}
+}
+
+// packedValues reads a listpack of an id and values. If byID holds, the id's template replaces t.
+func (b *builder) packedValues(t Template, byID bool) {
+	data, elements := b.PackedEntries(Listpack, 1)
+	if !b.Check(elements > 0, BadPacked) {
+		return
+	}
+	atID := true
+	Listpack(data, func(element []byte) {
+		if atID {
+			atID = false
+			if id, isInteger := resp.ParseInt(element); b.Check(isInteger, BadPacked) && byID {
+				t = b.DefinedTemplate(uint64(id))
+			}
+			b.Check(elements-1 == t.Len(), "a hash has more or fewer values than its template has fields")
+		} else if b.OK() {
+			b.putNext(&t, element)
+		}
+	})
+}
+
+// putNext adds the template's next field.
+func (b *builder) putNext(t *Template, value []byte) {
+	b.Field = append(b.Field[:0], t.Next()...) // put counts b.Field as the name's size
+	b.put(collection.Entry{Name: collection.Text(b.Field), Value: value}, t.Len())
+}
