@@ -4,7 +4,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/bitloom/bitloom/internal/persist/rdb"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
@@ -70,9 +70,9 @@ type Copy struct{ *snapshot }
 func (m *Manager) Copy(tx *keyspace.Tx) Copy { return Copy{m.capture(tx)} }
 
 // Format returns the oldest format that can hold the data. It comes before Encode.
-func (c Copy) Format() rdb.Format { return c.survey().Portable() }
+func (c Copy) Format() codec.Format { return c.survey().Portable() }
 
 // Encode writes the copy as an RDB file, once.
-func (c Copy) Encode(out io.Writer, format rdb.Format, aux map[string]string) error {
+func (c Copy) Encode(out io.Writer, format codec.Format, aux map[string]string) error {
 	return c.encode(out, format, aux)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/persist/disk"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
@@ -48,7 +49,7 @@ func (s *snapshot) survey() *rdb.Survey {
 }
 
 // encode can be called once.
-func (s *snapshot) encode(out io.Writer, format rdb.Format, fields map[string]string) (err error) {
+func (s *snapshot) encode(out io.Writer, format codec.Format, fields map[string]string) (err error) {
 	if s.torn {
 		return errors.New("the data holds half of a change")
 	}

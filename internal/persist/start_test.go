@@ -18,6 +18,7 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/disk"
 	"github.com/bitloom/bitloom/internal/persist/disk/disktest"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
@@ -28,7 +29,7 @@ func skipToOurTime() { time.Sleep(30 * 365 * 24 * time.Hour) }
 func redisRDB(t *testing.T, value string) string {
 	t.Helper()
 	var file bytes.Buffer
-	w := rdb.NewWriter(&file, rdb.Format{Version: 9}, map[string]string{"ctime": strconv.FormatInt(time.Now().Unix(), 10)})
+	w := rdb.NewWriter(&file, codec.Format{Version: 9}, map[string]string{"ctime": strconv.FormatInt(time.Now().Unix(), 10)})
 	if value != "" {
 		w.SelectDB(0, 1, 0)
 		require.NoError(t, w.Write([]byte("v"), keyspace.Item{Bytes: []byte(value)}))

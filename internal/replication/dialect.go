@@ -7,6 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
@@ -95,7 +96,7 @@ func (d *dialect) usedAfter(offset int64) features {
 	return used
 }
 
-func featuresOf(data persist.Copy, format rdb.Format) (needed features) {
+func featuresOf(data persist.Copy, format codec.Format) (needed features) {
 	for object := range data.Objects {
 		switch object.(type) {
 		case value.Dict:

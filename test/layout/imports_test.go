@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"internal/dispatch"},
 	{"internal/command"},
 	{"internal/store/keyspace", "internal/net/transport", "internal/persist/rdb", "internal/persist/aof"},
-	{"internal/types", "internal/store", "internal/config"},
+	{"internal/types", "internal/persist/rdb/codec", "internal/persist/rdb/lzf", "internal/store", "internal/config"},
 	{"internal/net", "internal/persist/disk"},
 	{"pkg/*"},
 	{"pkg/internal", "internal/base", "internal/testutil"},

@@ -9,6 +9,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
@@ -96,7 +97,7 @@ func restore(c *command.Call) error {
 func load(c *command.Call, payload []byte) (keyspace.Item, error) {
 	c.Tx.Settle()
 	item, err := rdb.ReadPayload(payload, rdb.Options{Settings: c.Settings(), Admit: c.Tx.ReserveUpTo})
-	lacked, isLacked := errors.AsType[*rdb.UnsupportedError](err)
+	lacked, isLacked := errors.AsType[*codec.UnsupportedError](err)
 	switch {
 	case err == nil && item.Object != nil:
 		return item, c.Tx.ReserveUpTo(item.Object.Size())

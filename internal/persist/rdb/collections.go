@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
@@ -51,7 +52,7 @@ func firstExpiry(c *collection.Collection) (first int64) {
 	return first
 }
 
-func encodeCollection(e *Encoder, c *collection.Collection, begin func(kind byte)) {
+func encodeCollection(e *codec.Encoder, c *collection.Collection, begin func(kind byte)) {
 	first, isSet := firstExpiry(c), c.Kind() == collection.Set
 	switch {
 	case isSet:
@@ -59,7 +60,7 @@ func encodeCollection(e *Encoder, c *collection.Collection, begin func(kind byte
 	case first == 0:
 		begin(typeHash)
 	case e.Format.Version < fieldExpiryVersion:
-		e.Fail(Unsupported("hash with expiring fields, in version %d", e.Format.Version))
+		e.Fail(codec.Unsupported("hash with expiring fields, in version %d", e.Format.Version))
 	default:
 		begin(typeTimedHash)
 		e.Uint64(uint64(first))
@@ -80,13 +81,13 @@ func encodeCollection(e *Encoder, c *collection.Collection, begin func(kind byte
 
 // A builder makes a collection of the entries that a decoder finds.
 type builder struct {
-	*Decoder
+	*codec.Decoder
 	built  collection.Filler
 	limits collection.Limits
 }
 
 // decodeCollection reads a hash or a set. It returns nil for an empty one.
-func decodeCollection(d *Decoder, kind byte) value.Object {
+func decodeCollection(d *codec.Decoder, kind byte) value.Object {
 	s := d.Settings
 	b := builder{d, collection.Filler{Collection: collection.New(collection.Hash)}, collection.Limits{Entries: s.HashMaxListpackEntries, Length: s.HashMaxListpackValue}}
 	if kind == typeSet || kind == typeSetIntset || kind == typeSetListpack {
@@ -99,20 +100,20 @@ func decodeCollection(d *Decoder, kind byte) value.Object {
 	case typeTimedHash:
 		b.plain(kind, int64(d.AtMost(d.Uint64(), maxFieldExpiry+1, "field expiry")))
 	case typeSetIntset:
-		b.packed(Intset, 1)
+		b.packed(codec.Intset, 1)
 	case typeSetListpack:
-		b.packed(Listpack, 1)
+		b.packed(codec.Listpack, 1)
 	case typeHashZipmap:
-		b.packed(Zipmap, 2)
+		b.packed(codec.Zipmap, 2)
 	case typeHashZiplist:
-		b.packed(Ziplist, 2)
+		b.packed(codec.Ziplist, 2)
 	case typeHashListpack:
-		b.packed(Listpack, 2)
+		b.packed(codec.Listpack, 2)
 	case typeTimedListpack:
 		d.Uint64() // the earliest expiry
-		b.packed(Listpack, 3)
+		b.packed(codec.Listpack, 3)
 	case typeDraftTimedListpack:
-		b.packed(Listpack, 3)
+		b.packed(codec.Listpack, 3)
 	case typeTemplatedListpack, typeTemplatedListpackRef, typeTemplatedArray, typeTemplatedArrayRef:
 		b.templated(kind)
 	default:
@@ -126,7 +127,7 @@ func decodeCollection(d *Decoder, kind byte) value.Object {
 
 // plain reads entries whose expiries, if they have any, count from first.
 func (b *builder) plain(kind byte, first int64) {
-	valkey := kind == typeDraftTimedHash && IsValkey(b.Version)
+	valkey := kind == typeDraftTimedHash && codec.IsValkey(b.Version)
 	count := b.AtMost(b.Number(), math.MaxInt, "count")
 	for i := 0; i < count && b.OK(); i++ {
 		var entry collection.Entry
@@ -139,14 +140,14 @@ func (b *builder) plain(kind byte, first int64) {
 			entry.Value = b.String(&b.Value)
 		}
 		if valkey {
-			entry.Expiry = min(ExpiryOf(b.Uint64()), maxFieldExpiry)
+			entry.Expiry = min(codec.ExpiryOf(b.Uint64()), maxFieldExpiry)
 		}
 		b.put(entry, count)
 	}
 }
 
 // packed reads a string that holds the entries, each as width elements.
-func (b *builder) packed(walk Walker, width int) {
+func (b *builder) packed(walk codec.Walker, width int) {
 	data, count := b.PackedEntries(walk, width)
 	if !b.OK() {
 		return

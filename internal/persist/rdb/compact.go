@@ -1,6 +1,7 @@
 package rdb
 
 import (
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -20,14 +21,14 @@ import (
 // value, Redis can check a file that has one but will not load it.
 const compactChunkLen = 8192
 
-var compactID = ModuleID("BLbitmap-", 1)
+var compactID = codec.ModuleID("BLbitmap-", 1)
 
 // The codec works on the chunks of package bitmap, so this fails if they ever differ.
 var _ = [1]int{}[compactChunkLen-bitmap.ChunkLen]
 
 func isSparse(b *bitmap.Bitmap) bool { return b.Len() > compactChunkLen && b.Size() < b.Len()/2 }
 
-func encodeCompact(e *Encoder, b *bitmap.Bitmap) {
+func encodeCompact(e *codec.Encoder, b *bitmap.Bitmap) {
 	e.Number(compactID)
 	e.Unsigned(uint64(b.Len()))
 	next := 0
@@ -58,12 +59,12 @@ func encodeCompact(e *Encoder, b *bitmap.Bitmap) {
 
 const badCompact = "malformed compact bitmap"
 
-func decodeCompact(d *Decoder) value.Object {
+func decodeCompact(d *codec.Decoder) value.Object {
 	b := new(bitmap.Bitmap)
-	b.Grow(d.AtMost(d.Unsigned(), MaxString, "string length"))
+	b.Grow(d.AtMost(d.Unsigned(), codec.MaxString, "string length"))
 	d.Check(b.Len() > table.MaxInline, badCompact)
 	for next := 0; ; {
-		head := d.AtMost(d.Unsigned(), MaxString, "chunk number")
+		head := d.AtMost(d.Unsigned(), codec.MaxString, "chunk number")
 		if head == 0 { // also after an error
 			return value.String{Bitmap: b}
 		}
@@ -83,7 +84,7 @@ func decodeCompact(d *Decoder) value.Object {
 }
 
 // parseOffsets reports whether data is increasing offsets below end.
-func parseOffsets(d *Decoder, data []byte, end int) bool {
+func parseOffsets(d *codec.Decoder, data []byte, end int) bool {
 	d.Offsets = d.Offsets[:0]
 	for previous := -1; len(data) >= 2; data = data[2:] {
 		offset := int(le.Uint16(data))

@@ -3,6 +3,7 @@ package rdb
 import (
 	"math"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/countmin"
 )
@@ -11,24 +12,24 @@ import (
 //
 //	width, depth, total, in version 1 (Redis 8.12) the size of a counter, array
 var (
-	countMinID      = ModuleID("CMSk-TYPE", 0)
-	sizedCountMinID = ModuleID("CMSk-TYPE", 1)
+	countMinID      = codec.ModuleID("CMSk-TYPE", 0)
+	sizedCountMinID = codec.ModuleID("CMSk-TYPE", 1)
 )
 
-func encodeCountMin(e *Encoder, s *countmin.Sketch) {
+func encodeCountMin(e *codec.Encoder, s *countmin.Sketch) {
 	e.Number(countMinID)
 	e.Unsigned(uint64(s.Width()), uint64(s.Depth()), uint64(s.Total()))
-	e.Array(FirstArray(s.Storage()))
+	e.Array(codec.FirstArray(s.Storage()))
 	e.EndModule()
 }
 
-func decodeCountMin(d *Decoder, id uint64) value.Object {
+func decodeCountMin(d *codec.Decoder, id uint64) value.Object {
 	const counterLen = 4
 	width, depth := d.AtMost(d.Unsigned(), math.MaxUint32, "sketch width"), d.AtMost(d.Unsigned(), countmin.MaxDepth, "sketch depth")
 	total := d.Unsigned()
 	if id == sizedCountMinID {
 		if size := d.Unsigned(); size != counterLen {
-			d.Fail(Unsupported("Count-Min sketch with CELL_SIZE %d", size))
+			d.Fail(codec.Unsupported("Count-Min sketch with CELL_SIZE %d", size))
 		}
 	}
 	c := d.SizedArray(width * depth * counterLen)

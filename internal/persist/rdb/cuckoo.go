@@ -1,6 +1,7 @@
 package rdb
 
 import (
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/cuckoo"
 )
@@ -9,10 +10,10 @@ import (
 //
 //	tables, buckets, items, deletes, bucket size, kicks, expansion
 //	each table: buckets, array
-var cuckooID = ModuleID("MBbloomCF", 4)
+var cuckooID = codec.ModuleID("MBbloomCF", 4)
 
-func encodeCuckoo(e *Encoder, f *cuckoo.Filter) {
-	l, next := f.Layout(), FirstArray(f.Storage())
+func encodeCuckoo(e *codec.Encoder, f *cuckoo.Filter) {
+	l, next := f.Layout(), codec.FirstArray(f.Storage())
 	e.Number(cuckooID)
 	e.Unsigned(l.Tables, l.Buckets, l.Items, l.Deletes, uint64(l.BucketSize), uint64(l.Kicks), uint64(l.Expansion))
 	for range l.Tables {
@@ -22,11 +23,11 @@ func encodeCuckoo(e *Encoder, f *cuckoo.Filter) {
 	e.EndModule()
 }
 
-func decodeCuckoo(d *Decoder) value.Object {
-	var c Contents
+func decodeCuckoo(d *codec.Decoder) value.Object {
+	var c codec.Contents
 	l := cuckoo.Layout{
 		Tables: d.Unsigned(), Buckets: d.Unsigned(), Items: d.Unsigned(), Deletes: d.Unsigned(),
-		BucketSize: Narrow[uint16](d), Kicks: Narrow[uint16](d), Expansion: Narrow[uint16](d),
+		BucketSize: codec.Narrow[uint16](d), Kicks: codec.Narrow[uint16](d), Expansion: codec.Narrow[uint16](d),
 	}
 	for i, buckets := uint64(0), l.Buckets; i < l.Tables && d.OK(); i, buckets = i+1, buckets*uint64(l.Expansion) {
 		declared, length := d.Unsigned(), d.Array(&c)

@@ -1,6 +1,7 @@
 package rdb
 
 import (
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
@@ -9,13 +10,13 @@ import (
 //
 //	items, links, flags, expansion
 //	each link: capacity, error rate, hashes, bits per item, bits, 0, array, items
-var bloomID = ModuleID("MBbloom--", 4)
+var bloomID = codec.ModuleID("MBbloom--", 4)
 
-func encodeBloom(e *Encoder, f *bloom.Filter) {
+func encodeBloom(e *codec.Encoder, f *bloom.Filter) {
 	if e.InPayload() {
 		e.SetCompression(false) // until it is nearly empty, a filter is slow to compress and shrinks little
 	}
-	layout, next := f.Layout(), FirstArray(f.Storage())
+	layout, next := f.Layout(), codec.FirstArray(f.Storage())
 	chain := layout.Chain
 	e.Number(bloomID)
 	e.Unsigned(chain.Items, uint64(chain.Links), uint64(chain.Flags), uint64(chain.Expansion))
@@ -31,15 +32,15 @@ func encodeBloom(e *Encoder, f *bloom.Filter) {
 	e.EndModule()
 }
 
-func decodeBloom(d *Decoder) value.Object {
-	var c Contents
+func decodeBloom(d *codec.Decoder) value.Object {
+	var c codec.Contents
 	l := bloom.Layout{Chain: bloom.ChainRecord{
-		Items: d.Unsigned(), Links: Narrow[uint32](d), Flags: Narrow[uint32](d), Expansion: Narrow[uint32](d),
+		Items: d.Unsigned(), Links: codec.Narrow[uint32](d), Flags: codec.Narrow[uint32](d), Expansion: codec.Narrow[uint32](d),
 	}}
 	for len(l.Links) < int(l.Chain.Links) && d.OK() {
 		l.Links = append(l.Links, bloom.LinkRecord{
-			Capacity: d.Unsigned(), ErrorRate: d.Double(), Hashes: Narrow[uint32](d), BitsPerItem: d.Double(),
-			Bits: d.Unsigned(), Log2Bits: Narrow[uint8](d), Bytes: d.Array(&c), Items: d.Unsigned(),
+			Capacity: d.Unsigned(), ErrorRate: d.Double(), Hashes: codec.Narrow[uint32](d), BitsPerItem: d.Double(),
+			Bits: d.Unsigned(), Log2Bits: codec.Narrow[uint8](d), Bytes: d.Array(&c), Items: d.Unsigned(),
 		})
 	}
 	f, err := bloom.LoadLayout(l, d.ReserveErr)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/list"
@@ -201,7 +202,7 @@ func allValues(tb testing.TB) dataset {
 	return s
 }
 
-func (s dataset) format() Format {
+func (s dataset) format() codec.Format {
 	var survey Survey
 	for _, item := range s {
 		survey.Add(item.Object)
@@ -212,7 +213,7 @@ func (s dataset) format() Format {
 func (s dataset) file(tb testing.TB, compact bool, adjust ...func(*Writer)) []byte {
 	tb.Helper()
 	var file bytes.Buffer
-	w := NewWriter(&file, Format{Version: s.format().Version, Compact: compact}, map[string]string{"redis-bits": "64"})
+	w := NewWriter(&file, codec.Format{Version: s.format().Version, Compact: compact}, map[string]string{"redis-bits": "64"})
 	for _, apply := range adjust {
 		apply(w)
 	}

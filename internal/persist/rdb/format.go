@@ -15,10 +15,14 @@
 package rdb
 
 import (
+	"encoding/binary"
 	"fmt"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 )
+
+var le = binary.LittleEndian
 
 // An Entry is a key and what it holds.
 type Entry struct {
@@ -40,7 +44,7 @@ const (
 	newestVersion   = 17 // Redis 8.12
 )
 
-func knownVersion(version int) bool { return version <= newestVersion || IsValkey(version) }
+func knownVersion(version int) bool { return version <= newestVersion || codec.IsValkey(version) }
 
 // The opcodes.
 const (
@@ -74,9 +78,9 @@ func lackedType(kind byte, version int) string {
 		return "stream"
 	case kind <= lastSharedType:
 		return ""
-	case IsValkey(version) && kind == 23:
+	case codec.IsValkey(version) && kind == 23:
 		return "path hash"
-	case IsValkey(version):
+	case codec.IsValkey(version):
 		return fmt.Sprintf("Valkey's type %d", kind)
 	case kind == typeRoaring && version < roaringVersion:
 		return lackedByRedisNumber[typeRateLimiter] // its number before bitmaps took it

@@ -34,7 +34,7 @@ func FuzzAPayloadIsRefusedOrWrittenAsItLoads(f *testing.F) {
 		f.Add(payload.String())
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, version := range []uint16{newestVersion, newestValkeyVersion} {
+		for _, version := range []uint16{newestVersion, 81} {
 			if item, err := ReadPayload(payloadIn(version, body), defaults); err == nil {
 				requireWrittenAsItLoads(t, dataset{"k": item})
 			}

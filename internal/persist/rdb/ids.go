@@ -3,6 +3,7 @@ package rdb
 import (
 	"encoding/binary"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/ids"
 )
@@ -18,9 +19,9 @@ import (
 // hash is a secret of the process. Redis can check a file that has one but will not load it.
 const dictBlockLen = 8192
 
-var dictID = ModuleID(value.Dict{}.TypeName(), 1)
+var dictID = codec.ModuleID(value.Dict{}.TypeName(), 1)
 
-func encodeDict(e *Encoder, dict *ids.Dict) {
+func encodeDict(e *codec.Encoder, dict *ids.Dict) {
 	e.Number(dictID)
 	e.Unsigned(uint64(dict.Len()))
 	var room [ids.MaxIDLen]byte
@@ -39,7 +40,7 @@ func encodeDict(e *Encoder, dict *ids.Dict) {
 
 const badDict = "malformed dictionary of ids"
 
-func decodeDict(d *Decoder) value.Object {
+func decodeDict(d *codec.Decoder) value.Object {
 	dict, count := ids.New(), d.AtMost(d.Unsigned(), ids.MaxLen, "number of ids")
 	var batch [][]byte
 	for d.Check(count > 0, badDict) && dict.Len() < count {
@@ -56,7 +57,7 @@ func decodeDict(d *Decoder) value.Object {
 }
 
 // splitIDs appends the ids of a block to batch.
-func splitIDs(d *Decoder, batch [][]byte, block []byte) [][]byte {
+func splitIDs(d *codec.Decoder, batch [][]byte, block []byte) [][]byte {
 	for len(block) > 0 {
 		length, n := binary.Uvarint(block)
 		if !d.Check(n > 0 && length <= uint64(len(block)-n), badDict) {

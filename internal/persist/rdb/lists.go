@@ -1,6 +1,7 @@
 package rdb
 
 import (
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/list"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
@@ -26,7 +27,7 @@ func isList(kind byte) bool {
 	return kind == typeList || kind == typeListZiplist || kind == typeQuicklist || kind == typeQuicklist2
 }
 
-func encodeList(e *Encoder, l *list.List) {
+func encodeList(e *codec.Encoder, l *list.List) {
 	e.Length(l.Len())
 	for element := range l.All {
 		if e.TinyString(element) {
@@ -39,7 +40,7 @@ func encodeList(e *Encoder, l *list.List) {
 }
 
 // decodeList returns nil for an empty one.
-func decodeList(d *Decoder, kind byte) value.Object {
+func decodeList(d *codec.Decoder, kind byte) value.Object {
 	built, nodes := list.NewBuilder(), uint64(1)
 	if kind != typeListZiplist {
 		nodes = d.Number()
@@ -52,7 +53,7 @@ func decodeList(d *Decoder, kind byte) value.Object {
 				built.Add(node)
 			}
 		case d.Reserve(built.Size() + len(d.Text) + maxSpelling*len(node)):
-			d.Check(walk(node, built.Add), BadPacked)
+			d.Check(walk(node, built.Add), codec.BadPacked)
 		}
 	}
 	if l := built.Finish(); l.Len() > 0 {
@@ -62,16 +63,18 @@ func decodeList(d *Decoder, kind byte) value.Object {
 }
 
 // nodeWalker returns nil if the next node is a single element.
-func nodeWalker(d *Decoder, kind byte, built *list.Builder) Walker {
+func nodeWalker(d *codec.Decoder, kind byte, built *list.Builder) codec.Walker {
 	switch kind {
 	case typeList:
 		return nil
 	case typeQuicklist2:
 		node := d.Number()
 		if d.Check(node == nodeElement || node == nodeListpack, "unknown kind of list node"); node == nodeListpack {
-			return func(data []byte, visit func([]byte)) bool { return ListpackInRuns(data, visit, built.AddListpackRun) }
+			return func(data []byte, visit func([]byte)) bool {
+				return codec.ListpackInRuns(data, visit, built.AddListpackRun)
+			}
 		}
 		return nil
 	}
-	return Ziplist
+	return codec.Ziplist
 }

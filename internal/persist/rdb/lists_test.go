@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
@@ -61,8 +62,8 @@ func TestAListpackTakenInRunsIsReadAndRefusedAsItIsOneByOne(t *testing.T) {
 		}
 
 		var want, got []string
-		sound, built := Listpack(pack, func(element []byte) { want = append(want, string(element)) }), list.NewBuilder()
-		require.Equal(t, sound, ListpackInRuns(pack, built.Add, built.AddListpackRun))
+		sound, built := codec.Listpack(pack, func(element []byte) { want = append(want, string(element)) }), list.NewBuilder()
+		require.Equal(t, sound, codec.ListpackInRuns(pack, built.Add, built.AddListpackRun))
 		require.True(t, sound || round%2 == 1)
 		l := built.Finish()
 		l.Walk(list.Right, 0, l.Len(), func(element []byte) bool { got = append(got, string(element)); return true })

@@ -8,16 +8,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
 // encoded returns a value of the given type, of which write writes the rest.
-func encoded(kind byte, write func(*Encoder)) string {
+func encoded(kind byte, write func(*codec.Encoder)) string {
 	var (
 		out strings.Builder
-		e   Encoder
+		e   codec.Encoder
 	)
-	e.StartPayload(&out, Format{})
+	e.StartPayload(&out, codec.Format{})
 	e.Byte(kind)
 	write(&e)
 	_ = e.Finish() // a builder never fails
@@ -26,12 +27,12 @@ func encoded(kind byte, write func(*Encoder)) string {
 
 // blob returns a value of the given type that is one string.
 func blob(kind byte, data string) string {
-	return encoded(kind, func(e *Encoder) { e.PlainString([]byte(data)) })
+	return encoded(kind, func(e *codec.Encoder) { e.PlainString([]byte(data)) })
 }
 
 // moduleValue takes fields of the types int, float64 and string.
 func moduleValue(id uint64, fields ...any) string {
-	return encoded(TypeModule, func(e *Encoder) {
+	return encoded(codec.TypeModule, func(e *codec.Encoder) {
 		e.Number(id)
 		for _, field := range fields {
 			switch field := field.(type) {

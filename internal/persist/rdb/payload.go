@@ -7,6 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/base/simd"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 )
 
@@ -16,8 +17,8 @@ var ErrFooter = errors.New("wrong version or checksum")
 const versionLen, checksumLen = 2, 8
 
 var (
-	encoders scratch.Pool[Encoder]
-	decoders scratch.Pool[Decoder]
+	encoders scratch.Pool[codec.Encoder]
+	decoders scratch.Pool[codec.Decoder]
 )
 
 // WritePayload writes the value of item as DUMP returns it, in the oldest version that

@@ -1,5 +1,7 @@
 package rdb
 
+import "github.com/bitloom/bitloom/internal/persist/rdb/codec"
+
 // redis7Version is the newest version that Redis 7.0 reads.
 const redis7Version = 10
 
@@ -16,12 +18,12 @@ func DemandsOf(payload []byte) (demands Demands) {
 	if end < 1 {
 		return demands
 	}
-	d := new(Decoder)
+	d := new(codec.Decoder)
 	d.FromBytes(payload[:end])
 	switch d.Byte() {
 	case typeDraftTimedHash, typeDraftTimedListpack, typeTimedHash, typeTimedListpack:
 		demands.FieldExpiry = true
-	case TypeModule:
+	case codec.TypeModule:
 		id := d.Number()
 		demands = Demands{Newer: id == compactID, Dict: id == dictID, Bloom: id != compactID && id != dictID}
 	}

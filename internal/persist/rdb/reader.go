@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
@@ -34,7 +35,7 @@ const ModuleAux = "module-aux"
 //
 // Read may read ahead, and returns the length of the file itself. Every error names its offset.
 func Read(r io.Reader, o Options, visit func(Entry) error) (consumed int64, err error) {
-	f := fileReader{Decoder: Decoder{Settings: o.Settings, Admit: o.Admit}, visit: visit, onAux: o.Aux}
+	f := fileReader{Decoder: codec.Decoder{Settings: o.Settings, Admit: o.Admit}, visit: visit, onAux: o.Aux}
 	f.FromStream(r)
 	f.header()
 	for op := f.Byte(); op != opEnd && f.OK(); op = f.Byte() {
@@ -53,7 +54,7 @@ func Read(r io.Reader, o Options, visit func(Entry) error) (consumed int64, err 
 }
 
 type fileReader struct {
-	Decoder
+	codec.Decoder
 	visit func(Entry) error
 	onAux func(name, value string)
 	db    int
@@ -67,7 +68,7 @@ type fileReader struct {
 func (f *fileReader) header() {
 	header := string(f.Take(headerLen))
 	if strings.HasPrefix(header, compressedMagic) {
-		f.Fail(Unsupported("file that Valkey compressed as a whole; save it again with rdbcompression yes"))
+		f.Fail(codec.Unsupported("file that Valkey compressed as a whole; save it again with rdbcompression yes"))
 	}
 	digits, found := strings.CutPrefix(header, redisMagic)
 	if !found {
@@ -85,9 +86,9 @@ func (f *fileReader) record(op byte) {
 	case opSelect:
 		f.db = f.AtMost(f.Number(), math.MaxInt32, "database")
 	case opExpirySeconds:
-		f.expiry = max(1000*Signed(f.Take(4)), 1)
+		f.expiry = max(1000*codec.Signed(f.Take(4)), 1)
 	case opExpiryMillis:
-		f.expiry = ExpiryOf(f.Uint64())
+		f.expiry = codec.ExpiryOf(f.Uint64())
 	case opResize:
 		_, _ = f.Number(), f.Number()
 	case opSlotInfo:
@@ -99,14 +100,14 @@ func (f *fileReader) record(op byte) {
 	case opAux:
 		f.aux(string(f.String(&f.Field)), string(f.String(&f.Value)))
 	case opModuleAux:
-		name, _ := SplitModuleID(f.Number())
+		name, _ := codec.SplitModuleID(f.Number())
 		f.SkipModuleFields()
 		f.aux(ModuleAux, name)
 	case opFunction, opDraftFunction:
 		firstLine, _, _ := bytes.Cut(f.String(&f.Text), []byte("\n"))
-		f.Fail(Unsupported("function library %.100q", firstLine))
+		f.Fail(codec.Unsupported("function library %.100q", firstLine))
 	default:
-		if IsValkey(f.Version) {
+		if codec.IsValkey(f.Version) {
 			f.valkeyRecord(op)
 		} else {
 			f.redisRecord(op)
@@ -132,9 +133,9 @@ func (f *fileReader) redisRecord(op byte) {
 func (f *fileReader) valkeyRecord(op byte) {
 	switch op {
 	case opTemplate:
-		f.Fail(Unsupported("command inside a snapshot of Valkey's forkless sync"))
+		f.Fail(codec.Unsupported("command inside a snapshot of Valkey's forkless sync"))
 	case opKeyMetadata:
-		f.Fail(Unsupported("unfinished import of cluster slots"))
+		f.Fail(codec.Unsupported("unfinished import of cluster slots"))
 	default:
 		f.entry(op)
 	}
@@ -160,7 +161,7 @@ func (f *fileReader) entry(kind byte) {
 		return
 	}
 	if f.lacked != "" {
-		f.Fail(Unsupported("%s", f.lacked))
+		f.Fail(codec.Unsupported("%s", f.lacked))
 	}
 	// Faults in old versions of Redis left empty collections, which are no keys.
 	if found := decodeItem(&f.Decoder, kind, &entry.Item); found && f.OK() {
@@ -172,17 +173,17 @@ func (f *fileReader) entry(kind byte) {
 }
 
 // decodeItem reads a value into item, and reports whether it holds anything.
-func decodeItem(d *Decoder, kind byte, item *table.Item) (found bool) {
+func decodeItem(d *codec.Decoder, kind byte, item *table.Item) (found bool) {
 	switch lacked := lackedType(kind, d.Version); {
 	case lacked != "":
-		d.Fail(Unsupported("%s", lacked))
+		d.Fail(codec.Unsupported("%s", lacked))
 	case kind == typeString:
 		decodeString(d, item)
 		return true
 	case kind == typeRoaring:
 		decodeRoaring(d, item)
 		return true
-	case kind == TypeModule:
+	case kind == codec.TypeModule:
 		item.Object = decodeModule(d)
 	case isList(kind):
 		item.Object = decodeList(d, kind)
@@ -194,7 +195,7 @@ func decodeItem(d *Decoder, kind byte, item *table.Item) (found bool) {
 	return item.Object != nil
 }
 
-func decodeModule(d *Decoder) (object value.Object) {
+func decodeModule(d *codec.Decoder) (object value.Object) {
 	switch id := d.Number(); id {
 	case bloomID:
 		object = decodeBloom(d)
@@ -209,8 +210,8 @@ func decodeModule(d *Decoder) (object value.Object) {
 	case compactID:
 		object = decodeCompact(d)
 	default:
-		name, version := SplitModuleID(id)
-		d.Fail(Unsupported("module type %s, version %d", name, version))
+		name, version := codec.SplitModuleID(id)
+		d.Fail(codec.Unsupported("module type %s, version %d", name, version))
 	}
 	d.EndModule()
 	return object

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -117,7 +118,7 @@ func TestWhatBitloomLacksIsNamed(t *testing.T) {
 	} {
 		require.ErrorContains(t, readError(file), want)
 	}
-	assert.ErrorContains(t, readError(fileOf("\x07\x01k"+moduleValue(ModuleID("TDIS-TYPE", 0))[1:])), "module type TDIS-TYPE, version 0")
+	assert.ErrorContains(t, readError(fileOf("\x07\x01k"+moduleValue(codec.ModuleID("TDIS-TYPE", 0))[1:])), "module type TDIS-TYPE, version 0")
 }
 
 func TestReadStopsAtTheEndOfTheFileHoweverItArrives(t *testing.T) {

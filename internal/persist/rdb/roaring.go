@@ -3,6 +3,7 @@ package rdb
 import (
 	"bytes"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -21,10 +22,10 @@ const typeRoaring = 33
 const badRoaring = "malformed Roaring bitmap"
 
 // decodeRoaring reads a bitmap as the string that has the same bits.
-func decodeRoaring(d *Decoder, item *table.Item) {
+func decodeRoaring(d *codec.Decoder, item *table.Item) {
 	length := d.Number()
 	if length > bitmap.MaxLen {
-		d.Fail(Unsupported("Roaring bitmap of %d bytes, which is longer than a string can be", length))
+		d.Fail(codec.Unsupported("Roaring bitmap of %d bytes, which is longer than a string can be", length))
 	}
 	bits := roaringBits(d, d.String(&d.Text))
 	if !d.Check(uint64(bits.Len()) <= length, "a Roaring bitmap has bits past its end") {
@@ -38,7 +39,7 @@ func decodeRoaring(d *Decoder, item *table.Item) {
 }
 
 // roaringBits returns an empty bitmap after an error.
-func roaringBits(d *Decoder, data []byte) *bitmap.Bitmap {
+func roaringBits(d *codec.Decoder, data []byte) *bitmap.Bitmap {
 	const noBuckets, oneBucket = "\x00\x00\x00\x00\x00\x00\x00\x00", "\x01\x00\x00\x00\x00\x00\x00\x00" + "\x00\x00\x00\x00"
 	if lowHalves, found := bytes.CutPrefix(data, []byte(oneBucket)); found {
 		parsed, err := bitmap.ParseRoaring(lowHalves)

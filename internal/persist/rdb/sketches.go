@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/topk"
 )
@@ -22,14 +23,14 @@ import (
 // the sketch's generator.
 const placeLen, pointerAt, countAt = 24, 8, 16
 
-var topKID = ModuleID("TopK-TYPE", 0)
+var topKID = codec.ModuleID("TopK-TYPE", 0)
 
-func encodeTopK(e *Encoder, s *topk.Sketch) {
+func encodeTopK(e *codec.Encoder, s *topk.Sketch) {
 	l := s.Layout()
 	e.Number(topKID)
 	e.Unsigned(uint64(l.K), uint64(l.Width), uint64(l.Depth))
 	e.Double(l.Decay)
-	e.Array(FirstArray(s.Storage()))
+	e.Array(codec.FirstArray(s.Storage()))
 	heap := make([]byte, 0, l.K*placeLen)
 	for _, place := range l.Heap {
 		heap = le.AppendUint32(le.AppendUint32(heap, place.Fingerprint), uint32(len(place.Item)))
@@ -41,7 +42,7 @@ func encodeTopK(e *Encoder, s *topk.Sketch) {
 	for _, place := range l.Heap {
 		e.StringField()
 		e.Length(len(place.Item) + 1)
-		for piece := range slices.Chunk(place.Item, PieceLen) {
+		for piece := range slices.Chunk(place.Item, codec.PieceLen) {
 			e.Raw(piece)
 			e.Spill()
 		}
@@ -50,7 +51,7 @@ func encodeTopK(e *Encoder, s *topk.Sketch) {
 	e.EndModule()
 }
 
-func decodeTopK(d *Decoder) value.Object {
+func decodeTopK(d *codec.Decoder) value.Object {
 	const cellLen = 8
 	var l topk.Layout
 	l.K = d.AtMost(d.Unsigned(), topk.MaxK, "Top-K size")
@@ -64,7 +65,7 @@ func decodeTopK(d *Decoder) value.Object {
 	l.Seed = le.Uint64(heap[pointerAt:])
 	itemBytes := 0
 	for place := range slices.Chunk(heap, placeLen) {
-		item, ended := bytes.CutSuffix(d.StringField(MaxString+1, &d.Text), []byte{0})
+		item, ended := bytes.CutSuffix(d.StringField(codec.MaxString+1, &d.Text), []byte{0})
 		if itemBytes += len(item); !d.Check(ended, "Top-K item without an end") || !d.Reserve(c.Len()+itemBytes) {
 			return nil
 		}

@@ -1,6 +1,7 @@
 package rdb
 
 import (
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -9,21 +10,21 @@ import (
 const typeString = 0
 
 // decodeString reads a string in the form that a key holds.
-func decodeString(d *Decoder, item *table.Item) {
+func decodeString(d *codec.Decoder, item *table.Item) {
 	if p, ok := d.ShortString(); ok {
 		item.Bytes = p
 		return
 	}
-	switch h := d.StringHeader(MaxString); {
+	switch h := d.StringHeader(codec.MaxString); {
 	case h.Len <= table.MaxInline:
 		item.Bytes = d.Gather(h, &d.Text)
-	case h.Len <= PieceLen:
+	case h.Len <= codec.PieceLen:
 		item.Object = value.String{Bitmap: bitmap.FromBytes(d.Gather(h, &d.Text))}
 	default:
 		b := new(bitmap.Bitmap)
 		b.Grow(h.Len) // zeros take no memory
 		d.Pieces(h, func(at int, piece []byte) {
-			if !IsZero(piece) && d.Reserve(b.Size()+len(piece)) {
+			if !codec.IsZero(piece) && d.Reserve(b.Size()+len(piece)) {
 				b.SetRange(at, piece)
 			}
 		})

@@ -1,6 +1,7 @@
 package rdb
 
 import (
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -27,16 +28,16 @@ func (s *Survey) Add(o value.Object) {
 }
 
 // Portable returns the oldest version that can hold the data.
-func (s *Survey) Portable() Format {
+func (s *Survey) Portable() codec.Format {
 	if s.fieldExpiries {
-		return Format{Version: fieldExpiryVersion}
+		return codec.Format{Version: fieldExpiryVersion}
 	}
-	return Format{Version: baseVersion}
+	return codec.Format{Version: baseVersion}
 }
 
 // Own returns the format for the server's own files. It is the portable one, unless
 // the zeros of sparse bitmaps would cost far more than the data.
-func (s *Survey) Own(memoryInUse int64) Format {
+func (s *Survey) Own(memoryInUse int64) codec.Format {
 	const leastSize, leastRatio = 1 << 30, 16
 	f := s.Portable()
 	f.Compact = s.flatSize > leastSize && s.flatSize > leastRatio*memoryInUse

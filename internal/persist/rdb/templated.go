@@ -2,6 +2,7 @@ package rdb
 
 import (
 	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/collection"
 )
 
@@ -15,7 +16,7 @@ const (
 
 // templated reads a hash of one of the four types above.
 func (b *builder) templated(kind byte) {
-	var t Template
+	var t codec.Template
 	switch kind {
 	case typeTemplatedListpack, typeTemplatedArray:
 		t = b.OwnTemplate()
@@ -32,16 +33,16 @@ func (b *builder) templated(kind byte) {
 }
 
 // packedValues reads a listpack of an id and values. If byID holds, the id's template replaces t.
-func (b *builder) packedValues(t Template, byID bool) {
-	data, elements := b.PackedEntries(Listpack, 1)
-	if !b.Check(elements > 0, BadPacked) {
+func (b *builder) packedValues(t codec.Template, byID bool) {
+	data, elements := b.PackedEntries(codec.Listpack, 1)
+	if !b.Check(elements > 0, codec.BadPacked) {
 		return
 	}
 	atID := true
-	Listpack(data, func(element []byte) {
+	codec.Listpack(data, func(element []byte) {
 		if atID {
 			atID = false
-			if id, isInteger := resp.ParseInt(element); b.Check(isInteger, BadPacked) && byID {
+			if id, isInteger := resp.ParseInt(element); b.Check(isInteger, codec.BadPacked) && byID {
 				t = b.DefinedTemplate(uint64(id))
 			}
 			b.Check(elements-1 == t.Len(), "a hash has more or fewer values than its template has fields")
@@ -52,7 +53,7 @@ func (b *builder) packedValues(t Template, byID bool) {
 }
 
 // putNext adds the template's next field.
-func (b *builder) putNext(t *Template, value []byte) {
+func (b *builder) putNext(t *codec.Template, value []byte) {
 	b.Field = append(b.Field[:0], t.Next()...) // put counts b.Field as the name's size
 	b.put(collection.Entry{Name: collection.Text(b.Field), Value: value}, t.Len())
 }

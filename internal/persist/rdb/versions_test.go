@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -36,7 +37,7 @@ const (
 )
 
 func roaringValue(length int, data string) string {
-	return encoded(typeRoaring, func(e *Encoder) {
+	return encoded(typeRoaring, func(e *codec.Encoder) {
 		e.Length(length)
 		e.PlainString([]byte(data))
 	})
@@ -68,11 +69,11 @@ var malformedNewer = map[string]string{
 	"\x1f\x01" + huge + "\x01a":                                "EOF",
 	"\x1f\x01\x01" + huge + "abc":                              "EOF",
 	"\x1f\x01\x02\x01a\x01a" + plainValues:                     `duplicate field or member "a"`,
-	"\x1f\x00" + spoil(packedNames, 5, 3) + plainValues:        BadPacked,
+	"\x1f\x00" + spoil(packedNames, 5, 3) + plainValues:        codec.BadPacked,
 	"\x1d\x01\x01\x01a" + packedValues:                         "more or fewer values",
 	"\x1d\x01\x03\x01a\x01b\x01c" + packedValues:               "more or fewer values",
-	"\x1d\x01\x01\x01a\x07\x07\x00\x00\x00\x00\x00\xff":        BadPacked,
-	blob(typeTemplatedListpackRef, soundPack):                  BadPacked,
+	"\x1d\x01\x01\x01a\x07\x07\x00\x00\x00\x00\x00\xff":        codec.BadPacked,
+	blob(typeTemplatedListpackRef, soundPack):                  codec.BadPacked,
 	referringToSeven[0]:                                        "template 7 is not defined",
 	referringToSeven[1]:                                        "template 7 is not defined",
 	roaringValue(1, oneBucket+offsetsOneAndNine):               "bits past its end",
@@ -214,7 +215,7 @@ func TestTheVersionDecidesWhatALackedTypeIsCalled(t *testing.T) {
 		{81, roaringValue(0, string(make([]byte, 8))), "Valkey's type 33"},
 	} {
 		header := fmt.Sprintf("REDIS%04d", c.version)
-		if IsValkey(int(c.version)) {
+		if codec.IsValkey(int(c.version)) {
 			header = fmt.Sprintf("VALKEY%03d", c.version)
 		}
 		require.ErrorContains(t, readError(header+keyed(c.body)), `key "k" in database 0: Unsupported type: `+c.want)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/list"
@@ -14,10 +15,10 @@ import (
 )
 
 // A Writer writes a file. It buffers, and keeps its first error.
-type Writer struct{ e Encoder }
+type Writer struct{ e codec.Encoder }
 
 // NewWriter starts a file with the given auxiliary fields.
-func NewWriter(w io.Writer, f Format, aux map[string]string) *Writer {
+func NewWriter(w io.Writer, f codec.Format, aux map[string]string) *Writer {
 	writer := new(Writer)
 	e := &writer.e
 	e.StartFile(w, f)
@@ -65,7 +66,7 @@ func (w *Writer) Close() error {
 }
 
 // encodeItem writes a value, once it has told begin the type.
-func encodeItem(e *Encoder, item table.Item, begin func(kind byte)) {
+func encodeItem(e *codec.Encoder, item table.Item, begin func(kind byte)) {
 	e.BeginValue()
 	switch o := item.Object.(type) {
 	case nil:
@@ -73,7 +74,7 @@ func encodeItem(e *Encoder, item table.Item, begin func(kind byte)) {
 		e.String(item.Bytes)
 	case value.String, *value.Lazy:
 		if b := bitmapOf(o); e.Format.Compact && isSparse(b) {
-			begin(TypeModule)
+			begin(codec.TypeModule)
 			encodeCompact(e, b)
 		} else {
 			begin(typeString)
@@ -90,25 +91,25 @@ func encodeItem(e *Encoder, item table.Item, begin func(kind byte)) {
 		begin(typeZset)
 		encodeZset(e, o)
 	case value.Dict:
-		begin(TypeModule)
+		begin(codec.TypeModule)
 		encodeDict(e, o.Dict)
 	case value.Bloom:
-		begin(TypeModule)
+		begin(codec.TypeModule)
 		encodeBloom(e, o.Filter)
 	case value.Cuckoo:
-		begin(TypeModule)
+		begin(codec.TypeModule)
 		encodeCuckoo(e, o.Filter)
 	case value.CountMin:
-		begin(TypeModule)
+		begin(codec.TypeModule)
 		encodeCountMin(e, o.Sketch)
 	case value.TopK:
-		begin(TypeModule)
+		begin(codec.TypeModule)
 		encodeTopK(e, o.Sketch)
 	default:
 		if c, ok := collection.Open(o); ok {
 			encodeCollection(e, &c, begin)
 		} else {
-			e.Fail(Unsupported("%T", o))
+			e.Fail(codec.Unsupported("%T", o))
 		}
 	}
 }

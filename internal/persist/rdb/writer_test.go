@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -67,9 +68,9 @@ func TestThePayloadOfABloomFilterIsCompressedOnlyWhileThatIsNearlyEmpty(t *testi
 }
 
 func TestTheFormatIsTheOldestThatHoldsTheData(t *testing.T) {
-	assert.Equal(t, Format{Version: 9}, dataset{"a": hash("a=1"), "b": text("")}.format())
-	assert.Equal(t, Format{Version: 12}, dataset{"a": hash("a=1@5"), "b": hash("a=1")}.format())
-	require.ErrorContains(t, NewWriter(io.Discard, Format{Version: 9}, nil).Write(nil, hash("a=1@5")), "expiring fields")
+	assert.Equal(t, codec.Format{Version: 9}, dataset{"a": hash("a=1"), "b": text("")}.format())
+	assert.Equal(t, codec.Format{Version: 12}, dataset{"a": hash("a=1@5"), "b": hash("a=1")}.format())
+	require.ErrorContains(t, NewWriter(io.Discard, codec.Format{Version: 9}, nil).Write(nil, hash("a=1@5")), "expiring fields")
 }
 
 func TestOwnFilesAreCompactOnlyWhenZerosDwarfTheData(t *testing.T) {
@@ -103,7 +104,7 @@ func TestACompactBitmapCostsAFewBytesForEachBit(t *testing.T) {
 }
 
 func TestSmallKeysCostNoAllocations(t *testing.T) {
-	w, key := NewWriter(io.Discard, Format{Version: 9}, nil), []byte("sign:10000001:202701")
+	w, key := NewWriter(io.Discard, codec.Format{Version: 9}, nil), []byte("sign:10000001:202701")
 	items := []table.Item{text("\x00\x01\x02\x03"), text("12345"), {Bytes: make([]byte, 46), Expiry: farOff}}
 	write := func() {
 		for i := range 30_000 {
@@ -113,7 +114,7 @@ func TestSmallKeysCostNoAllocations(t *testing.T) {
 	assert.Zero(t, heaptest.Allocations(t, 1, write))
 
 	var file bytes.Buffer
-	w = NewWriter(&file, Format{Version: 9}, nil)
+	w = NewWriter(&file, codec.Format{Version: 9}, nil)
 	write()
 	require.NoError(t, w.Close())
 	keys := 0
@@ -127,7 +128,7 @@ func TestSmallKeysCostNoAllocations(t *testing.T) {
 func TestAWriterKeepsItsFirstError(t *testing.T) {
 	r, closed := io.Pipe()
 	require.NoError(t, r.CloseWithError(os.ErrDeadlineExceeded))
-	w := NewWriter(closed, Format{Version: 9}, nil)
+	w := NewWriter(closed, codec.Format{Version: 9}, nil)
 	require.ErrorIs(t, w.Write(nil, text(noise(1, 1<<20))), os.ErrDeadlineExceeded)
 	require.ErrorIs(t, w.Write(nil, hash("a=1@5")), os.ErrDeadlineExceeded)
 	require.ErrorIs(t, w.Close(), os.ErrDeadlineExceeded)

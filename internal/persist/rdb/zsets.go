@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/internal/types/zset"
 )
@@ -33,7 +34,7 @@ func isZset(kind byte) bool {
 }
 
 // encodeZset writes the highest score first, which Redis loads fastest.
-func encodeZset(e *Encoder, s *zset.Set) {
+func encodeZset(e *codec.Encoder, s *zset.Set) {
 	e.Length(s.Len())
 	s.Walk(0, s.Len(), true, func(entry zset.Entry) bool {
 		e.Element(entry.Member)
@@ -43,13 +44,13 @@ func encodeZset(e *Encoder, s *zset.Set) {
 }
 
 // decodeZset reads a sorted set. It returns nil for an empty one.
-func decodeZset(d *Decoder, kind byte) value.Object {
+func decodeZset(d *codec.Decoder, kind byte) value.Object {
 	var loader *zset.Loader
 	switch kind {
 	case typeZsetZiplist:
-		loader = packedZset(d, Ziplist)
+		loader = packedZset(d, codec.Ziplist)
 	case typeZsetListpack:
-		loader = packedZset(d, Listpack)
+		loader = packedZset(d, codec.Listpack)
 	default:
 		loader = plainZset(d, kind)
 	}
@@ -64,13 +65,13 @@ func decodeZset(d *Decoder, kind byte) value.Object {
 }
 
 // newZset makes room for count entries, but not for more than the input at hand could hold.
-func newZset(d *Decoder, count int, inputLen int) *zset.Loader {
+func newZset(d *codec.Decoder, count int, inputLen int) *zset.Loader {
 	const leastEntry, most = 4, 1 << 15
 	limits := zset.Limits{Entries: d.Settings.ZsetMaxListpackEntries, Length: d.Settings.ZsetMaxListpackValue}
 	return zset.NewLoader(min(count, inputLen/leastEntry, most), limits)
 }
 
-func plainZset(d *Decoder, kind byte) *zset.Loader {
+func plainZset(d *codec.Decoder, kind byte) *zset.Loader {
 	count := d.AtMost(d.Number(), math.MaxInt, "count")
 	loader := newZset(d, count, d.Buffered())
 	for i := 0; i < count && d.OK(); i++ {
@@ -79,7 +80,7 @@ func plainZset(d *Decoder, kind byte) *zset.Loader {
 	return loader
 }
 
-func decodeScore(d *Decoder, kind byte) float64 {
+func decodeScore(d *codec.Decoder, kind byte) float64 {
 	if kind == typeZset {
 		return math.Float64frombits(d.Uint64())
 	}
@@ -107,7 +108,7 @@ func parseScore(text []byte) float64 {
 	return score
 }
 
-func packedZset(d *Decoder, walk Walker) *zset.Loader {
+func packedZset(d *codec.Decoder, walk codec.Walker) *zset.Loader {
 	const usualEntry = 8
 	data := d.View(&d.Text)
 	loader, isScore := newZset(d, len(data)/usualEntry, len(data)), false
@@ -119,11 +120,11 @@ func packedZset(d *Decoder, walk Walker) *zset.Loader {
 		}
 		isScore = !isScore
 	})
-	d.Check(sound && !isScore, BadPacked)
+	d.Check(sound && !isScore, codec.BadPacked)
 	return loader
 }
 
-func addMember(d *Decoder, loader *zset.Loader, e zset.Entry) {
+func addMember(d *codec.Decoder, loader *zset.Loader, e zset.Entry) {
 	if d.Check(!math.IsNaN(e.Score), "a score is not a number") && d.Reserve(loader.Size()+zset.Footprint([]zset.Entry{e})) {
 		d.Check(loader.Add(e), repeatedMember)
 	}

@@ -1,4 +1,4 @@
-package rdb
+package codec
 
 import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/lzf"

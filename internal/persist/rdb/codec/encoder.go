@@ -1,4 +1,7 @@
-package rdb
+// Package codec reads and writes the primitives of Redis's snapshot format: lengths, strings, the
+// fields of modules and the packed encodings. Each type builds its own format from them, and
+// package rdb puts the values into files and payloads.
+package codec
 
 import (
 	"encoding/binary"
