@@ -102,14 +102,14 @@ func TestAuxiliaryFieldsAndModuleDataAreReported(t *testing.T) {
 
 func TestWhatBitloomLacksIsNamed(t *testing.T) {
 	for file, want := range map[string]string{
-		fileOf("\xfe\x02\x13\x05queue"):                       `at offset 18: key "queue" in database 2: Unsupported type: stream`,
-		fileOf("\x1b\x01k"):                                   `key "k" in database 0: Unsupported type: stream`,
-		fileOf("\x07\x01k" + someModule):                      `key "k" in database 0: Unsupported type: module type ABCDEFGHI, version 1`,
-		fileOf("\xf3\x01name" + allFields + "\x00\x01k\x01v"): `key "k" in database 0: Unsupported type: value with a module's metadata`,
+		fileOf("\xfe\x02\x13\x05queue"):                       `at offset 18: key "queue" in database 2: unsupported type: stream`,
+		fileOf("\x1b\x01k"):                                   `key "k" in database 0: unsupported type: stream`,
+		fileOf("\x07\x01k" + someModule):                      `key "k" in database 0: unsupported type: module type ABCDEFGHI, version 1`,
+		fileOf("\xf3\x01name" + allFields + "\x00\x01k\x01v"): `key "k" in database 0: unsupported type: value with a module's metadata`,
 		fileOf("\xf5\x10#!lua name=lib\nx"):                   `function library "#!lua name=lib"`,
 		fileOf("\x63\x01k"):                                   `key "k" in database 0: unknown type 99`,
 		"VALKEY080\xf3":                                       "unfinished import",
-		fileOf("\xf1\x00\x01k\x01v"):                          `key "k" in database 0: Unsupported type: value that BLESS protects from eviction`,
+		fileOf("\xf1\x00\x01k\x01v"):                          `key "k" in database 0: unsupported type: value that BLESS protects from eviction`,
 		"VALKEY081\xf2":                                       "forkless sync",
 		"VCS\x01\x01\x00\x01\x04\x22":                         "save it again with rdbcompression yes",
 		"REDIS0018":                                           "unknown RDB version 18",

@@ -218,7 +218,7 @@ func TestTheVersionDecidesWhatALackedTypeIsCalled(t *testing.T) {
 		if codec.IsValkey(int(c.version)) {
 			header = fmt.Sprintf("VALKEY%03d", c.version)
 		}
-		require.ErrorContains(t, readError(header+keyed(c.body)), `key "k" in database 0: Unsupported type: `+c.want)
+		require.ErrorContains(t, readError(header+keyed(c.body)), `key "k" in database 0: unsupported type: `+c.want)
 		_, err := ReadPayload(payloadIn(c.version, c.body), defaults)
 		require.ErrorContains(t, err, "unsupported type: "+c.want)
 	}
