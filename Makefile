@@ -1,4 +1,4 @@
-.PHONY: build dist test race fuzz lint check docs bench pgo
+.PHONY: build dist test race invariants fuzz lint check docs bench pgo
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/bitloom ./cmd/bitloom
@@ -27,6 +27,10 @@ test:
 race:
 	go test -race -short ./...
 
+# Poisons recycled memory, and has the structures check themselves.
+invariants:
+	go test -tags invariants ./...
+
 # Runs each fuzz target in turn. For example: make fuzz FUZZTIME=2m PACKAGES=./internal/persist/rdb
 FUZZTIME = 30s
 PACKAGES = ./internal/... ./pkg/...
@@ -40,8 +44,8 @@ fuzz:
 	done
 
 lint:
-	go vet -tags redis,redisbloom,clients,cgroup ./...
-	golangci-lint run --build-tags redis,redisbloom,clients,cgroup ./...
+	go vet -tags redis,redisbloom,clients,cgroup,invariants ./...
+	golangci-lint run --build-tags redis,redisbloom,clients,cgroup,invariants ./...
 
 # Everything, with real Redis and real clients. It installs them first.
 check:

@@ -3,6 +3,7 @@ package bitmap
 import (
 	"bytes"
 
+	"github.com/bitloom/bitloom/internal/base/invariants"
 	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
@@ -26,6 +27,9 @@ var blocks scratch.Pool[block]
 // newBlock returns a block with arbitrary contents.
 func newBlock() *block { return blocks.Get() }
 
-func (b *block) recycle() { blocks.Put(b) }
+func (b *block) recycle() {
+	invariants.Poison(b[:])
+	blocks.Put(b)
+}
 
 func (b *block) has(offset uint16) bool { return b[offset/8]&bitMask(offset) != 0 }

@@ -3,6 +3,7 @@ package bitmap
 import (
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/base/invariants"
 	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
@@ -28,6 +29,7 @@ func newFlat(length int) *Bitmap {
 // recycleFlat passes over a string that has grown much spare room, which the next would waste.
 func recycleFlat(p []byte) {
 	if worthRecycling(len(p)) && cap(p) <= len(p)+len(p)/4 {
+		invariants.Poison(p)
 		spareFlats[units(len(p), flatStep)].Put(new(p))
 	}
 }

@@ -87,33 +87,5 @@ func requireSame(t *testing.T, want model, b *Bitmap) {
 	require.Equal(t, len(want), b.Len())
 	require.True(t, bytes.Equal(want, b.AppendRange(nil, 0, b.Len())), "the contents differ")
 	require.Equal(t, want.count(0, 8*len(want)), b.Count())
-	if b.long == nil {
-		return
-	}
-	size := 0
-	for _, p := range b.long.pages {
-		if p != nil {
-			requireSound(t, p)
-			size += p.size()
-		}
-	}
-	require.Equal(t, size, b.long.pagesSize)
-}
-
-func requireSound(t *testing.T, p *page) {
-	t.Helper()
-	require.NotZero(t, p.present)
-	require.Len(t, p.chunks, bits.OnesCount64(p.present))
-	count, data := 0, 0
-	for _, c := range p.chunks {
-		count, data = count+int(c.count), data+c.size()
-		require.False(t, c.isAbsent())
-		require.True(t, p.loose || !c.isLoose())
-		if c.isList() {
-			require.True(t, slices.IsSorted(c.list()) && c.room <= maxList && c.room%listStep == 0)
-		} else {
-			require.Equal(t, countBits(c.block()[:], 0, chunkBits), int(c.count))
-		}
-	}
-	require.Equal(t, [2]int{count, data}, [2]int{int(p.count), int(p.data)})
+	require.NoError(t, b.Check())
 }

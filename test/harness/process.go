@@ -17,6 +17,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/bitloom/bitloom/internal/base/invariants"
 )
 
 // Patience is how long to wait for a server before calling it hung.
@@ -92,11 +94,15 @@ func Launch(o Options) (*Process, error) {
 func (p *Process) Pid() int { return p.cmd.Process.Pid }
 
 // Stop sends SIGTERM and waits. Unless the server exits with status 0, which a race report
-// prevents, the error holds all that it printed. Stop may be called more than once.
+// prevents, and has reported no broken invariant, the error holds all that it printed.
+// Stop may be called more than once.
 func (p *Process) Stop() error {
 	p.Signal(syscall.SIGTERM)
 	output, exitErr := p.Wait()
 	err := os.RemoveAll(p.tempDir)
+	if exitErr == nil && strings.Contains(output, invariants.Broken) {
+		exitErr = errors.New(invariants.Broken)
+	}
 	if exitErr != nil {
 		return fmt.Errorf("%s: %w\n%s", p.cmd.Path, exitErr, output)
 	}

@@ -1,5 +1,7 @@
 package scratch
 
+import "github.com/bitloom/bitloom/internal/base/invariants"
+
 // chunkLen is how many bytes an Arena takes at once. A long string gets its own.
 const chunkLen = 32 << 10
 
@@ -45,6 +47,7 @@ func (a *Arena) Clone(p []byte) []byte {
 // Release ends the life of all the strings.
 func (a *Arena) Release() {
 	for _, c := range a.borrowed[:a.count] {
+		invariants.Poison(c[:])
 		chunks.Put(c)
 	}
 	*a = Arena{}

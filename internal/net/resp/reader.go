@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/redcon"
 
+	"github.com/bitloom/bitloom/internal/base/invariants"
 	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
@@ -78,6 +79,7 @@ func (r *Reader) Fill() error {
 		old := r.buffer[:0]
 		spare = append(spare, unread...)
 		if r.buffer = spare; size < cap(old) && cap(old) <= maxSpare {
+			invariants.Poison(old)
 			spares.Put(&old)
 		}
 	} else if r.start > 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/redcon"
 
+	"github.com/bitloom/bitloom/internal/base/invariants"
 	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
@@ -103,6 +104,7 @@ func (w *Writer) Shrink() {
 		return
 	}
 	if w.lent != nil {
+		invariants.Poison(w.lent[:])
 		largeBuffers.Put(w.lent)
 	}
 	if cap(w.own) > PieceSize {

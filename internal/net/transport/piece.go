@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 
+	"github.com/bitloom/bitloom/internal/base/invariants"
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 )
@@ -51,6 +52,7 @@ func (p piece) release() {
 		p.stream.Release()
 	}
 	if p.block != nil {
+		invariants.Poison(p.block[:])
 		blocks.Put(p.block)
 	}
 }

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/base/invariants"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
@@ -27,6 +28,7 @@ func (tx *Tx) Settle() {
 func (tx *Tx) measureEdits() {
 	for i := range tx.edits {
 		e := &tx.edits[i]
+		invariants.Verify(e.object)
 		if delta := e.object.Size() - e.size; delta != 0 {
 			e.table.Resized(delta)
 			e.size += delta
@@ -71,6 +73,7 @@ func (tx *Tx) put(key Key, item Item) table.Entry {
 		t.Schedule(e, parts.NextExpiry())
 	}
 	tx.grown += t.Size() - before
+	invariants.Verify(t)
 	tx.track(t, item.Object)
 	if item.Object != nil && len(tx.shard(key.shard()).queues) > 0 {
 		tx.noteArrival(key, item.Object)
@@ -84,6 +87,7 @@ func (tx *Tx) delete(key Key) {
 	before := t.Size()
 	t.Delete(key.Name, key.hash)
 	tx.grown += t.Size() - before
+	invariants.Verify(t)
 }
 
 // schedule asks for upkeep of an edited entry, for which its table may need room.

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/invariants"
 	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
@@ -173,7 +174,9 @@ func (s *segment) compact(extra int, reuse bool) {
 	default:
 		spare := spareArenas.Get()
 		defer spareArenas.Put(spare)
+		defer invariants.Poison(spare[:])
 		old.arena, s.arena = spare[:copy(spare[:], s.arena)], s.arena[:0]
+		invariants.Poison(s.arena)
 	}
 	s.boxes, s.dues, s.garbage = newBoxes(old.liveBoxes()), nil, 0
 	for i := range s.groups {

@@ -41,16 +41,7 @@ func (p *pair) check(t *testing.T, r *rand.Rand) {
 		require.Equal(t, []string{p.model[0], p.model[skip], p.model[p.Len()-1]},
 			[]string{string(p.Peek(Left)), string(p.At(skip)), string(p.Peek(Right))})
 	}
-	capacity := 0
-	for _, page := range p.pages() {
-		capacity += cap(page.buffer)
-		if page.count == 0 && p.Len() > 0 || page.count > 1 && page.used() > pageSize {
-			require.Fail(t, "a page is empty or overfull", "%d elements in %d bytes", page.count, page.used())
-		}
-	}
-	if p.spine != nil {
-		require.Equal(t, capacity, p.spine.bytes)
-	}
+	require.NoError(t, p.Check())
 }
 
 // from runs change on the model as seen from one end.

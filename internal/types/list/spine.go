@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/invariants"
 )
 
 // A spine is the directory of a long list. Between changes no page in it is empty, and
@@ -40,6 +41,7 @@ func (l *List) refit(p *page, size int, end End) {
 // recycle gives up the buffer of a page, unless a clone can see it.
 func (l *List) recycle(p *page) {
 	if cap(p.buffer) == pageSize && l.owns(p) {
+		invariants.Poison(p.buffer)
 		freePages.Put((*[pageSize]byte)(p.buffer[:pageSize]))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/bitloom/bitloom/internal/base/invariants"
 	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
@@ -54,6 +55,7 @@ func newLeaf(size int) block {
 // recycle takes a block that nothing points to any more.
 func (b block) recycle() {
 	if class, ok := slices.BinarySearch(recycledSizes[:], cap(b)); ok {
+		invariants.Poison(b)
 		spareLeaves[class].Put(&b[0])
 	}
 }

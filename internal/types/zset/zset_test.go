@@ -67,24 +67,7 @@ func (w *twin) check(t *testing.T) {
 	}
 	slices.SortFunc(scanned, Compare)
 	require.True(t, same(w.model, scanned))
-	if !w.Small() && w.Len() > 0 {
-		l := w.large()
-		require.Equal(t, l.root.totalSize(), l.size)
-		checkNode(t, &l.root)
-	}
-}
-
-func checkNode(t *testing.T, n *node) (height int) {
-	t.Helper()
-	summed := *n
-	summed.summarize()
-	require.True(t, n.count > 0 && summed.count == n.count && summed.least == n.least && len(n.children) < 2*maxChildren)
-	for i := range n.children {
-		below := checkNode(t, &n.children[i])
-		require.True(t, i == 0 || height == below+1, "leaves lie at different depths")
-		height = below + 1
-	}
-	return height
+	require.NoError(t, w.Check())
 }
 
 // A style is a way to draw entries.

@@ -1,0 +1,72 @@
+package bitmap
+
+import (
+	"cmp"
+	"errors"
+	"math/bits"
+
+	"github.com/bitloom/bitloom/internal/base/invariants"
+	"github.com/bitloom/bitloom/internal/base/simd"
+)
+
+// Check reads all of b, and returns an error if its counts or sizes disagree with its bits.
+// Only a fault in this package, or a data race, can cause one.
+func (b *Bitmap) Check() error {
+	d := b.long
+	if d == nil {
+		return nil
+	}
+	count, size := 0, 0
+	for _, p := range d.pages {
+		if p == nil {
+			continue
+		}
+		if err := p.check(); err != nil {
+			return err
+		}
+		count, size = count+int(p.count), size+p.size()
+	}
+	return cmp.Or(
+		invariants.Total("the bitmap's count", d.count, count),
+		invariants.Total("the count within the bitmap's length", d.count, d.countRange(0, 8*d.length)),
+		invariants.Total("the size of the bitmap's pages", d.pagesSize, size),
+	)
+}
+
+func (p *page) check() error {
+	if p.present == 0 {
+		return errors.New("an empty page is kept")
+	}
+	count, data := 0, 0
+	for i := range p.chunks {
+		c := &p.chunks[i]
+		if err := c.check(); err != nil {
+			return err
+		}
+		if c.isLoose() && !p.loose {
+			return errors.New("a page does not know of its loose chunk")
+		}
+		count, data = count+int(c.count), data+c.size()
+	}
+	return cmp.Or(
+		invariants.Total("a page's number of chunks", bits.OnesCount64(p.present), len(p.chunks)),
+		invariants.Total("a page's count", int(p.count), count),
+		invariants.Total("the size of a page's chunks", int(p.data), data),
+	)
+}
+
+func (c *chunk) check() error {
+	if !c.isList() {
+		return invariants.Total("a chunk's count", int(c.count), simd.PopCount(c.block()[:]))
+	}
+	if c.count <= 0 || c.count > int32(c.room) || c.room > maxList || c.room%listStep != 0 {
+		return errors.New("a list is empty or has the wrong room")
+	}
+	list := c.list()
+	for i := 1; i < len(list); i++ {
+		if list[i-1] >= list[i] {
+			return errors.New("a list is out of order")
+		}
+	}
+	return nil
+}
