@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/number"
 )
 
 // respelling is the rule for a command in which, back from the end to the key, one argument
@@ -42,7 +43,7 @@ func isOdd(score []byte) bool {
 }
 
 func inDecimal(score []byte) []byte {
-	number, exclusive := bytes.CutPrefix(score, []byte("("))
-	x, _ := command.ParseLooseDouble(number)
+	digits, exclusive := bytes.CutPrefix(score, []byte("("))
+	x, _ := number.ParseLooseDouble(digits)
 	return strconv.AppendFloat([]byte(either(exclusive, "(", "")), x, 'g', -1, 64)
 }

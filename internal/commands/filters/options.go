@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
@@ -64,7 +65,7 @@ func parseInt(c *command.Call, text []byte, malformed command.Error) int {
 
 // parseErrorRate reads a number between 0 and 1, or fails the command.
 func parseErrorRate(c *command.Call, text []byte, malformed, outOfRange command.Error) float64 {
-	rate, ok := command.ParseDouble(text)
+	rate, ok := number.ParseDouble(text)
 	if !ok {
 		c.Args.Fail(malformed)
 	} else if rate <= 0 || rate >= 1 {

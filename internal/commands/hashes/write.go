@@ -5,6 +5,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/elements"
+	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/collection"
@@ -122,7 +123,7 @@ func hincrby(c *command.Call) error {
 func hincrbyfloat(c *command.Call) error {
 	key, field, text := c.Args.Key(), c.Args.Bytes(), c.Args.Bytes()
 	err := increment(c, key, func(old []byte, expires bool) ([]byte, error) {
-		sum, err := command.AddFloats(old, text)
+		sum, err := number.AddFloats(old, text)
 		if err == nil {
 			c.Reply.Bulk(sum)
 			journalValue(c, key, field, sum, expires)
@@ -133,14 +134,14 @@ func hincrbyfloat(c *command.Call) error {
 		return nil
 	}
 	// A bad increment comes before any other fault.
-	switch by, ok := command.ParseFloat(text); {
+	switch by, ok := number.ParseFloat(text); {
 	case !ok:
 		return command.ErrNotFloat
 	case by.IsInf():
 		return command.Error("ERR value is NaN or Infinity")
-	case errors.Is(err, command.ErrFloatValue):
+	case errors.Is(err, number.ErrFloatValue):
 		return command.Error("ERR hash value is not a float")
-	case errors.Is(err, command.ErrFloatOverflow):
+	case errors.Is(err, number.ErrFloatOverflow):
 		return command.ErrNotFinite
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/order"
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
@@ -104,7 +105,7 @@ func (s *sorter) weigh(r *row) (err error) {
 	if s.alpha {
 		return err
 	}
-	score, valid := command.ParseDouble(text)
+	score, valid := number.ParseDouble(text)
 	if !valid {
 		return errScore
 	}

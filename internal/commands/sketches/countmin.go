@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -37,7 +38,7 @@ func countMinByProb(c *command.Call) error {
 
 // fraction reads a number between 0 and 1.
 func fraction(c *command.Call, invalid command.Error) float64 {
-	x, ok := command.ParseDouble(c.Args.Bytes())
+	x, ok := number.ParseDouble(c.Args.Bytes())
 	if !ok || x <= 0 || x >= 1 {
 		c.Args.Fail(invalid)
 	}

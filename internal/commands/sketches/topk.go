@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -30,7 +31,7 @@ func topKReserve(c *command.Call) error {
 		shape.Width = int(c.Args.IntIn(1, math.MaxUint32, command.Error("TopK: invalid width")))
 		shape.Depth = int(c.Args.IntIn(1, topk.MaxDepth, command.Error("TopK: invalid depth")))
 		var ok bool
-		if shape.Decay, ok = command.ParseDouble(c.Args.Bytes()); !ok {
+		if shape.Decay, ok = number.ParseDouble(c.Args.Bytes()); !ok {
 			c.Args.Fail(errDecay)
 		}
 	}

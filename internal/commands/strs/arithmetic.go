@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
@@ -35,16 +36,16 @@ var integers = arithmetic[int64]{
 	reply:    func(c *command.Call, n int64) { c.Reply.Int64(n) },
 }
 
-var floats = arithmetic[command.Float]{
+var floats = arithmetic[number.Float]{
 	event: "incrbyfloat", invalid: "not a valid float", overflow: "be Infinity",
-	zero: command.ZeroFloat(), least: command.MaxFloat().Neg(), most: command.MaxFloat(),
+	zero: number.ZeroFloat(), least: number.MaxFloat().Neg(), most: number.MaxFloat(),
 
-	parse:    command.ParseFloat,
-	infinite: command.Float.IsInf,
-	add:      command.Float.Add,
-	sub:      func(a, b command.Float) (command.Float, bool) { return a.Add(b.Neg()) },
-	compare:  command.Float.Cmp,
-	text:     func(_ *keyspace.Tx, f command.Float) []byte { return f.Text() },
+	parse:    number.ParseFloat,
+	infinite: number.Float.IsInf,
+	add:      number.Float.Add,
+	sub:      func(a, b number.Float) (number.Float, bool) { return a.Add(b.Neg()) },
+	compare:  number.Float.Cmp,
+	text:     func(_ *keyspace.Tx, f number.Float) []byte { return f.Text() },
 	reply:    (*command.Call).ReplyFloat,
 }
 

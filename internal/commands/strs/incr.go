@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
@@ -20,7 +21,7 @@ func numeral(tx *keyspace.Tx, key keyspace.Key) ([]byte, error) {
 		return nil, err
 	case !found:
 		return zero, nil
-	case s.Len() > command.MaxFloatLen:
+	case s.Len() > number.MaxFloatLen:
 		return nil, nil
 	}
 	if flat, ok := s.Flat(); ok {
@@ -71,9 +72,9 @@ func incrByFloat(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	sum, err := command.AddFloats(text, c.Args.Bytes())
+	sum, err := number.AddFloats(text, c.Args.Bytes())
 	switch {
-	case errors.Is(err, command.ErrFloatOverflow):
+	case errors.Is(err, number.ErrFloatOverflow):
 		return command.ErrNotFinite
 	case err != nil:
 		return command.ErrNotFloat

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/types/zset"
 )
@@ -73,7 +74,7 @@ func parseRank(args *command.Args, text []byte) int {
 
 func parseScoreEnd(args *command.Args, text []byte, high bool) zset.Bound {
 	text, exclusive := bytes.CutPrefix(text, []byte("("))
-	score, ok := command.ParseLooseDouble(text)
+	score, ok := number.ParseLooseDouble(text)
 	if !ok {
 		args.Fail(command.Error("ERR min or max is not a float"))
 	}

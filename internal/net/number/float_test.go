@@ -1,4 +1,4 @@
-package command_test
+package number_test
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/number"
 )
 
 func TestFloatsAddUpToTheDigitsOfALongDouble(t *testing.T) {
@@ -24,7 +24,7 @@ func TestFloatsAddUpToTheDigitsOfALongDouble(t *testing.T) {
 		{"0", "-1e-18", "0"},
 		{"0e999999999999", "1e-4950", "0"},
 	} {
-		sum, err := command.AddFloats([]byte(c[0]), []byte(c[1]))
+		sum, err := number.AddFloats([]byte(c[0]), []byte(c[1]))
 		require.NoError(t, err, c)
 		assert.Equal(t, c[2], string(sum), c)
 	}
@@ -32,13 +32,13 @@ func TestFloatsAddUpToTheDigitsOfALongDouble(t *testing.T) {
 
 func TestFloatsAreReadAndSpeltAsExactArithmeticRoundsThem(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	number := func() uint64 { return r.Uint64() >> r.IntN(64) }
+	draw := func() uint64 { return r.Uint64() >> r.IntN(64) }
 	for range 5000 {
 		text := []string{"", "-", "+"}[r.IntN(3)] + []string{
-			fmt.Sprintf("%d.%d", number(), number()),
-			fmt.Sprintf("%d%dE%d", number(), number(), r.IntN(120)-80),
-			fmt.Sprintf("0x%x.%Xp%d", number(), number(), r.IntN(300)-200),
-			fmt.Sprintf("0x%xp-18", number()), // a tie at the last decimal, if odd
+			fmt.Sprintf("%d.%d", draw(), draw()),
+			fmt.Sprintf("%d%dE%d", draw(), draw(), r.IntN(120)-80),
+			fmt.Sprintf("0x%x.%Xp%d", draw(), draw(), r.IntN(300)-200),
+			fmt.Sprintf("0x%xp-18", draw()), // a tie at the last decimal, if odd
 			fmt.Sprintf("%de-19", r.IntN(300)),
 		}[r.IntN(5)]
 		exact, ok := new(big.Rat).SetString(text)
@@ -47,7 +47,7 @@ func TestFloatsAreReadAndSpeltAsExactArithmeticRoundsThem(t *testing.T) {
 		if want == "-0" {
 			want = "0"
 		}
-		f, ok := command.ParseFloat([]byte(text))
+		f, ok := number.ParseFloat([]byte(text))
 		require.True(t, ok, text)
 		require.Equal(t, want, string(f.Text()), text)
 	}
@@ -60,13 +60,13 @@ func TestAddFloatsSaysWhichPartFailed(t *testing.T) {
 		"--1", "+-1", "1.2.3", "1e1e1", "1e+", "1e1_0", "1a", "0xg", "0x-1", "1:", "0x`", "0x_", "0e99999999999x",
 		"1e4933", "1e-4952", "1e999999999", "1e-99999999999999999999", "0x1p-16446", strings.Repeat("0", 5120),
 	} {
-		_, err := command.AddFloats(one, []byte(bad))
-		require.ErrorIs(t, err, command.ErrFloatIncrement, bad)
-		_, err = command.AddFloats([]byte(bad), one)
-		require.ErrorIs(t, err, command.ErrFloatValue, bad)
+		_, err := number.AddFloats(one, []byte(bad))
+		require.ErrorIs(t, err, number.ErrFloatIncrement, bad)
+		_, err = number.AddFloats([]byte(bad), one)
+		require.ErrorIs(t, err, number.ErrFloatValue, bad)
 	}
 	for _, c := range [][2]string{{"1", "inf"}, {"-Infinity", "+INF"}, {"1e4932", "1e4932"}} {
-		_, err := command.AddFloats([]byte(c[0]), []byte(c[1]))
-		require.ErrorIs(t, err, command.ErrFloatOverflow, c)
+		_, err := number.AddFloats([]byte(c[0]), []byte(c[1]))
+		require.ErrorIs(t, err, number.ErrFloatOverflow, c)
 	}
 }

@@ -1,4 +1,5 @@
-package command
+// Package number reads and prints floating-point numbers exactly as Redis does with C's library.
+package number
 
 import (
 	"errors"
@@ -70,13 +71,4 @@ func (f Float) Add(g Float) (sum Float, finite bool) {
 	}
 	n := newFloat().Add(f.n, g.n)
 	return Float{n}, n.MantExp(nil) <= maxFloatExp
-}
-
-// ReplyFloat writes a finite f as a double, which RESP2 spells as a string.
-func (c *Call) ReplyFloat(f Float) {
-	if c.Reply.RESP3 {
-		c.Reply.Raw("," + string(f.Text()) + "\r\n")
-	} else {
-		c.Reply.Bulk(f.Text())
-	}
 }

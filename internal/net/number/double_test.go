@@ -1,4 +1,4 @@
-package command
+package number
 
 import (
 	"math/rand/v2"

@@ -1,4 +1,4 @@
-package command
+package number
 
 import (
 	"bytes"
@@ -50,7 +50,9 @@ func ParseFloat(text []byte) (f Float, ok bool) {
 	}
 	lower := append(make([]byte, 0, 64), text...)
 	for i, c := range lower {
-		lower[i] = toLower(c)
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
 	}
 	number, negative := cutSign(lower)
 	if digits, isHex := bytes.CutPrefix(number, []byte("0x")); isHex {

@@ -1,4 +1,4 @@
-package command
+package number
 
 import (
 	"bytes"
@@ -71,13 +71,4 @@ func shortDecimal(text []byte) (x float64, ok bool) {
 		}
 	}
 	return float64(digits) / math.Pow10(len(text)-1-point), point >= 0
-}
-
-// Double reads a number. Anything else is the error invalid.
-func (a *Args) Double(invalid error) float64 {
-	x, ok := ParseDouble(a.Bytes())
-	if !ok {
-		a.Fail(invalid)
-	}
-	return x
 }
