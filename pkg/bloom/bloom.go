@@ -63,9 +63,11 @@ func isRate(x float64) bool { return x > 0 && x < 1 }
 // A Hash is all that a filter needs to know of an item. It suits any filter.
 type Hash struct{ start, step uint64 }
 
+const hashSeed = 0xc6a4a7935bd1e995
+
 // HashOf returns the hash of an item.
 func HashOf(item []byte) Hash {
-	start := murmur2.Sum64(item, 0xc6a4a7935bd1e995)
+	start := murmur2.Sum64(item, hashSeed)
 	return Hash{start: start, step: murmur2.Sum64(item, start)}
 }
 

@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
-	"math/rand/v2"
 	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/base/paged"
 	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
@@ -160,20 +158,6 @@ func TestHotPathsDoNotAllocate(t *testing.T) {
 		_, _ = f.Add(item)
 		f.Contains(item)
 	}))
-}
-
-func TestLocateAgreesWithDivision(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
-		bits := 8 * (1 + random.Uint64N(paged.MaxLen>>random.IntN(41)))
-		l := link{reciprocal: math.MaxUint64 / bits, shape: shape{bits: bits}}
-		last := l.reciprocal * bits
-		for _, x := range []uint64{0, bits - 1, bits, last - 1, last, math.MaxUint64, random.Uint64()} {
-			index, mask := l.locate(x)
-			require.Equal(t, int(x%bits/8), index)
-			require.Equal(t, byte(1)<<(x%bits%8), mask)
-		}
-	}
 }
 
 func TestRoundedLogIsTheNearestFloat(t *testing.T) {

@@ -1,9 +1,6 @@
 package bloom
 
 import (
-	"math"
-	"math/bits"
-
 	"github.com/bitloom/bitloom/internal/base/cow"
 	"github.com/bitloom/bitloom/internal/base/paged"
 	"github.com/bitloom/bitloom/internal/base/simd"
@@ -12,28 +9,22 @@ import (
 // A link is a plain Bloom filter. Probe i of an item is the bit numbered
 // start + i·step, modulo 2⁶⁴ and then modulo the number of bits.
 type link struct {
-	array      paged.Array
-	reciprocal uint64 // ⌊(2⁶⁴−1) / bits⌋
+	array   paged.Array
+	modulus simd.Modulus // of the number of bits
 	shape
 }
 
-func newLink(s shape) link {
-	return link{array: paged.New(s.bytes()), reciprocal: math.MaxUint64 / s.bits, shape: s}
-}
+// usualProbes is how many of an item's probes are located at once. It covers error rates down to 0.003 %.
+const usualProbes = 16
 
-// locate returns the byte and the mask of bit x mod l.bits. Multiplying by the
-// reciprocal is quicker than dividing, and gives a quotient at most one short.
-func (l *link) locate(x uint64) (index int, mask byte) {
-	quotient, _ := bits.Mul64(x, l.reciprocal)
-	bit := x - quotient*l.bits
-	bit -= l.bits &^ uint64(int64(bit-l.bits)>>63) // no branch: it would be a coin toss
-	return int(bit / 8), 1 << (bit % 8)
+func newLink(s shape) link {
+	return link{array: paged.New(s.bytes()), modulus: simd.NewModulus(s.bits), shape: s}
 }
 
 func (l *link) contains(h Hash) bool {
 	x := h.start
 	for range l.hashes {
-		if i, mask := l.locate(x); *l.array.At(i)&mask == 0 {
+		if bit := l.modulus.Reduce(x); *l.array.At(int(bit / 8))&(1<<(bit%8)) == 0 {
 			return false
 		}
 		x += h.step
@@ -43,34 +34,39 @@ func (l *link) contains(h Hash) bool {
 
 // add sets an item's bits and reports whether any was clear.
 func (l *link) add(owner *cow.Owner, h Hash) bool {
+	var room [usualProbes + simd.LocateSlack]uint64
 	var wasClear byte
-	x := h.start
-	for range l.hashes {
-		i, mask := l.locate(x)
+	for left := l.hashes; left > 0; left -= usualProbes {
+		wasClear |= l.set(owner, simd.Locate(room[:], min(left, usualProbes), &l.array, &l.modulus, h.start, h.step))
+		h.start += usualProbes * h.step
+	}
+	return l.count(wasClear)
+}
+
+// set sets the numbered bits, and returns zero if all were set already.
+func (l *link) set(owner *cow.Owner, bits []uint64) (wasClear byte) {
+	for _, bit := range bits {
+		i, mask := int(bit/8), byte(1)<<(bit%8)
 		if !l.array.Claimed(owner, i) {
 			l.array.Claim(owner, i)
 		}
 		b := l.array.At(i)
 		wasClear |= mask &^ *b
 		*b |= mask
-		x += h.step
 	}
-	if wasClear == 0 {
-		return false
+	return wasClear
+}
+
+// count counts an item if it found a bit clear, and reports whether it did.
+func (l *link) count(wasClear byte) bool {
+	if wasClear != 0 {
+		l.items++
 	}
-	l.items++
-	return true
+	return wasClear != 0
 }
 
 // prefetch starts loading an item's first probes.
 func (l *link) prefetch(h Hash, probes int) {
-	var room [16]*byte
-	addresses := room[:min(probes, len(room))]
-	x := h.start
-	for n := range addresses {
-		i, _ := l.locate(x)
-		addresses[n] = l.array.At(i)
-		x += h.step
-	}
-	simd.PrefetchAll(addresses)
+	var room [usualProbes + simd.LocateSlack]uint64
+	simd.Locate(room[:], min(probes, usualProbes), &l.array, &l.modulus, h.start, h.step)
 }

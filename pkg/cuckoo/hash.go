@@ -9,10 +9,9 @@ type Hash struct {
 }
 
 // HashOf returns the hash of an item.
-func HashOf(item []byte) Hash {
-	sum := murmur2.Sum64(item, 0)
-	return Hash{bucket: sum, fingerprint: byte(sum%255 + 1)}
-}
+func HashOf(item []byte) Hash { return hashOfSum(murmur2.Sum64(item, 0)) }
+
+func hashOfSum(sum uint64) Hash { return Hash{bucket: sum, fingerprint: byte(sum%255 + 1)} }
 
 // other returns the same fingerprint in its other bucket. It is its own inverse.
 func (h Hash) other() Hash {

@@ -34,27 +34,28 @@ var zeros [PageSize]byte
 // An Array is a sequence of bytes, all zero at first. Methods that write take
 // the Owner of the structure that holds the array.
 type Array struct {
-	pages []page
+	pages []Page
 	len   int
 }
 
-type page struct {
+// A Page is an entry of an array's directory. Assembly relies on its starting with the data's address.
+type Page struct {
 	data  []byte
 	stamp cow.Stamp
 }
 
 // New returns an array of n bytes, at most MaxLen.
 func New(n int) Array {
-	pages := make([]page, pageCount(n))
+	pages := make([]Page, pageCount(n))
 	for i := range pages {
-		pages[i] = page{data: zeros[:min(PageSize, n-i*PageSize)], stamp: blank}
+		pages[i] = Page{data: zeros[:min(PageSize, n-i*PageSize)], stamp: blank}
 	}
 	return Array{pages: pages, len: n}
 }
 
 // Footprint returns the heap bytes that an array of n bytes holds once all its
 // pages have been written.
-func Footprint(n int) int { return n + pageCount(n)*int(unsafe.Sizeof(page{})) }
+func Footprint(n int) int { return n + pageCount(n)*int(unsafe.Sizeof(Page{})) }
 
 func pageCount(n int) int { return (n + PageSize - 1) / PageSize }
 
@@ -66,6 +67,9 @@ func (a *Array) Clone() Array { return Array{pages: slices.Clone(a.pages), len: 
 
 // At returns the address of byte i, for reading only.
 func (a *Array) At(i int) *byte { return &a.pages[i>>pageShift].data[i&(PageSize-1)] }
+
+// Directory returns the first of a's pages, for a kernel that does what At does.
+func (a *Array) Directory() *Page { return unsafe.SliceData(a.pages) }
 
 // From returns, for reading only, the bytes from i to the end of its page.
 func (a *Array) From(i int) []byte { return a.pages[i>>pageShift].data[i&(PageSize-1):] }

@@ -74,7 +74,7 @@ func (c Chunks) Write(offset int, chunk []byte) error {
 // becomes that page.
 func (c Chunks) Adopt(offset int, chunk []byte) error {
 	if a, i := c.locate(offset); a != nil && i%PageSize == 0 && len(chunk) == len(a.Span(i, PageSize)) {
-		a.pages[i>>pageShift] = page{data: chunk, stamp: c.Owner.Stamp()}
+		a.pages[i>>pageShift] = Page{data: chunk, stamp: c.Owner.Stamp()}
 		return nil
 	}
 	return c.Write(offset, chunk)
@@ -84,7 +84,7 @@ func (c Chunks) Adopt(offset int, chunk []byte) error {
 func (c Chunks) Keep(offset, n int) {
 	for p := range c.pages {
 		if offset >= len(p.data) || offset+n <= 0 {
-			*p = page{data: zeros[:len(p.data)], stamp: blank}
+			*p = Page{data: zeros[:len(p.data)], stamp: blank}
 		}
 		offset -= len(p.data)
 	}
@@ -109,14 +109,14 @@ func (c Chunks) Fill(data []byte) error {
 	}
 	for p := range c.pages {
 		if piece := data[:len(p.data)]; !bytes.Equal(piece, p.data) {
-			*p = page{data: bytes.Clone(piece), stamp: c.Owner.Stamp()}
+			*p = Page{data: bytes.Clone(piece), stamp: c.Owner.Stamp()}
 		}
 		data = data[len(p.data):]
 	}
 	return nil
 }
 
-func (c Chunks) pages(yield func(*page) bool) {
+func (c Chunks) pages(yield func(*Page) bool) {
 	for a := range c.Arrays {
 		for i := range a.pages {
 			if !yield(&a.pages[i]) {

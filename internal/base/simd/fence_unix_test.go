@@ -3,6 +3,7 @@
 package simd
 
 import (
+	"math/rand/v2"
 	"os"
 	"runtime/debug"
 	"testing"
@@ -60,6 +61,21 @@ func TestBitKernelsStayInsideTheirStrings(t *testing.T) {
 					require.Equal(t, perByte*n, PopCount(dst), "operator %d, %d bytes", op, n)
 				}
 			}
+		}
+	})
+}
+
+func TestMurmur64StaysOnThePagesOfItsItems(t *testing.T) {
+	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
+		for _, atStart := range []bool{true, false} {
+			var items [][]byte
+			for n := range 40 {
+				item := fenced(t, n, atStart)
+				copy(item, "forty bytes, none of which is a zero one")
+				items = append(items, item)
+			}
+			requireSameSums(t, rand.New(rand.NewPCG(1, 1)), items)
 		}
 	})
 }

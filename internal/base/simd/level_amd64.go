@@ -7,7 +7,7 @@ func detectLevels() []Level {
 	switch {
 	case !x.HasAVX2 || !x.HasPOPCNT || !x.HasBMI2:
 		return []Level{Portable}
-	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL &&
+	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL &&
 		x.HasAVX512VBMI && x.HasAVX512VBMI2 && x.HasAVX512VPOPCNTDQ:
 		return []Level{Portable, AVX2, AVX512}
 	default:

@@ -31,6 +31,13 @@ var refusals = [...]error{
 	cuckooFull: command.Error("Filter is full"),
 }
 
+func outcomeOf(isNew bool) outcome {
+	if isNew {
+		return added
+	}
+	return present
+}
+
 func (o outcome) refused() bool { return o > added }
 
 // reply writes the outcome as a boolean or an error.

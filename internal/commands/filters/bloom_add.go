@@ -61,11 +61,17 @@ func addAllToBloom(c *command.Call, key keyspace.Key, ifMissing *bloomSpec, item
 		return err
 	}
 	outcomes := make([]outcome, 0, usualBatch)
-	eachHash(items, bloom.HashOf, f.Prefetch, func(h bloom.Hash) bool {
-		o := addToBloom(c, f, h)
+	wereNew, _ := f.AddEach(make([]bool, 0, usualBatch), items, c.Tx.Reserve)
+	for _, isNew := range wereNew {
+		outcomes = append(outcomes, outcomeOf(isNew))
+	}
+	for _, item := range items[len(outcomes):] { // from the first that was refused
+		o := addToBloom(c, f, bloom.HashOf(item))
 		outcomes = append(outcomes, o)
-		return o != bloomFull
-	})
+		if o == bloomFull {
+			break
+		}
+	}
 	announceAdds(c, key, created, items, outcomes...)
 	c.Reply.Array(len(outcomes))
 	for _, o := range outcomes {
@@ -76,10 +82,8 @@ func addAllToBloom(c *command.Call, key keyspace.Key, ifMissing *bloomSpec, item
 
 func addToBloom(c *command.Call, f value.Bloom, h bloom.Hash) outcome {
 	switch isNew, err := f.AddHash(h, c.Tx.Reserve); {
-	case isNew:
-		return added
 	case err == nil:
-		return present
+		return outcomeOf(isNew)
 	case errors.Is(err, bloom.ErrFull):
 		return bloomFull
 	case errors.Is(err, bloom.ErrTooLarge):

@@ -53,10 +53,9 @@ func (m cuckooMode) insert(c *command.Call) error {
 		return err
 	}
 	outcomes := make([]outcome, 0, usualBatch)
-	eachHash(items, cuckoo.HashOf, f.Prefetch, func(h cuckoo.Hash) bool {
+	for h := range f.Hashes(items) {
 		outcomes = append(outcomes, m.addHash(c, f, h))
-		return true
-	})
+	}
 	announceAdds(c, key, created, items, outcomes...)
 	c.Reply.Array(len(outcomes))
 	for _, o := range outcomes {

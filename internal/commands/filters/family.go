@@ -8,8 +8,6 @@ package filters
 import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/types/value"
-	"github.com/bitloom/bitloom/pkg/bloom"
-	"github.com/bitloom/bitloom/pkg/cuckoo"
 )
 
 const (
@@ -30,7 +28,7 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Summary: "Adds items to a Bloom filter, creating it with the given options."},
 	{Name: "bf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Run: exists[value.Bloom], Prefetch: bloomPrefetch,
 		Syntax: "key item", Summary: "Tells whether a Bloom filter probably holds an item."},
-	{Name: "bf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Run: existsEach[value.Bloom](bloom.HashOf), Prefetch: bloomPrefetch,
+	{Name: "bf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Run: existsEach[value.Bloom], Prefetch: bloomPrefetch,
 		Syntax: "key item [item ...]", Summary: "Tells which items a Bloom filter probably holds."},
 	{Name: "bf.card", Arity: 2, Flags: read, Keys: command.OneKey, Run: bloomCard,
 		Syntax: "key", Summary: "Returns how many items were new to a Bloom filter."},
@@ -58,7 +56,7 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Syntax: cuckooInsertSyntax, Summary: "Adds the items that a cuckoo filter does not hold."},
 	{Name: "cf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Run: exists[value.Cuckoo], Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Tells whether a cuckoo filter probably holds an item."},
-	{Name: "cf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Run: existsEach[value.Cuckoo](cuckoo.HashOf), Prefetch: cuckooPrefetch,
+	{Name: "cf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Run: existsEach[value.Cuckoo], Prefetch: cuckooPrefetch,
 		Syntax: "key item [item ...]", Summary: "Tells which items a cuckoo filter probably holds."},
 	{Name: "cf.count", Arity: 3, Flags: read, Keys: command.OneKey, Run: cuckooCount, Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Estimates the copies of an item in a cuckoo filter, never too low."},

@@ -1,6 +1,8 @@
 package filters
 
 import (
+	"slices"
+
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -58,26 +60,6 @@ func reserve[F filter](c *command.Call, key keyspace.Key, build func() (F, error
 	return nil
 }
 
-// lookahead is how many items have their memory on its way at once.
-const lookahead = 16
-
-// eachHash calls visit with the hash of each item in turn, some time after
-// calling prefetch with it, until visit returns false.
-func eachHash[H any](items [][]byte, hashOf func([]byte) H, prefetch func(H), visit func(H) bool) {
-	var window [lookahead]H
-	hashed := 0
-	for i := range items {
-		for ; hashed < min(i+lookahead, len(items)); hashed++ {
-			h := hashOf(items[hashed])
-			prefetch(h)
-			window[hashed%lookahead] = h
-		}
-		if !visit(window[i%lookahead]) {
-			return
-		}
-	}
-}
-
 // exists is BF.EXISTS and CF.EXISTS. In RedisBloom a key of another type holds no item,
 // and that is not an error.
 func exists[F filter](c *command.Call) error {
@@ -86,29 +68,30 @@ func exists[F filter](c *command.Call) error {
 	return nil
 }
 
-// A hashedFilter looks for items by their hashes.
-type hashedFilter[H any] interface {
-	filter
-	Prefetch(H)
-	ContainsHash(H) bool
-}
-
-// existsEach returns the command that is exists for several items.
-func existsEach[F hashedFilter[H], H any](hashOf func([]byte) H) func(*command.Call) error {
-	return func(c *command.Call) error {
-		f, found, _ := keyspace.Read[F](c.Tx, c.Args.Key())
-		items := c.Args.Rest()
-		c.Reply.Array(len(items))
-		if !found {
-			for range items {
-				c.Reply.Bool(false)
-			}
-			return nil
+// existsEach is exists for several items.
+func existsEach[F filter](c *command.Call) error {
+	f, found, _ := keyspace.Read[F](c.Tx, c.Args.Key())
+	items := c.Args.Rest()
+	c.Reply.Array(len(items))
+	if !found {
+		for range items {
+			c.Reply.Bool(false)
 		}
-		eachHash(items, hashOf, f.Prefetch, func(h H) bool {
-			c.Reply.Bool(f.ContainsHash(h))
-			return true
-		})
 		return nil
 	}
+	var room [usualBatch]bool
+	for some := range slices.Chunk(items, len(room)) {
+		for _, held := range containsEach(f, room[:0], some) {
+			c.Reply.Bool(held)
+		}
+	}
+	return nil
+}
+
+// containsEach names the types, since dst would move to the heap in a call through an interface.
+func containsEach(f filter, dst []bool, items [][]byte) []bool {
+	if b, ok := f.(value.Bloom); ok {
+		return b.ContainsEach(dst, items)
+	}
+	return f.(value.Cuckoo).ContainsEach(dst, items)
 }

@@ -1,0 +1,133 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+DATA  laneNumbers<>(SB)/8, $0x0706050403020100
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $8
+
+#define BROADCAST(value, to) MOVQ $value, AX; VPBROADCASTQ AX, to
+
+#define LOAD_MODULUS(m) \
+	VPBROADCASTQ Modulus_n(m), Z31; \
+	VPBROADCASTQ Modulus_inverse(m), Z30
+
+// SUBTRACT_NEAREST takes from x the multiple of the modulus that is nearest to it, as far as
+// its floating-point copy in Z20 tells.
+#define SUBTRACT_NEAREST(x, to) \
+	VMULPD    Z30, Z20, Z20; \
+	VCVTPD2QQ Z20, Z20;      \
+	VPMULLQ   Z31, Z20, Z20; \
+	VPSUBQ    Z20, x, to
+
+// REDUCE is x modulo the modulus. A float64 has 53 bits, so the first subtraction can miss by
+// some thousands. What it leaves is exact as a float64, and the second leaves less than the
+// modulus either side of zero.
+#define REDUCE(x, to) \
+	VCVTUQQ2PD x, Z20;        \
+	SUBTRACT_NEAREST(x, to);  \
+	VCVTQQ2PD  to, Z20;       \
+	SUBTRACT_NEAREST(to, to); \
+	VPADDQ     Z31, to, Z20;  \
+	VPMINUQ    Z20, to, to
+
+// func siftAVX512(pages *paged.Page, m *Modulus, next, step, item *uint64, n int) (kept int)
+TEXT ·siftAVX512(SB), NOSPLIT, $0-56
+	MOVQ pages+0(FP), R8
+	MOVQ m+8(FP), AX
+	LOAD_MODULUS(AX)
+	MOVQ next+16(FP), R9
+	MOVQ step+24(FP), R10
+	MOVQ item+32(FP), R11
+	MOVQ n+40(FP), CX
+	XORL SI, SI           // items read
+	XORL DI, DI           // items kept
+	XORL BX, BX           // the base of the gather whose indexes are whole addresses
+	BROADCAST(0xffff, Z29)
+	BROADCAST(7, Z28)
+	BROADCAST(1, Z27)
+	KXNORB K1, K1, K1
+
+group:
+	CMPQ  CX, $8
+	JAE   load
+	MOVL  $-1, AX
+	BZHIL CX, AX, AX
+	KMOVB AX, K1
+
+load:
+	VMOVDQU64.Z (R9)(SI*8), K1, Z16
+	VMOVDQU64.Z (R10)(SI*8), K1, Z17
+	VMOVDQU64.Z (R11)(SI*8), K1, Z18
+	REDUCE(Z16, Z19)
+	VPADDQ      Z17, Z16, Z16
+
+	VPSRLQ     $19, Z19, Z20
+	VPSLLQ     $5, Z20, Z20
+	KMOVB      K1, K2
+	VPXORQ     Z21, Z21, Z21
+	VPGATHERQQ (R8)(Z20*1), K2, Z21
+	VPSRLQ     $3, Z19, Z20
+	VPANDQ     Z29, Z20, Z20
+	VPADDQ     Z20, Z21, Z21        // the byte's address
+
+	// The aligned word around the byte cannot reach into another page of memory.
+	VPANDNQ    Z21, Z28, Z20
+	KMOVB      K1, K2
+	VPXORQ     Z22, Z22, Z22
+	VPGATHERQQ (BX)(Z20*1), K2, Z22
+	VPSLLQ     $3, Z21, Z21
+	VPTERNLOGQ $0xf8, Z28, Z19, Z21 // Z21 | Z19&7: the low six bits are the place in the word
+	VPRORVQ    Z21, Z22, Z22
+	VPTESTMQ   Z27, Z22, K1, K2
+
+	VPCOMPRESSQ Z16, K2, Z16
+	VPCOMPRESSQ Z17, K2, Z17
+	VPCOMPRESSQ Z18, K2, Z18
+	VMOVDQU64   Z16, K1, (R9)(DI*8)
+	VMOVDQU64   Z17, K1, (R10)(DI*8)
+	VMOVDQU64   Z18, K1, (R11)(DI*8)
+	KMOVB       K2, AX
+	POPCNTL     AX, AX
+	ADDQ        AX, DI
+	ADDQ        $8, SI
+	SUBQ        $8, CX
+	JG          group
+
+	MOVQ DI, kept+48(FP)
+	RET
+
+// func locateAVX512(pages *paged.Page, m *Modulus, located *uint64, n int, next, step uint64)
+TEXT ·locateAVX512(SB), NOSPLIT, $0-48
+	MOVQ pages+0(FP), R8
+	MOVQ m+8(FP), AX
+	LOAD_MODULUS(AX)
+	MOVQ located+16(FP), DI
+	MOVQ n+24(FP), CX
+
+	VPBROADCASTQ next+32(FP), Z16
+	VPBROADCASTQ step+40(FP), Z17
+	VPMOVZXBQ    laneNumbers<>(SB), Z18
+	VPMULLQ      Z17, Z18, Z18
+	VPADDQ       Z18, Z16, Z16
+	VPSLLQ       $3, Z17, Z17
+	XORL         SI, SI
+
+group:
+	REDUCE(Z16, Z19)
+	VMOVDQU64 Z19, (DI)(SI*8)
+	VPADDQ    Z17, Z16, Z16
+	ADDQ      $8, SI
+	CMPQ      SI, CX
+	JB        group
+
+prefetch:
+	MOVQ       (DI), AX
+	SHRQ       $3, AX
+	MOVWLZX    AX, DX
+	SHRQ       $16, AX
+	SHLQ       $5, AX
+	MOVQ       (R8)(AX*1), AX
+	PREFETCHT0 (AX)(DX*1)
+	ADDQ       $8, DI
+	DECQ       CX
+	JNZ        prefetch
+	RET
