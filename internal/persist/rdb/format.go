@@ -20,6 +20,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 var le = binary.LittleEndian
@@ -82,7 +83,7 @@ func lackedType(kind byte, version int) string {
 		return "path hash"
 	case codec.IsValkey(version):
 		return fmt.Sprintf("Valkey's type %d", kind)
-	case kind == typeRoaring && version < roaringVersion:
+	case kind == str.TypeRoaring && version < roaringVersion:
 		return lackedByRedisNumber[typeRateLimiter] // its number before bitmaps took it
 	}
 	return lackedByRedisNumber[kind]

@@ -1,6 +1,11 @@
 package rdb
 
-import "github.com/bitloom/bitloom/internal/persist/rdb/codec"
+import (
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
+	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/internal/types/iddict"
+	"github.com/bitloom/bitloom/internal/types/str"
+)
 
 // redis7Version is the newest version that Redis 7.0 reads.
 const redis7Version = 10
@@ -21,11 +26,11 @@ func DemandsOf(payload []byte) (demands Demands) {
 	d := new(codec.Decoder)
 	d.FromBytes(payload[:end])
 	switch d.Byte() {
-	case typeDraftTimedHash, typeDraftTimedListpack, typeTimedHash, typeTimedListpack:
+	case collection.TypeDraftTimedHash, collection.TypeDraftTimedListpack, collection.TypeTimedHash, collection.TypeTimedListpack:
 		demands.FieldExpiry = true
 	case codec.TypeModule:
 		id := d.Number()
-		demands = Demands{Newer: id == compactID, Dict: id == dictID, Bloom: id != compactID && id != dictID}
+		demands = Demands{Newer: id == str.CompactID, Dict: id == iddict.DictID, Bloom: id != str.CompactID && id != iddict.DictID}
 	}
 	demands.Newer = demands.Newer || le.Uint16(payload[end:]) > redis7Version
 	return demands

@@ -11,7 +11,16 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/cmsketch"
+	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
+	"github.com/bitloom/bitloom/internal/types/iddict"
+	"github.com/bitloom/bitloom/internal/types/list"
+	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/zset"
 )
 
 // Options say how to build values.
@@ -177,38 +186,38 @@ func decodeItem(d *codec.Decoder, kind byte, item *table.Item) (found bool) {
 	switch lacked := lackedType(kind, d.Version); {
 	case lacked != "":
 		d.Fail(codec.Unsupported("%s", lacked))
-	case kind == typeString:
-		decodeString(d, item)
+	case kind == str.TypeString:
+		str.DecodeString(d, item)
 		return true
-	case kind == typeRoaring:
-		decodeRoaring(d, item)
+	case kind == str.TypeRoaring:
+		str.DecodeRoaring(d, item)
 		return true
 	case kind == codec.TypeModule:
 		item.Object = decodeModule(d)
-	case isList(kind):
-		item.Object = decodeList(d, kind)
-	case isZset(kind):
-		item.Object = decodeZset(d, kind)
+	case list.IsList(kind):
+		item.Object = list.DecodeList(d, kind)
+	case zset.IsZset(kind):
+		item.Object = zset.DecodeZset(d, kind)
 	default:
-		item.Object = decodeCollection(d, kind)
+		item.Object = collection.DecodeCollection(d, kind)
 	}
 	return item.Object != nil
 }
 
 func decodeModule(d *codec.Decoder) (object value.Object) {
 	switch id := d.Number(); id {
-	case bloomID:
-		object = decodeBloom(d)
-	case cuckooID:
-		object = decodeCuckoo(d)
-	case countMinID, sizedCountMinID:
-		object = decodeCountMin(d, id)
-	case topKID:
-		object = decodeTopK(d)
-	case dictID:
-		object = decodeDict(d)
-	case compactID:
-		object = decodeCompact(d)
+	case bloomfilter.BloomID:
+		object = bloomfilter.DecodeBloom(d)
+	case cuckoofilter.CuckooID:
+		object = cuckoofilter.DecodeCuckoo(d)
+	case cmsketch.CountMinID, cmsketch.SizedCountMinID:
+		object = cmsketch.DecodeCountMin(d, id)
+	case topksketch.TopKID:
+		object = topksketch.DecodeTopK(d)
+	case iddict.DictID:
+		object = iddict.DecodeDict(d)
+	case str.CompactID:
+		object = str.DecodeCompact(d)
 	default:
 		name, version := codec.SplitModuleID(id)
 		d.Fail(codec.Unsupported("module type %s, version %d", name, version))

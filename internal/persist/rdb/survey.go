@@ -23,14 +23,14 @@ func (s *Survey) Add(o value.Object) {
 	} else if _, ok := o.(value.Dict); ok {
 		s.Dicts++
 	} else if c, ok := collection.Open(o); ok && !s.fieldExpiries {
-		s.fieldExpiries = firstExpiry(&c) != 0
+		s.fieldExpiries = collection.FirstExpiry(&c) != 0
 	}
 }
 
 // Portable returns the oldest version that can hold the data.
 func (s *Survey) Portable() codec.Format {
 	if s.fieldExpiries {
-		return codec.Format{Version: fieldExpiryVersion}
+		return codec.Format{Version: collection.FieldExpiryVersion}
 	}
 	return codec.Format{Version: baseVersion}
 }

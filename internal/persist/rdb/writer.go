@@ -8,8 +8,14 @@ import (
 
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/cmsketch"
 	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
+	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/list"
+	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/internal/types/zset"
 )
@@ -70,44 +76,44 @@ func encodeItem(e *codec.Encoder, item table.Item, begin func(kind byte)) {
 	e.BeginValue()
 	switch o := item.Object.(type) {
 	case nil:
-		begin(typeString)
+		begin(str.TypeString)
 		e.String(item.Bytes)
 	case value.String, *value.Lazy:
-		if b := bitmapOf(o); e.Format.Compact && isSparse(b) {
+		if b := bitmapOf(o); e.Format.Compact && str.IsSparse(b) {
 			begin(codec.TypeModule)
-			encodeCompact(e, b)
+			str.EncodeCompact(e, b)
 		} else {
-			begin(typeString)
+			begin(str.TypeString)
 			e.Bitmap(b)
 		}
 	case value.HLL:
-		begin(typeString)
+		begin(str.TypeString)
 		e.Scratch = o.AppendBytes(e.Scratch[:0])
 		e.String(e.Scratch)
 	case *list.List:
-		begin(typeList)
-		encodeList(e, o)
+		begin(list.TypeList)
+		list.EncodeList(e, o)
 	case *zset.Set:
-		begin(typeZset)
-		encodeZset(e, o)
+		begin(zset.TypeZset)
+		zset.EncodeZset(e, o)
 	case value.Dict:
 		begin(codec.TypeModule)
-		encodeDict(e, o.Dict)
+		iddict.EncodeDict(e, o.Dict)
 	case value.Bloom:
 		begin(codec.TypeModule)
-		encodeBloom(e, o.Filter)
+		bloomfilter.EncodeBloom(e, o.Filter)
 	case value.Cuckoo:
 		begin(codec.TypeModule)
-		encodeCuckoo(e, o.Filter)
+		cuckoofilter.EncodeCuckoo(e, o.Filter)
 	case value.CountMin:
 		begin(codec.TypeModule)
-		encodeCountMin(e, o.Sketch)
+		cmsketch.EncodeCountMin(e, o.Sketch)
 	case value.TopK:
 		begin(codec.TypeModule)
-		encodeTopK(e, o.Sketch)
+		topksketch.EncodeTopK(e, o.Sketch)
 	default:
 		if c, ok := collection.Open(o); ok {
-			encodeCollection(e, &c, begin)
+			collection.EncodeCollection(e, &c, begin)
 		} else {
 			e.Fail(codec.Unsupported("%T", o))
 		}

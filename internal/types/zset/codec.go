@@ -1,4 +1,4 @@
-package rdb
+package zset
 
 import (
 	"errors"
@@ -8,16 +8,15 @@ import (
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
-	"github.com/bitloom/bitloom/internal/types/zset"
 )
 
 // A sorted set is a count and then members, each followed by its score; or those in turn
 // in a ziplist or a listpack, with the scores as text.
 const (
 	typeZsetText     = 3 // a score is its length in one byte, and text
-	typeZset         = 5 // a score is eight bytes
-	typeZsetZiplist  = 12
-	typeZsetListpack = 17
+	TypeZset         = 5 // a score is eight bytes
+	TypeZsetZiplist  = 12
+	TypeZsetListpack = 17
 )
 
 // These lengths of a score's text stand for scores.
@@ -27,29 +26,29 @@ const (
 	lengthMinusInfinity
 )
 
-const repeatedMember = "duplicate member"
+const RepeatedMember = "duplicate member"
 
-func isZset(kind byte) bool {
-	return kind == typeZsetText || kind == typeZset || kind == typeZsetZiplist || kind == typeZsetListpack
+func IsZset(kind byte) bool {
+	return kind == typeZsetText || kind == TypeZset || kind == TypeZsetZiplist || kind == TypeZsetListpack
 }
 
-// encodeZset writes the highest score first, which Redis loads fastest.
-func encodeZset(e *codec.Encoder, s *zset.Set) {
+// EncodeZset writes the highest score first, which Redis loads fastest.
+func EncodeZset(e *codec.Encoder, s *Set) {
 	e.Length(s.Len())
-	s.Walk(0, s.Len(), true, func(entry zset.Entry) bool {
+	s.Walk(0, s.Len(), true, func(entry Entry) bool {
 		e.Element(entry.Member)
 		e.Uint64(math.Float64bits(entry.Score))
 		return e.Spill()
 	})
 }
 
-// decodeZset reads a sorted set. It returns nil for an empty one.
-func decodeZset(d *codec.Decoder, kind byte) value.Object {
-	var loader *zset.Loader
+// DecodeZset reads a sorted set. It returns nil for an empty one.
+func DecodeZset(d *codec.Decoder, kind byte) value.Object {
+	var loader *Loader
 	switch kind {
-	case typeZsetZiplist:
+	case TypeZsetZiplist:
 		loader = packedZset(d, codec.Ziplist)
-	case typeZsetListpack:
+	case TypeZsetListpack:
 		loader = packedZset(d, codec.Listpack)
 	default:
 		loader = plainZset(d, kind)
@@ -58,30 +57,30 @@ func decodeZset(d *codec.Decoder, kind byte) value.Object {
 	if !d.OK() {
 		return nil
 	}
-	if s, distinct := loader.Finish(); d.Check(distinct, repeatedMember) && s.Len() > 0 {
+	if s, distinct := loader.Finish(); d.Check(distinct, RepeatedMember) && s.Len() > 0 {
 		return s
 	}
 	return nil
 }
 
 // newZset makes room for count entries, but not for more than the input at hand could hold.
-func newZset(d *codec.Decoder, count int, inputLen int) *zset.Loader {
+func newZset(d *codec.Decoder, count int, inputLen int) *Loader {
 	const leastEntry, most = 4, 1 << 15
-	limits := zset.Limits{Entries: d.Settings.ZsetMaxListpackEntries, Length: d.Settings.ZsetMaxListpackValue}
-	return zset.NewLoader(min(count, inputLen/leastEntry, most), limits)
+	limits := Limits{Entries: d.Settings.ZsetMaxListpackEntries, Length: d.Settings.ZsetMaxListpackValue}
+	return NewLoader(min(count, inputLen/leastEntry, most), limits)
 }
 
-func plainZset(d *codec.Decoder, kind byte) *zset.Loader {
+func plainZset(d *codec.Decoder, kind byte) *Loader {
 	count := d.AtMost(d.Number(), math.MaxInt, "count")
 	loader := newZset(d, count, d.Buffered())
 	for i := 0; i < count && d.OK(); i++ {
-		addMember(d, loader, zset.Entry{Member: d.String(&d.Field), Score: decodeScore(d, kind)})
+		addMember(d, loader, Entry{Member: d.String(&d.Field), Score: decodeScore(d, kind)})
 	}
 	return loader
 }
 
 func decodeScore(d *codec.Decoder, kind byte) float64 {
-	if kind == typeZset {
+	if kind == TypeZset {
 		return math.Float64frombits(d.Uint64())
 	}
 	switch length := d.Byte(); length {
@@ -108,13 +107,13 @@ func parseScore(text []byte) float64 {
 	return score
 }
 
-func packedZset(d *codec.Decoder, walk codec.Walker) *zset.Loader {
+func packedZset(d *codec.Decoder, walk codec.Walker) *Loader {
 	const usualEntry = 8
 	data := d.View(&d.Text)
 	loader, isScore := newZset(d, len(data)/usualEntry, len(data)), false
 	sound := walk(data, func(element []byte) {
 		if isScore {
-			addMember(d, loader, zset.Entry{Member: d.Field, Score: parseScore(element)})
+			addMember(d, loader, Entry{Member: d.Field, Score: parseScore(element)})
 		} else {
 			d.Field = append(d.Field[:0], element...)
 		}
@@ -124,8 +123,8 @@ func packedZset(d *codec.Decoder, walk codec.Walker) *zset.Loader {
 	return loader
 }
 
-func addMember(d *codec.Decoder, loader *zset.Loader, e zset.Entry) {
-	if d.Check(!math.IsNaN(e.Score), "a score is not a number") && d.Reserve(loader.Size()+zset.Footprint([]zset.Entry{e})) {
-		d.Check(loader.Add(e), repeatedMember)
+func addMember(d *codec.Decoder, loader *Loader, e Entry) {
+	if d.Check(!math.IsNaN(e.Score), "a score is not a number") && d.Reserve(loader.Size()+Footprint([]Entry{e})) {
+		d.Check(loader.Add(e), RepeatedMember)
 	}
 }

@@ -1,33 +1,32 @@
-package rdb
+package list
 
 import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
-	"github.com/bitloom/bitloom/internal/types/list"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 // The forms of a list. Bitloom writes the first.
 const (
-	typeList        = 1  // a count, and the elements
-	typeListZiplist = 10 // one ziplist
+	TypeList        = 1  // a count, and the elements
+	TypeListZiplist = 10 // one ziplist
 	typeQuicklist   = 14 // a count, and ziplists
 	typeQuicklist2  = 18 // a count, and nodes that each start with their kind
 )
 
 // The kinds of node.
 const (
-	nodeElement  = 1
-	nodeListpack = 2
+	NodeElement  = 1
+	NodeListpack = 2
 )
 
 // maxSpelling bounds how many times larger a packed integer is as an element.
 const maxSpelling = 3
 
-func isList(kind byte) bool {
-	return kind == typeList || kind == typeListZiplist || kind == typeQuicklist || kind == typeQuicklist2
+func IsList(kind byte) bool {
+	return kind == TypeList || kind == TypeListZiplist || kind == typeQuicklist || kind == typeQuicklist2
 }
 
-func encodeList(e *codec.Encoder, l *list.List) {
+func EncodeList(e *codec.Encoder, l *List) {
 	e.Length(l.Len())
 	for element := range l.All {
 		if e.TinyString(element) {
@@ -39,10 +38,10 @@ func encodeList(e *codec.Encoder, l *list.List) {
 	}
 }
 
-// decodeList returns nil for an empty one.
-func decodeList(d *codec.Decoder, kind byte) value.Object {
-	built, nodes := list.NewBuilder(), uint64(1)
-	if kind != typeListZiplist {
+// DecodeList returns nil for an empty one.
+func DecodeList(d *codec.Decoder, kind byte) value.Object {
+	built, nodes := NewBuilder(), uint64(1)
+	if kind != TypeListZiplist {
 		nodes = d.Number()
 	}
 	for ; nodes > 0 && d.OK(); nodes-- {
@@ -63,13 +62,13 @@ func decodeList(d *codec.Decoder, kind byte) value.Object {
 }
 
 // nodeWalker returns nil if the next node is a single element.
-func nodeWalker(d *codec.Decoder, kind byte, built *list.Builder) codec.Walker {
+func nodeWalker(d *codec.Decoder, kind byte, built *Builder) codec.Walker {
 	switch kind {
-	case typeList:
+	case TypeList:
 		return nil
 	case typeQuicklist2:
 		node := d.Number()
-		if d.Check(node == nodeElement || node == nodeListpack, "unknown kind of list node"); node == nodeListpack {
+		if d.Check(node == NodeElement || node == NodeListpack, "unknown kind of list node"); node == NodeListpack {
 			return func(data []byte, visit func([]byte)) bool {
 				return codec.ListpackInRuns(data, visit, built.AddListpackRun)
 			}

@@ -1,4 +1,4 @@
-package rdb
+package str
 
 import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
@@ -7,10 +7,10 @@ import (
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-const typeString = 0
+const TypeString = 0
 
-// decodeString reads a string in the form that a key holds.
-func decodeString(d *codec.Decoder, item *table.Item) {
+// DecodeString reads a string in the form that a key holds.
+func DecodeString(d *codec.Decoder, item *table.Item) {
 	if p, ok := d.ShortString(); ok {
 		item.Bytes = p
 		return

@@ -1,11 +1,10 @@
-package rdb
+package collection
 
 import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
-	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
@@ -22,25 +21,25 @@ import (
 const (
 	typeSet                = 2
 	typeHash               = 4
-	typeHashZipmap         = 9
-	typeSetIntset          = 11
-	typeHashZiplist        = 13
-	typeHashListpack       = 16
-	typeSetListpack        = 20
-	typeDraftTimedHash     = 22 // in Valkey, its own hash with expiries
-	typeDraftTimedListpack = 23
-	typeTimedHash          = 24
-	typeTimedListpack      = 25
+	TypeHashZipmap         = 9
+	TypeSetIntset          = 11
+	TypeHashZiplist        = 13
+	TypeHashListpack       = 16
+	TypeSetListpack        = 20
+	TypeDraftTimedHash     = 22 // in Valkey, its own hash with expiries
+	TypeDraftTimedListpack = 23
+	TypeTimedHash          = 24
+	TypeTimedListpack      = 25
 )
 
-// fieldExpiryVersion is that of Redis 7.4, the first whose fields expire.
-const fieldExpiryVersion = 12
+// FieldExpiryVersion is that of Redis 7.4, the first whose fields expire.
+const FieldExpiryVersion = 12
 
 // maxFieldExpiry is the latest that Redis loads. It is over eight thousand years away.
 const maxFieldExpiry = 1<<48 - 1
 
-// firstExpiry returns the earliest expiry of a field, or zero.
-func firstExpiry(c *collection.Collection) (first int64) {
+// FirstExpiry returns the earliest expiry of a field, or zero.
+func FirstExpiry(c *Collection) (first int64) {
 	if c.NextExpiry() == 0 {
 		return 0
 	}
@@ -52,17 +51,17 @@ func firstExpiry(c *collection.Collection) (first int64) {
 	return first
 }
 
-func encodeCollection(e *codec.Encoder, c *collection.Collection, begin func(kind byte)) {
-	first, isSet := firstExpiry(c), c.Kind() == collection.Set
+func EncodeCollection(e *codec.Encoder, c *Collection, begin func(kind byte)) {
+	first, isSet := FirstExpiry(c), c.Kind() == Set
 	switch {
 	case isSet:
 		begin(typeSet)
 	case first == 0:
 		begin(typeHash)
-	case e.Format.Version < fieldExpiryVersion:
+	case e.Format.Version < FieldExpiryVersion:
 		e.Fail(codec.Unsupported("hash with expiring fields, in version %d", e.Format.Version))
 	default:
-		begin(typeTimedHash)
+		begin(TypeTimedHash)
 		e.Uint64(uint64(first))
 	}
 	e.Length(c.Len())
@@ -70,7 +69,7 @@ func encodeCollection(e *codec.Encoder, c *collection.Collection, begin func(kin
 		if first != 0 {
 			e.Number(uint64(max(entry.Expiry-first+1, 0)))
 		}
-		if e.String(entry.Name.Bytes((*collection.Digits)(&e.Digits))); !isSet {
+		if e.String(entry.Name.Bytes((*Digits)(&e.Digits))); !isSet {
 			e.String(entry.Value)
 		}
 		if !e.Spill() {
@@ -82,39 +81,39 @@ func encodeCollection(e *codec.Encoder, c *collection.Collection, begin func(kin
 // A builder makes a collection of the entries that a decoder finds.
 type builder struct {
 	*codec.Decoder
-	built  collection.Filler
-	limits collection.Limits
+	built  Filler
+	limits Limits
 }
 
-// decodeCollection reads a hash or a set. It returns nil for an empty one.
-func decodeCollection(d *codec.Decoder, kind byte) value.Object {
+// DecodeCollection reads a hash or a set. It returns nil for an empty one.
+func DecodeCollection(d *codec.Decoder, kind byte) value.Object {
 	s := d.Settings
-	b := builder{d, collection.Filler{Collection: collection.New(collection.Hash)}, collection.Limits{Entries: s.HashMaxListpackEntries, Length: s.HashMaxListpackValue}}
-	if kind == typeSet || kind == typeSetIntset || kind == typeSetListpack {
-		b.built.Collection = collection.New(collection.Set)
-		b.limits = collection.Limits{Entries: s.SetMaxListpackEntries, Length: s.SetMaxListpackValue, Integers: s.SetMaxIntsetEntries}
+	b := builder{d, Filler{Collection: New(Hash)}, Limits{Entries: s.HashMaxListpackEntries, Length: s.HashMaxListpackValue}}
+	if kind == typeSet || kind == TypeSetIntset || kind == TypeSetListpack {
+		b.built.Collection = New(Set)
+		b.limits = Limits{Entries: s.SetMaxListpackEntries, Length: s.SetMaxListpackValue, Integers: s.SetMaxIntsetEntries}
 	}
 	switch kind {
-	case typeSet, typeHash, typeDraftTimedHash:
+	case typeSet, typeHash, TypeDraftTimedHash:
 		b.plain(kind, 1)
-	case typeTimedHash:
+	case TypeTimedHash:
 		b.plain(kind, int64(d.AtMost(d.Uint64(), maxFieldExpiry+1, "field expiry")))
-	case typeSetIntset:
+	case TypeSetIntset:
 		b.packed(codec.Intset, 1)
-	case typeSetListpack:
+	case TypeSetListpack:
 		b.packed(codec.Listpack, 1)
-	case typeHashZipmap:
+	case TypeHashZipmap:
 		b.packed(codec.Zipmap, 2)
-	case typeHashZiplist:
+	case TypeHashZiplist:
 		b.packed(codec.Ziplist, 2)
-	case typeHashListpack:
+	case TypeHashListpack:
 		b.packed(codec.Listpack, 2)
-	case typeTimedListpack:
+	case TypeTimedListpack:
 		d.Uint64() // the earliest expiry
 		b.packed(codec.Listpack, 3)
-	case typeDraftTimedListpack:
+	case TypeDraftTimedListpack:
 		b.packed(codec.Listpack, 3)
-	case typeTemplatedListpack, typeTemplatedListpackRef, typeTemplatedArray, typeTemplatedArrayRef:
+	case typeTemplatedListpack, TypeTemplatedListpackRef, typeTemplatedArray, typeTemplatedArrayRef:
 		b.templated(kind)
 	default:
 		d.Failf("unknown type %d", kind)
@@ -127,16 +126,16 @@ func decodeCollection(d *codec.Decoder, kind byte) value.Object {
 
 // plain reads entries whose expiries, if they have any, count from first.
 func (b *builder) plain(kind byte, first int64) {
-	valkey := kind == typeDraftTimedHash && codec.IsValkey(b.Version)
+	valkey := kind == TypeDraftTimedHash && codec.IsValkey(b.Version)
 	count := b.AtMost(b.Number(), math.MaxInt, "count")
 	for i := 0; i < count && b.OK(); i++ {
-		var entry collection.Entry
-		if kind >= typeDraftTimedHash && !valkey {
+		var entry Entry
+		if kind >= TypeDraftTimedHash && !valkey {
 			if n := b.AtMost(b.Number(), maxFieldExpiry, "field expiry"); n != 0 {
 				entry.Expiry = max(first+int64(n)-1, 1)
 			}
 		}
-		if entry.Name = collection.Text(b.String(&b.Field)); kind != typeSet {
+		if entry.Name = Text(b.String(&b.Field)); kind != typeSet {
 			entry.Value = b.String(&b.Value)
 		}
 		if valkey {
@@ -160,7 +159,7 @@ func (b *builder) packed(walk codec.Walker, width int) {
 			parts[next], next = *room[next], next+1
 			return
 		}
-		entry := collection.Entry{Name: collection.Text(parts[0]), Value: parts[1]}
+		entry := Entry{Name: Text(parts[0]), Value: parts[1]}
 		if next = 0; width == len(parts) {
 			expiry, isInteger := resp.ParseInt(element)
 			b.Check(isInteger && expiry >= 0, "invalid field expiry")
@@ -171,12 +170,12 @@ func (b *builder) packed(walk codec.Walker, width int) {
 }
 
 // put adds one of count entries.
-func (b *builder) put(entry collection.Entry, count int) {
+func (b *builder) put(entry Entry, count int) {
 	if b.built.Len() == 0 {
 		b.built.Expect(count, entry.Name, b.limits)
 	}
 	if b.Check(entry.Expiry <= maxFieldExpiry, "invalid field expiry") &&
 		b.Reserve(b.built.Object().Size()+len(b.Field)+len(entry.Value)) && !b.built.Put(entry, b.limits) {
-		b.Failf("duplicate field or member %.100q", entry.Name.Bytes(new(collection.Digits)))
+		b.Failf("duplicate field or member %.100q", entry.Name.Bytes(new(Digits)))
 	}
 }

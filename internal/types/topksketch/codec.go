@@ -1,7 +1,8 @@
-package rdb
+package topksketch
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -23,11 +24,11 @@ import (
 // the sketch's generator.
 const placeLen, pointerAt, countAt = 24, 8, 16
 
-var topKID = codec.ModuleID("TopK-TYPE", 0)
+var TopKID = codec.ModuleID("TopK-TYPE", 0)
 
-func encodeTopK(e *codec.Encoder, s *topk.Sketch) {
+func EncodeTopK(e *codec.Encoder, s *topk.Sketch) {
 	l := s.Layout()
-	e.Number(topKID)
+	e.Number(TopKID)
 	e.Unsigned(uint64(l.K), uint64(l.Width), uint64(l.Depth))
 	e.Double(l.Decay)
 	e.Array(codec.FirstArray(s.Storage()))
@@ -51,7 +52,7 @@ func encodeTopK(e *codec.Encoder, s *topk.Sketch) {
 	e.EndModule()
 }
 
-func decodeTopK(d *codec.Decoder) value.Object {
+func DecodeTopK(d *codec.Decoder) value.Object {
 	const cellLen = 8
 	var l topk.Layout
 	l.K = d.AtMost(d.Unsigned(), topk.MaxK, "Top-K size")
@@ -75,3 +76,5 @@ func decodeTopK(d *codec.Decoder) value.Object {
 	d.Fill(s, err, c)
 	return value.TopK{Sketch: s}
 }
+
+var le = binary.LittleEndian

@@ -1,4 +1,4 @@
-package rdb
+package cuckoofilter
 
 import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
@@ -10,11 +10,11 @@ import (
 //
 //	tables, buckets, items, deletes, bucket size, kicks, expansion
 //	each table: buckets, array
-var cuckooID = codec.ModuleID("MBbloomCF", 4)
+var CuckooID = codec.ModuleID("MBbloomCF", 4)
 
-func encodeCuckoo(e *codec.Encoder, f *cuckoo.Filter) {
+func EncodeCuckoo(e *codec.Encoder, f *cuckoo.Filter) {
 	l, next := f.Layout(), codec.FirstArray(f.Storage())
-	e.Number(cuckooID)
+	e.Number(CuckooID)
 	e.Unsigned(l.Tables, l.Buckets, l.Items, l.Deletes, uint64(l.BucketSize), uint64(l.Kicks), uint64(l.Expansion))
 	for range l.Tables {
 		e.Unsigned(uint64(next.Len() / int(l.BucketSize)))
@@ -23,7 +23,7 @@ func encodeCuckoo(e *codec.Encoder, f *cuckoo.Filter) {
 	e.EndModule()
 }
 
-func decodeCuckoo(d *codec.Decoder) value.Object {
+func DecodeCuckoo(d *codec.Decoder) value.Object {
 	var c codec.Contents
 	l := cuckoo.Layout{
 		Tables: d.Unsigned(), Buckets: d.Unsigned(), Items: d.Unsigned(), Deletes: d.Unsigned(),

@@ -1,4 +1,4 @@
-package rdb
+package iddict
 
 import (
 	"encoding/binary"
@@ -17,17 +17,17 @@ import (
 // The ids are distinct and in the order of their offsets. Each is its length, as an
 // unsigned LEB128 varint, and then its bytes. The index is not stored, because its
 // hash is a secret of the process. Redis can check a file that has one but will not load it.
-const dictBlockLen = 8192
+const DictBlockLen = 8192
 
-var dictID = codec.ModuleID(value.Dict{}.TypeName(), 1)
+var DictID = codec.ModuleID(value.Dict{}.TypeName(), 1)
 
-func encodeDict(e *codec.Encoder, dict *ids.Dict) {
-	e.Number(dictID)
+func EncodeDict(e *codec.Encoder, dict *ids.Dict) {
+	e.Number(DictID)
 	e.Unsigned(uint64(dict.Len()))
 	var room [ids.MaxIDLen]byte
 	for offset := 0; offset < dict.Len() && e.Spill(); {
 		block := e.Scratch[:0]
-		for ; offset < dict.Len() && len(block)+binary.MaxVarintLen16+ids.MaxIDLen <= dictBlockLen; offset++ {
+		for ; offset < dict.Len() && len(block)+binary.MaxVarintLen16+ids.MaxIDLen <= DictBlockLen; offset++ {
 			id, _ := dict.AppendName(room[:0], uint32(offset))
 			block = append(binary.AppendUvarint(block, uint64(len(id))), id...)
 		}
@@ -40,11 +40,11 @@ func encodeDict(e *codec.Encoder, dict *ids.Dict) {
 
 const badDict = "malformed dictionary of ids"
 
-func decodeDict(d *codec.Decoder) value.Object {
+func DecodeDict(d *codec.Decoder) value.Object {
 	dict, count := ids.New(), d.AtMost(d.Unsigned(), ids.MaxLen, "number of ids")
 	var batch [][]byte
 	for d.Check(count > 0, badDict) && dict.Len() < count {
-		block := d.StringField(dictBlockLen, &d.Text)
+		block := d.StringField(DictBlockLen, &d.Text)
 		batch = splitIDs(d, batch[:0], block)
 		total := dict.Len() + len(batch)
 		if d.Check(len(batch) > 0 && total <= count, badDict) {

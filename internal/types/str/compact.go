@@ -1,6 +1,8 @@
-package rdb
+package str
 
 import (
+	"encoding/binary"
+
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -21,15 +23,15 @@ import (
 // value, Redis can check a file that has one but will not load it.
 const compactChunkLen = 8192
 
-var compactID = codec.ModuleID("BLbitmap-", 1)
+var CompactID = codec.ModuleID("BLbitmap-", 1)
 
 // The codec works on the chunks of package bitmap, so this fails if they ever differ.
 var _ = [1]int{}[compactChunkLen-bitmap.ChunkLen]
 
-func isSparse(b *bitmap.Bitmap) bool { return b.Len() > compactChunkLen && b.Size() < b.Len()/2 }
+func IsSparse(b *bitmap.Bitmap) bool { return b.Len() > compactChunkLen && b.Size() < b.Len()/2 }
 
-func encodeCompact(e *codec.Encoder, b *bitmap.Bitmap) {
-	e.Number(compactID)
+func EncodeCompact(e *codec.Encoder, b *bitmap.Bitmap) {
+	e.Number(CompactID)
 	e.Unsigned(uint64(b.Len()))
 	next := 0
 	for index, ones := range b.Chunks {
@@ -59,7 +61,7 @@ func encodeCompact(e *codec.Encoder, b *bitmap.Bitmap) {
 
 const badCompact = "malformed compact bitmap"
 
-func decodeCompact(d *codec.Decoder) value.Object {
+func DecodeCompact(d *codec.Decoder) value.Object {
 	b := new(bitmap.Bitmap)
 	b.Grow(d.AtMost(d.Unsigned(), codec.MaxString, "string length"))
 	d.Check(b.Len() > table.MaxInline, badCompact)
@@ -95,3 +97,5 @@ func parseOffsets(d *codec.Decoder, data []byte, end int) bool {
 	}
 	return len(data) == 0
 }
+
+var le = binary.LittleEndian

@@ -1,4 +1,4 @@
-package rdb
+package bloomfilter
 
 import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
@@ -10,15 +10,15 @@ import (
 //
 //	items, links, flags, expansion
 //	each link: capacity, error rate, hashes, bits per item, bits, 0, array, items
-var bloomID = codec.ModuleID("MBbloom--", 4)
+var BloomID = codec.ModuleID("MBbloom--", 4)
 
-func encodeBloom(e *codec.Encoder, f *bloom.Filter) {
+func EncodeBloom(e *codec.Encoder, f *bloom.Filter) {
 	if e.InPayload() {
 		e.SetCompression(false) // until it is nearly empty, a filter is slow to compress and shrinks little
 	}
 	layout, next := f.Layout(), codec.FirstArray(f.Storage())
 	chain := layout.Chain
-	e.Number(bloomID)
+	e.Number(BloomID)
 	e.Unsigned(chain.Items, uint64(chain.Links), uint64(chain.Flags), uint64(chain.Expansion))
 	for _, link := range layout.Links {
 		e.Unsigned(link.Capacity)
@@ -32,7 +32,7 @@ func encodeBloom(e *codec.Encoder, f *bloom.Filter) {
 	e.EndModule()
 }
 
-func decodeBloom(d *codec.Decoder) value.Object {
+func DecodeBloom(d *codec.Decoder) value.Object {
 	var c codec.Contents
 	l := bloom.Layout{Chain: bloom.ChainRecord{
 		Items: d.Unsigned(), Links: codec.Narrow[uint32](d), Flags: codec.Narrow[uint32](d), Expansion: codec.Narrow[uint32](d),

@@ -1,4 +1,4 @@
-package rdb
+package cmsketch
 
 import (
 	"math"
@@ -12,22 +12,22 @@ import (
 //
 //	width, depth, total, in version 1 (Redis 8.12) the size of a counter, array
 var (
-	countMinID      = codec.ModuleID("CMSk-TYPE", 0)
-	sizedCountMinID = codec.ModuleID("CMSk-TYPE", 1)
+	CountMinID      = codec.ModuleID("CMSk-TYPE", 0)
+	SizedCountMinID = codec.ModuleID("CMSk-TYPE", 1)
 )
 
-func encodeCountMin(e *codec.Encoder, s *countmin.Sketch) {
-	e.Number(countMinID)
+func EncodeCountMin(e *codec.Encoder, s *countmin.Sketch) {
+	e.Number(CountMinID)
 	e.Unsigned(uint64(s.Width()), uint64(s.Depth()), uint64(s.Total()))
 	e.Array(codec.FirstArray(s.Storage()))
 	e.EndModule()
 }
 
-func decodeCountMin(d *codec.Decoder, id uint64) value.Object {
+func DecodeCountMin(d *codec.Decoder, id uint64) value.Object {
 	const counterLen = 4
 	width, depth := d.AtMost(d.Unsigned(), math.MaxUint32, "sketch width"), d.AtMost(d.Unsigned(), countmin.MaxDepth, "sketch depth")
 	total := d.Unsigned()
-	if id == sizedCountMinID {
+	if id == SizedCountMinID {
 		if size := d.Unsigned(); size != counterLen {
 			d.Fail(codec.Unsupported("Count-Min sketch with CELL_SIZE %d", size))
 		}

@@ -1,4 +1,4 @@
-package rdb
+package str
 
 import (
 	"bytes"
@@ -17,12 +17,12 @@ import (
 //	            the low halves, in the portable 32-bit format
 //
 // The offsets in a string have 32 bits, so there is at most one bucket, whose high half is zero.
-const typeRoaring = 33
+const TypeRoaring = 33
 
-const badRoaring = "malformed Roaring bitmap"
+const BadRoaring = "malformed Roaring bitmap"
 
-// decodeRoaring reads a bitmap as the string that has the same bits.
-func decodeRoaring(d *codec.Decoder, item *table.Item) {
+// DecodeRoaring reads a bitmap as the string that has the same bits.
+func DecodeRoaring(d *codec.Decoder, item *table.Item) {
 	length := d.Number()
 	if length > bitmap.MaxLen {
 		d.Fail(codec.Unsupported("Roaring bitmap of %d bytes, which is longer than a string can be", length))
@@ -43,10 +43,10 @@ func roaringBits(d *codec.Decoder, data []byte) *bitmap.Bitmap {
 	const noBuckets, oneBucket = "\x00\x00\x00\x00\x00\x00\x00\x00", "\x01\x00\x00\x00\x00\x00\x00\x00" + "\x00\x00\x00\x00"
 	if lowHalves, found := bytes.CutPrefix(data, []byte(oneBucket)); found {
 		parsed, err := bitmap.ParseRoaring(lowHalves)
-		if d.Check(err == nil, badRoaring) && d.Reserve(len(data)+parsed.BitmapSize()) {
+		if d.Check(err == nil, BadRoaring) && d.Reserve(len(data)+parsed.BitmapSize()) {
 			return parsed.Bitmap()
 		}
 	}
-	d.Check(string(data) == noBuckets, badRoaring)
+	d.Check(string(data) == noBuckets, BadRoaring)
 	return new(bitmap.Bitmap)
 }

@@ -1,15 +1,14 @@
-package rdb
+package collection
 
 import (
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
-	"github.com/bitloom/bitloom/internal/types/collection"
 )
 
 // The forms of a hash whose fields are named by a template. Only a file has shared templates.
 const (
 	typeTemplatedListpack    = 29 // a template, and a listpack of an unused id and the values
-	typeTemplatedListpackRef = 30 // a listpack of the template's id and the values
+	TypeTemplatedListpackRef = 30 // a listpack of the template's id and the values
 	typeTemplatedArray       = 31 // a template, and the values
 	typeTemplatedArrayRef    = 32 // the template's id, and the values
 )
@@ -23,8 +22,8 @@ func (b *builder) templated(kind byte) {
 	case typeTemplatedArrayRef:
 		t = b.DefinedTemplate(b.Number())
 	}
-	if kind == typeTemplatedListpack || kind == typeTemplatedListpackRef {
-		b.packedValues(t, kind == typeTemplatedListpackRef)
+	if kind == typeTemplatedListpack || kind == TypeTemplatedListpackRef {
+		b.packedValues(t, kind == TypeTemplatedListpackRef)
 		return
 	}
 	for t.More() && b.OK() {
@@ -55,5 +54,5 @@ func (b *builder) packedValues(t codec.Template, byID bool) {
 // putNext adds the template's next field.
 func (b *builder) putNext(t *codec.Template, value []byte) {
 	b.Field = append(b.Field[:0], t.Next()...) // put counts b.Field as the name's size
-	b.put(collection.Entry{Name: collection.Text(b.Field), Value: value}, t.Len())
+	b.put(Entry{Name: Text(b.Field), Value: value}, t.Len())
 }
