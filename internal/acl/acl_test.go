@@ -16,10 +16,10 @@ import (
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
-var table = command.NewTable(command.Family{Group: "string", Commands: []command.Command{
+var table = command.NewTable(command.Family{Group: "string", ACL: "string", Commands: []command.Command{
 	{Name: "set", Arity: -3, Flags: command.Write, Keys: command.OneKey},
 	{Name: "new", Arity: -2, Flags: command.Write, Keys: command.AllKeys},
-	{Name: "publish", Arity: 3, Flags: command.PubSub},
+	{Name: "publish", Arity: 3, Flags: command.PubSub, Channels: func(args [][]byte) ([][]byte, bool) { return args[1:2], false }},
 }})
 
 func start(tb testing.TB, args ...string) (*Users, *config.Live) {

@@ -63,13 +63,15 @@ func (s *selector) checkArguments(c *command.Command, args [][]byte) (v verdict)
 			return true
 		})
 	}
-	channels, arePatterns := channelsIn(c, args)
-	for i, channel := range channels {
-		if !s.allowsChannel(channel, arePatterns) {
-			return verdict{DeniedChannel, channel, i}
+	if c.Channels != nil {
+		channels, arePatterns := c.Channels(args)
+		for i, channel := range channels {
+			if !s.allowsChannel(channel, arePatterns) {
+				return verdict{DeniedChannel, channel, i}
+			}
 		}
 	}
-	if v.reason == permitted && c.OpenEndedOption(args) != "" && !s.readsAllKeys() {
+	if v.reason == permitted && c.AnyKeyOption != nil && c.AnyKeyOption(args) != "" && !s.readsAllKeys() {
 		v.reason = deniedOption
 	}
 	return v
@@ -104,17 +106,4 @@ func (s *selector) allowsChannel(name []byte, isPattern bool) bool {
 		}
 		return allowed.Match(name)
 	})
-}
-
-// channelsIn returns the channels that a command sends or listens to.
-func channelsIn(c *command.Command, args [][]byte) (channels [][]byte, arePatterns bool) {
-	switch c.FullName() {
-	case "publish", "spublish":
-		return args[1:2], false
-	case "subscribe", "ssubscribe":
-		return args[1:], false
-	case "psubscribe":
-		return args[1:], true
-	}
-	return nil, false
 }

@@ -75,7 +75,7 @@ func (l *Login) Check(c *command.Command, args [][]byte, origin command.Origin) 
 	case origin == command.AsQuestion:
 		return command.Error("NOPERM " + v.explain(l.Name(), c))
 	case v.reason == deniedOption:
-		return command.Errorf("ERR %s option of SORT denied due to insufficient ACL permissions.", c.OpenEndedOption(args))
+		return command.Errorf("ERR %s option of SORT denied due to insufficient ACL permissions.", c.AnyKeyOption(args))
 	case v.reason == DeniedCommand:
 		v.object = []byte(c.FullName())
 	}

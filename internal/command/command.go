@@ -7,17 +7,22 @@
 package command
 
 import (
+	"cmp"
+
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 // A Family is a group of commands.
 type Family struct {
 	// Group is Redis's name for it: "string", "bitmap", "generic", "connection"…
-	Group    string
+	Group string
+	// ACL is the default for its commands.
+	ACL      string
 	Commands []Command
 }
 
-// A Command is one entry of the table.
+// A Command is one entry of the table, and holds every fact about the command. Its functions
+// are given all the arguments, the name first.
 type Command struct {
 	// Name is in lower case.
 	Name string
@@ -25,6 +30,18 @@ type Command struct {
 	Arity int
 	Flags Flags
 	Keys  Keys
+	// Use is what the command does to its keys, which decides the permissions that it needs.
+	// A Write must say; for a ReadOnly command the default is Reads.
+	Use KeyUse
+	// OtherUse, if set, replaces Use for the keys after the first.
+	OtherUse KeyUse
+	// UseIn, if set, narrows the use of the first key for one call.
+	UseIn func(args [][]byte) KeyUse
+	// Replica says how the command reaches a replica that is not Bitloom. A Write must say.
+	Replica *Replication
+	// ACL lists the categories that do not follow from Flags, with spaces between them.
+	// The default is that of the parent command, or of the family.
+	ACL string
 	// Syntax shows the arguments: "key [start end [BYTE|BIT]]", "key [key ...]".
 	Syntax  string
 	Summary string
@@ -39,14 +56,29 @@ type Command struct {
 	Confined    func(args [][]byte) bool
 	Subcommands []Command
 
+	// AnyKeyOption, if set, returns the first option of a call that may read any key at all, or "".
+	AnyKeyOption func(args [][]byte) string
+	// Channels, if set, returns the channels that a call sends or listens to.
+	Channels func(args [][]byte) (names [][]byte, arePatterns bool)
+	// SecretFrom, if set, returns the index from which SLOWLOG and MONITOR hide the arguments. In a
+	// malformed call any word could be part of a password, so it is the first that might be.
+	SecretFrom func(args [][]byte) int
+	// KeepsCaching means that CLIENT CACHING passes over the command and its subcommands, and applies to the next.
+	KeepsCaching bool
+
 	group    string
 	fullName string // "client|id"
-	uses     keyUses
 	registration
 }
 
 // FullName returns the name with its parent's: "client|id".
 func (c *Command) FullName() string { return c.fullName }
+
+// inherit gives a subcommand what holds for all those of its parent.
+func (c *Command) inherit(parent *Command) {
+	c.Flags |= parent.Flags & NoScript
+	c.ACL, c.KeepsCaching = cmp.Or(c.ACL, parent.ACL), parent.KeepsCaching
+}
 
 func (c *Command) accepts(count int) bool {
 	return count == c.Arity || c.Arity < 0 && count >= -c.Arity

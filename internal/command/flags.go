@@ -5,18 +5,19 @@ type Flags uint32
 
 // The flags that Redis reports.
 const (
-	Write     Flags = 1 << iota // may change data
-	ReadOnly                    // reads data and changes none
-	DenyOOM                     // may add data, so is refused when memory is full
-	Fast                        // takes about constant time
-	Admin                       // is for operators
-	NoMulti                     // is refused inside MULTI
-	NoAuth                      // runs before AUTH
-	PubSub                      // publishes or subscribes
-	Dangerous                   // can harm other clients, though it is not Admin
-	NoScript                    // is refused inside a script, as are its subcommands
-	AllowBusy                   // runs, with no shard, while a script keeps the server busy
-	Blocking                    // may wait for another client
+	Write       Flags = 1 << iota // may change data
+	ReadOnly                      // reads data and changes none
+	DenyOOM                       // may add data, so is refused when memory is full
+	Fast                          // takes about constant time
+	Admin                         // is for operators
+	NoMulti                       // is refused inside MULTI
+	NoAuth                        // runs before AUTH
+	PubSub                        // publishes or subscribes
+	Dangerous                     // can harm other clients, though it is not Admin
+	NoScript                      // is refused inside a script, as are its subcommands
+	AllowBusy                     // runs, with no shard, while a script keeps the server busy
+	Blocking                      // may wait for another client
+	SkipSlowLog                   // is left out of SLOWLOG, because the commands that it runs have entries of their own
 )
 
 // The flags that steer the dispatcher.

@@ -78,12 +78,15 @@ func (c *Command) VisitKeys(args [][]byte, visit func(key []byte, use KeyUse) bo
 	if !c.hasKeys() || c.Flags&Scripted != 0 && !c.countsItsKeys(args) { // a script may have none
 		return
 	}
-	use := c.firstUse(args)
+	use, others := c.KeyUses()
+	if c.UseIn != nil {
+		use = c.UseIn(args)
+	}
 	for i := range c.Keys.Indexes(args) {
 		if !visit(args[i], use) {
 			return
 		}
-		use = c.uses.rest
+		use = others
 	}
 }
 

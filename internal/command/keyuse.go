@@ -1,9 +1,6 @@
 package command
 
-import (
-	"slices"
-	"strings"
-)
+import "cmp"
 
 // A KeyUse says what a command may do to one of its keys, in the terms of Redis's key specifications.
 type KeyUse uint8
@@ -19,18 +16,20 @@ const (
 	keyDelete
 )
 
-// The usual uses.
+// The uses. "Returns" includes passing the content on to another key.
 const (
-	inspects   = keyRO
-	reads      = keyRO | keyAccess
-	edits      = keyRW | keyAccess | keyUpdate
-	updates    = keyRW | keyUpdate
-	inserts    = keyRW | keyInsert
-	removes    = keyRW | keyDelete
-	takes      = keyRW | keyAccess | keyDelete
-	overwrites = keyOW | keyUpdate
-	creates    = keyOW | keyInsert
-	deletes    = keyRM | keyDelete
+	Inspects   = keyRO                         // tells about the value without returning it: STRLEN
+	Reads      = keyRO | keyAccess             // returns it: GET
+	Refreshes  = keyRW | keyAccess             // returns it and may change only its encoding: PFCOUNT
+	Edits      = keyRW | keyAccess | keyUpdate // returns and changes it: INCR
+	Updates    = keyRW | keyUpdate             // changes it: HSET
+	Inserts    = keyRW | keyInsert             // only adds to it: SADD
+	Merges     = keyRW | keyAccess | keyInsert // returns it and adds to it: PFMERGE
+	Removes    = keyRW | keyDelete             // only removes from it: SREM
+	Takes      = keyRW | keyAccess | keyDelete // returns what it removes: LPOP
+	Overwrites = keyOW | keyUpdate             // replaces it: MSET
+	Creates    = keyOW | keyInsert             // writes it only if it is missing: SETNX
+	Deletes    = keyRM | keyDelete             // deletes the key: DEL
 )
 
 // Reads reports whether the use needs a user's permission to read.
@@ -49,102 +48,11 @@ func (u KeyUse) Names() (names []string) {
 	return names
 }
 
-// keyUses are a command's uses of its first key and of the others.
-type keyUses struct{ first, rest KeyUse }
-
-// particularUses lists the commands that need less than usesOf would ask, or other things of
-// different keys. One that is missing here asks for too much, never too little.
-var particularUses = map[keyUses]string{
-	{inspects, inspects}: `exists type touch watch strlen hexists hlen hstrlen scard sismember llen zcard
-		memory|usage object|encoding object|freq object|idletime object|refcount id.card
-		bf.card bf.debug bf.exists bf.info bf.mexists cf.count cf.debug cf.exists cf.info cf.mexists
-		cms.info cms.query topk.count topk.info topk.query`,
-	{updates, updates}: `expire expireat pexpire pexpireat persist setrange lset zadd bm.add
-		hset hmset hsetex hexpire hexpireat hpexpire hpexpireat hpersist`,
-	{inserts, inserts}:       `append hsetnx sadd pfadd linsert lpush lpushx rpush rpushx`,
-	{removes, removes}:       `hdel srem lrem ltrim zrem zremrangebylex zremrangebyrank zremrangebyscore bm.rem`,
-	{takes, takes}:           `getdel hgetdel spop migrate lpop rpop lmpop blpop brpop blmpop zpopmin zpopmax zmpop bzpopmin bzpopmax bzmpop`,
-	{overwrites, overwrites}: `mset msetex setex psetex restore bm.import`,
-	{creates, creates}:       `setnx msetnx`,
-	{deletes, deletes}:       `del unlink delex`,
-
-	{keyRW | keyAccess, keyRW | keyAccess}: `pfcount pfdebug`,
-
-	{overwrites, reads}:          `bitop bm.store sdiffstore sinterstore sunionstore zdiffstore zinterstore zunionstore zrangestore`,
-	{updates, reads}:             `bf.merge cms.merge`,
-	{inserts | keyAccess, reads}: `pfmerge`,
-	{reads, overwrites}:          `copy sort`,
-	{takes, overwrites}:          `rename`,
-	{takes, creates}:             `renamenx`,
-	{takes, inserts}:             `smove lmove blmove rpoplpush brpoplpush`,
-}
-
-var usesByName = func() map[string]keyUses {
-	byName := map[string]keyUses{}
-	for uses, names := range particularUses {
-		for name := range strings.FieldsSeq(names) {
-			byName[name] = uses
-		}
-	}
-	return byName
-}()
-
-func usesOf(c *Command) keyUses {
-	uses, listed := usesByName[c.fullName]
-	switch {
-	case listed:
-		return uses
-	case c.Flags&ReadOnly != 0:
-		return keyUses{reads, reads}
-	case c.group == ModuleGroup: // like SADD, these tell only of the items that they are given
-		return keyUses{updates, edits}
-	}
-	return keyUses{edits, edits}
-}
-
 // KeyUses returns the most that the command does to its first key and to the others.
-func (c *Command) KeyUses() (first, rest KeyUse) { return c.uses.first, c.uses.rest }
-
-// firstUse narrows the use of the first key, where it depends on the arguments.
-func (c *Command) firstUse(args [][]byte) KeyUse {
-	switch c.fullName {
-	case "set":
-		if hasWord(args[3:], "GET") {
-			return edits
-		} else if hasWord(args[3:], comparisons...) {
-			return updates
-		}
-		return overwrites
-	case "delex":
-		if hasWord(args[2:], comparisons...) {
-			return removes
-		}
-	case "bitfield":
-		if onlyGetsFields(args[2:]) {
-			return reads
-		}
+func (c *Command) KeyUses() (first, others KeyUse) {
+	first = cmp.Or(c.Use, Edits) // which needs every permission
+	if c.Use == 0 && c.Flags&ReadOnly != 0 {
+		first = Reads
 	}
-	return c.uses.first
-}
-
-var comparisons = []string{"IFEQ", "IFNE", "IFDEQ", "IFDNE"}
-
-func hasWord(args [][]byte, words ...string) bool {
-	return slices.ContainsFunc(args, func(arg []byte) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return IsWord(arg, word) })
-	})
-}
-
-func onlyGetsFields(operations [][]byte) bool {
-	for len(operations) > 0 {
-		switch {
-		case len(operations) > 2 && IsWord(operations[0], "GET"):
-			operations = operations[3:]
-		case len(operations) > 1 && IsWord(operations[0], "OVERFLOW"):
-			operations = operations[2:]
-		default:
-			return false
-		}
-	}
-	return true
+	return first, cmp.Or(c.OtherUse, first)
 }

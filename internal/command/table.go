@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ func NewTable(families ...Family) *Table {
 	t := &Table{byName: map[string]*Command{}}
 	for _, family := range families {
 		for _, c := range family.Commands {
+			c.ACL = cmp.Or(c.ACL, family.ACL)
 			register(t.byName, c, family.Group, "")
 		}
 	}
@@ -41,12 +43,11 @@ func register(byName map[string]*Command, c Command, group, prefix string) {
 	c.Flags |= impliedFlags(c.Flags)
 	byName[c.Name], c.stats = &c, new(commandStats)
 	c.group, c.fullName, c.nameWords = group, prefix+c.Name, 1+strings.Count(prefix, "|")
-	c.uses = usesOf(&c)
 	if len(c.Subcommands) > 0 {
 		c.subcommands = map[string]*Command{}
 		c.Subcommands = append(slices.Clone(c.Subcommands), helpFor(&c))
 		for _, sub := range c.Subcommands {
-			sub.Flags |= c.Flags & NoScript
+			sub.inherit(&c)
 			register(c.subcommands, sub, group, c.Name+"|")
 		}
 	}

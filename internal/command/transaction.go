@@ -11,14 +11,14 @@ import (
 )
 
 // Transactions is MULTI and its companions, which are part of the dispatcher.
-var Transactions = Family{Group: "transactions", Commands: []Command{
+var Transactions = Family{Group: "transactions", ACL: "transaction", Commands: []Command{
 	{Name: "multi", Arity: 1, Flags: Fast | Immediate | AllowBusy, Run: multi,
 		Summary: "Starts queueing commands."},
-	{Name: "exec", Arity: 1, Flags: Immediate | runsQueue, Run: exec,
+	{Name: "exec", Arity: 1, Flags: SkipSlowLog | Immediate | runsQueue, Run: exec,
 		Summary: "Runs the queued commands as one, unless a watched key changed."},
 	{Name: "discard", Arity: 1, Flags: Fast | Immediate | AllowBusy, Run: discard,
 		Summary: "Drops the queued commands."},
-	{Name: "watch", Arity: -2, Flags: Fast | Immediate | NeedsData, Keys: AllKeys, Run: watch,
+	{Name: "watch", Arity: -2, Flags: Fast | Immediate | NeedsData, Keys: AllKeys, Use: Inspects, Run: watch,
 		Syntax: "key [key ...]", Summary: "Makes the next EXEC depend on keys staying as they are."},
 	{Name: "unwatch", Arity: 1, Flags: Fast | Alone | NoScript | AllowBusy, Run: unwatch,
 		Summary: "Forgets the watched keys."},

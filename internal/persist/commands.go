@@ -12,7 +12,7 @@ func (m *Manager) Family() command.Family {
 			Summary: "Saves a snapshot and waits for it. Other clients go on."},
 		{Name: "bgsave", Arity: -1, Flags: job | command.AllShards, Run: m.saveInBackground,
 			Syntax: "[SCHEDULE]", Summary: "Starts saving a snapshot."},
-		{Name: "lastsave", Arity: 1, Flags: command.Fast | command.Dangerous, Run: m.lastSave,
+		{Name: "lastsave", Arity: 1, Flags: command.Fast | command.Dangerous, ACL: "admin", Run: m.lastSave,
 			Summary: "Returns the Unix time of the last snapshot."},
 		{Name: "bgrewriteaof", Arity: 1, Flags: job, Run: m.rewriteInBackground,
 			Summary: "Starts rewriting the append-only log."},

@@ -7,6 +7,7 @@ import (
 	"net"
 	"strings"
 
+	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/net/resp"
@@ -83,9 +84,9 @@ func (a *Announcement) note(capability []byte) {
 }
 
 // lacks returns what the replica is not known to have.
-func (a *Announcement) lacks(s *config.Settings) features {
+func (a *Announcement) lacks(s *config.Settings) feature.Set {
 	if a.bitloom || a.snapshotOnly {
 		return 0
 	}
-	return extensions | dictionaries | either(a.redis8, 0, fieldExpiry) | either(s.ReplicasHaveRedisBloom, 0, redisBloom)
+	return feature.Extensions | feature.Dictionaries | either(a.redis8, 0, feature.FieldExpiry) | either(s.ReplicasHaveRedisBloom, 0, feature.RedisBloom)
 }

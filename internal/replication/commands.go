@@ -17,7 +17,7 @@ func (n *Node) Family() command.Family {
 			Syntax: "host port", Summary: "Follows a primary or, given NO ONE, becomes one."},
 		{Name: "slaveof", Arity: 3, Flags: admin, Run: n.replicaOf,
 			Syntax: "host port", Summary: "Another name for REPLICAOF."},
-		{Name: "role", Arity: 1, Flags: command.Fast | command.Dangerous | command.NoScript, Run: n.role,
+		{Name: "role", Arity: 1, Flags: command.Fast | command.Dangerous | command.NoScript, ACL: "admin", Run: n.role,
 			Summary: "Says whether the server is a primary or a replica, and of whom."},
 		{Name: "replconf", Arity: -1, Flags: command.Admin, Run: replConf,
 			Syntax: "[option value [option value ...]]", Summary: "Tells a primary about the replica that is connecting."},
@@ -31,7 +31,7 @@ func (n *Node) Family() command.Family {
 // Waiting returns the commands that wait for writes to spread.
 func (n *Node) Waiting() command.Family {
 	const waits = command.Alone | command.Blocking
-	return command.Family{Group: "generic", Commands: []command.Command{
+	return command.Family{Group: "generic", ACL: "connection", Commands: []command.Command{
 		{Name: "wait", Arity: 3, Flags: waits, Run: n.wait,
 			Syntax: "numreplicas timeout", Summary: "Waits until replicas have every write so far."},
 		{Name: "waitaof", Arity: 4, Flags: waits, Run: n.waitAOF,

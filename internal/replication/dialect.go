@@ -1,46 +1,15 @@
 package replication
 
 import (
-	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
-
-// features are what some writes need and Redis 7.0 does not have. Replicas send the bits to their primaries.
-type features uint32
-
-const (
-	// extensions are commands whose effect can also be had from standard ones.
-	extensions features = 1 << iota
-	dictionaries
-	fieldExpiry
-	redisBloom
-
-	featureCount          = iota
-	allFeatures  features = 1<<featureCount - 1
-)
-
-var featureNames = [featureCount]string{
-	"commands that other servers lack or may run with another result",
-	"dictionaries of ids, which only Bitloom has",
-	"hash fields that expire, which need Redis 8",
-	"filters or sketches, which need RedisBloom (if every replica has it, set replicas-have-redisbloom)",
-}
-
-func (f features) String() string {
-	var names []string
-	for i, name := range featureNames {
-		if f&(1<<i) != 0 {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, ", and ")
-}
 
 // A dialect is what the stream may say and has said. Avoiding a feature only keeps replicas
 // connected. What keeps them right is that none is ever sent a part that used one it lacks.
@@ -48,22 +17,22 @@ type dialect struct {
 	avoided atomic.Uint32
 	// used is set before a write enters the backlog, and settle moves it to usedUpTo.
 	used     atomic.Uint32
-	usedUpTo [featureCount]atomic.Int64
+	usedUpTo [feature.Count]atomic.Int64
 
 	extensionsLacked time.Time
 }
 
 // avoid goes on avoiding extensions for a while, so that a replica can come back and resume.
-func (d *dialect) avoid(lacked features, linger time.Duration) {
-	if lacked&extensions != 0 {
+func (d *dialect) avoid(lacked feature.Set, linger time.Duration) {
+	if lacked&feature.Extensions != 0 {
 		d.extensionsLacked = time.Now()
 	} else if time.Since(d.extensionsLacked) < linger {
-		lacked |= extensions
+		lacked |= feature.Extensions
 	}
 	d.avoided.Store(uint32(lacked))
 }
 
-func (d *dialect) use(f features) {
+func (d *dialect) use(f feature.Set) {
 	if d.used.Load()&uint32(f) != uint32(f) {
 		d.used.Or(uint32(f))
 	}
@@ -81,13 +50,13 @@ func (d *dialect) settle(end int64) {
 
 // restart is for a backlog that starts afresh.
 func (d *dialect) restart() {
-	d.used.Store(uint32(allFeatures))
+	d.used.Store(uint32(feature.All))
 	d.settle(0)
 }
 
 // usedAfter returns the features that the backlog may use after offset.
-func (d *dialect) usedAfter(offset int64) features {
-	used := features(d.used.Load())
+func (d *dialect) usedAfter(offset int64) feature.Set {
+	used := feature.Set(d.used.Load())
 	for i := range d.usedUpTo {
 		if d.usedUpTo[i].Load() > offset {
 			used |= 1 << i
@@ -96,14 +65,14 @@ func (d *dialect) usedAfter(offset int64) features {
 	return used
 }
 
-func featuresOf(data persist.Copy, format codec.Format) (needed features) {
+func featuresOf(data persist.Copy, format codec.Format) (needed feature.Set) {
 	for object := range data.Objects {
 		switch object.(type) {
 		case value.Dict:
-			needed |= dictionaries
+			needed |= feature.Dictionaries
 		case value.Bloom, value.Cuckoo, value.CountMin, value.TopK:
-			needed |= redisBloom
+			needed |= feature.RedisBloom
 		}
 	}
-	return needed | either(format != new(rdb.Survey).Portable(), fieldExpiry, 0)
+	return needed | either(format != new(rdb.Survey).Portable(), feature.FieldExpiry, 0)
 }

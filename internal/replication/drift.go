@@ -2,11 +2,11 @@ package replication
 
 import "github.com/bitloom/bitloom/internal/command"
 
-const driftWarning = "Top-K sketches drift from the primary's, because RedisBloom does not send how its dice fell"
+const driftWarning = "Top-K sketches may differ from the primary's, because RedisBloom does not replicate the random numbers that it uses"
 
 // watchForDrift tells the operator of the one difference that no replica of a Redis can avoid.
 func (l *link) watchForDrift(c *command.Command) handler {
-	if c.Name != "topk.add" && c.Name != "topk.incrby" {
+	if c.Replica == nil || !c.Replica.Random {
 		return c.Run
 	}
 	add := c.Run

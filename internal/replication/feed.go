@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist"
@@ -43,7 +44,7 @@ type feed struct {
 	applied, durable        int64
 	asked, askedToSync      int64 // where the latest request for an acknowledgement of each kind ends
 	heard, overSoftSince    time.Time
-	relayed                 features // what the replica's own replicas lack
+	relayed                 feature.Set // what the replica's own replicas lack
 }
 
 // Write gives up on a replica that takes nothing for repl-timeout.
@@ -167,7 +168,7 @@ func (f *feed) acknowledge(args [][]byte) {
 		case command.IsWord(pair[0], "fack"):
 			f.durable = max(f.durable, value)
 		case command.IsWord(pair[0], "lacks"):
-			f.relayed = features(value) & allFeatures
+			f.relayed = feature.Set(value) & feature.All
 		}
 	}
 	if !f.acked {

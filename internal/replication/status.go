@@ -61,7 +61,7 @@ type Standing struct {
 	Unfit bool
 	// Foreign means that a primary has named another stream, in which the offset counts for nothing.
 	Foreign bool
-	// Drifting means that a Top-K has taken items since the last full copy, with other dice than the primary's.
+	// Drifting means that a Top-K has taken items since the last full copy, with other random numbers than the primary's.
 	Drifting bool
 }
 

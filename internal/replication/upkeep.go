@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -63,13 +64,13 @@ func (f *feed) check(s *config.Settings) {
 // review brings all that depends on the feeds up to date. It needs mu.
 func (n *Node) review(s *config.Settings) {
 	var good int64
-	var lacked features
+	var lacked feature.Set
 	for _, f := range n.feeds {
 		if f.online && seconds(time.Since(f.heard)) <= s.MinReplicasLag {
 			good++
 		}
 		// One that is about to be turned away must not have clients' writes refused.
-		lacked |= (f.lacks(s) | f.relayed) & either(f.admitted, allFeatures, extensions)
+		lacked |= (f.lacks(s) | f.relayed) & either(f.admitted, feature.All, feature.Extensions)
 	}
 	n.good.Store(good)
 	n.dialect.avoid(lacked, duration(s.ReplTimeout))

@@ -20,7 +20,7 @@ func (s *Server) adminCommands() command.Family {
 		s.slowLog.Command(),
 		s.latency.Command(),
 		{Name: "memory", Arity: -2, Summary: "Reports on memory.", Subcommands: []command.Command{
-			{Name: "usage", Arity: -3, Flags: command.ReadOnly, Keys: command.Keys{First: 2, Last: 2, Step: 1}, Run: memoryUsage,
+			{Name: "usage", Arity: -3, Flags: command.ReadOnly, Keys: command.Keys{First: 2, Last: 2, Step: 1}, Use: command.Inspects, Run: memoryUsage,
 				Syntax: "key [SAMPLES count]", Summary: "Returns the bytes that a key and its value take."},
 			{Name: "stats", Arity: 2, Flags: command.AllShards, Run: s.memoryStats, Summary: "Returns what memory is used for."},
 			{Name: "doctor", Arity: 2, Run: s.memoryDoctor, Summary: "Says in words how memory is used."},
@@ -58,8 +58,8 @@ func cluster(c *command.Call) error {
 	return command.Error("ERR This instance has cluster support disabled")
 }
 
-var functionCommand = command.Command{Name: "function", Arity: -2, Flags: command.NoScript, Summary: "Serves tools that reset a server.", Subcommands: []command.Command{
-	{Name: "flush", Arity: -2, Flags: command.Write, Run: functionFlush,
+var functionCommand = command.Command{Name: "function", Arity: -2, Flags: command.NoScript, ACL: "scripting", Summary: "Serves tools that reset a server.", Subcommands: []command.Command{
+	{Name: "flush", Arity: -2, Flags: command.Write, Replica: command.Redis70, Run: functionFlush,
 		Syntax: "[ASYNC|SYNC]", Summary: "Succeeds, because Bitloom has no functions to delete."},
 }}
 

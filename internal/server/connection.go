@@ -14,10 +14,10 @@ func (s *Server) connectionCommands() command.Family {
 		opens  = fast | command.NoAuth | command.Alone
 		closes = opens | command.Immediate | command.WhileSubscribed
 	)
-	return command.Family{Group: "connection", Commands: []command.Command{
-		{Name: "hello", Arity: -1, Flags: opens, Run: hello,
+	return command.Family{Group: "connection", ACL: "connection", Commands: []command.Command{
+		{Name: "hello", Arity: -1, Flags: opens, SecretFrom: secretInHello, Run: hello,
 			Syntax: "[protover [AUTH username password] [SETNAME name]]", Summary: "Picks the protocol version and describes the server."},
-		{Name: "auth", Arity: -2, Flags: opens, Run: auth,
+		{Name: "auth", Arity: -2, Flags: opens, SecretFrom: command.Always(1), Run: auth,
 			Syntax: "[username] password", Summary: "Logs in as a user, or as the default user."},
 		{Name: "ping", Arity: -1, Flags: fast | command.WhileSubscribed | command.NeedsData, Run: ping,
 			Syntax: "[message]", Summary: "Checks that the server answers."},
@@ -32,7 +32,7 @@ func (s *Server) connectionCommands() command.Family {
 		{Name: "readonly", Arity: 1, Flags: fast, Run: cluster, Summary: "Tells clients that this is not a cluster."},
 		{Name: "readwrite", Arity: 1, Flags: fast, Run: cluster, Summary: "Tells clients that this is not a cluster."},
 		{Name: "asking", Arity: 1, Flags: fast, Run: cluster, Summary: "Tells clients that this is not a cluster."},
-		{Name: "client", Arity: -2, Flags: command.NoScript, Summary: "Works on connections.", Subcommands: slices.Concat(
+		{Name: "client", Arity: -2, Flags: command.NoScript, KeepsCaching: true, Summary: "Works on connections.", Subcommands: slices.Concat(
 			ownClientCommands, s.otherClientCommands(), s.tracker.Subcommands(s.observeKeyspace))},
 	}}
 }
@@ -58,6 +58,22 @@ func auth(c *command.Call) error {
 	}
 	c.Reply.OK()
 	return nil
+}
+
+// secretInHello counts the leading words that fit HELLO [2|3] [SETNAME name] [AUTH].
+func secretInHello(args [][]byte) int {
+	at := 1
+	is := func(word string) bool { return at < len(args) && command.IsWord(args[at], word) }
+	if is("2") || is("3") {
+		at++
+	}
+	if is("SETNAME") {
+		at += 2
+	}
+	if is("AUTH") {
+		at++
+	}
+	return at
 }
 
 func hello(c *command.Call) error {

@@ -10,9 +10,9 @@ import (
 // Replayed is the commands with which Redis 8.12 tells its log and its replicas that a key
 // is a Roaring bitmap. Here every bitmap is a string, so they are journalled as SET and BITOP.
 // As in Redis, clients cannot send them.
-var Replayed = command.Family{Group: "bitmap", Commands: []command.Command{
-	{Name: "bitconvert", Arity: 2, Flags: write, Keys: command.OneKey, Run: bitConvert},
-	{Name: "bitroarop", Arity: -4, Flags: write | command.Alone, Keys: command.Keys{First: 2, Last: -1, Step: 1}, Run: bitRoarOp},
+var Replayed = command.Family{Group: "bitmap", ACL: "bitmap", Commands: []command.Command{
+	{Name: "bitconvert", Arity: 2, Flags: write, Keys: command.OneKey, Use: command.Edits, Replica: passedOn, Run: bitConvert},
+	{Name: "bitroarop", Arity: -4, Flags: write | command.Alone, Keys: command.Keys{First: 2, Last: -1, Step: 1}, Use: command.Overwrites, OtherUse: command.Reads, Replica: passedOn, Run: bitRoarOp},
 }}
 
 // bitConvert leaves a string as it is, and makes a missing key an empty one.

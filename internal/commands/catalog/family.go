@@ -11,7 +11,7 @@ import (
 
 // Family is COMMAND. Its long replies are Alone, so that no shard is held meanwhile.
 var Family = command.Family{Group: "server", Commands: []command.Command{
-	{Name: "command", Arity: -1, Flags: command.Alone, Run: info, Summary: "Describes every command.", Subcommands: []command.Command{
+	{Name: "command", Arity: -1, Flags: command.Alone, ACL: "connection", Run: info, Summary: "Describes every command.", Subcommands: []command.Command{
 		{Name: "count", Arity: 2, Run: count, Summary: "Returns the number of commands."},
 		{Name: "docs", Arity: -2, Flags: command.Alone, Run: docs,
 			Syntax: "[command-name [command-name ...]]", Summary: "Returns the summaries and arguments of commands."},

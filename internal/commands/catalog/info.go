@@ -50,11 +50,12 @@ func flags(c *command.Command) (l labels) {
 	l.add("pubsub", c.Flags&command.PubSub != 0)
 	l.add("blocking", c.Flags&command.Blocking != 0)
 	l.add("noscript", c.Flags&command.NoScript != 0)
+	l.add("skip_slowlog", c.Flags&command.SkipSlowLog != 0)
 	l.add("fast", c.Flags&command.Fast != 0)
 	l.add("no_auth", c.Flags&command.NoAuth != 0)
 	l.add("no_multi", c.Flags&command.NoMulti != 0)
 	l.add("allow_busy", c.Flags&command.AllowBusy != 0)
-	l.add("movablekeys", c.Keys.Find != nil || c.Keys.Counted || c.Keys.Except > 0 || c.Sorts())
+	l.add("movablekeys", c.Keys.Find != nil || c.Keys.Counted || c.Keys.Except > 0 || c.AnyKeyOption != nil)
 	return l
 }
 

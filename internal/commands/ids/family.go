@@ -2,18 +2,23 @@
 // into the offsets of bitmaps and back. A missing key is an empty dictionary.
 package ids
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"github.com/bitloom/bitloom/internal/base/feature"
+	"github.com/bitloom/bitloom/internal/command"
+)
 
 const read = command.ReadOnly | command.Fast
 
 // Family is the dictionary commands.
-var Family = command.Family{Group: "bitmap", Commands: []command.Command{
-	{Name: "id.assign", Arity: -3, Flags: command.Write | command.DenyOOM | command.Fast, Keys: command.OneKey, Run: assign, Prefetch: prefetch,
+var Family = command.Family{Group: "bitmap", ACL: "bitmap", Commands: []command.Command{
+	{Name: "id.assign", Arity: -3, Flags: command.Write | command.DenyOOM | command.Fast, Keys: command.OneKey, Use: command.Edits, Replica: needsDictionaries, Run: assign, Prefetch: prefetch,
 		Syntax: "key id [id ...]", Summary: "Returns the offset of each id in a dictionary, giving each new id the next one."},
 	{Name: "id.offsets", Arity: -3, Flags: read, Keys: command.OneKey, Run: offsets, Prefetch: prefetch,
 		Syntax: "key id [id ...]", Summary: "Returns the offset of each id in a dictionary, or null if it has none."},
 	{Name: "id.names", Arity: -3, Flags: read, Keys: command.OneKey, Run: names,
 		Syntax: "key offset [offset ...]", Summary: "Returns the id that has each offset in a dictionary, or null if none has."},
-	{Name: "id.card", Arity: 2, Flags: read, Keys: command.OneKey, Run: card,
+	{Name: "id.card", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, Run: card,
 		Syntax: "key", Summary: "Returns the number of ids in a dictionary."},
 }}
+
+var needsDictionaries = &command.Replication{Needs: feature.Dictionaries}

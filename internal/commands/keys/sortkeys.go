@@ -1,6 +1,11 @@
 package keys
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"bytes"
+
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/restate"
+)
 
 const sortOptionsAt = 2
 
@@ -9,12 +14,35 @@ var (
 	sortKeys    = command.Keys{First: 1, Last: 1, Step: 1, Find: withDestination}
 )
 
-// withDestination adds the key after STORE. If there are several, the last one counts.
 func withDestination(args [][]byte, fixed command.KeyRange) (source, destination command.KeyRange) {
-	for word, at := command.NextOption(args, sortOptionsAt, sortOptions); word != ""; word, at = command.NextOption(args, at+1, sortOptions) {
-		if word == "STORE" {
-			destination = command.KeyRange{From: at, To: at + 1}
-		}
+	if at := destinationAt(args); at > 0 {
+		destination = command.KeyRange{From: at, To: at + 1}
 	}
 	return fixed, destination
+}
+
+// destinationAt returns the index of the key after the last STORE, or zero.
+func destinationAt(args [][]byte) (index int) {
+	for word, at := command.NextOption(args, sortOptionsAt, sortOptions); word != ""; word, at = command.NextOption(args, at+1, sortOptions) {
+		if word == "STORE" {
+			index = at
+		}
+	}
+	return index
+}
+
+// patternOption returns the first GET, or BY with a pattern, or else "".
+func patternOption(args [][]byte) string {
+	word, at := command.NextOption(args, sortOptionsAt, sortOptions)
+	for word != "" && word != "GET" && (word != "BY" || bytes.IndexByte(args[at], '*') < 0) {
+		word, at = command.NextOption(args, at+1, sortOptions)
+	}
+	return word
+}
+
+// storedResult covers every form with STORE: servers differ on ties, on the spelling of numbers
+// and on zero bytes, and all of that depends on the data.
+var storedResult = &command.Replication{
+	Ambiguous: func(args [][]byte) bool { return destinationAt(args) > 0 },
+	Restate:   func(c *command.Call) error { return restate.Key(c, c.Args.All()[destinationAt(c.Args.All())]) },
 }

@@ -12,9 +12,9 @@ import (
 
 // Family is MIGRATE. As in Redis, everything else waits until the target has answered,
 // so that no client sees a key in both servers or in neither.
-var Family = command.Family{Group: "generic", Commands: []command.Command{
-	{Name: "migrate", Arity: -6, Flags: command.Write | command.Dangerous | command.AllShards,
-		Keys: command.Keys{First: 3, Last: 3, Step: 1, Find: withListedKeys}, Run: migrate,
+var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []command.Command{
+	{Name: "migrate", Arity: -6, Flags: command.Write | command.Dangerous | command.AllShards, Keys: command.Keys{First: 3, Last: 3, Step: 1, Find: withListedKeys},
+		Use: command.Takes, Replica: command.Redis70, SecretFrom: command.After(isAuth), Run: migrate,
 		Syntax:  "host port key database timeout [COPY] [REPLACE] [AUTH password|AUTH2 username password] [KEYS key [key ...]]",
 		Summary: "Moves or copies keys to another server."},
 }}
@@ -37,6 +37,8 @@ func withListedKeys(args [][]byte, fixed command.KeyRange) (first, second comman
 	}
 	return first, command.KeyRange{From: at, To: len(args)}
 }
+
+func isAuth(arg []byte) bool { return command.IsWord(arg, "AUTH") || command.IsWord(arg, "AUTH2") }
 
 type options struct {
 	address       string

@@ -15,10 +15,10 @@ func (e *Engine) Family() command.Family {
 		arguments = " numkeys [key [key ...]] [arg [arg ...]]"
 	)
 	keys := command.Keys{First: 3, Step: 1, Counted: true}
-	return command.Family{Group: "scripting", Commands: []command.Command{
-		{Name: "eval", Arity: -3, Flags: writes, Keys: keys, Run: e.eval,
+	return command.Family{Group: "scripting", ACL: "scripting", Commands: []command.Command{
+		{Name: "eval", Arity: -3, Flags: writes, Keys: keys, Use: command.Edits, Run: e.eval,
 			Syntax: "script" + arguments, Summary: "Runs a Lua script as one atomic step."},
-		{Name: "evalsha", Arity: -3, Flags: writes, Keys: keys, Run: e.evalSHA,
+		{Name: "evalsha", Arity: -3, Flags: writes, Keys: keys, Use: command.Edits, Run: e.evalSHA,
 			Syntax: "sha1" + arguments, Summary: "Runs a cached script."},
 		{Name: "eval_ro", Arity: -3, Flags: reads, Keys: keys, Run: e.eval,
 			Syntax: "script" + arguments, Summary: "Runs a Lua script that may not write."},

@@ -2,7 +2,10 @@
 // A missing key is an empty set.
 package segments
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/restate"
+)
 
 const (
 	read  = command.ReadOnly
@@ -11,18 +14,18 @@ const (
 )
 
 // Family is the segment commands.
-var Family = command.Family{Group: "bitmap", Commands: []command.Command{
+var Family = command.Family{Group: "bitmap", ACL: "bitmap", Commands: []command.Command{
 	{Name: "bm.count", Arity: -3, Flags: read | alone, Keys: command.Keys{First: 2, Last: -1, Step: 1}, Run: count,
 		Syntax: "query key [key ...]", Summary: "Counts the ids that a query selects from the keys."},
-	{Name: "bm.store", Arity: -4, Flags: write | alone, Keys: command.Keys{First: 1, Last: -1, Step: 1, Except: 2}, Run: store,
+	{Name: "bm.store", Arity: -4, Flags: write | alone, Keys: command.Keys{First: 1, Last: -1, Step: 1, Except: 2}, Use: command.Overwrites, OtherUse: command.Reads, Replica: restate.Extension, Run: store,
 		Syntax: "destination query key [key ...]", Summary: "Stores the ids that a query selects, and counts them."},
 	{Name: "bm.retention", Arity: -3, Flags: read | alone, Keys: command.AllKeys, Run: retention,
 		Syntax: "cohort-key key [key ...]", Summary: "Counts a cohort, and then how many of it are in each key."},
 	{Name: "bm.frequency", Arity: -2, Flags: read | alone, Keys: command.AllKeys, Run: frequency,
 		Syntax: "key [key ...]", Summary: "Counts the ids that are in exactly one of the keys, exactly two, and so on."},
-	{Name: "bm.add", Arity: -3, Flags: write, Keys: command.OneKey, Run: add,
+	{Name: "bm.add", Arity: -3, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: asBitField("1"), Run: add,
 		Syntax: "key offset [offset ...]", Summary: "Sets bits, and returns how many were clear."},
-	{Name: "bm.rem", Arity: -3, Flags: write, Keys: command.OneKey, Run: remove,
+	{Name: "bm.rem", Arity: -3, Flags: write, Keys: command.OneKey, Use: command.Removes, Replica: asBitField("0"), Run: remove,
 		Syntax: "key offset [offset ...]", Summary: "Clears bits, and returns how many were set."},
 	{Name: "bm.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Run: exists,
 		Syntax: "key offset [offset ...]", Summary: "Returns several bits."},
@@ -30,6 +33,6 @@ var Family = command.Family{Group: "bitmap", Commands: []command.Command{
 		Syntax: "key offset", Summary: "Measures the run of set bits that ends at an offset."},
 	{Name: "bm.export", Arity: 2, Flags: read | alone, Keys: command.OneKey, Run: export,
 		Syntax: "key", Summary: "Returns the ids in the portable Roaring format."},
-	{Name: "bm.import", Arity: 3, Flags: write, Keys: command.OneKey, Run: importKey,
+	{Name: "bm.import", Arity: 3, Flags: write, Keys: command.OneKey, Use: command.Overwrites, Replica: restate.Extension, Run: importKey,
 		Syntax: "key data", Summary: "Replaces a key by ids in the portable Roaring format, and counts them."},
 }}

@@ -24,7 +24,7 @@ func Family(live *config.Live, resetStats func(*command.Call), isLocal func(*com
 		{Name: "config", Arity: -2, Summary: "Works on settings.", Subcommands: []command.Command{
 			{Name: "get", Arity: -3, Flags: command.Admin, Run: get,
 				Syntax: "pattern [pattern ...]", Summary: "Returns the settings whose names match."},
-			{Name: "set", Arity: -4, Flags: command.Admin | command.Alone, Run: h.set,
+			{Name: "set", Arity: -4, Flags: command.Admin | command.Alone, SecretFrom: command.After(isSecret), Run: h.set,
 				Syntax: "name value [name value ...]", Summary: "Changes settings, all or none."},
 			{Name: "rewrite", Arity: 2, Flags: command.Admin | command.Alone, Run: h.rewrite,
 				Summary: "Brings the configuration file up to date, keeping its comments and order."},
@@ -100,3 +100,5 @@ func (h handlers) resetStat(c *command.Call) error {
 	c.Reply.OK()
 	return nil
 }
+
+func isSecret(name []byte) bool { return config.IsSecret(string(name)) }

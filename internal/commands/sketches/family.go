@@ -3,7 +3,11 @@
 // They check their arguments in RedisBloom's order and fail with its texts.
 package sketches
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"github.com/bitloom/bitloom/internal/base/feature"
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/restate"
+)
 
 const (
 	read  = command.ReadOnly
@@ -12,37 +16,43 @@ const (
 
 // Family is the sketch commands.
 var Family = command.Family{Group: "module", Commands: []command.Command{
-	{Name: "cms.initbydim", Arity: 4, Flags: write, Keys: command.OneKey, Run: countMinByDim,
+	{Name: "cms.initbydim", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "cms fast", Run: countMinByDim,
 		Syntax: "key width depth", Summary: "Creates a Count-Min sketch of the given size."},
-	{Name: "cms.initbyprob", Arity: 4, Flags: write, Keys: command.OneKey, Run: countMinByProb,
+	{Name: "cms.initbyprob", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "cms fast", Run: countMinByProb,
 		Syntax: "key error probability", Summary: "Creates a Count-Min sketch that errs by more than a share of its total only so often."},
-	{Name: "cms.incrby", Arity: -4, Flags: write, Keys: command.OneKey, Run: countMinIncrBy, Prefetch: prefetchPairs,
+	{Name: "cms.incrby", Arity: -4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "cms", Run: countMinIncrBy, Prefetch: prefetchPairs,
 		Syntax: pairsSyntax, Summary: "Adds to the counts of items in a Count-Min sketch and returns them."},
-	{Name: "cms.query", Arity: -3, Flags: read, Keys: command.OneKey, Run: countMinQuery, Prefetch: prefetchItems,
+	{Name: "cms.query", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cms", Run: countMinQuery, Prefetch: prefetchItems,
 		Syntax: itemsSyntax, Summary: "Estimates the counts of items in a Count-Min sketch, never too low."},
-	{Name: "cms.merge", Arity: -4, Flags: write, Keys: command.Keys{First: 1, Step: 1, Except: 2, Counted: true}, Run: countMinMerge,
+	{Name: "cms.merge", Arity: -4, Flags: write, Keys: command.Keys{First: 1, Step: 1, Except: 2, Counted: true}, Use: command.Updates, OtherUse: command.Reads, Replica: redisBloom, ACL: "cms", Run: countMinMerge,
 		Syntax:  "destination numkeys source [source ...] [WEIGHTS weight [weight ...]]",
 		Summary: "Replaces a Count-Min sketch by the weighted sum of others."},
-	{Name: "cms.info", Arity: 2, Flags: read, Keys: command.OneKey, Run: countMinInfo,
+	{Name: "cms.info", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cms fast", Run: countMinInfo,
 		Syntax: "key", Summary: "Returns a Count-Min sketch's width, depth and total count."},
 
-	{Name: "topk.reserve", Arity: -3, Flags: write, Keys: command.OneKey, Run: topKReserve,
+	{Name: "topk.reserve", Arity: -3, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "topk fast", Run: topKReserve,
 		Syntax: "key k [width depth decay]", Summary: "Creates a sketch that keeps the k most frequent items."},
-	{Name: "topk.add", Arity: -3, Flags: write, Keys: command.OneKey, Run: topKAdd, Prefetch: prefetchItems,
+	{Name: "topk.add", Arity: -3, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: randomized, ACL: "topk", Run: topKAdd, Prefetch: prefetchItems,
 		Syntax: itemsSyntax, Summary: "Counts items in a Top-K sketch and returns those that they push out of the list."},
-	{Name: "topk.incrby", Arity: -4, Flags: write, Keys: command.OneKey, Run: topKIncrBy, Prefetch: prefetchPairs,
+	{Name: "topk.incrby", Arity: -4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: randomized, ACL: "topk", Run: topKIncrBy, Prefetch: prefetchPairs,
 		Syntax: pairsSyntax, Summary: "Is TOPK.ADD with a number of occurrences for each item."},
-	{Name: "topk.query", Arity: -3, Flags: read, Keys: command.OneKey, Run: topKQuery,
+	{Name: "topk.query", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "topk", Run: topKQuery,
 		Syntax: itemsSyntax, Summary: "Tells which items are in a Top-K sketch's list."},
-	{Name: "topk.count", Arity: -3, Flags: read, Keys: command.OneKey, Run: topKCount, Prefetch: prefetchItems,
+	{Name: "topk.count", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "topk", Run: topKCount, Prefetch: prefetchItems,
 		Syntax: itemsSyntax, Summary: "Estimates the counts of items in a Top-K sketch, often too low."},
-	{Name: "topk.list", Arity: -2, Flags: read, Keys: command.OneKey, Run: topKList,
+	{Name: "topk.list", Arity: -2, Flags: read, Keys: command.OneKey, ACL: "topk", Run: topKList,
 		Syntax: "key [WITHCOUNT]", Summary: "Returns a Top-K sketch's items, the most frequent first."},
-	{Name: "topk.info", Arity: 2, Flags: read, Keys: command.OneKey, Run: topKInfo,
+	{Name: "topk.info", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "topk fast", Run: topKInfo,
 		Syntax: "key", Summary: "Returns a Top-K sketch's k, width, depth and decay."},
 }}
 
 const (
 	itemsSyntax = "key item [item ...]"
 	pairsSyntax = "key item increment [item increment ...]"
+)
+
+var (
+	redisBloom = &command.Replication{Needs: feature.RedisBloom}
+	// RedisBloom would draw other random numbers, so it is sent the resulting sketch.
+	randomized = &command.Replication{Needs: feature.RedisBloom | feature.Extensions, Restate: restate.FirstKey, Random: true}
 )

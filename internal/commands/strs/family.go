@@ -1,7 +1,11 @@
 // Package strs implements the string commands.
 package strs
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"github.com/bitloom/bitloom/internal/base/feature"
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/restate"
+)
 
 const (
 	read  = command.ReadOnly
@@ -15,58 +19,58 @@ const (
 var pairs = command.Keys{First: 1, Last: -1, Step: 2}
 
 // Family is the string commands.
-var Family = command.Family{Group: "string", Commands: []command.Command{
+var Family = command.Family{Group: "string", ACL: "string", Commands: []command.Command{
 	{Name: "get", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: get,
 		Syntax: "key", Summary: "Returns a string."},
-	{Name: "set", Arity: -3, Flags: write, Keys: command.OneKey, Run: set,
+	{Name: "set", Arity: -3, Flags: write, Keys: command.OneKey, Use: command.Edits, UseIn: setUse, Replica: command.Redis70, Run: set,
 		Syntax:  "key value [NX|XX|" + compares + "] [GET] [" + expiries + "|KEEPTTL]",
 		Summary: "Stores a string in place of any value."},
-	{Name: "strlen", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: strlen,
+	{Name: "strlen", Arity: 2, Flags: read | fast, Keys: command.OneKey, Use: command.Inspects, Run: strlen,
 		Syntax: "key", Summary: "Returns a string's length in bytes."},
-	{Name: "append", Arity: 3, Flags: write | fast, Keys: command.OneKey, Run: appendTo,
+	{Name: "append", Arity: 3, Flags: write | fast, Keys: command.OneKey, Use: command.Inserts, Replica: command.Redis70, Run: appendTo,
 		Syntax: "key value", Summary: "Adds bytes to the end of a string."},
 	{Name: "getrange", Arity: 4, Flags: read, Keys: command.OneKey, Run: getRange,
 		Syntax: "key start end", Summary: "Returns part of a string."},
-	{Name: "setrange", Arity: 4, Flags: write, Keys: command.OneKey, Run: setRange,
+	{Name: "setrange", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: setRange,
 		Syntax: "key offset value", Summary: "Overwrites part of a string, padding it with zeros."},
 	{Name: "substr", Arity: 4, Flags: read, Keys: command.OneKey, Run: getRange,
 		Syntax: "key start end", Summary: "Returns part of a string, as GETRANGE does."},
-	{Name: "setnx", Arity: 3, Flags: write | fast, Keys: command.OneKey, Run: setNX,
+	{Name: "setnx", Arity: 3, Flags: write | fast, Keys: command.OneKey, Use: command.Creates, Replica: command.Redis70, Run: setNX,
 		Syntax: "key value", Summary: "Stores a string if the key does not exist."},
-	{Name: "setex", Arity: 4, Flags: write, Keys: command.OneKey, Run: setExpiring(command.Seconds),
+	{Name: "setex", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Overwrites, Replica: command.Redis70, Run: setExpiring(command.Seconds),
 		Syntax: "key seconds value", Summary: "Stores a string that expires after some seconds."},
-	{Name: "psetex", Arity: 4, Flags: write, Keys: command.OneKey, Run: setExpiring(command.Millis),
+	{Name: "psetex", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Overwrites, Replica: command.Redis70, Run: setExpiring(command.Millis),
 		Syntax: "key milliseconds value", Summary: "Stores a string that expires after some milliseconds."},
-	{Name: "getset", Arity: 3, Flags: write | fast, Keys: command.OneKey, Run: getSet,
+	{Name: "getset", Arity: 3, Flags: write | fast, Keys: command.OneKey, Use: command.Edits, Replica: command.Redis70, Run: getSet,
 		Syntax: "key value", Summary: "Stores a string and returns the old one."},
-	{Name: "getdel", Arity: 2, Flags: command.Write | fast, Keys: command.OneKey, Run: getDel,
+	{Name: "getdel", Arity: 2, Flags: command.Write | fast, Keys: command.OneKey, Use: command.Takes, Replica: command.Redis70, Run: getDel,
 		Syntax: "key", Summary: "Returns a string and deletes it."},
-	{Name: "getex", Arity: -2, Flags: command.Write | fast, Keys: command.OneKey, Run: getEx,
+	{Name: "getex", Arity: -2, Flags: command.Write | fast, Keys: command.OneKey, Use: command.Edits, Replica: command.Redis70, Run: getEx,
 		Syntax: "key [" + expiries + "|PERSIST]", Summary: "Returns a string and changes its expiry."},
-	{Name: "delex", Arity: -2, Flags: command.Write | fast, Keys: command.OneKey, Run: delEx,
+	{Name: "delex", Arity: -2, Flags: command.Write | fast, Keys: command.OneKey, Use: command.Deletes, UseIn: delExUse, Replica: command.Rewritten, Run: delEx,
 		Syntax: "key [" + compares + "]", Summary: "Deletes a key if its string or digest passes a test."},
 	{Name: "digest", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: digest,
 		Syntax: "key", Summary: "Returns the XXH3 hash of a string."},
 	{Name: "mget", Arity: -2, Flags: read | fast, Keys: command.AllKeys, Run: mget,
 		Syntax: "key [key ...]", Summary: "Returns several strings."},
-	{Name: "mset", Arity: -3, Flags: write, Keys: pairs, Run: mset,
+	{Name: "mset", Arity: -3, Flags: write, Keys: pairs, Use: command.Overwrites, Replica: command.Redis70, Run: mset,
 		Syntax: "key value [key value ...]", Summary: "Stores several strings at once."},
-	{Name: "msetnx", Arity: -3, Flags: write, Keys: pairs, Run: msetNX,
+	{Name: "msetnx", Arity: -3, Flags: write, Keys: pairs, Use: command.Creates, Replica: command.Redis70, Run: msetNX,
 		Syntax: "key value [key value ...]", Summary: "Stores several strings if none of the keys exists."},
-	{Name: "msetex", Arity: -4, Flags: write, Keys: command.Keys{First: 2, Step: 2, Counted: true}, Run: msetEx,
+	{Name: "msetex", Arity: -4, Flags: write, Keys: command.Keys{First: 2, Step: 2, Counted: true}, Use: command.Overwrites, Replica: asRestoredPairs, Run: msetEx,
 		Syntax:  "numkeys key value [key value ...] [NX|XX] [" + expiries + "|KEEPTTL]",
 		Summary: "Stores several strings with one expiry."},
-	{Name: "incr", Arity: 2, Flags: write | fast, Keys: command.OneKey, Run: incr,
+	{Name: "incr", Arity: 2, Flags: write | fast, Keys: command.OneKey, Use: command.Edits, Replica: command.Redis70, Run: incr,
 		Syntax: "key", Summary: "Adds one to an integer."},
-	{Name: "decr", Arity: 2, Flags: write | fast, Keys: command.OneKey, Run: decr,
+	{Name: "decr", Arity: 2, Flags: write | fast, Keys: command.OneKey, Use: command.Edits, Replica: command.Redis70, Run: decr,
 		Syntax: "key", Summary: "Takes one from an integer."},
-	{Name: "incrby", Arity: 3, Flags: write | fast, Keys: command.OneKey, Run: incrBy,
+	{Name: "incrby", Arity: 3, Flags: write | fast, Keys: command.OneKey, Use: command.Edits, Replica: command.Redis70, Run: incrBy,
 		Syntax: "key increment", Summary: "Adds to an integer."},
-	{Name: "decrby", Arity: 3, Flags: write | fast, Keys: command.OneKey, Run: decrBy,
+	{Name: "decrby", Arity: 3, Flags: write | fast, Keys: command.OneKey, Use: command.Edits, Replica: command.Redis70, Run: decrBy,
 		Syntax: "key decrement", Summary: "Takes from an integer."},
-	{Name: "incrbyfloat", Arity: 3, Flags: write | fast, Keys: command.OneKey, Run: incrByFloat,
+	{Name: "incrbyfloat", Arity: 3, Flags: write | fast, Keys: command.OneKey, Use: command.Edits, Replica: command.Redis70, Run: incrByFloat,
 		Syntax: "key increment", Summary: "Adds to a floating-point number."},
-	{Name: "increx", Arity: -2, Flags: write | fast, Keys: command.OneKey, Run: incrEx,
+	{Name: "increx", Arity: -2, Flags: write | fast, Keys: command.OneKey, Use: command.Edits, Replica: command.Rewritten, Run: incrEx,
 		Syntax: "key [BYFLOAT float|BYINT integer] [SATURATE] [LBOUND lowerbound] [UBOUND upperbound] " +
 			"[" + expiries + "|PERSIST] [ENX]",
 		Summary: "Adds to a number within bounds, and changes its expiry."},
@@ -74,3 +78,5 @@ var Family = command.Family{Group: "string", Commands: []command.Command{
 		Syntax:  "key1 key2 [LEN] [IDX] [MINMATCHLEN min-match-len] [WITHMATCHLEN]",
 		Summary: "Finds the longest subsequence that two strings share."},
 }}
+
+var asRestoredPairs = &command.Replication{Needs: feature.Extensions, Restate: restate.AllKeys}

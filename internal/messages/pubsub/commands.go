@@ -25,11 +25,11 @@ func (h *Hub) Family() command.Family {
 		publishes  = command.PubSub | command.Fast | command.MayReplicate
 	)
 	return command.Family{Group: "pubsub", Commands: []command.Command{
-		{Name: "subscribe", Arity: -2, Flags: subscribes | command.DenyOOM, Run: h.subscribeTo(Channel),
+		{Name: "subscribe", Arity: -2, Flags: subscribes | command.DenyOOM, Channels: allChannels, Run: h.subscribeTo(Channel),
 			Syntax: "channel [channel ...]", Summary: "Listens to channels."},
-		{Name: "psubscribe", Arity: -2, Flags: subscribes | command.DenyOOM, Run: h.subscribeTo(Pattern),
+		{Name: "psubscribe", Arity: -2, Flags: subscribes | command.DenyOOM, Channels: allPatterns, Run: h.subscribeTo(Pattern),
 			Syntax: "pattern [pattern ...]", Summary: "Listens to the channels that match patterns."},
-		{Name: "ssubscribe", Arity: -2, Flags: subscribes | command.DenyOOM, Keys: command.AllKeys, Run: h.subscribeTo(ShardChannel),
+		{Name: "ssubscribe", Arity: -2, Flags: subscribes | command.DenyOOM, Keys: command.AllKeys, Channels: allChannels, Run: h.subscribeTo(ShardChannel),
 			Syntax: "shardchannel [shardchannel ...]", Summary: "Listens to shard channels."},
 		{Name: "unsubscribe", Arity: -1, Flags: subscribes, Run: h.unsubscribeFrom(Channel),
 			Syntax: "[channel [channel ...]]", Summary: "Stops listening to some or all channels."},
@@ -37,9 +37,9 @@ func (h *Hub) Family() command.Family {
 			Syntax: "[pattern [pattern ...]]", Summary: "Stops listening to some or all patterns."},
 		{Name: "sunsubscribe", Arity: -1, Flags: subscribes, Keys: command.AllKeys, Run: h.unsubscribeFrom(ShardChannel),
 			Syntax: "[shardchannel [shardchannel ...]]", Summary: "Stops listening to some or all shard channels."},
-		{Name: "publish", Arity: 3, Flags: publishes, Run: h.publishTo(Channel),
+		{Name: "publish", Arity: 3, Flags: publishes, Channels: firstChannel, Run: h.publishTo(Channel),
 			Syntax: "channel message", Summary: "Sends a message to a channel's listeners."},
-		{Name: "spublish", Arity: 3, Flags: publishes, Keys: command.OneKey, Run: h.publishTo(ShardChannel),
+		{Name: "spublish", Arity: 3, Flags: publishes, Keys: command.OneKey, Channels: firstChannel, Run: h.publishTo(ShardChannel),
 			Syntax: "shardchannel message", Summary: "Sends a message to a shard channel's listeners."},
 		{Name: "pubsub", Arity: -2, Summary: "Reports on subscriptions.", Subcommands: []command.Command{
 			{Name: "channels", Arity: -2, Flags: command.PubSub, Run: h.list(Channel),
@@ -55,6 +55,10 @@ func (h *Hub) Family() command.Family {
 		}},
 	}}
 }
+
+func firstChannel(args [][]byte) (names [][]byte, arePatterns bool) { return args[1:2], false }
+func allChannels(args [][]byte) (names [][]byte, arePatterns bool)  { return args[1:], false }
+func allPatterns(args [][]byte) (names [][]byte, arePatterns bool)  { return args[1:], true }
 
 type handler = func(*command.Call) error
 
@@ -142,8 +146,11 @@ func confirm(c *command.Call, s *Subscriber, kind Kind, name []byte) {
 }
 
 func (h *Hub) publishTo(kind Kind) handler {
+	name := []byte(prefixes[kind] + "publish")
 	return func(c *command.Call) error {
-		c.Reply.Int(h.publish(kind, c.Args.Bytes(), c.Args.Bytes()))
+		channel, message := c.Args.Bytes(), c.Args.Bytes()
+		c.Tx.Relay(name, channel, message) // replicas have listeners too
+		c.Reply.Int(h.publish(kind, channel, message))
 		return nil
 	}
 }

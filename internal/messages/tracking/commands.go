@@ -42,7 +42,7 @@ func (t *Tracker) Executed(c *command.Call) {
 		keys, _ := c.Command.KeysIn(c.Args.All())
 		t.remember(client, keys, c.Settings().TrackingTableMaxKeys)
 	}
-	if !c.Session.InTransaction() && !strings.HasPrefix(c.Command.FullName(), "client|") {
+	if !c.Session.InTransaction() && !c.Command.KeepsCaching {
 		client.caching = false
 	}
 }

@@ -33,7 +33,7 @@ type slowEntry struct {
 
 // Add records a command of the client with the given address and name.
 func (l *SlowLog) Add(c *command.Command, args [][]byte, took time.Duration, address, name string, maxLen int) {
-	if c.FullName() == "exec" { // its commands have entries of their own
+	if c.Flags&command.SkipSlowLog != 0 {
 		return
 	}
 	entry := slowEntry{at: time.Now(), took: took, args: abridge(redact(c, args)), address: address, name: name}
