@@ -7,13 +7,13 @@ import (
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-// ReplyRange writes the bytes of s from from up to to. A long range is streamed from
-// a clone after the locks are gone, so it is never whole in memory.
+// ReplyRange writes the bytes of s from from up to to. A long range is sent straight from
+// the chunks of a clone, after the locks are gone.
 func (c *Call) ReplyRange(s *bitmap.Bitmap, from, to int) {
 	if c.Reply.Drops(to - from) {
 		return
 	}
-	if to-from > resp.MaxCopied {
+	if to-from >= resp.MinViewed {
 		c.Reply.BulkStream(to-from, stringStream{s.CloneRange(from, to), from, to})
 		return
 	}
@@ -29,6 +29,7 @@ func (c *Call) ReplyString(s *bitmap.Bitmap, found bool) {
 	}
 }
 
+// A stringStream is a [resp.View] of a clone.
 type stringStream struct {
 	*bitmap.Bitmap
 	from, to int
@@ -36,6 +37,12 @@ type stringStream struct {
 
 // Size is what the reply would cost as bytes, or less for a sparse string.
 func (s stringStream) Size() int { return min(s.Bitmap.Size(), s.to-s.from) }
+
+func (s stringStream) Len() int { return s.to - s.from }
+
+func (s stringStream) Span(at int, room []byte) (span []byte, built bool) {
+	return s.Bitmap.Span(s.from+at, s.to, room)
+}
 
 func (s stringStream) WriteTo(w io.Writer) (int64, error) {
 	return int64(s.to - s.from), s.WriteRange(w, s.from, s.to)

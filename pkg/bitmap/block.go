@@ -19,6 +19,7 @@ type block [chunkBytes]byte
 var (
 	flatOnes = bytes.Repeat([]byte{0xff}, maxFlat)
 	ones     = (*block)(flatOnes)
+	zeros    block
 )
 
 // blocks are recycled because fresh memory costs more than combining it does.

@@ -129,12 +129,3 @@ func (c *chunk) read(dst []byte, at int) {
 		dst[int(offset/8)-at] |= bitMask(offset)
 	}
 }
-
-// view returns bytes [from, to), which it builds in buffer if it must.
-func (c *chunk) view(buffer *block, from, to int) []byte {
-	if !c.isList() {
-		return c.block()[from:to]
-	}
-	c.read(buffer[from:to], from)
-	return buffer[from:to]
-}

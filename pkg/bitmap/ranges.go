@@ -39,20 +39,39 @@ func (b *Bitmap) WriteRange(w io.Writer, from, to int) error {
 	if err := b.checkRange(from, to); err != nil {
 		return err
 	}
-	if b.long == nil {
-		_, err := w.Write(b.flat[from:to])
-		return err
-	}
-	buffer := newBlock()
-	defer buffer.recycle()
+	room := newBlock()
+	defer room.recycle()
 	for from < to {
-		index, lo, hi := cut(from, to, chunkBytes)
-		if _, err := w.Write(b.long.chunk(index).view(buffer, lo, hi)); err != nil {
+		span, _ := b.Span(from, to, room[:])
+		if _, err := w.Write(span); err != nil {
 			return err
 		}
-		from += hi - lo
+		from += len(span)
 	}
 	return nil
+}
+
+// Span returns the first bytes of [from, to), which must lie within Len, without copying them
+// if it can. They are then for reading only, and valid until b changes or is released. Otherwise
+// they are built at the start of room. The span is empty only if the range or the room is.
+func (b *Bitmap) Span(from, to int, room []byte) (span []byte, built bool) {
+	if err := b.checkRange(from, to); err != nil {
+		panic(err)
+	}
+	if b.long == nil {
+		return b.flat[from:to:to], false
+	}
+	index, lo, hi := cut(from, to, chunkBytes)
+	switch c := b.long.chunk(index); {
+	case c.isAbsent():
+		return zeros[lo:hi:hi], false
+	case c.isList():
+		span = room[:min(len(room), hi-lo)]
+		c.read(span, lo)
+		return span, true
+	default:
+		return c.block()[lo:hi:hi], false
+	}
 }
 
 // SetRange overwrites the bytes from at on with p, and grows b to hold them.

@@ -14,6 +14,8 @@ import (
 const (
 	// PieceSize is the size from which replies are worth a system call of their own.
 	PieceSize = 64 << 10
+	// MinViewed is the shortest string that is better sent as a View than copied into the buffer.
+	MinViewed = 32<<10 + 1
 	// MaxCopied is the longest string that is better copied into the buffer than streamed.
 	MaxCopied = 256 << 10
 	// sealAt is the size at which a Writer hands its bytes on and starts afresh.
@@ -37,6 +39,15 @@ type Stream interface {
 	Size() int
 	// Release is called once, whether or not the stream was written.
 	Release()
+}
+
+// A View is a Stream that can be read from any offset, so it is sent from where it lies in memory.
+type View interface {
+	Stream
+	Len() int
+	// Span returns some of the bytes from at on, and at least one. They are either the View's
+	// own, and valid until Release, or have been built at the start of room, which is not empty.
+	Span(at int, room []byte) (span []byte, built bool)
 }
 
 // A Sink takes the pieces of long replies, in order.

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/net/resp"
@@ -153,15 +154,10 @@ func (o *Outbox) Flush(tail []byte, stayBusy bool) bool {
 	// Held pushes leave in one write with the replies, so that a client which sees its
 	// write acknowledged already has the invalidation.
 	if !o.draining && o.err == nil && len(o.held) == 0 {
-		for len(staged) > 0 && staged[0].stream == nil {
-			if staged[0].bytes = o.tryWrite(staged[0].bytes); len(staged[0].bytes) > 0 {
-				break
-			}
-			o.discard(staged[0])
-			staged = staged[1:]
-		}
 		if len(staged) == 0 {
 			tail = o.tryWrite(tail)
+		} else {
+			staged, tail = o.tryWriteStaged(staged, tail)
 		}
 	}
 	o.queue = o.admitCopy(append(o.queue, staged...), tail)
@@ -235,40 +231,111 @@ func (o *Outbox) tryWrite(p []byte) []byte {
 	return p[n:]
 }
 
-func (o *Outbox) drain() {
-	w := drainBuffers.TryGet()
-	if w == nil {
-		w = bufio.NewWriterSize(nil, DrainSize)
+// tryWriteStaged is tryWrite for one batch of the pieces and the tail that follows them.
+func (o *Outbox) tryWriteStaged(staged []piece, tail []byte) ([]piece, []byte) {
+	if o.socket.raw == nil {
+		return staged, tail
 	}
-	w.Reset(o)
-	defer drainBuffers.Put(w)
+	b := newBatch(true)
+	defer b.release()
+	if b.add(staged...) {
+		b.add(piece{bytes: tail})
+	}
+	n := o.socket.writeSpans(b.spans)
+	o.sent.Add(int64(n))
+	staged, n = o.advance(staged, n)
+	return staged, tail[n:]
+}
 
+// advance discards the first n bytes of the pieces. It returns the rest, and what is left of n.
+func (o *Outbox) advance(pieces []piece, n int) ([]piece, int) {
+	for len(pieces) > 0 && !pieces[0].isOpaque() {
+		p := &pieces[0]
+		if unsent := p.length() - p.sent; n >= unsent {
+			pieces, n = o.discardFirst(pieces), n-unsent
+			continue
+		}
+		p.sent += n
+		return pieces, 0
+	}
+	return pieces, n
+}
+
+func (o *Outbox) discardFirst(pieces []piece) []piece {
+	o.discard(pieces[0])
+	pieces[0] = piece{}
+	return pieces[1:]
+}
+
+func (o *Outbox) drain() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for len(o.queue) > 0 && o.err == nil {
-		p, last := o.queue[0], len(o.queue) == 1
-		o.queue[0], o.queue = piece{}, o.queue[1:]
+		queue := o.queue // others only append to it
 		o.mu.Unlock()
-		err := p.writeTo(w)
-		if err == nil && last {
-			err = w.Flush()
+		var n int
+		var err error
+		if queue[0].isOpaque() {
+			err = o.writeStream(queue[0].stream)
+		} else {
+			n, err = o.writeBatch(queue)
 		}
 		o.mu.Lock()
-		if o.discard(p); err != nil {
+		switch {
+		case err != nil:
 			o.fail(err)
+		case queue[0].isOpaque():
+			o.queue = o.discardFirst(o.queue)
+		default:
+			o.queue, _ = o.advance(o.queue, n)
 		}
 	}
 	o.discard(o.queue...)
 	o.queue, o.draining = nil, false
 }
 
-// Write is the drain's way to the socket. It goes in steps, so that a client that is
+func (o *Outbox) writeStream(s resp.Stream) error {
+	w := drainBuffers.TryGet()
+	if w == nil {
+		w = bufio.NewWriterSize(nil, DrainSize)
+	}
+	defer drainBuffers.Put(w)
+	w.Reset(o)
+	if _, err := s.WriteTo(w); err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+// writeBatch writes the first bytes of the pieces, and waits if the socket takes none at once.
+func (o *Outbox) writeBatch(pieces []piece) (n int, err error) {
+	b := newBatch(o.socket.raw != nil)
+	defer b.release()
+	b.add(pieces...)
+	if b.size == 0 {
+		return 0, nil
+	}
+	if n = o.socket.writeSpans(b.spans); n == 0 {
+		return o.Write(b.spans[0])
+	}
+	o.noteDrained(n)
+	if n >= DrainSize {
+		sched.Yield() // a client that keeps up would never make the drain wait
+	}
+	return n, nil
+}
+
+func (o *Outbox) noteDrained(n int) {
+	o.sent.Add(int64(n))
+	o.drainedAt.Store(time.Now().Unix())
+}
+
+// Write waits for the socket to take p. It goes in steps, so that a client that is
 // slowly taking one long reply does not look idle.
 func (o *Outbox) Write(p []byte) (written int, err error) {
 	for n := 0; written < len(p) && err == nil; written += n {
 		n, err = o.socket.conn.Write(p[written:min(len(p), written+DrainSize)])
-		o.sent.Add(int64(n))
-		o.drainedAt.Store(time.Now().Unix())
+		o.noteDrained(n)
 	}
 	return written, err
 }

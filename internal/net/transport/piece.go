@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"bufio"
 	"bytes"
 
 	"github.com/bitloom/bitloom/internal/base/invariants"
@@ -17,7 +16,8 @@ type piece struct {
 	bytes  []byte
 	block  *block // that holds the bytes, if any does
 	stream resp.Stream
-	size   int
+	size   int // in memory
+	sent   int
 }
 
 // Long replies wait in blocks, because fresh memory costs more than sending it does.
@@ -38,16 +38,28 @@ func copyOf(p []byte) piece {
 	return copied
 }
 
-func (p piece) writeTo(w *bufio.Writer) (err error) {
-	if p.stream != nil {
-		_, err = p.stream.WriteTo(w)
-	} else {
-		_, err = w.Write(p.bytes)
-	}
-	return err
+// isOpaque reports whether p can only be written whole, by a goroutine that may wait.
+func (p *piece) isOpaque() bool {
+	_, isView := p.stream.(resp.View)
+	return p.stream != nil && !isView
 }
 
-func (p piece) release() {
+func (p *piece) length() int {
+	if view, ok := p.stream.(resp.View); ok {
+		return view.Len()
+	}
+	return len(p.bytes)
+}
+
+// span is [resp.View.Span] for any piece that is not opaque.
+func (p *piece) span(at int, room []byte) (span []byte, built bool) {
+	if view, ok := p.stream.(resp.View); ok {
+		return view.Span(at, room)
+	}
+	return p.bytes[at:], false
+}
+
+func (p *piece) release() {
 	if p.stream != nil {
 		p.stream.Release()
 	}

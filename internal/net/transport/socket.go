@@ -83,3 +83,11 @@ func (s *Socket) writeOutOfTurn(p []byte) (n int) {
 	}
 	return n
 }
+
+// writeSpans is writeNow for several spans, from any goroutine. Under TLS it writes nothing.
+func (s *Socket) writeSpans(spans [][]byte) (n int) {
+	if s.raw != nil && len(spans) > 0 {
+		_ = s.raw.Control(func(fd uintptr) { n = max(sendSpans(fd, spans), 0) })
+	}
+	return n
+}

@@ -22,3 +22,14 @@ func transfer(direction, fd uintptr, p []byte) int {
 	n, _ := unix.RawSyscallNoError(direction, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)))
 	return int(n)
 }
+
+// sendSpans is transfer for sending up to maxSpans spans.
+func sendSpans(fd uintptr, spans [][]byte) int {
+	var vectors [maxSpans]unix.Iovec
+	for i, span := range spans {
+		vectors[i].Base = unsafe.SliceData(span)
+		vectors[i].SetLen(len(span))
+	}
+	n, _ := unix.RawSyscallNoError(unix.SYS_WRITEV, fd, uintptr(unsafe.Pointer(&vectors)), uintptr(len(spans)))
+	return int(n)
+}

@@ -2,7 +2,11 @@
 
 package transport
 
-import "syscall"
+import (
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
 
 // The directions of transfer.
 var receive, send = syscall.Read, syscall.Write
@@ -13,5 +17,11 @@ func transfer(direction func(int, []byte) (int, error), fd uintptr, p []byte) in
 	if err != nil {
 		return -int(err.(syscall.Errno)) //nolint:errorlint // nothing has wrapped it
 	}
+	return n
+}
+
+// sendSpans returns how many bytes of the spans the socket took.
+func sendSpans(fd uintptr, spans [][]byte) int {
+	n, _ := unix.SendmsgBuffers(int(fd), spans, nil, nil, 0)
 	return n
 }
