@@ -3,9 +3,12 @@ package countmin
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // Errors of [Sketch.Merge].
@@ -14,8 +17,8 @@ var (
 	ErrOverflow = errors.New("countmin: a merged count is out of range")
 )
 
-// blockLen is how many counters are merged at once. They lie on one page.
-const blockLen = 1024
+// blockSize is how many bytes of counters are merged at once. They lie on one page.
+const blockSize = 1024 * counterSize
 
 // A Source is a sketch whose counts are multiplied by a weight, which may be negative.
 type Source struct {
@@ -46,16 +49,13 @@ func (s *Sketch) Merge(sources ...Source) error {
 		fits = fits && addProduct(&total, uint64(source.Sketch.total), source.Weight)
 	}
 	sources, folded := foldRepeats(sources)
-	if !fits || total < 0 || !folded || !s.eachSum(sources, func(int, []int64) {}) {
+	if !fits || total < 0 || !folded || !s.sumsFit(sources) {
 		return ErrOverflow
 	}
 	s.total = total
-	s.eachSum(sources, func(offset int, sums []int64) {
-		counters := s.counters.Edit(offset)
-		for i, sum := range sums {
-			le.PutUint32(counters[i*counterSize:], uint32(sum))
-		}
-	})
+	for block, terms := range s.blocks(sources) {
+		simd.WeightedSum(s.counters.Edit(block.offset)[:block.size], terms)
+	}
 	return nil
 }
 
@@ -72,26 +72,31 @@ func foldRepeats(sources []Source) (folded []Source, fits bool) {
 	return folded, true
 }
 
-// eachSum visits the merged counters a block at a time, and reports whether all were in range.
-func (s *Sketch) eachSum(sources []Source, visit func(offset int, sums []int64)) bool {
-	block := make([]int64, min(blockLen, s.counters.Len()/counterSize))
-	light := areLight(sources)
-	for offset := 0; offset < s.counters.Len(); offset += blockLen * counterSize {
-		sums := block[:min(blockLen, (s.counters.Len()-offset)/counterSize)]
-		clear(sums)
-		for _, source := range sources {
-			if !addCounters(sums, source.Sketch.counters.View(offset), source.Weight, light) {
-				return false
+// blocks yields the place of each block of counters, and the sources' counters there.
+func (s *Sketch) blocks(sources []Source) iter.Seq2[span, []simd.Term] {
+	return func(yield func(span, []simd.Term) bool) {
+		terms := make([]simd.Term, len(sources))
+		for offset := 0; offset < s.counters.Len(); offset += blockSize {
+			for i, source := range sources {
+				terms[i] = simd.Term{Counters: source.Sketch.counters.View(offset), Weight: source.Weight}
+			}
+			if !yield(span{offset, min(blockSize, s.counters.Len()-offset)}, terms) {
+				return
 			}
 		}
-		var all int64
-		for _, sum := range sums {
-			all |= sum
-		}
-		if uint64(all) > MaxCount {
+	}
+}
+
+type span struct{ offset, size int }
+
+// sumsFit reports whether every merged counter would be in range.
+func (s *Sketch) sumsFit(sources []Source) bool {
+	var sums [blockSize]byte
+	light := areLight(sources)
+	for block, terms := range s.blocks(sources) {
+		if !simd.WeightedSum(sums[:block.size], terms) || !light && wraps(terms, block.size) {
 			return false
 		}
-		visit(offset, sums)
 	}
 	return true
 }
@@ -102,16 +107,17 @@ func areLight(sources []Source) bool {
 	return !slices.ContainsFunc(sources, func(s Source) bool { return s.Weight > limit || s.Weight < -limit })
 }
 
-// addCounters is addProduct for a block.
-func addCounters(sums []int64, counters []byte, weight int64, light bool) bool {
-	for i := 0; i < len(sums) && len(counters) >= counterSize; i, counters = i+1, counters[counterSize:] {
-		if count := le.Uint32(counters); light {
-			sums[i] += int64(count) * weight
-		} else if !addProduct(&sums[i], uint64(count), weight) {
-			return false
+// wraps reports whether summing the first size bytes of the terms overflows 64 bits anywhere.
+func wraps(terms []simd.Term, size int) bool {
+	for at := 0; at < size; at += counterSize {
+		var sum int64
+		for _, term := range terms {
+			if !addProduct(&sum, uint64(le.Uint32(term.Counters[at:])), term.Weight) {
+				return true
+			}
 		}
 	}
-	return true
+	return false
 }
 
 // addProduct adds count·weight to sum, and reports whether nothing overflowed.
