@@ -56,9 +56,9 @@ func (c *chunk) overwritten(owner *cow.Owner, at int, p []byte, listLimit int) c
 	case c.holdsAsList(count) && added <= maxBusyList:
 		var buffer [maxBusyList]uint16
 		list := c.list()
-		return c.spliced(owner, simd.Rank(list, from), simd.Rank(list, to), appendOffsets(buffer[:0], p, from))
+		return c.spliced(owner, simd.Rank(list, from), simd.Rank(list, to), simd.AppendOffsets(buffer[:0], p, from))
 	case kept == 0 && count <= listLimit && (c.isList() || len(p) == chunkBytes):
-		return listChunk(appendOffsets(newList(count), p, from), owner.Stamp())
+		return listChunk(simd.AppendOffsets(newList(count), p, from), owner.Stamp())
 	case len(p) == chunkBytes:
 		b := newBlock()
 		copy(b[:], p)
@@ -130,7 +130,7 @@ func (c *chunk) packed(stamp cow.Stamp) chunk {
 	case c.isList():
 		return listChunk(append(newList(count), c.list()...), stamp)
 	case count <= maxList:
-		return listChunk(appendOffsets(newList(count), c.block()[:], 0), stamp)
+		return listChunk(simd.AppendOffsets(newList(count), c.block()[:], 0), stamp)
 	default:
 		return c.inflated(stamp)
 	}

@@ -1,5 +1,7 @@
 package bitmap
 
+import "github.com/bitloom/bitloom/internal/base/simd"
+
 // ChunkLen is the number of bytes in a chunk. Ranges that are whole chunks are the
 // quickest to count, read and write.
 const ChunkLen = chunkBytes
@@ -30,13 +32,13 @@ func (b *Bitmap) Chunks(yield func(index, count int) bool) {
 func (b *Bitmap) AppendOffsets(dst []uint16, index int) []uint16 {
 	if b.long == nil {
 		from := index * chunkBytes
-		return appendOffsets(dst, b.flat[from:min(from+chunkBytes, len(b.flat))], 0)
+		return simd.AppendOffsets(dst, b.flat[from:min(from+chunkBytes, len(b.flat))], 0)
 	}
 	c := b.long.chunk(index)
 	if c.isList() {
 		return append(dst, c.list()...)
 	}
-	return appendOffsets(dst, c.block()[:], 0)
+	return simd.AppendOffsets(dst, c.block()[:], 0)
 }
 
 // SetOffsets undoes AppendOffsets: the chunk at index gets these bits and no others.

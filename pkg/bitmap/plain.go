@@ -53,32 +53,6 @@ func findBit(p []byte, on bool, from, to int) int {
 	return -1
 }
 
-// appendOffsets appends the offsets of the set bits of p, counted from base.
-func appendOffsets(list []uint16, p []byte, base int) []uint16 {
-	const stretch = 64 * 8
-	for ; len(p) > 0; p, base = p[min(stretch, len(p)):], base+8*stretch {
-		for words := busyWords(p[:min(stretch, len(p))]); words != 0; words &= words - 1 {
-			at := 8 * bits.TrailingZeros64(words)
-			for word := wordAt(p, at); word != 0; {
-				bit := bits.LeadingZeros64(word)
-				list = append(list, uint16(base+8*at+bit))
-				word &^= 1 << 63 >> (bit & 63)
-			}
-		}
-	}
-	return list
-}
-
-// busyWords has a bit for each of up to 64 words that may have any. It spares a sparse
-// string a branch for each word, which would often be mispredicted.
-func busyWords(p []byte) (words uint64) {
-	words = uint64(oneIf(len(p)%8 != 0))
-	for at := len(p)&^7 - 8; at >= 0; at -= 8 {
-		words = 2*words + uint64(oneIf(binary.LittleEndian.Uint64(p[at:at+8]) != 0))
-	}
-	return words
-}
-
 // wordAt returns the 64 bits from byte at on, the first in the highest place,
 // padded with zeros.
 func wordAt(p []byte, at int) (word uint64) {
