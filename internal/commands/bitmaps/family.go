@@ -9,6 +9,8 @@ const (
 	fast  = command.Fast
 )
 
+var afterOperator = command.Keys{First: 2, Last: -1, Step: 1}
+
 // Family is the bitmap commands.
 var Family = command.Family{Group: "bitmap", ACL: "bitmap", Commands: []command.Command{
 	{Name: "setbit", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Edits, Replica: command.Redis70, Run: setBit, Prefetch: prefetchBit,
@@ -27,7 +29,7 @@ var Family = command.Family{Group: "bitmap", ACL: "bitmap", Commands: []command.
 		Summary: "Reads and changes integers of any width at any bit offset."},
 	{Name: "bitfield_ro", Arity: -2, Flags: read | fast, Keys: command.OneKey, Run: bitField, Prefetch: prefetchField,
 		Syntax: "key [GET type offset ...]", Summary: "Reads integers of any width at any bit offset."},
-	{Name: "bitop", Arity: -4, Flags: write | command.Alone, Keys: command.Keys{First: 2, Last: -1, Step: 1}, Use: command.Overwrites, OtherUse: command.Reads, Replica: newOperators, Run: bitOp,
+	{Name: "bitop", Arity: -4, Flags: write | command.Alone, Keys: afterOperator, Use: command.Overwrites, OtherUse: command.Reads, Replica: newOperators, Run: bitOp,
 		Syntax:  "AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE destination key [key ...]",
 		Summary: "Combines strings bit by bit and stores the result."},
 }}

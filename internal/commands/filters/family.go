@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	read  = command.ReadOnly | command.Fast
-	write = command.Write | command.DenyOOM
+	read   = command.ReadOnly | command.Fast
+	write  = command.Write | command.DenyOOM
+	remove = command.Write | command.Fast
 )
 
 // Family is the filter commands.
@@ -62,9 +63,9 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Syntax: "key item [item ...]", Summary: "Tells which items a cuckoo filter probably holds."},
 	{Name: "cf.count", Arity: 3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cuckoo", Run: cuckooCount, Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Estimates the copies of an item in a cuckoo filter, never too low."},
-	{Name: "cf.del", Arity: 3, Flags: command.Write | command.Fast, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "cuckoo", Run: cuckooDel, Prefetch: cuckooPrefetch,
+	{Name: "cf.del", Arity: 3, Flags: remove, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "cuckoo", Run: cuckooDel, Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Deletes one copy of an item from a cuckoo filter."},
-	{Name: "cf.delete", Arity: 3, Flags: command.Write | command.Fast, Keys: command.OneKey, Use: command.Updates, Replica: asCuckooDel, ACL: "cuckoo", Run: cuckooDel, Prefetch: cuckooPrefetch,
+	{Name: "cf.delete", Arity: 3, Flags: remove, Keys: command.OneKey, Use: command.Updates, Replica: asCuckooDel, ACL: "cuckoo", Run: cuckooDel, Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Another name for CF.DEL."},
 	{Name: "cf.compact", Arity: 2, Flags: command.Write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "cuckoo", Run: cuckooCompact,
 		Syntax: "key", Summary: "Moves a cuckoo filter's items into its older tables, and frees the newest if they empty."},

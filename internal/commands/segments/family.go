@@ -13,11 +13,13 @@ const (
 	alone = command.Alone
 )
 
+var aroundQuery = command.Keys{First: 1, Last: -1, Step: 1, Except: 2}
+
 // Family is the segment commands.
 var Family = command.Family{Group: "bitmap", ACL: "bitmap", Commands: []command.Command{
 	{Name: "bm.count", Arity: -3, Flags: read | alone, Keys: command.Keys{First: 2, Last: -1, Step: 1}, Run: count,
 		Syntax: "query key [key ...]", Summary: "Counts the ids that a query selects from the keys."},
-	{Name: "bm.store", Arity: -4, Flags: write | alone, Keys: command.Keys{First: 1, Last: -1, Step: 1, Except: 2}, Use: command.Overwrites, OtherUse: command.Reads, Replica: restate.Extension, Run: store,
+	{Name: "bm.store", Arity: -4, Flags: write | alone, Keys: aroundQuery, Use: command.Overwrites, OtherUse: command.Reads, Replica: restate.Extension, Run: store,
 		Syntax: "destination query key [key ...]", Summary: "Stores the ids that a query selects, and counts them."},
 	{Name: "bm.retention", Arity: -3, Flags: read | alone, Keys: command.AllKeys, Run: retention,
 		Syntax: "cohort-key key [key ...]", Summary: "Counts a cohort, and then how many of it are in each key."},

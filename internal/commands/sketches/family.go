@@ -14,6 +14,8 @@ const (
 	write = command.Write | command.DenyOOM
 )
 
+var oneThenCounted = command.Keys{First: 1, Step: 1, Except: 2, Counted: true}
+
 // Family is the sketch commands.
 var Family = command.Family{Group: "module", Commands: []command.Command{
 	{Name: "cms.initbydim", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "cms fast", Run: countMinByDim,
@@ -24,7 +26,7 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Syntax: pairsSyntax, Summary: "Adds to the counts of items in a Count-Min sketch and returns them."},
 	{Name: "cms.query", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cms", Run: countMinQuery, Prefetch: prefetchItems,
 		Syntax: itemsSyntax, Summary: "Estimates the counts of items in a Count-Min sketch, never too low."},
-	{Name: "cms.merge", Arity: -4, Flags: write, Keys: command.Keys{First: 1, Step: 1, Except: 2, Counted: true}, Use: command.Updates, OtherUse: command.Reads, Replica: redisBloom, ACL: "cms", Run: countMinMerge,
+	{Name: "cms.merge", Arity: -4, Flags: write, Keys: oneThenCounted, Use: command.Updates, OtherUse: command.Reads, Replica: redisBloom, ACL: "cms", Run: countMinMerge,
 		Syntax:  "destination numkeys source [source ...] [WEIGHTS weight [weight ...]]",
 		Summary: "Replaces a Count-Min sketch by the weighted sum of others."},
 	{Name: "cms.info", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cms fast", Run: countMinInfo,

@@ -102,18 +102,18 @@ func limitSearches(c *command.Call, s value.TopK, items int) error {
 	return c.LimitWork(items*s.Shape().K/leadersPerStep, items*command.UsualPasses, fewerItems)
 }
 
-// limitDecay refuses increments that could need too many throws of the dice. A throw takes
+// limitDecay refuses increments that could need too many random draws. A draw takes
 // one from a count, and only counts below about ln(maxIncrement) / (1 − decay) give way.
 func limitDecay(c *command.Call, shape topk.Shape, pairs [][]byte) error {
-	const logMaxIncrement, usualThrows = 12, 2048
-	perCell, throws := uint64(1), 0 // a decay of 1 needs no dice
+	const logMaxIncrement, usualDraws = 12, 2048
+	perCell, draws := uint64(1), 0 // a decay of 1 needs no random numbers
 	if shape.Decay < 1 {
 		perCell = uint64(min(logMaxIncrement/(1-shape.Decay), topk.MaxDraws))
 	}
 	for i := 1; i < len(pairs); i += 2 {
-		throws += shape.Depth * int(min(increment(pairs[i]), perCell))
+		draws += shape.Depth * int(min(increment(pairs[i]), perCell))
 	}
-	return c.LimitWork(throws, len(pairs)/2*usualThrows, fewerItems)
+	return c.LimitWork(draws, len(pairs)/2*usualDraws, fewerItems)
 }
 
 // editTopK returns a sketch once there is room for it to keep a copy of every argument.
