@@ -12,15 +12,15 @@ const (
 	batchSize = 512
 	// With no more than fewItems, there are too few cache misses to overlap in one probe of each.
 	fewItems = 24
-	// addLookahead is how many items have their bits on the way while an earlier one's are set.
-	addLookahead = 8
+	// probesAhead bits are on their way before the first of them is set. They fit the nearest cache.
+	probesAhead = 512
 )
 
 // A batch is the working memory of the methods that take many items.
 type batch struct {
 	starts, steps    [batchSize]uint64 // the items' hashes
 	next, step, item [batchSize]uint64 // the room of a simd.Probes
-	located          [addLookahead * (maxHashes + simd.LocateSlack)]uint64
+	bits             [max(batchSize, probesAhead, maxHashes)]uint64
 }
 
 var batches = sync.Pool{New: func() any { return new(batch) }}
@@ -110,7 +110,7 @@ func (b *batch) find(links []link, found []bool, first int) {
 		l, p := &links[i], b.absent(found, first)
 		left := l.hashes
 		for ; left > 0 && len(p.Item) > fewItems; left-- {
-			p.Sift(&l.array, &l.modulus)
+			p.Sift(b.bits[:], &l.array, &l.modulus)
 		}
 		if left > 1 && l.array.OutgrowsCache() {
 			for j := range p.Item {
@@ -118,7 +118,7 @@ func (b *batch) find(links []link, found []bool, first int) {
 			}
 		}
 		for ; left > 0 && len(p.Item) > 0; left-- {
-			p.Sift(&l.array, &l.modulus)
+			p.Sift(b.bits[:], &l.array, &l.modulus)
 		}
 		for _, item := range p.Item {
 			found[item] = true
@@ -129,13 +129,17 @@ func (b *batch) find(links []link, found []bool, first int) {
 // fill adds items to the newest link until it is full, and returns how many it got through.
 // They go in one by one, since whether an item is new depends on those before it.
 func (b *batch) fill(f *Filter, p simd.Probes, added []bool) (done int) {
-	l, ahead := f.newest(), 0
-	room := func(i int) []uint64 { return b.located[uint(i)%addLookahead*uint(l.hashes+simd.LocateSlack):] }
-	for ; done < len(p.Item) && l.items < l.capacity; done++ {
-		for ; ahead < min(done+addLookahead, len(p.Item)); ahead++ {
-			simd.Locate(room(ahead), l.hashes, &l.array, &l.modulus, p.Next[ahead], p.Step[ahead])
+	l := f.newest()
+	for done < len(p.Item) && l.items < l.capacity {
+		n := min(max(probesAhead/l.hashes, 1), len(p.Item)-done, l.capacity-l.items)
+		some := simd.Probes{Next: p.Next[done:][:n], Step: p.Step[done:]}
+		for probe := range l.hashes {
+			some.Locate(b.bits[probe*n:], &l.array, &l.modulus)
 		}
-		added[p.Item[done]] = l.count(l.set(&f.owner, room(done)[:l.hashes]))
+		for i, item := range p.Item[done:][:n] {
+			added[item] = l.addLocated(&f.owner, b.bits[i:l.hashes*n], n)
+		}
+		done += n
 	}
 	return done
 }

@@ -119,14 +119,11 @@ func anyContains(links []link, h Hash) bool {
 
 // Prefetch starts loading the memory that adding or testing h will need.
 func (f *Filter) Prefetch(h Hash) {
-	// Half the bits of a full link are set, so it turns most items away within
-	// a few probes.
-	const olderLinkProbes = 3
 	f.mustBeUsable()
 	probes := f.newest().hashes
 	for i := len(f.links) - 1; i >= 0 && f.links[i].array.OutgrowsCache(); i-- {
 		f.links[i].prefetch(h, probes)
-		probes = olderLinkProbes
+		probes = probesAtOnce // few items are in any one older link
 	}
 }
 

@@ -14,46 +14,60 @@ type link struct {
 	shape
 }
 
-// usualProbes is how many of an item's probes are located at once. It covers error rates down to 0.003 %.
-const usualProbes = 16
-
 func newLink(s shape) link {
 	return link{array: paged.New(s.bytes()), modulus: simd.NewModulus(s.bits), shape: s}
 }
 
+// probesAtOnce bits are tested together. Half the bits of a full link are set, so a branch on each
+// would be a coin toss, while so many turn away all but a few of the items that the link lacks.
+const probesAtOnce = 4
+
 func (l *link) contains(h Hash) bool {
-	x := h.start
-	for range l.hashes {
-		if bit := l.modulus.Reduce(x); *l.array.At(int(bit / 8))&(1<<(bit%8)) == 0 {
-			return false
+	x, allSet := h.start, byte(1)
+	for probe := 1; probe <= l.hashes; probe++ {
+		bit := l.modulus.Reduce(x)
+		allSet &= *l.array.At(int(bit / 8)) >> (bit % 8)
+		if probe%probesAtOnce == 0 && allSet == 0 {
+			break
 		}
 		x += h.step
 	}
-	return true
+	return allSet != 0
 }
 
 // add sets an item's bits and reports whether any was clear.
 func (l *link) add(owner *cow.Owner, h Hash) bool {
-	var room [usualProbes + simd.LocateSlack]uint64
 	var wasClear byte
-	for left := l.hashes; left > 0; left -= usualProbes {
-		wasClear |= l.set(owner, simd.Locate(room[:], min(left, usualProbes), &l.array, &l.modulus, h.start, h.step))
-		h.start += usualProbes * h.step
+	x := h.start
+	for range l.hashes {
+		bit := l.modulus.Reduce(x)
+		if i := int(bit / 8); !l.array.Claimed(owner, i) {
+			l.array.Claim(owner, i)
+		}
+		wasClear |= l.set(bit)
+		x += h.step
 	}
 	return l.count(wasClear)
 }
 
-// set sets the numbered bits, and returns zero if all were set already.
-func (l *link) set(owner *cow.Owner, bits []uint64) (wasClear byte) {
-	for _, bit := range bits {
-		i, mask := int(bit/8), byte(1)<<(bit%8)
-		if !l.array.Claimed(owner, i) {
+// addLocated is add for an item whose bit numbers are every stride-th of bits.
+func (l *link) addLocated(owner *cow.Owner, bits []uint64, stride int) bool {
+	var wasClear byte
+	for at := 0; at < len(bits); at += stride {
+		bit := bits[at]
+		if i := int(bit / 8); !l.array.Claimed(owner, i) {
 			l.array.Claim(owner, i)
 		}
-		b := l.array.At(i)
-		wasClear |= mask &^ *b
-		*b |= mask
+		wasClear |= l.set(bit)
 	}
+	return l.count(wasClear)
+}
+
+// set sets a bit of a page that has been claimed, and returns zero if it was set already.
+func (l *link) set(bit uint64) (wasClear byte) {
+	b, mask := l.array.At(int(bit/8)), byte(1)<<(bit%8)
+	wasClear = mask &^ *b
+	*b |= mask
 	return wasClear
 }
 
@@ -65,8 +79,10 @@ func (l *link) count(wasClear byte) bool {
 	return wasClear != 0
 }
 
+// mostPrefetched is the number of probes at an error rate of 0.003 %.
+const mostPrefetched = 16
+
 // prefetch starts loading an item's first probes.
 func (l *link) prefetch(h Hash, probes int) {
-	var room [usualProbes + simd.LocateSlack]uint64
-	simd.Locate(room[:], min(probes, usualProbes), &l.array, &l.modulus, h.start, h.step)
+	simd.PrefetchProbes(&l.array, &l.modulus, h.start, h.step, min(probes, mostPrefetched))
 }

@@ -33,45 +33,39 @@ type Probes struct {
 	Item       []uint64 // for the caller to tell the items apart
 }
 
-// Sift makes the next probe of every item, and keeps in order those that find their bit set.
-// No branch depends on a bit, so the cache misses overlap. The array has at least m bits.
-func (p *Probes) Sift(array *paged.Array, m *Modulus) {
+// Locate writes to bits the number of each item's next probe, starts loading those bits, and
+// moves on to the probe after. The array has at least m bits.
+func (p *Probes) Locate(bits []uint64, array *paged.Array, m *Modulus) {
+	next := p.Next
+	bits, step := bits[:len(next)], p.Step[:len(next)]
+	if len(next) == 0 || locateVector(bits, next, step, array, m) {
+		return
+	}
+	var addresses [32]*byte
+	for first := 0; first < len(next); first += len(addresses) {
+		some := addresses[:min(len(addresses), len(next)-first)]
+		for j := range some {
+			i := first + j
+			bits[i] = m.Reduce(next[i])
+			next[i] += step[i]
+			some[j] = array.At(int(bits[i] / 8))
+		}
+		PrefetchAll(some)
+	}
+}
+
+// Sift is Locate, after which it keeps, in order, only the items that find their bit set.
+// No branch depends on a bit.
+func (p *Probes) Sift(bits []uint64, array *paged.Array, m *Modulus) {
+	p.Locate(bits, array, m)
 	n := len(p.Next)
-	next, step, item := p.Next, p.Step[:n], p.Item[:n]
-	kept, ok := siftVector(array, m, next, step, item)
+	bits, next, step, item := bits[:n], p.Next, p.Step[:n], p.Item[:n]
+	kept, ok := siftVector(bits, next, step, item, array)
 	if !ok {
-		for i, x := range next {
-			bit := m.Reduce(x)
-			next[kept], step[kept], item[kept] = x+step[i], step[i], item[i]
+		for i, bit := range bits {
+			next[kept], step[kept], item[kept] = next[i], step[i], item[i]
 			kept += int(*array.At(int(bit / 8)) >> (bit % 8) & 1)
 		}
 	}
 	p.Next, p.Step, p.Item = next[:kept], step[:kept], item[:kept]
-}
-
-// LocateSlack is how many numbers past its result Locate may overwrite.
-const LocateSlack = 7
-
-// Locate returns, in room, the bit numbers of one item's first probes, and starts loading
-// those bits. Room has space for LocateSlack more than that. The array has at least m bits.
-func Locate(room []uint64, probes int, array *paged.Array, m *Modulus, next, step uint64) []uint64 {
-	located := room[:probes+LocateSlack][:probes]
-	if probes > 0 && !locateVector(located, array, m, next, step) {
-		locatePortable(located, array, m, next, step)
-	}
-	return located
-}
-
-func locatePortable(located []uint64, array *paged.Array, m *Modulus, next, step uint64) {
-	var addresses [16]*byte
-	for len(located) > 0 {
-		n := min(len(located), len(addresses))
-		for i := range n {
-			located[i] = m.Reduce(next)
-			addresses[i] = array.At(int(located[i] / 8))
-			next += step
-		}
-		PrefetchAll(addresses[:n])
-		located = located[n:]
-	}
 }

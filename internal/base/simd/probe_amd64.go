@@ -12,25 +12,32 @@ var (
 	_ [32]byte       = [unsafe.Sizeof(paged.Page{})]byte{}
 )
 
-// Both kernels need a 64-bit multiplication, which AVX2 lacks.
-
-func siftVector(array *paged.Array, m *Modulus, next, step, item []uint64) (kept int, ok bool) {
-	if level != AVX512 || len(next) == 0 {
-		return 0, false
-	}
-	return siftAVX512(array.Directory(), m, &next[0], &step[0], &item[0], len(next)), true
-}
-
-func locateVector(located []uint64, array *paged.Array, m *Modulus, next, step uint64) (ok bool) {
+// locateVector needs a 64-bit multiplication, which AVX2 lacks.
+func locateVector(bits, next, step []uint64, array *paged.Array, m *Modulus) (ok bool) {
 	if level != AVX512 {
 		return false
 	}
-	locateAVX512(array.Directory(), m, &located[0], len(located), next, step)
+	locateAVX512(&bits[0], &next[0], &step[0], len(bits), array.Directory(), m)
 	return true
 }
 
-//go:noescape
-func siftAVX512(pages *paged.Page, m *Modulus, next, step, item *uint64, n int) (kept int)
+func siftVector(bits, next, step, item []uint64, array *paged.Array) (kept int, ok bool) {
+	if level != AVX512 || len(bits) == 0 {
+		return 0, false
+	}
+	return siftAVX512(&bits[0], &next[0], &step[0], &item[0], len(bits), array.Directory()), true
+}
 
 //go:noescape
-func locateAVX512(pages *paged.Page, m *Modulus, located *uint64, n int, next, step uint64)
+func locateAVX512(bits, next, step *uint64, n int, pages *paged.Page, m *Modulus)
+
+//go:noescape
+func siftAVX512(bits, next, step, item *uint64, n int, pages *paged.Page) (kept int)
+
+// PrefetchProbes starts loading the bits of one item's first probes. The array has at least m bits.
+func PrefetchProbes(array *paged.Array, m *Modulus, next, step uint64, probes int) {
+	prefetchProbes(array.Directory(), m, next, step, probes)
+}
+
+//go:noescape
+func prefetchProbes(pages *paged.Page, m *Modulus, next, step uint64, probes int)

@@ -1,14 +1,25 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-DATA  laneNumbers<>(SB)/8, $0x0706050403020100
-GLOBL laneNumbers<>(SB), RODATA|NOPTR, $8
-
 #define BROADCAST(value, to) MOVQ $value, AX; VPBROADCASTQ AX, to
 
-#define LOAD_MODULUS(m) \
-	VPBROADCASTQ Modulus_n(m), Z31; \
-	VPBROADCASTQ Modulus_inverse(m), Z30
+// LANES sets K1 to the lanes that are in use when so many numbers are left.
+#define LANES(left) \
+	MOVL    $8, DX;     \
+	CMPQ    left, DX;   \
+	CMOVQLT left, DX;   \
+	MOVL    $-1, AX;    \
+	BZHIL   DX, AX, AX; \
+	KMOVB   AX, K1
+
+// PREFETCH_BIT starts loading the bit whose number is in AX, by the directory of pages at R8.
+#define PREFETCH_BIT \
+	SHRQ       $3, AX;         \
+	MOVWLZX    AX, DX;         \
+	SHRQ       $16, AX;        \
+	SHLQ       $5, AX;         \
+	MOVQ       (R8)(AX*1), AX; \
+	PREFETCHT0 (AX)(DX*1)
 
 // SUBTRACT_NEAREST takes from x the multiple of the modulus that is nearest to it, as far as
 // its floating-point copy in Z20 tells.
@@ -29,36 +40,61 @@ GLOBL laneNumbers<>(SB), RODATA|NOPTR, $8
 	VPADDQ     Z31, to, Z20;  \
 	VPMINUQ    Z20, to, to
 
-// func siftAVX512(pages *paged.Page, m *Modulus, next, step, item *uint64, n int) (kept int)
+// func locateAVX512(bits, next, step *uint64, n int, pages *paged.Page, m *Modulus)
+TEXT ·locateAVX512(SB), NOSPLIT, $0-48
+	MOVQ         bits+0(FP), DI
+	MOVQ         next+8(FP), R9
+	MOVQ         step+16(FP), R10
+	MOVQ         n+24(FP), CX
+	MOVQ         pages+32(FP), R8
+	MOVQ         m+40(FP), AX
+	VPBROADCASTQ Modulus_n(AX), Z31
+	VPBROADCASTQ Modulus_inverse(AX), Z30
+	XORL         SI, SI
+
+group:
+	LANES(CX)
+	VMOVDQU64.Z (R9)(SI*8), K1, Z16
+	VPADDQ.Z    (R10)(SI*8), Z16, K1, Z17
+	REDUCE(Z16, Z19)
+	VMOVDQU64   Z17, K1, (R9)(SI*8)
+	VMOVDQU64   Z19, K1, (DI)(SI*8)
+	ADDQ        $8, SI
+	SUBQ        $8, CX
+	JG          group
+
+	// A gather has few cache misses on the way at once, where prefetches do not wait for each other.
+	MOVQ n+24(FP), CX
+
+prefetch:
+	MOVQ (DI), AX
+	PREFETCH_BIT
+	ADDQ $8, DI
+	DECQ CX
+	JNZ  prefetch
+	RET
+
+// func siftAVX512(bits, next, step, item *uint64, n int, pages *paged.Page) (kept int)
 TEXT ·siftAVX512(SB), NOSPLIT, $0-56
-	MOVQ pages+0(FP), R8
-	MOVQ m+8(FP), AX
-	LOAD_MODULUS(AX)
-	MOVQ next+16(FP), R9
-	MOVQ step+24(FP), R10
-	MOVQ item+32(FP), R11
-	MOVQ n+40(FP), CX
+	MOVQ bits+0(FP), R12
+	MOVQ next+8(FP), R9
+	MOVQ step+16(FP), R10
+	MOVQ item+24(FP), R11
+	MOVQ n+32(FP), CX
+	MOVQ pages+40(FP), R8
 	XORL SI, SI           // items read
 	XORL DI, DI           // items kept
 	XORL BX, BX           // the base of the gather whose indexes are whole addresses
 	BROADCAST(0xffff, Z29)
 	BROADCAST(7, Z28)
 	BROADCAST(1, Z27)
-	KXNORB K1, K1, K1
 
 group:
-	CMPQ  CX, $8
-	JAE   load
-	MOVL  $-1, AX
-	BZHIL CX, AX, AX
-	KMOVB AX, K1
-
-load:
+	LANES(CX)
 	VMOVDQU64.Z (R9)(SI*8), K1, Z16
 	VMOVDQU64.Z (R10)(SI*8), K1, Z17
 	VMOVDQU64.Z (R11)(SI*8), K1, Z18
-	REDUCE(Z16, Z19)
-	VPADDQ      Z17, Z16, Z16
+	VMOVDQU64.Z (R12)(SI*8), K1, Z19
 
 	VPSRLQ     $19, Z19, Z20
 	VPSLLQ     $5, Z20, Z20
@@ -95,39 +131,30 @@ load:
 	MOVQ DI, kept+48(FP)
 	RET
 
-// func locateAVX512(pages *paged.Page, m *Modulus, located *uint64, n int, next, step uint64)
-TEXT ·locateAVX512(SB), NOSPLIT, $0-48
+// func prefetchProbes(pages *paged.Page, m *Modulus, next, step uint64, probes int)
+TEXT ·prefetchProbes(SB), NOSPLIT, $0-40
 	MOVQ pages+0(FP), R8
 	MOVQ m+8(FP), AX
-	LOAD_MODULUS(AX)
-	MOVQ located+16(FP), DI
-	MOVQ n+24(FP), CX
+	MOVQ Modulus_n(AX), R9
+	MOVQ Modulus_reciprocal(AX), R10
+	MOVQ next+16(FP), SI
+	MOVQ step+24(FP), DI
+	MOVQ probes+32(FP), CX
+	JMP  more
 
-	VPBROADCASTQ next+32(FP), Z16
-	VPBROADCASTQ step+40(FP), Z17
-	VPMOVZXBQ    laneNumbers<>(SB), Z18
-	VPMULLQ      Z17, Z18, Z18
-	VPADDQ       Z18, Z16, Z16
-	VPSLLQ       $3, Z17, Z17
-	XORL         SI, SI
+probe:
+	MOVQ    SI, AX // Modulus.Reduce
+	MULQ    R10
+	IMULQ   R9, DX
+	MOVQ    SI, BX
+	SUBQ    DX, BX
+	MOVQ    BX, AX
+	SUBQ    R9, AX
+	CMOVQCS BX, AX
+	PREFETCH_BIT
+	ADDQ    DI, SI
 
-group:
-	REDUCE(Z16, Z19)
-	VMOVDQU64 Z19, (DI)(SI*8)
-	VPADDQ    Z17, Z16, Z16
-	ADDQ      $8, SI
-	CMPQ      SI, CX
-	JB        group
-
-prefetch:
-	MOVQ       (DI), AX
-	SHRQ       $3, AX
-	MOVWLZX    AX, DX
-	SHRQ       $16, AX
-	SHLQ       $5, AX
-	MOVQ       (R8)(AX*1), AX
-	PREFETCHT0 (AX)(DX*1)
-	ADDQ       $8, DI
-	DECQ       CX
-	JNZ        prefetch
+more:
+	DECQ CX
+	JGE  probe
 	RET

@@ -4,6 +4,17 @@ package simd
 
 import "github.com/bitloom/bitloom/internal/base/paged"
 
-func siftVector(_ *paged.Array, _ *Modulus, _, _, _ []uint64) (kept int, ok bool) { return 0, false }
+func locateVector(_, _, _ []uint64, _ *paged.Array, _ *Modulus) (ok bool) { return false }
 
-func locateVector(_ []uint64, _ *paged.Array, _ *Modulus, _, _ uint64) (ok bool) { return false }
+func siftVector(_, _, _, _ []uint64, _ *paged.Array) (kept int, ok bool) { return 0, false }
+
+// PrefetchProbes starts loading the bits of one item's first probes. The array has at least m bits.
+func PrefetchProbes(array *paged.Array, m *Modulus, next, step uint64, probes int) {
+	var room [16]*byte
+	addresses := room[:min(probes, len(room))]
+	for i := range addresses {
+		addresses[i] = array.At(int(m.Reduce(next) / 8))
+		next += step
+	}
+	PrefetchAll(addresses)
+}

@@ -38,17 +38,17 @@ func TestLocateAgreesWithDivision(t *testing.T) {
 		for range 2000 {
 			n := 8 + r.Uint64N(1<<r.IntN(largest+1))
 			m := NewModulus(n)
-			for _, next := range edgesOf(r, n) {
-				want, step := make([]uint64, r.IntN(40)), []uint64{n, 1, r.Uint64()}[r.IntN(3)]
-				for i := range want {
-					want[i] = (next + uint64(i)*step) % n
+			next := edgesOf(r, n)[r.IntN(12):]
+			p := Probes{Next: slices.Clone(next), Step: edgesOf(r, n)}
+			for probe := range uint64(3) {
+				want, got := make([]uint64, len(next)+1), make([]uint64, len(next)+1)
+				for i := range next {
+					want[i] = (next[i] + probe*p.Step[i]) % n
 				}
-				room := make([]uint64, len(want)+LocateSlack+1)
-				room[len(room)-1] = 1
-				if got := Locate(room, len(want), &array, &m, next, step); !slices.Equal(want, got) || room[len(room)-1] != 1 {
-					t.Fatalf("from %d by %d modulo %d: got %v in %v, want %v", next, step, n, got, room, want)
-				}
+				p.Locate(got, &array, &m)
+				require.Equal(t, want, got, "modulo %d", n)
 			}
+			require.NotPanics(t, func() { PrefetchProbes(&array, &m, next[0], p.Step[0], r.IntN(20)) })
 		}
 	})
 }
@@ -75,7 +75,7 @@ func TestSiftKeepsTheItemsWhoseBitIsSet(t *testing.T) {
 						want = Probes{append(want.Next, next+step), append(want.Step, step), append(want.Item, uint64(i))}
 					}
 				}
-				p.Sift(&array, &m)
+				p.Sift(make([]uint64, len(p.Next)), &array, &m)
 				require.Equal(t, want, p)
 			}
 		}
