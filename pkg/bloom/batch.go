@@ -2,8 +2,8 @@ package bloom
 
 import (
 	"slices"
-	"sync"
 
+	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
@@ -23,13 +23,13 @@ type batch struct {
 	bits             [max(batchSize, probesAhead, maxHashes)]uint64
 }
 
-var batches = sync.Pool{New: func() any { return new(batch) }}
+var batches scratch.Pool[batch]
 
 // ContainsEach appends to dst what [Filter.Contains] says of each item.
 // It is several times as fast as asking for one at a time.
 func (f *Filter) ContainsEach(dst []bool, items [][]byte) []bool {
 	f.mustBeUsable()
-	b := batches.Get().(*batch)
+	b := batches.Get()
 	for some := range slices.Chunk(items, batchSize) {
 		b.hash(some)
 		dst = append(dst, make([]bool, len(some))...)
@@ -45,7 +45,7 @@ func (f *Filter) AddEach(dst []bool, items [][]byte, budgets ...Budget) ([]bool,
 	if len(f.links) == 0 {
 		return dst, ErrUnusable
 	}
-	b := batches.Get().(*batch)
+	b := batches.Get()
 	defer batches.Put(b)
 	for some := range slices.Chunk(items, batchSize) {
 		b.hash(some)

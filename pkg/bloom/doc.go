@@ -16,8 +16,9 @@
 //
 // Filters that were made alike can be united with [Filter.Merge].
 //
-// In a large filter every probe is a cache miss. To overlap the misses of many
-// items, take [HashOf] each, call [Filter.Prefetch] a few items ahead, and then
+// In a large filter every probe is a cache miss. [Filter.AddEach] and
+// [Filter.ContainsEach] overlap the misses of many items. For items that come one by
+// one, take [HashOf] each, call [Filter.Prefetch] a few items ahead, and then
 // [Filter.AddHash] or [Filter.ContainsHash].
 //
 // [Filter.MarshalBinary] and [Filter.UnmarshalBinary] save and load a filter.

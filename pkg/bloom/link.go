@@ -23,10 +23,10 @@ func newLink(s shape) link {
 const probesAtOnce = 4
 
 func (l *link) contains(h Hash) bool {
-	x, allSet := h.start, byte(1)
+	x, allSet := h.start, uint(1)
 	for probe := 1; probe <= l.hashes; probe++ {
 		bit := l.modulus.Reduce(x)
-		allSet &= *l.array.At(int(bit / 8)) >> (bit % 8)
+		allSet &= uint(*l.array.At(int(bit / 8))) >> (bit % 8)
 		if probe%probesAtOnce == 0 && allSet == 0 {
 			break
 		}

@@ -23,7 +23,7 @@ func NewModulus(n uint64) Modulus {
 func (m *Modulus) Reduce(x uint64) uint64 {
 	quotient, _ := bits.Mul64(x, m.reciprocal) // at most one short
 	x -= quotient * m.n
-	return min(x, x-m.n)
+	return x - m.n&^uint64(int64(x-m.n)>>63) // min would compile to a branch, which is a coin toss
 }
 
 // Probes are the probe sequences of some items in a Bloom filter. Those of item i are the
