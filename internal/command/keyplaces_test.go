@@ -10,6 +10,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/keys"
 	"github.com/bitloom/bitloom/internal/commands/migrate"
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
 // streams places the keys of XREAD: the first half of what follows STREAMS.
@@ -57,12 +58,14 @@ func TestEachShapeOfKeysIsWalkedWithoutAllocating(t *testing.T) {
 		{migrate, "MIGRATE host 1  0 0 AUTH2 KEYS KEYS KEYS a b", []int{10, 11}},
 	} {
 		args, found := bytes.Split([]byte(c.call), []byte(" ")), make([]int, 0, 4)
-		assert.Zero(t, testing.AllocsPerRun(10, func() {
+		walk := func() {
 			found = found[:0]
 			for i := range c.keys.Indexes(args) {
 				found = append(found, i)
 			}
-		}), c.call)
+		}
+		walk()
+		t.Run(c.call, func(t *testing.T) { assert.Zero(t, heaptest.Allocations(t, 10, walk)) })
 		assert.True(t, slices.Equal(c.want, found), "%s: %v", c.call, found)
 		if index, ok := c.keys.Single(); ok {
 			assert.Equal(t, c.want, []int{index}, c.call)
