@@ -12,18 +12,18 @@ import (
 // its first error, so a handler reads them all and then checks once, with Done.
 // Arguments alias the connection's buffer: copy what you keep.
 type Args struct {
-	request *request
-	keys    []keyspace.Key // of the request's batch
-	store   *keyspace.Store
-	next    int
-	err     error
+	all   [][]byte
+	keys  []keyspace.Key // the next ones, which have been hashed
+	store *keyspace.Store
+	next  int
+	err   error
 }
 
 // All returns every argument, the command's name first.
-func (a *Args) All() [][]byte { return a.request.args }
+func (a *Args) All() [][]byte { return a.all }
 
 // Len returns the number of arguments not yet read.
-func (a *Args) Len() int { return len(a.request.args) - a.next }
+func (a *Args) Len() int { return len(a.all) - a.next }
 
 // More reports whether arguments remain and there has been no error.
 func (a *Args) More() bool { return a.err == nil && a.Len() > 0 }
@@ -48,42 +48,35 @@ func (a *Args) Done() error {
 
 // Bytes reads the next argument. If there is none, that is a syntax error.
 func (a *Args) Bytes() []byte {
-	if a.next >= len(a.request.args) {
+	if a.next >= len(a.all) {
 		a.Fail(ErrSyntax)
 		return nil
 	}
 	a.next++
-	return a.request.args[a.next-1]
+	return a.all[a.next-1]
 }
 
 // Rest reads all the remaining arguments.
 func (a *Args) Rest() [][]byte {
-	rest := a.request.args[a.next:]
+	rest := a.all[a.next:]
 	a.next += len(rest)
 	return rest
 }
 
 // Key reads a key, which the command's Keys must declare.
 func (a *Args) Key() keyspace.Key {
-	if r := a.request; a.next == r.keyAt {
-		a.next++
-		return a.keys[r.keysFrom]
-	}
-	return a.laterKey()
-}
-
-func (a *Args) laterKey() keyspace.Key {
-	r, offset := a.request, a.next-a.request.keyAt
 	name := a.Bytes()
-	if step := r.command.Keys.Step; r.keyAt > 0 && offset > 0 && offset%step == 0 && r.keysFrom+offset/step < r.keysTo {
-		return a.keys[r.keysFrom+offset/step]
+	if len(a.keys) == 0 || !a.keys[0].Is(name) {
+		return a.store.Key(name)
 	}
-	return a.store.Key(name)
+	key := a.keys[0]
+	a.keys = a.keys[1:]
+	return key
 }
 
 // Word reads the next argument only if it is word, in any letter case.
 func (a *Args) Word(word string) bool {
-	if a.Len() == 0 || !IsWord(a.request.args[a.next], word) {
+	if a.Len() == 0 || !IsWord(a.all[a.next], word) {
 		return false
 	}
 	a.next++

@@ -15,10 +15,46 @@ type Call struct {
 	Reply   *resp.Writer
 	Session *Session
 	Command *Command
+	// Hint is what the command's Prefetch returned, or zero if that was not called.
+	Hint Hint
+
+	table    *Table
+	settings *config.Live
+	wait     Wait
+	refusal  error
+
+	afterUnlock, afterTransaction func()
+}
+
+// A Hint is work, such as hashing an item, that a handler need not repeat. It must depend only on the arguments.
+type Hint [2]uint64
+
+// NewCall returns the Call that a dispatcher uses for all the commands of a session.
+func NewCall(session *Session, tx *keyspace.Tx, reply *resp.Writer, table *Table, settings *config.Live) Call {
+	return Call{Args: Args{store: tx.Store()}, Tx: tx, Reply: reply, Session: session, table: table, settings: settings}
+}
+
+// Begin makes c the call of another command, whose first keys have been hashed.
+func (c *Call) Begin(command *Command, args [][]byte, keys []keyspace.Key, hint Hint) {
+	c.Command, c.Hint = command, hint
+	c.Args.all, c.Args.keys, c.Args.next, c.Args.err = args, keys, command.nameWords, nil
+}
+
+// FailReplay is for a handler that reports err inside its reply, where a replay would not see it.
+func (c *Call) FailReplay(err error) {
+	if c.Replaying() && c.refusal == nil {
+		c.refusal = err
+	}
+}
+
+// TakeRefusal returns what FailReplay was told, once.
+func (c *Call) TakeRefusal() (err error) {
+	err, c.refusal = c.refusal, nil
+	return err
 }
 
 // Settings returns the server's current settings.
-func (c *Call) Settings() *config.Settings { return c.Session.settings.Get() }
+func (c *Call) Settings() *config.Settings { return c.settings.Get() }
 
 // Replaying reports whether the command comes from a log or a primary. It has
 // happened already, so it must do what it did there.

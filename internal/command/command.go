@@ -1,5 +1,5 @@
-// Package command defines the command table and runs commands from it. Each family
-// of commands is a subpackage that exports its entries.
+// Package command defines the entries of the command table, and all that their handlers see.
+// Each family under internal/commands exports its entries, and package dispatch runs them.
 //
 // A handler parses its arguments, works through the transaction and writes one
 // reply. It does no locking and knows no protocol version. If it returns an error,
@@ -49,11 +49,9 @@ type Command struct {
 	Run func(*Call) error
 	// Prefetch, if set, is called shortly before Run with the object of the first
 	// key, which may be of any type, and the arguments, which only have the right
-	// number. It starts loading the memory that Run will need, and changes nothing.
-	Prefetch func(object value.Object, args [][]byte)
-	// Confined, if set, reports whether a call of an AllShards command uses only its Keys.
-	// Any other call must give each further key to Tx.ExtendTo before it uses it.
-	Confined    func(args [][]byte) bool
+	// number. It starts loading the memory that Run will need, and changes nothing. Run may
+	// get the result as Call.Hint.
+	Prefetch    func(object value.Object, args [][]byte) Hint
 	Subcommands []Command
 
 	// AnyKeyOption, if set, returns the first option of a call that may read any key at all, or "".

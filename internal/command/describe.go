@@ -7,7 +7,7 @@ import (
 )
 
 // Table returns the commands that the caller can run.
-func (c *Call) Table() *Table { return c.Session.table }
+func (c *Call) Table() *Table { return c.table }
 
 // Commands returns the commands in alphabetical order.
 func (t *Table) Commands() []*Command { return sorted(t.byName) }

@@ -22,37 +22,39 @@ const (
 
 // The flags that steer the dispatcher.
 const (
-	// Alone keeps a command from sharing its locks with its neighbours in a pipeline.
-	// It is for one that changes the session, takes locks itself or stores a Lazy.
+	// Alone keeps a command from sharing its locks with its neighbours in a pipeline. It is for one
+	// that changes the session, takes locks itself, waits for anything but keys, or leaves work for after unlocking.
 	Alone Flags = 1 << (iota + 16)
 	// AllShards locks the whole keyspace.
 	AllShards
-	// Roams marks a command that locks one shard at a time, or all inside EXEC.
-	Roams
+	// AllShardsInTransaction is for a command that otherwise locks nothing, or one shard at a time.
+	AllShardsInTransaction
+	// LocksMoreKeys lets a command give keys that it meets to Tx.ExtendTo. Such commands run one at a time.
+	LocksMoreKeys
 	// Immediate runs a command at once inside MULTI.
 	Immediate
-
 	// WhileSubscribed allows a command on a RESP2 connection that has subscriptions.
 	WhileSubscribed
 	// MayReplicate makes a command that is not a Write wait under CLIENT PAUSE WRITE.
 	MayReplicate
-
 	// NeedsData makes a command that neither reads nor writes keys wait for the end of loading.
 	NeedsData
-
-	// Scripted marks a command that runs a script. It locks keys as the script meets
-	// them, or all inside EXEC, and excludes other scripts and AllShards.
+	// Scripted marks a command that runs a script.
 	Scripted
-
-	runsQueue // EXEC
-
-	runsAlone = Alone | AllShards | Roams | Immediate
+	// RunsQueue marks EXEC.
+	RunsQueue
 )
 
 // impliedFlags returns the flags that follow from others.
 func impliedFlags(f Flags) (implied Flags) {
 	if f&(Admin|NoAuth|NoMulti|Immediate|Scripted) != 0 {
 		implied |= NoScript
+	}
+	if f&Admin != 0 {
+		implied |= Alone
+	}
+	if f&Scripted != 0 {
+		implied |= LocksMoreKeys
 	}
 	if f&NoAuth != 0 {
 		implied |= AllowBusy

@@ -31,15 +31,3 @@ func (s *Session) Permit(c *Command, args [][]byte, origin Origin) error {
 	}
 	return s.Guard.Check(c, args, origin)
 }
-
-func (s *Session) origin(queued bool) Origin {
-	switch {
-	case s.InScript():
-		return FromScript
-	case queued:
-		return FromExec
-	case s.multi.open:
-		return FromMulti
-	}
-	return FromClient
-}

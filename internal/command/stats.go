@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // Durations are counted in four buckets for each doubling, up to some minutes.
@@ -15,15 +17,83 @@ const (
 	buckets    = 38 << bucketBits
 )
 
+// Calls are counted in stripes, each with a lock, so that cores seldom share a cache line.
+const stripes = 8
+
+var (
+	stripeLocks [stripes]struct {
+		sync.Mutex
+		_ [simd.CacheLine]byte
+	}
+	nextStripe atomic.Uint32
+)
+
 type commandStats struct {
-	nanoseconds, rejected, failed atomic.Int64
-	calls                         [buckets]atomic.Int64
+	rejected, failed atomic.Int64
+	stripes          [stripes]*histogram // each made when it is first needed
 }
 
-func (s *commandStats) add(took time.Duration) {
-	shift := max(bits.Len64(uint64(took))-bucketBits-1, 0)
-	s.calls[min(shift<<bucketBits+int(took>>shift), buckets-1)].Add(1)
-	s.nanoseconds.Add(int64(took))
+type histogram struct {
+	total time.Duration
+	calls [buckets]int64
+}
+
+// CountFailure counts a call whose handler returned an error.
+func (c *Command) CountFailure() { c.stats.failed.Add(1) }
+
+// CountRejection counts a call that never reached its handler.
+func (c *Command) CountRejection() { c.stats.rejected.Add(1) }
+
+// A Recorder counts one session's calls, many at a time.
+type Recorder struct {
+	stripe  uint32
+	pending []timedCall
+}
+
+type timedCall struct {
+	stats *commandStats
+	took  time.Duration
+}
+
+// NewRecorder returns an empty Recorder.
+func NewRecorder() Recorder { return Recorder{stripe: nextStripe.Add(1) % stripes} }
+
+// Record notes a call, which Stats shows after the next Flush.
+func (r *Recorder) Record(c *Command, took time.Duration) {
+	const most = 64
+	if r.pending = append(r.pending, timedCall{c.stats, took}); len(r.pending) == most {
+		r.Flush()
+	}
+}
+
+// Flush adds the calls that have been noted to their commands' figures.
+func (r *Recorder) Flush() {
+	if len(r.pending) == 0 {
+		return
+	}
+	stripeLocks[r.stripe].Lock()
+	for _, call := range r.pending {
+		h := call.stats.stripes[r.stripe]
+		if h == nil {
+			h = new(histogram)
+			call.stats.stripes[r.stripe] = h
+		}
+		shift := max(bits.Len64(uint64(call.took))-bucketBits-1, 0)
+		h.calls[min(shift<<bucketBits+int(call.took>>shift), buckets-1)]++
+		h.total += call.took
+	}
+	stripeLocks[r.stripe].Unlock()
+	r.pending = r.pending[:0]
+}
+
+func (s *commandStats) eachStripe(visit func(*histogram)) {
+	for i := range stripeLocks {
+		stripeLocks[i].Lock()
+		if h := s.stripes[i]; h != nil {
+			visit(h)
+		}
+		stripeLocks[i].Unlock()
+	}
 }
 
 // A Bucket counts the calls that took less than a time, but no less than the bucket before.
@@ -41,9 +111,16 @@ type Stats struct {
 
 // Stats returns the command's figures since the last ResetStats.
 func (c *Command) Stats() Stats {
-	s := Stats{Rejected: c.stats.rejected.Load(), Failed: c.stats.failed.Load(), Time: time.Duration(c.stats.nanoseconds.Load())}
-	for i := range c.stats.calls {
-		if calls := c.stats.calls[i].Load(); calls > 0 {
+	var sum histogram
+	c.stats.eachStripe(func(h *histogram) {
+		for i, calls := range &h.calls {
+			sum.calls[i] += calls
+		}
+		sum.total += h.total
+	})
+	s := Stats{Rejected: c.stats.rejected.Load(), Failed: c.stats.failed.Load(), Time: sum.total}
+	for i, calls := range &sum.calls {
+		if calls > 0 {
 			shift := max(i>>bucketBits-1, 0)
 			s.Buckets = append(s.Buckets, Bucket{time.Duration(i-shift<<bucketBits+1) << shift, calls})
 			s.Calls += calls
@@ -69,7 +146,9 @@ type errorStats struct {
 	byCode map[string]int64
 }
 
-func (e *errorStats) count(text string) {
+// CountError counts an error reply.
+func (t *Table) CountError(text string) {
+	e := &t.errors
 	code, _, _ := strings.Cut(text, " ")
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -89,12 +168,9 @@ func (t *Table) Errors() map[string]int64 {
 // ResetStats forgets all calls and errors.
 func (t *Table) ResetStats() {
 	for _, c := range t.Entries() {
-		c.stats.nanoseconds.Store(0)
 		c.stats.rejected.Store(0)
 		c.stats.failed.Store(0)
-		for i := range c.stats.calls {
-			c.stats.calls[i].Store(0)
-		}
+		c.stats.eachStripe(func(h *histogram) { *h = histogram{} })
 	}
 	t.errors.mu.Lock()
 	defer t.errors.mu.Unlock()

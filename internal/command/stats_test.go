@@ -13,7 +13,7 @@ func TestABucketEndsWithinAQuarterAboveItsDurations(t *testing.T) {
 	for took := time.Duration(0); took < 5*time.Minute; took += 1 + took/37 {
 		c := Command{registration: registration{stats: new(commandStats)}}
 		for range 3 {
-			c.stats.add(took)
+			record(&c, took)
 		}
 		s := c.Stats()
 		require.Equal(t, Stats{Calls: 3, Time: 3 * took, Buckets: []Bucket{{s.Percentile(50), 3}}}, s)
@@ -27,7 +27,7 @@ func TestPercentilesFollowTheCalls(t *testing.T) {
 	assert.Zero(t, c.Stats().Percentile(50))
 	for took, calls := range map[time.Duration]int{1000: 90, 1 << 20: 9, math.MaxInt64: 1} {
 		for range calls {
-			c.stats.add(took)
+			record(&c, took)
 		}
 	}
 	s := c.Stats()
@@ -36,4 +36,10 @@ func TestPercentilesFollowTheCalls(t *testing.T) {
 	assert.EqualValues(t, 1<<20+1<<18, s.Percentile(90.1))
 	assert.EqualValues(t, 1<<20+1<<18, s.Percentile(99))
 	assert.Greater(t, s.Percentile(99.9), 5*time.Minute)
+}
+
+func record(c *Command, took time.Duration) {
+	r := NewRecorder()
+	r.Record(c, took)
+	r.Flush()
 }

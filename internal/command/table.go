@@ -14,6 +14,7 @@ const maxNameLen = 128
 type Table struct {
 	errors errorStats
 	byName map[string]*Command
+	index  nameIndex
 }
 
 // A registration is what a Table adds to an entry.
@@ -33,6 +34,7 @@ func NewTable(families ...Family) *Table {
 			register(t.byName, c, family.Group, "")
 		}
 	}
+	t.index.fill(t.byName)
 	return t
 }
 
@@ -55,6 +57,7 @@ func register(byName map[string]*Command, c Command, group, prefix string) {
 
 // Rename makes commands answer to other names only. An empty name removes one.
 func (t *Table) Rename(names map[string]string) error {
+	defer t.index.fill(t.byName)
 	moved := map[string]*Command{}
 	for old := range names {
 		moved[old] = t.byName[old]
@@ -75,6 +78,7 @@ func (t *Table) Rename(names map[string]string) error {
 
 // Alias is Rename that keeps the old names too.
 func (t *Table) Alias(names map[string]string) {
+	defer t.index.fill(t.byName)
 	for old, name := range names {
 		if name = strings.ToLower(name); name != "" && t.byName[old] != nil && t.byName[name] == nil {
 			t.byName[name], t.byName[old].renamed = t.byName[old], true
@@ -92,6 +96,18 @@ func helpFor(parent *Command) Command {
 		}
 		return nil
 	}}
+}
+
+// Renamed reports whether clients may know the command by another name than its own.
+func (c *Command) Renamed() bool { return c.renamed }
+
+// Resolve returns the command or subcommand that args name, and why it cannot be run with them.
+func (t *Table) Resolve(args [][]byte) (*Command, error) {
+	if c := t.index.find(args[0]); c != nil && c.accepts(len(args)) {
+		return c, nil
+	}
+	c := t.find(args)
+	return c, callError(c, args)
 }
 
 // find returns the command or subcommand that args name. Where a subcommand is

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/persist/disk/disktest"
 	"github.com/bitloom/bitloom/internal/server"
@@ -40,10 +41,10 @@ func TestMain(m *testing.M) {
 // An instance is a server with one client and no goroutine: the test runs its jobs.
 type instance struct {
 	*persist.Manager
-	command.Host
+	dispatch.NoHost
 	t       *testing.T
 	files   *disktest.FS
-	session *command.Session
+	session *dispatch.Session
 	output  bytes.Buffer
 }
 
@@ -60,8 +61,8 @@ func newInstance(t *testing.T, files *disktest.FS, flags ...string) *instance {
 		Replayed: dataCommands,
 		Log:      slog.New(slog.NewTextHandler(&s.output, nil)),
 	})
-	s.session = command.NewSession(dataCommands, s.Store, s.Settings)
-	s.Host, s.session.Host = s.session.Host, s
+	s.session = dispatch.NewSession(dataCommands, s.Store, s.Settings)
+	s.session.SetHost(s, nil)
 	return s
 }
 
@@ -74,15 +75,15 @@ func start(t *testing.T, files *disktest.FS, flags ...string) *instance {
 	return s
 }
 
-func (s *instance) Conditions() command.Conditions {
-	return command.Conditions{WriteError: s.Refusal(), Loading: s.Loading()}
+func (s *instance) Conditions() dispatch.Conditions {
+	return dispatch.Conditions{WriteError: s.Refusal(), Loading: s.Loading()}
 }
 
 // run returns the last reply to commands whose words are parted by spaces. It does not
 // wait for the log, so no client would have the reply yet.
 func (s *instance) run(lines ...string) harness.Reply { return runIn(s.t, s.session, lines...) }
 
-func runIn(t *testing.T, session *command.Session, lines ...string) (last harness.Reply) {
+func runIn(t *testing.T, session *dispatch.Session, lines ...string) (last harness.Reply) {
 	t.Helper()
 	for _, line := range lines {
 		session.Run([][][]byte{bytes.Split([]byte(line), []byte(" "))})
@@ -103,7 +104,7 @@ func (s *instance) write(lines ...string) {
 }
 
 func (s *instance) admin(line string) error {
-	return runIn(s.t, command.NewSession(command.NewTable(s.Family()), s.Store, s.Settings), line).Err()
+	return runIn(s.t, dispatch.NewSession(command.NewTable(s.Family()), s.Store, s.Settings), line).Err()
 }
 
 func (s *instance) save() {

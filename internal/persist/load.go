@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/persist/aof"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -56,7 +56,7 @@ func (m *Manager) loadLog(ctx context.Context, store *keyspace.Store, log aof.Ma
 			return source{}, err
 		}
 	}
-	store.NewTx().Compact() // or bitmaps that are loose only for now would have keys evicted
+	store.NewLocker().Compact() // or bitmaps that are loose only for now would have keys evicted
 	return found, nil
 }
 
@@ -73,7 +73,7 @@ func (m *Manager) loadPart(ctx context.Context, store *keyspace.Store, file io.R
 			return 0, err
 		}
 	}
-	session := command.NewReplaySession(m.Replayed, store, m.Settings, m.Skip)
+	session := dispatch.NewReplaySession(m.Replayed, store, m.Settings, m.Skip)
 	defer session.Close()
 	buffer := store.Budget.NewBuffer(memory.Replay)
 	defer buffer.Clear()
@@ -90,7 +90,7 @@ func (m *Manager) loadPart(ctx context.Context, store *keyspace.Store, file io.R
 
 // loadRDB leaves out keys that expired before now.
 func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, aux func(name, value string)) (consumed int64, err error) {
-	tx, all := store.NewTx(), store.AllShards()
+	tx, all := store.NewLocker(), store.AllShards()
 	tx.Mode = keyspace.Replay
 	tx.Lock(all)
 	defer tx.Unlock()

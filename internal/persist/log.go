@@ -122,7 +122,7 @@ func (m *Manager) reload() {
 		found, err = m.loadLog(m.jobs, staged, log)
 	}
 	if found.id = id; err == nil {
-		m.Store.WithAllShards(func(tx *keyspace.Tx) { tx.Replace(staged) })
+		m.Store.WithAllShards(func(tx *keyspace.Tx) { tx.Databases().Replace(staged) })
 		err = m.openLog(found)
 	}
 	if err != nil {

@@ -21,7 +21,7 @@ func (m *Manager) Stage(in io.Reader, aux func(name, value string)) (staged *key
 
 // Discard gives back the memory of a store.
 func Discard(store *keyspace.Store) {
-	store.WithAllShards(func(tx *keyspace.Tx) { tx.Flush(0, store.Databases) })
+	store.WithAllShards(func(tx *keyspace.Tx) { tx.Databases().Flush(0, store.Databases) })
 }
 
 // Install replaces all the data by staged. The files follow in the background, and go from
@@ -29,7 +29,7 @@ func Discard(store *keyspace.Store) {
 func (m *Manager) Install(staged *keyspace.Store) (saved <-chan struct{}) {
 	m.interruptJob()
 	m.stopLog() // no later write may follow the old data there
-	m.Store.WithAllShards(func(tx *keyspace.Tx) { tx.Replace(staged) })
+	m.Store.WithAllShards(func(tx *keyspace.Tx) { tx.Databases().Replace(staged) })
 	m.loading.Store(false)
 	done, captured := make(chan struct{}), make(chan struct{})
 	go func() {

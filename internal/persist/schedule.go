@@ -8,7 +8,6 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/config"
-	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 const tick = 100 * time.Millisecond
@@ -101,7 +100,6 @@ func (m *Manager) saveDue(s *config.Settings, status *Status) bool {
 	if len(ripe) == 0 {
 		return false
 	}
-	var changes int64
-	m.Store.WithAllShards(func(tx *keyspace.Tx) { changes = tx.Stats().Changes - status.SavedChanges })
+	changes := m.Store.NewLocker().Databases().Stats().Changes - status.SavedChanges
 	return slices.ContainsFunc(ripe, func(p config.SavePoint) bool { return changes >= p.Changes })
 }

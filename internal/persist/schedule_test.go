@@ -64,7 +64,7 @@ func TestDeadlinesHoldAcrossARestartAndCommandsReplayAsTheyRan(t *testing.T) {
 			time.Sleep(15 * time.Second)
 
 			s = start(t, s.killed())
-			sweeper := s.Store.NewTx()
+			sweeper := s.Store.NewLocker()
 			for range 10 {
 				sweeper.Sweep(0)
 				sweeper.Sweep(1)

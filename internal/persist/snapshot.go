@@ -31,11 +31,11 @@ type snapshot struct {
 // capture needs every shard.
 func (m *Manager) capture(tx *keyspace.Tx) *snapshot {
 	store := tx.Store()
-	s := &snapshot{Snapshot: tx.Snapshot(), taken: time.Now(), changes: tx.Stats().Changes, data: store.Budget.Data()}
+	s := &snapshot{Snapshot: tx.Databases().Snapshot(), taken: time.Now(), changes: tx.Databases().Stats().Changes, data: store.Budget.Data()}
 	s.compress, s.torn = m.Settings.Get().Compression, store.Torn() || store.Damaged()
 	for db := range store.Databases {
-		keys, expiring := tx.Count(db)
-		s.counts = append(s.counts, [2]int{keys, expiring})
+		count := tx.Databases().Count(db)
+		s.counts = append(s.counts, [2]int{int(count.Keys), int(count.Expiring)})
 	}
 	return s
 }

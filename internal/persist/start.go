@@ -28,9 +28,9 @@ func (m *Manager) Load(ctx context.Context) error {
 	}
 	var keys int64
 	m.Store.WithAllShards(func(tx *keyspace.Tx) {
-		keys = tx.CountAll()
-		m.update(func(status *Status) { status.SavedChanges, status.LoadedKeys = tx.Stats().Changes, keys })
-		tx.ResetStats()
+		keys = tx.Databases().CountAll()
+		m.update(func(status *Status) { status.SavedChanges, status.LoadedKeys = tx.Databases().Stats().Changes, keys })
+		tx.Databases().ResetStats()
 	})
 	if found.path != "" {
 		m.Log.Info("Loaded the data", "from", found.path, "keys", keys, "took", time.Since(started).Round(time.Millisecond))
@@ -143,7 +143,7 @@ func (m *Manager) loadIfTheyAgree(ctx context.Context, d *dump, log aof.Manifest
 // neverHeldData reports whether a log that has just been loaded is that of a server that
 // started empty and was never written to, as Redis does when it finds only a snapshot.
 func (m *Manager) neverHeldData(log aof.Manifest) (unused bool) {
-	m.Store.WithAllShards(func(tx *keyspace.Tx) { unused = tx.CountAll() == 0 })
+	m.Store.WithAllShards(func(tx *keyspace.Tx) { unused = tx.Databases().CountAll() == 0 })
 	return unused && log[0].Base && log.Size() == log[0].Size && log[len(log)-1].Seq <= 1
 }
 

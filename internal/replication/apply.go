@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
@@ -15,7 +16,7 @@ import (
 // An applier runs the commands that a primary sends.
 type applier struct {
 	*connection
-	session *command.Session
+	session *dispatch.Session
 	reader  *resp.LogReader
 	// held is the bytes of a transaction that has not run yet. If the link is cut, the primary sends them again.
 	held       [][]byte
@@ -27,7 +28,7 @@ type applier struct {
 func (c *connection) applyStream(ctx context.Context) error {
 	input := c.Store.Budget.NewBuffer(memory.Replay)
 	a := &applier{connection: c, heldMemory: c.Store.Budget.NewBuffer(memory.Replay), asked: true}
-	a.session = command.NewReplaySession(a.table(), c.Store, c.Settings, c.Files.Skip)
+	a.session = dispatch.NewReplaySession(a.table(), c.Store, c.Settings, c.Files.Skip)
 	a.reader = resp.NewLogReader(c.in, func(size int) error { return a.session.Tx.Resize(&input, size) })
 	a.session.Tx.DB = c.backlog.DB()
 	client := c.Enlist(ctx, c.socket, a.session)
@@ -76,14 +77,14 @@ func (a *applier) runArrived(ctx context.Context) error {
 		if err := a.session.Tx.Ask(memory.Replay, 0); err != nil { // nothing is half done, so the link may resume when there is room
 			return err
 		}
-		commands, offsets, err := a.reader.Next(command.RunLength)
+		commands, offsets, err := a.reader.Next(dispatch.RunLength)
 		if failure := a.run(commands, offsets); failure != nil {
 			return a.diverged(failure)
 		}
 		if _, malformed := errors.AsType[resp.ProtocolError](err); malformed {
 			return haltError{fmt.Errorf("cannot read the primary's commands: %w", err)}
 		}
-		if err != nil || len(commands) < command.RunLength {
+		if err != nil || len(commands) < dispatch.RunLength {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/store/journal"
@@ -137,14 +138,14 @@ func (f *feed) listen() {
 	in := f.conn.In
 	in.Limits = resp.Limits{BulkLen: maxAckArg}
 	for {
-		commands, err := in.Next(command.RunLength)
+		commands, err := in.Next(dispatch.RunLength)
 		f.change(func() {
 			f.heard = time.Now() // while it loads, a replica sends empty lines
 			for _, args := range commands {
 				f.acknowledge(args)
 			}
 		})
-		if f.conn.Heard(); err == nil && len(commands) < command.RunLength {
+		if f.conn.Heard(); err == nil && len(commands) < dispatch.RunLength {
 			err = in.Fill()
 		}
 		if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/persist/disk/disktest"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -46,17 +47,17 @@ func replicaWithAKey(t *testing.T) (n *Node, oldKey func() string) {
 	require.NoError(t, err)
 	settings, log := config.NewLive(s), slog.New(slog.DiscardHandler)
 	store := keyspace.New(keyspace.Options{Databases: 2, Shards: 2, Budget: memory.NewBudget(64 << 20)})
-	session := command.NewSession(command.NewTable(strs.Family), store, settings)
+	session := dispatch.NewSession(command.NewTable(strs.Family), store, settings)
 	run := func(line string) string {
 		session.Run([][][]byte{bytes.Fields([]byte(line))})
 		return string(session.Reply.Take())
 	}
 	run("SET old kept")
 	return New(Options{
-		Store: store, Settings: settings, Log: log, Families: []command.Family{strs.Family, command.Transactions},
+		Store: store, Settings: settings, Log: log, Families: []command.Family{strs.Family, dispatch.Transactions},
 		Files:       persist.New(persist.Options{FS: disktest.New(s.Dir), Store: store, Settings: settings, Log: log}),
 		Served:      func() *command.Table { return command.NewTable() },
-		Enlist:      func(context.Context, net.Conn, *command.Session) Client { return unlisted{} },
+		Enlist:      func(context.Context, net.Conn, *dispatch.Session) Client { return unlisted{} },
 		AwaitResume: func(context.Context) {},
 	}), func() string { return run("GET old") }
 }

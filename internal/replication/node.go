@@ -18,6 +18,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -41,7 +42,7 @@ type Options struct {
 	// Served returns the clients' commands, in whose statistics the primary's count too.
 	Served func() *command.Table
 	// Enlist shows the connection to the primary among the clients, and gives session its Host.
-	Enlist func(ctx context.Context, conn net.Conn, session *command.Session) Client
+	Enlist func(ctx context.Context, conn net.Conn, session *dispatch.Session) Client
 	// AwaitResume returns once writes are not paused.
 	AwaitResume func(context.Context)
 	// RoleChanged follows each change of the primary. No lock is held.

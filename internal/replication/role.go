@@ -21,7 +21,7 @@ func (n *Node) replicaOf(c *command.Call) error {
 		return nil
 	}
 	n.Settings.SetReplicaOf(primary)
-	c.Afterwards(func() {
+	c.AfterTransaction(func() {
 		if n.takeRole() {
 			n.RoleChanged()
 		}
@@ -41,7 +41,7 @@ func (n *Node) takeRole() (changed bool) {
 	}
 	n.stopLink()
 	n.atRest(func(tx *keyspace.Tx) {
-		tx.Follow(follows)
+		tx.Databases().Follow(follows)
 		var standing Standing
 		if n.link != nil {
 			standing = n.link.Standing

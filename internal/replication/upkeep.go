@@ -76,7 +76,7 @@ func (n *Node) review(s *config.Settings) {
 	n.dialect.avoid(lacked, duration(s.ReplTimeout))
 	for w := range n.waiters {
 		if w.count(n.feeds) >= w.wanted {
-			close(w.done)
+			w.done()
 			delete(n.waiters, w)
 		}
 	}

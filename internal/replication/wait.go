@@ -2,7 +2,6 @@ package replication
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -18,7 +17,7 @@ type waiter struct {
 	durable bool
 	// unlogged makes it wait first for this server's own log, which is starting or failing.
 	unlogged bool
-	done     chan struct{}
+	done     context.CancelFunc
 }
 
 func (w *waiter) count(feeds []*feed) (count int64) {
@@ -37,17 +36,19 @@ func (n *Node) countFor(w *waiter) int64 {
 	return w.count(n.feeds)
 }
 
-// await asks the replicas for their offsets, and has block wait for the answers.
-func (n *Node) await(w *waiter, block func(done <-chan struct{})) {
-	n.mu.Lock()
-	w.done, n.waiters[w] = make(chan struct{}), struct{}{}
-	n.askFor(w)
-	n.review(n.Settings.Get())
-	n.mu.Unlock()
-	block(w.done)
+// expect asks the replicas for their offsets. The context ends when enough have answered; call cancel in any case.
+func (n *Node) expect(w *waiter) (answered context.Context, cancel func()) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	delete(n.waiters, w)
+	answered, w.done = context.WithCancel(context.Background())
+	n.waiters[w] = struct{}{}
+	n.askFor(w)
+	n.review(n.Settings.Get())
+	return answered, func() {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		delete(n.waiters, w)
+	}
 }
 
 // askFor asks the replicas for what w needs, unless all have been asked since its last write. It needs mu.
@@ -65,16 +66,15 @@ func (n *Node) askFor(w *waiter) {
 	}
 }
 
-// awaitLog has block wait until the log is on the disk, or is turned off.
-func (n *Node) awaitLog(block func(done <-chan struct{})) {
-	ctx, done := context.WithCancel(context.Background())
-	defer done()
-	go sched.Every(ctx, tick, func() {
+// expectLog is expect for the log to be on the disk, or to be turned off.
+func (n *Node) expectLog() (synced context.Context, cancel func()) {
+	synced, cancel = context.WithCancel(context.Background())
+	go sched.Every(synced, tick, func() {
 		if !n.Settings.Get().AppendOnly() || n.Files.Sync() {
-			done()
+			cancel()
 		}
 	})
-	block(ctx.Done())
+	return synced, cancel
 }
 
 // awaitReplicas gives those that are online time to acknowledge the last write.
@@ -85,12 +85,12 @@ func (n *Node) awaitReplicas(patience time.Duration) {
 		if w.wanted = n.acknowledging(); n.countFor(w) >= w.wanted {
 			return
 		}
-		n.await(w, func(done <-chan struct{}) {
-			select {
-			case <-done:
-			case <-time.After(tick): // a replica may have left
-			}
-		})
+		answered, cancel := n.expect(w)
+		select {
+		case <-answered.Done():
+		case <-time.After(tick): // a replica may have left
+		}
+		cancel()
 	}
 	if patience > 0 {
 		n.Log.Warn("Not all replicas have caught up", "offset", w.offset)
@@ -108,27 +108,28 @@ func (n *Node) acknowledging() (count int64) {
 
 // waitFor blocks the client if it may, and then replies. It waits for everybody's writes,
 // so it may be sent on any connection of a pool.
-func (n *Node) waitFor(c *command.Call, w *waiter, deadline time.Time, reply func(replicas int64)) {
+func (n *Node) waitFor(c *command.Call, w *waiter, deadline time.Time, reply func(replicas int64)) error {
 	w.offset = n.backlog.LastWrite()
 	if count := n.countFor(w); count >= w.wanted && !w.unlogged || !c.MayBlock() {
 		reply(count)
-		return
+		return nil
 	}
-	c.Afterwards(func() {
-		var err error
-		block := func(done <-chan struct{}) { err = c.Session.Host.(command.Suspender).Suspend(done, deadline) }
-		if w.unlogged {
-			n.awaitLog(block)
+	finish := func(*command.Call, bool) error {
+		reply(n.countFor(w))
+		return nil
+	}
+	forReplicas := func(c *command.Call, timedOut bool) error {
+		if timedOut {
+			return finish(c, timedOut)
 		}
-		if err == nil {
-			n.await(w, block)
-		}
-		if err == nil || errors.Is(err, command.ErrTimedOut) {
-			reply(n.countFor(w))
-		} else if !c.Session.Closing {
-			c.Reply.Error(command.ErrorText(err))
-		}
-	})
+		answered, cancel := n.expect(w)
+		return c.Wait(command.Wait{Until: answered, Cancel: cancel, Deadline: deadline, Then: finish})
+	}
+	if !w.unlogged {
+		return forReplicas(c, false)
+	}
+	synced, cancel := n.expectLog()
+	return c.Wait(command.Wait{Until: synced, Cancel: cancel, Deadline: deadline, Then: forReplicas})
 }
 
 func (n *Node) wait(c *command.Call) error {
@@ -136,12 +137,11 @@ func (n *Node) wait(c *command.Call) error {
 		return command.Error("ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0 " +
 			"if a replica is configured to be writable (which is not the default) writes to replicas are just local and are not propagated.")
 	}
-	wanted, deadline := c.Args.Int(), deadlineOf(&c.Args)
+	wanted, deadline := c.Args.Int(), command.DeadlineAfter(c.Args.TimeoutMillis())
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	n.waitFor(c, &waiter{wanted: wanted}, deadline, c.Reply.Int64)
-	return nil
+	return n.waitFor(c, &waiter{wanted: wanted}, deadline, c.Reply.Int64)
 }
 
 func (n *Node) waitAOF(c *command.Call) error {
@@ -150,7 +150,7 @@ func (n *Node) waitAOF(c *command.Call) error {
 		c.Args.Fail(command.OutOfRange(0, 1))
 	}
 	wanted := int64(c.Args.Count())
-	deadline := deadlineOf(&c.Args)
+	deadline := command.DeadlineAfter(c.Args.TimeoutMillis())
 	switch err := c.Args.Done(); {
 	case err != nil:
 		return err
@@ -162,18 +162,9 @@ func (n *Node) waitAOF(c *command.Call) error {
 	}
 	synced := c.MayBlock() && n.Files.Sync() // at once, rather than at the next second
 	w := &waiter{wanted: wanted, durable: true, unlogged: local > 0 && !synced && c.MayBlock()}
-	n.waitFor(c, w, deadline, func(replicas int64) {
+	return n.waitFor(c, w, deadline, func(replicas int64) {
 		c.Reply.Array(2)
 		c.Reply.Bit(synced || w.unlogged && n.Files.Sync())
 		c.Reply.Int64(replicas)
 	})
-	return nil
-}
-
-// deadlineOf reads milliseconds. Zero gives the zero time, which means never.
-func deadlineOf(a *command.Args) time.Time {
-	if timeout := a.TimeoutMillis(); timeout > 0 {
-		return time.Now().Add(timeout)
-	}
-	return time.Time{}
 }

@@ -9,7 +9,7 @@ import (
 
 func (s *Server) adminCommands() command.Family {
 	return command.Family{Group: "server", Commands: []command.Command{
-		{Name: "info", Arity: -1, Flags: command.AllShards | command.Dangerous, Run: s.info,
+		{Name: "info", Arity: -1, Flags: command.Alone | command.Dangerous, Run: s.info,
 			Syntax: "[section [section ...]]", Summary: "Reports the server's state."},
 		{Name: "time", Arity: 1, Flags: command.Fast, Run: serverTime,
 			Summary: "Returns the Unix time in seconds and microseconds."},
@@ -22,7 +22,7 @@ func (s *Server) adminCommands() command.Family {
 		{Name: "memory", Arity: -2, Summary: "Reports on memory.", Subcommands: []command.Command{
 			{Name: "usage", Arity: -3, Flags: command.ReadOnly, Keys: command.Keys{First: 2, Last: 2, Step: 1}, Use: command.Inspects, Run: memoryUsage,
 				Syntax: "key [SAMPLES count]", Summary: "Returns the bytes that a key and its value take."},
-			{Name: "stats", Arity: 2, Flags: command.AllShards, Run: s.memoryStats, Summary: "Returns what memory is used for."},
+			{Name: "stats", Arity: 2, Flags: command.Alone, Run: s.memoryStats, Summary: "Returns what memory is used for."},
 			{Name: "doctor", Arity: 2, Run: s.memoryDoctor, Summary: "Says in words how memory is used."},
 			{Name: "malloc-stats", Arity: 2, Run: allocatorStats, Summary: "Returns the Go runtime's figures."},
 			{Name: "purge", Arity: 2, Flags: command.Alone, Run: memoryPurge, Summary: "Returns unused memory to the system."},
@@ -52,7 +52,7 @@ func monitor(c *command.Call) error {
 }
 
 func cluster(c *command.Call) error {
-	if c.Session.InScript() && c.Args.Word("RESET") {
+	if c.Session.InScript && c.Args.Word("RESET") {
 		return command.ErrNotInScript
 	}
 	return command.Error("ERR This instance has cluster support disabled")

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
@@ -26,13 +26,13 @@ var (
 // finishes evictions that commands have left.
 type sweeper struct {
 	*Server
-	tx    *keyspace.Tx
+	tx    *keyspace.Locker
 	shard int
 }
 
 func (s *sweeper) sweep() {
 	var spent time.Duration
-	for idle := 0; idle < s.store.Shards && spent < sweepBudget && s.paused() == command.NotPaused; {
+	for idle := 0; idle < s.store.Shards && spent < sweepBudget && s.paused() == dispatch.NotPaused; {
 		start := time.Now()
 		s.shard = (s.shard + 1) % s.store.Shards
 		if idle++; s.tx.Sweep(s.shard) || s.store.Overfull() && s.tx.Leads() && s.tx.Evict() {
@@ -53,7 +53,7 @@ func (s *Server) checkClients() {
 	s.shedUnreadReplies(clients)
 	for _, c := range clients {
 		c.outbox.CheckSoftLimit(now)
-		if state := c.published(); timeout > 0 && c.idle() > timeout && state.peer == noPeer && !state.monitor && !state.blocked && !c.Subscribed() && !c.outbox.Busy() {
+		if state := c.published(); timeout > 0 && c.idle() > timeout && state.peer == noPeer && !state.monitor && !state.waiting && !c.Subscribed() && !c.outbox.Busy() {
 			c.kill(errIdle)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 	"github.com/bitloom/bitloom/internal/messages/tracking"
 	"github.com/bitloom/bitloom/internal/net/resp"
@@ -40,10 +41,9 @@ type client struct {
 	cancel context.CancelFunc
 	outbox *transport.Outbox
 	login  *acl.Login
-	wake   func() // gives it a turn
 
-	// Only the goroutine that has the client's turn uses these, or one that has borrowed its Tx.
-	session    *command.Session
+	// Only the goroutine that has the client's turn uses these.
+	session    *dispatch.Session
 	socket     transport.Socket
 	reader     *resp.Reader
 	input      memory.Buffer
@@ -54,12 +54,11 @@ type client struct {
 	successor  func(replication.Conn) // takes over a replica's connection
 	unanswered int                    // commands that have been read, and whose replies have not left
 	step       step                   // the next
-	light      bool
+	smallInput bool
 	readErr    error // follows the commands that have been read
 
 	// These are for other goroutines.
 	resp3, subscribed, anonymous atomic.Bool
-	suspension                   suspension
 	mu                           sync.Mutex
 	shown                        clientState
 }
@@ -71,8 +70,9 @@ func (s *Server) newClient(ctx context.Context, id int64, conn net.Conn) *client
 	c.reader = resp.NewReader(&c.socket, c.resizeInput)
 	c.outbox = transport.NewOutbox(&c.socket, budget.NewBuffer(memory.Output), c.outputLimit, c.cancel)
 	c.subscriber, c.tracking = pubsub.NewSubscriber(c, budget.NewBuffer(memory.Output)), tracking.NewClient(c)
-	c.session = command.NewSession(s.table, s.store, s.settings)
-	c.session.Host, c.session.Reply.Sink, c.session.Tx.Origin = c, c.outbox, c.tracking
+	c.session = dispatch.NewSession(s.table, s.store, s.settings)
+	c.session.Reply.Sink, c.session.Tx.Origin = c.outbox, c.tracking
+	c.session.SetHost(c, func() {})
 	c.login = s.users.NewLogin(c.describeForLog)
 	c.logOut()
 	c.publish()
@@ -105,7 +105,6 @@ func (c *client) outputLimit() config.OutputLimit {
 }
 
 func (c *client) close() {
-	c.resume(nil)
 	c.session.Close()
 	c.stopListening()
 	c.input.Clear()
@@ -118,7 +117,6 @@ func (c *client) kill(reason error) {
 	c.server.forget(c)
 	c.outbox.Abort(reason)
 	c.cancel()
-	c.resume(nil) // so that it no longer counts as blocked
 }
 
 // stopListening ends everything that sends the client messages.
@@ -137,8 +135,8 @@ func (c *client) setMonitoring(on bool) {
 }
 
 func (c *client) runArrived() {
-	for c.readErr == nil && !c.session.Closing && !c.session.Blocked() {
-		limits, most := resp.Limits{BulkLen: c.server.settings.Get().ProtoMaxBulkLen}, command.RunLength
+	for c.readErr == nil && !c.session.Closing && !c.session.Waiting() {
+		limits, most := resp.Limits{BulkLen: c.server.settings.Get().ProtoMaxBulkLen}, dispatch.RunLength
 		if c.session.NeedsAuth() { // one at a time, because AUTH lifts the limits
 			limits.Anonymous, most = true, 1
 		}
@@ -149,7 +147,7 @@ func (c *client) runArrived() {
 		}
 		c.unanswered, c.readErr = c.unanswered+len(commands), err
 		c.session.Run(commands)
-		if err != nil || len(commands) < most || c.reader.Buffered() == 0 || c.session.Closing || c.session.Blocked() {
+		if err != nil || len(commands) < most || c.reader.Buffered() == 0 || c.session.Closing || c.session.Waiting() {
 			return
 		}
 		if c.session.Reply.Len() >= resp.PieceSize/2 || c.outbox.HasStaged() || limits.Anonymous {
@@ -180,10 +178,15 @@ func (c *client) flush(stayBusy bool) {
 	c.session.Wrote, c.unanswered = false, c.session.Unfinished()
 	c.publish()
 	c.server.tracker.Broadcast()
-	if !c.outbox.Flush(c.session.Reply.Take(), stayBusy) {
+	var tail []byte
+	waits := c.session.Waiting() // so its Reply is not ours to touch
+	if !waits {
+		tail = c.session.Reply.Take()
+	}
+	if !c.outbox.Flush(tail, stayBusy) {
 		c.session.Closing = true
 	}
-	if !stayBusy {
+	if !stayBusy && !waits {
 		c.session.Reply.Shrink()
 	}
 }
@@ -191,9 +194,12 @@ func (c *client) flush(stayBusy bool) {
 // withholdReplies answers with one error, because the replies would acknowledge writes that
 // a crash could lose. With several outstanding, the client could not match that up.
 func (c *client) withholdReplies(err error) {
+	if c.unanswered != 1 || c.session.Unfinished() > 0 {
+		c.session.Close()
+		c.session.Closing = true
+	}
 	c.dropReplies()
 	c.session.Reply.Error(persist.LogError(err).Error() + ". The command has run, but a crash could undo it")
-	c.session.Closing = c.session.Closing || c.unanswered != 1 || c.session.Unfinished() > 0
 }
 
 func (c *client) dropReplies() {

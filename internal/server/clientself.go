@@ -90,12 +90,12 @@ func isPlainWord(text []byte) bool {
 func clientReply(c *command.Call) error {
 	switch {
 	case c.Args.Word("ON"):
-		c.Session.SetMuted(false)
+		clientOf(c).session.SetMuted(false)
 		c.Reply.OK()
 	case c.Args.Word("OFF"):
-		c.Session.SetMuted(true)
+		clientOf(c).session.SetMuted(true)
 	case c.Args.Word("SKIP"):
-		c.Session.SkipReply()
+		clientOf(c).session.SkipReply()
 	}
 	return c.Args.Done()
 }

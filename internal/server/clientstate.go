@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 )
 
@@ -13,7 +14,7 @@ import (
 // copy after each batch of commands, so that running them takes no lock.
 type clientState struct {
 	name, libName, libVersion string
-	monitor, noEvict, blocked bool
+	monitor, noEvict, waiting bool
 	peer                      peerKind
 	bytesIn                   int64
 
@@ -21,19 +22,16 @@ type clientState struct {
 	noTouch, broadcast         bool
 	redirect                   int64
 	channels, patterns, shards int
-	transaction                command.TransactionInfo
+	transaction                dispatch.TransactionInfo
 	unread, inputSize          int
 	last                       *command.Command
 	commands                   int64
 	active                     int64 // Unix seconds
 }
 
-func (c *client) publish() { c.publishAs(c.session.Blocked()) }
-
-// publishAs is publish for a wait that the session does not know of, too. That shows until the next publish.
-func (c *client) publishAs(blocked bool) {
+func (c *client) publish() {
 	s, session := &c.state, c.session
-	s.blocked = blocked
+	s.waiting = session.Waiting()
 	s.db, s.noTouch, s.transaction = session.Tx.DB, session.Tx.NoTouch, session.Transaction()
 	s.redirect, s.broadcast = c.tracking.Redirect(), c.tracking.Broadcasts()
 	s.channels, s.patterns, s.shards =
@@ -48,13 +46,6 @@ func (c *client) publishAs(blocked bool) {
 		c.subscribed.Store(session.Subscribed)
 		c.anonymous.Store(session.NeedsAuth())
 	}
-}
-
-// publishResumed is for any goroutine, because the client's own turn comes later.
-func (c *client) publishResumed() {
-	c.mu.Lock()
-	c.shown.blocked, c.shown.active = false, c.server.coarseNow.Load()
-	c.mu.Unlock()
 }
 
 func (c *client) published() clientState {
@@ -119,7 +110,7 @@ func (c *client) flags(s *clientState) (letters string) {
 		set    bool
 	}{
 		{"O", s.monitor}, {"S", s.peer == replicaPeer}, {"M", s.peer == primaryPeer},
-		{"P", c.Subscribed()}, {"x", s.transaction.Queued >= 0}, {"b", s.blocked}, {"t", s.redirect >= 0},
+		{"P", c.Subscribed()}, {"x", s.transaction.Queued >= 0}, {"b", c.blocked()}, {"t", s.redirect >= 0},
 		{"B", s.broadcast}, {"U", c.onUnixSocket()}, {"e", s.noEvict}, {"T", s.noTouch},
 	} {
 		if flag.set {

@@ -21,6 +21,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/sketches"
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/commands/zsets"
+	"github.com/bitloom/bitloom/internal/dispatch"
 )
 
 // dataFamilies are the commands that need nothing but the keyspace.
@@ -39,7 +40,7 @@ var dataFamilies = []command.Family{
 	keys.Family,
 	keys.Databases,
 	dump.Family,
-	command.Transactions,
+	dispatch.Transactions,
 	{Group: "scripting", Commands: []command.Command{functionCommand}},
 }
 

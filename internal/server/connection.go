@@ -172,7 +172,7 @@ func reset(c *command.Call) error {
 	client := clientOf(c)
 	client.stopListening()
 	client.ReleasePushes()
-	c.Session.Reset()
+	client.session.Reset()
 	client.logOut()
 	client.resp3.Store(false)
 	client.state.name, client.state.noEvict = "", false

@@ -96,5 +96,5 @@ func (s *Server) resetStats(c *command.Call) {
 	s.replication.ResetStats()
 	s.scripts.ResetStats()
 	s.users.ResetStats()
-	c.Tx.ResetStats()
+	c.Tx.Databases().ResetStats()
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/scripts"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/persist/aof"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/server"
@@ -124,17 +125,17 @@ func spell(r *rand.Rand, c *command.Command, payload string) []string {
 	return words
 }
 
-func openSession(table *command.Table, o keyspace.Options, settings *config.Live) *command.Session {
+func openSession(table *command.Table, o keyspace.Options, settings *config.Live) *dispatch.Session {
 	o.Databases, o.Shards = 2, 2
-	return command.NewSession(table, keyspace.New(o), settings)
+	return dispatch.NewSession(table, keyspace.New(o), settings)
 }
 
 // contents describes every key, expired or not, whatever form its value is held in.
 func contents(t *testing.T, store *keyspace.Store) map[string]string {
 	t.Helper()
-	tx, all := store.NewTx(), map[string]string{}
+	tx, all := store.NewLocker(), map[string]string{}
 	tx.Lock(store.AllShards())
-	snapshot, counted := tx.Snapshot(), tx.CountExpiringFields(0)+tx.CountExpiringFields(1)
+	snapshot, counted := tx.Databases().Snapshot(), int(tx.Databases().Count(0).ExpiringParts+tx.Databases().Count(1).ExpiringParts)
 	tx.Unlock()
 	defer snapshot.Close()
 	for db := range store.Databases {
@@ -208,7 +209,7 @@ func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 			require.False(t, reply.Err() != nil && strings.Contains(reply.Text, "runtime error"), "%.100q gave %s", words, reply.Text)
 			return reply
 		}
-		sweeper := store.NewTx()
+		sweeper := store.NewLocker()
 		for range 1000 {
 			run(strings.Fields(pick(r, fuzzData))...)
 			c, payload := pick(r, commands), ""

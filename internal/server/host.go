@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 	"github.com/bitloom/bitloom/internal/messages/tracking"
 	"github.com/bitloom/bitloom/internal/replication"
@@ -11,21 +12,20 @@ import (
 
 // A client is what the dispatcher, pub/sub and tracking each know as a connection.
 var (
-	_ command.Host      = (*client)(nil)
-	_ command.Suspender = (*client)(nil)
-	_ pubsub.Host       = (*client)(nil)
-	_ tracking.Host     = (*client)(nil)
-	_ tracking.Conn     = (*client)(nil)
-	_ replication.Host  = (*client)(nil)
+	_ dispatch.Host    = (*client)(nil)
+	_ pubsub.Host      = (*client)(nil)
+	_ tracking.Host    = (*client)(nil)
+	_ tracking.Conn    = (*client)(nil)
+	_ replication.Host = (*client)(nil)
 )
 
-func (c *client) Conditions() command.Conditions {
+func (c *client) Conditions() dispatch.Conditions {
 	s := c.server
 	refusal := s.replication.Refusal()
 	if refusal == nil {
 		refusal = s.files.Refusal()
 	}
-	return command.Conditions{
+	return dispatch.Conditions{
 		WriteError: refusal,
 		Stale:      s.replication.Stale(),
 		Pause:      max(s.paused(), s.stopping.current()),
@@ -34,16 +34,11 @@ func (c *client) Conditions() command.Conditions {
 	}
 }
 
-func (c *client) AwaitResume() {
-	c.flush(true)
-	if c.server.stopping.current() != command.NotPaused {
-		c.block(c.server.stopping.await)
-	} else if c.server.paused() != command.NotPaused {
-		c.block(c.server.awaitUnpaused)
+func (c *client) PauseEnd() command.Wait {
+	if c.server.stopping.current() != dispatch.NotPaused {
+		return c.server.stopping.wait()
 	}
-	if c.ctx.Err() != nil {
-		c.session.Closing = true
-	}
+	return c.server.pauseEnd()
 }
 
 func (c *client) Executed(call *command.Call) {

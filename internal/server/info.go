@@ -24,7 +24,7 @@ import (
 type report struct {
 	strings.Builder
 	*Server
-	tx     *keyspace.Tx
+	data   keyspace.Databases
 	config *config.Settings
 }
 
@@ -71,7 +71,7 @@ func (s *Server) info(c *command.Call) error {
 	}
 	all, defaults := wants("all") || wants("everything"), len(asked) == 0 || wants("default")
 	publishCaller(c)
-	r := &report{Server: s, tx: c.Tx, config: c.Settings()}
+	r := &report{Server: s, data: c.Tx.Databases(), config: c.Settings()}
 	for _, section := range infoSections {
 		if all || defaults && section.byDefault || wants(section.name) {
 			if r.Len() > 0 {
@@ -106,17 +106,18 @@ func (r *report) server() {
 }
 
 func (r *report) clientCounts() {
-	clients, subscribed, watching := r.allClients(), 0, 0
+	clients, subscribed, watching, blocked := r.allClients(), 0, 0, 0
 	for _, c := range clients {
 		if c.Subscribed() {
 			subscribed++
 		}
+		blocked += bit(c.blocked())
 		watching += min(c.published().transaction.Watched, 1)
 	}
 	tracked, _, _, _ := r.tracker.Counts()
 	r.add("connected_clients", len(clients))
 	r.add("maxclients", r.config.MaxClients)
-	r.add("blocked_clients", r.pause.waiting.Load()+r.suspended.Load())
+	r.add("blocked_clients", blocked)
 	r.add("tracking_clients", tracked)
 	r.add("pubsub_clients", subscribed)
 	r.add("watching_clients", watching)
@@ -153,7 +154,7 @@ func (r *report) persistence() {
 	}
 	// A job that waits only for the scheduler's next look counts as started.
 	rewriting := s.Rewrite.Running || s.Rewrite.Scheduled && !s.Save.Running
-	r.add("rdb_changes_since_last_save", r.tx.Stats().Changes-s.SavedChanges)
+	r.add("rdb_changes_since_last_save", r.data.Stats().Changes-s.SavedChanges)
 	r.add("rdb_bgsave_in_progress", bit(s.Save.Running || s.Save.Scheduled && !rewriting))
 	r.add("rdb_last_save_time", s.Save.LastSuccess.Unix())
 	r.add("rdb_last_bgsave_status", outcome(s.Save.Failures == 0))
@@ -202,7 +203,7 @@ func outcome(ok bool) string {
 }
 
 func (r *report) stats() {
-	sums, rates, keys := r.totals(), r.counters.rates(), r.tx.Stats()
+	sums, rates, keys := r.totals(), r.counters.rates(), r.data.Stats()
 	_, trackedKeys, trackedItems, prefixes := r.tracker.Counts()
 	var errorReplies int64
 	for _, count := range r.table.Errors() {
@@ -275,9 +276,9 @@ func (r *report) latencyStats() {
 
 func (r *report) keyspace() {
 	for db := range r.store.Databases {
-		if keys, expiring := r.tx.Count(db); keys > 0 {
+		if count := r.data.Count(db); count.Keys > 0 {
 			r.addf(fmt.Sprint("db", db), "keys=%d,expires=%d,avg_ttl=%d,subexpiry=%d",
-				keys, expiring, r.tx.AverageTTL(db), r.tx.CountExpiringFields(db))
+				count.Keys, count.Expiring, r.data.AverageTTL(db), count.ExpiringParts)
 		}
 	}
 }

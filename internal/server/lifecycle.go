@@ -59,10 +59,10 @@ func Run(signals <-chan os.Signal, settings *config.Settings, log *slog.Logger) 
 // Serve loads the data and accepts clients until ctx ends. Then it lets running commands
 // finish and their replies leave, and returns once every connection has closed.
 func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) (err error) {
-	if s.crowd, err = poll.New(); err != nil {
+	if s.loop, err = poll.New(); err != nil {
 		return err
 	}
-	defer s.crowd.Close()
+	defer s.loop.Close()
 	ctx, s.stop = context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer s.files.Close()
@@ -87,7 +87,7 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) (err erro
 	}
 	s.log.Info("Ready to accept connections", "version", Version, "port", s.settings.Get().Port, "vectors", simd.Active())
 	open()
-	running.Go(func() { sched.Every(ctx, tick, (&sweeper{Server: s, tx: s.store.NewTx()}).sweep) })
+	running.Go(func() { sched.Every(ctx, tick, (&sweeper{Server: s, tx: s.store.NewLocker()}).sweep) })
 	running.Go(func() { s.replication.Run(ctx) })
 	s.files.Run(ctx)
 	return nil

@@ -28,7 +28,7 @@ func memoryUsage(c *command.Call) error {
 }
 
 func (s *Server) memoryStats(c *command.Call) error {
-	keys, data, used := c.Tx.CountAll(), s.store.Budget.Data(), s.store.Budget.Used()
+	keys, data, used := c.Tx.Databases().CountAll(), s.store.Budget.Data(), s.store.Budget.Used()
 	figures := []struct {
 		name  string
 		value int64

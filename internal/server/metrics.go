@@ -10,10 +10,9 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/observe/metrics"
 	"github.com/bitloom/bitloom/internal/replication"
-	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // serveMetrics opens metrics-port, if that is set, until ctx ends.
@@ -52,15 +51,12 @@ func (s *Server) Metrics() http.Handler {
 
 // infoText returns the fields of INFO's default sections.
 func (s *Server) infoText() string {
-	r := &report{Server: s, config: s.settings.Get()}
-	s.store.WithAllShards(func(tx *keyspace.Tx) {
-		r.tx = tx
-		for _, section := range infoSections {
-			if section.byDefault {
-				section.write(r)
-			}
+	r := &report{Server: s, config: s.settings.Get(), data: s.store.NewLocker().Databases()}
+	for _, section := range infoSections {
+		if section.byDefault {
+			section.write(r)
 		}
-	})
+	}
 	return r.String()
 }
 
@@ -69,7 +65,7 @@ func (s *Server) ready() error {
 	switch link := s.Replication().Link; {
 	case s.files.Loading():
 		return errors.New("loading")
-	case s.stopping.current() != command.NotPaused:
+	case s.stopping.current() != dispatch.NotPaused:
 		return errors.New("shutting down")
 	case link == nil || link.State == replication.Up:
 	case link.State == replication.Halted:

@@ -7,28 +7,30 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // A pause is the state of CLIENT PAUSE. The zero value is not paused.
 type pause struct {
-	level   atomic.Int32
-	waiting atomic.Int64 // clients
+	level atomic.Int32
 
 	mu    sync.Mutex
 	until time.Time
 	timer *time.Timer
-	ended chan struct{}
+	ended context.Context
+	lift  context.CancelFunc
 }
 
-func (p *pause) current() command.Pause { return command.Pause(p.level.Load()) }
+func (p *pause) current() dispatch.Pause { return dispatch.Pause(p.level.Load()) }
 
 // start never weakens or shortens a pause that is in force.
-func (p *pause) start(level command.Pause, length time.Duration) {
+func (p *pause) start(level dispatch.Pause, length time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.current() == command.NotPaused {
-		p.ended, p.until, p.timer = make(chan struct{}), time.Time{}, time.AfterFunc(length, p.endIfDue)
+	if p.current() == dispatch.NotPaused {
+		p.ended, p.lift = context.WithCancel(context.Background())
+		p.until, p.timer = time.Time{}, time.AfterFunc(length, func() { p.end(false) })
 	}
 	p.level.Store(int32(max(level, p.current())))
 	if until := time.Now().Add(length); until.After(p.until) {
@@ -37,28 +39,20 @@ func (p *pause) start(level command.Pause, length time.Duration) {
 	}
 }
 
-func (p *pause) endIfDue() { p.end(false) }
-
 func (p *pause) end(early bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.current() != command.NotPaused && (early || !time.Now().Before(p.until)) {
-		p.level.Store(int32(command.NotPaused))
+	if p.current() != dispatch.NotPaused && (early || !time.Now().Before(p.until)) {
+		p.level.Store(int32(dispatch.NotPaused))
 		p.timer.Stop()
-		close(p.ended)
+		p.lift()
 	}
 }
 
-func (p *pause) await(ctx context.Context) {
-	p.waiting.Add(1)
-	defer p.waiting.Add(-1)
+func (p *pause) wait() command.Wait {
 	p.mu.Lock()
-	ended := p.ended
-	p.mu.Unlock()
-	select {
-	case <-ended:
-	case <-ctx.Done():
-	}
+	defer p.mu.Unlock()
+	return command.Wait{Until: p.ended}
 }
 
 // pauseClients holds every shard, so no write is under way once it has replied.
@@ -66,10 +60,10 @@ func (s *Server) pauseClients(c *command.Call) error {
 	if c.Args.Len() > 2 {
 		return c.SubcommandError()
 	}
-	length, level := c.Args.TimeoutMillis(), command.PauseAll
+	length, level := c.Args.TimeoutMillis(), dispatch.PauseAll
 	switch {
 	case c.Args.Word("WRITE"):
-		level = command.PauseWrites
+		level = dispatch.PauseWrites
 	case c.Args.Len() > 0 && !c.Args.Word("ALL"):
 		return command.Error("ERR CLIENT PAUSE mode must be WRITE or ALL")
 	}
@@ -88,23 +82,22 @@ func (s *Server) unpauseClients(c *command.Call) error {
 }
 
 // paused returns what must wait now, for CLIENT PAUSE or for memory that a snapshot holds.
-func (s *Server) paused() command.Pause {
+func (s *Server) paused() dispatch.Pause {
 	level := s.pause.current()
-	if level == command.NotPaused && s.store.Budget.Ask(memory.Change, 0) != nil {
-		return command.PauseWrites
+	if level == dispatch.NotPaused && s.store.Budget.Ask(memory.Change, 0) != nil {
+		return dispatch.PauseWrites
 	}
 	return level
 }
 
-// awaitUnpaused returns when the pause may have ended.
-func (s *Server) awaitUnpaused(ctx context.Context) {
-	if s.pause.current() != command.NotPaused {
-		s.pause.await(ctx)
-		return
+// pauseEnd returns when to look again whether writes are paused.
+func (s *Server) pauseEnd() command.Wait {
+	if s.pause.current() != dispatch.NotPaused {
+		return s.pause.wait()
 	}
-	s.pause.waiting.Add(1)
-	defer s.pause.waiting.Add(-1)
-	for budget := s.store.Budget; budget.Ask(memory.Change, 0) != nil && ctx.Err() == nil; time.Sleep(memory.RetryInterval) {
-		budget.Stall()
+	if s.store.Budget.Ask(memory.Change, 0) != nil {
+		s.store.Budget.Stall()
 	}
+	ctx, cancel := context.WithTimeout(context.Background(), memory.RetryInterval)
+	return command.Wait{Until: ctx, Cancel: cancel}
 }

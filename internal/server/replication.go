@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/replication"
 )
 
@@ -40,15 +41,18 @@ func (s *Server) publishing() command.Family {
 }
 
 func (s *Server) awaitResume(ctx context.Context) {
-	for s.paused() != command.NotPaused && ctx.Err() == nil {
-		s.awaitUnpaused(ctx)
+	for s.paused() != dispatch.NotPaused && ctx.Err() == nil {
+		select {
+		case <-s.pauseEnd().Until.Done():
+		case <-ctx.Done():
+		}
 	}
 }
 
 func (s *Server) roleChanged() {
 	if s.store.Following() {
 		for _, c := range s.allClients() {
-			c.resume(errDemoted)
+			c.session.Unblock(dispatch.ErrDemoted)
 		}
 	}
 }
@@ -78,20 +82,21 @@ func (c *client) handOver() {
 // A primaryClient is a replica's connection to its primary, as CLIENT and MONITOR see it.
 type primaryClient struct{ *client }
 
-func (s *Server) enlistPrimary(ctx context.Context, conn net.Conn, session *command.Session) replication.Client {
+func (s *Server) enlistPrimary(ctx context.Context, conn net.Conn, session *dispatch.Session) replication.Client {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastID++
 	c := primaryClient{s.newClient(ctx, s.lastID, conn)}
-	c.session, c.state.peer, session.Host = session, primaryPeer, c
+	c.session, c.state.peer = session, primaryPeer
+	session.SetHost(c, nil)
 	c.publish()
 	s.clients[c.id] = c.client
 	return c
 }
 
 // Conditions holds nothing against a primary, whose writes have happened already.
-func (c primaryClient) Conditions() command.Conditions {
-	return command.Conditions{Observed: c.server.monitors.Any()}
+func (c primaryClient) Conditions() dispatch.Conditions {
+	return dispatch.Conditions{Observed: c.server.monitors.Any()}
 }
 
 func (c primaryClient) Applied(bytes int64) {

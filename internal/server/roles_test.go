@@ -5,13 +5,12 @@ import (
 	"log/slog"
 	"net"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
@@ -39,13 +38,20 @@ func loneClient(t *testing.T) *client {
 
 func TestAWaitThatBeginsJustAfterADemotionIsUnblocked(t *testing.T) {
 	c := loneClient(t)
-	wait := func(patience time.Duration) error { return c.Suspend(nil, time.Now().Add(patience)) }
-	require.ErrorIs(t, wait(0), command.ErrTimedOut)
+	woken := make(chan struct{}, 1)
+	c.session.SetHost(dispatch.NoHost{}, func() { woken <- struct{}{} }) // which lets the command past the check of the role
+	wait := func(seconds string) string {
+		c.session.Run([][][]byte{bytes.Fields([]byte("BLPOP q " + seconds))})
+		<-woken
+		c.session.Continue()
+		return string(c.session.Reply.Take())
+	}
+	require.Equal(t, "*-1\r\n", wait("0.001"))
 
-	c.server.store.WithAllShards(func(tx *keyspace.Tx) { tx.Follow(true) })
+	c.server.store.WithAllShards(func(tx *keyspace.Tx) { tx.Databases().Follow(true) })
 	c.server.roleChanged()
-	require.ErrorIs(t, wait(time.Second), errDemoted)
-	assert.Zero(t, c.server.suspended.Load())
+	require.Equal(t, "-"+string(dispatch.ErrDemoted)+"\r\n", wait("60"))
+	assert.False(t, c.session.Blocked())
 }
 
 func TestScriptsMayCallClusterButNotRole(t *testing.T) {

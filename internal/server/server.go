@@ -48,7 +48,7 @@ type Server struct {
 	tls         atomic.Pointer[tls.Config]
 	started     time.Time
 	coarseNow   atomic.Int64 // Unix seconds
-	crowd       *poll.Crowd
+	loop        *poll.Loop
 	runID       string
 	files       *persist.Manager
 	scripts     *scripts.Engine
@@ -58,16 +58,15 @@ type Server struct {
 	finishing sync.Mutex
 	stopping  pause // unlike pause, no client can lift it
 
-	hub       pubsub.Hub
-	users     acl.Users
-	tracker   tracking.Tracker
-	monitors  diagnostics.Monitors
-	slowLog   diagnostics.SlowLog
-	latency   diagnostics.Latency
-	pause     pause
-	suspended atomic.Int64 // clients
-	loners    atomic.Int64 // clients that take their own turns
-	counters  counters
+	hub         pubsub.Hub
+	users       acl.Users
+	tracker     tracking.Tracker
+	monitors    diagnostics.Monitors
+	slowLog     diagnostics.SlowLog
+	latency     diagnostics.Latency
+	pause       pause
+	outsideLoop atomic.Int64 // clients that take their own turns
+	counters    counters
 
 	mu      sync.Mutex
 	clients map[int64]*client

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/persist"
 )
 
@@ -20,7 +21,7 @@ func (s *Server) usualSaving() persist.Saving {
 func (s *Server) finish(saving persist.Saving, force, now bool) error {
 	s.finishing.Lock()
 	defer s.finishing.Unlock()
-	s.stopping.start(command.PauseWrites, math.MaxInt64)
+	s.stopping.start(dispatch.PauseWrites, math.MaxInt64)
 	patience := time.Duration(s.settings.Get().ShutdownTimeout) * time.Second
 	if now {
 		patience = 0
@@ -68,7 +69,7 @@ func (s *Server) shutdown(c *command.Call) error {
 	case save:
 		saving = persist.MustSave
 	case noSave:
-		saving, force = persist.NoSave, s.scripts.Abandon(c.Tx) || force
+		saving, force = persist.NoSave, s.scripts.Abandon(c) || force
 	}
 	s.log.Info("Shutting down at a client's request", "id", clientOf(c).id)
 	if s.finish(saving, force, now) != nil {

@@ -15,17 +15,15 @@ const (
 	reading step = iota
 	running
 	replying
-	// At these two, a command waits for keys, and the Tx is lent between turns.
-	blocking // the replies before it have yet to leave
-	waiting
+	waiting // for its session's wait to end
 )
 
-// lightInput is the most bytes with which a client keeps step with the crowd. The kernel's
-// code pushes ours out of the cache, so it pays to read for all, run for all, and then reply.
+// smallInput is the most bytes for which a turn does one step at a time while others are queued. The
+// kernel's code pushes ours out of the cache, so it pays to read for all, run for all, and then reply.
 // A deep pipeline gains more from getting its replies at once.
-const lightInput = 256
+const smallInput = 256
 
-// serve lends the connection to the crowd, or takes its turns itself where that cannot
+// serve lends the connection to the event loop, or takes its turns itself where that cannot
 // be, as under TLS.
 func (c *client) serve() {
 	defer c.cancel()
@@ -35,70 +33,66 @@ func (c *client) serve() {
 	})()
 	defer c.close()
 	defer c.survive()
-	c.socket.InTurn, c.wake = true, func() { c.server.crowd.Wake(c.socket.FD()) }
-	if c.socket.Descriptor() == nil || c.server.crowd.Serve(c.ctx, c.socket.Descriptor(), c) != nil {
+	c.socket.InTurn = true
+	c.session.SetHost(c, func() { c.server.loop.Wake(c.socket.FD()) })
+	if c.socket.Descriptor() == nil || c.server.loop.Serve(c.ctx, c.socket.Descriptor(), c) != nil {
 		c.takeOwnTurns()
 	}
-	c.session.Tx.Reclaim()
 	c.socket.InTurn = false
 	c.flush(false)
 	c.handOver()
 }
 
 func (c *client) takeOwnTurns() {
-	c.server.loners.Add(1)
-	defer c.server.loners.Add(-1)
+	c.server.outsideLoop.Add(1)
+	defer c.server.outsideLoop.Add(-1)
 	woken := make(chan struct{}, 1)
-	c.socket.InTurn, c.wake = false, func() { woken <- struct{}{} }
-	for next := poll.Soon; next != poll.Never && !c.Closed(); {
-		if next = c.Turn(false); c.step == waiting && next != poll.Never {
-			c.watch(func(ctx context.Context) {
-				select {
-				case <-woken:
-				case <-ctx.Done():
-				}
-			})
+	c.socket.InTurn = false
+	c.session.SetHost(c, func() {
+		select {
+		case woken <- struct{}{}:
+		default:
+		}
+	})
+	for !c.Closed() && c.Turn(false) != poll.Never {
+		if c.step == waiting {
+			c.awaitWake(woken)
 		}
 	}
 }
 
 // Turn takes as many steps as it should before others have theirs.
-func (c *client) Turn(crowded bool) (next poll.Next) {
+func (c *client) Turn(othersQueued bool) (next poll.Next) {
 	next = poll.Never
 	defer c.survive()
-	if c.step >= blocking {
-		c.session.Tx.Reclaim()
-		c.attend()
+	if c.step == waiting && c.session.Parked() { // input has come, or the end of it
+		c.session.Closing = !c.readAhead()
+		return c.nextTurn()
 	}
 	if c.step == reading {
-		if c.fill(); crowded && c.light {
+		if c.fill(); othersQueued && c.smallInput {
 			return poll.Soon
 		}
 	}
-	if c.step == running {
-		if c.run(); c.step == blocking {
-			c.suspend()
-			c.session.Tx.Lend()
-			return poll.Soon // since another client's turn may spare it the wait and a write
-		}
-		// Those that keep step also share one write to the log.
-		if crowded && (c.light || c.session.Wrote && c.server.settings.Get().AppendOnly()) {
+	if c.step != replying {
+		// Those that reply together also share one write to the log.
+		if c.run(); othersQueued && (c.smallInput || c.session.Wrote && c.server.settings.Get().AppendOnly()) {
 			return poll.Soon
 		}
 	}
 	c.flush(false)
-	if next = c.nextTurn(); c.step == waiting {
-		c.session.Tx.Lend()
-	} else {
-		c.step = reading
+	if c.step = reading; c.session.Waiting() {
+		c.step = waiting
 	}
-	return next
+	return c.nextTurn()
 }
 
 func (c *client) nextTurn() poll.Next {
 	switch {
 	case c.session.Closing:
 		return poll.Never
+	case c.step == waiting && !c.session.Parked(): // the turn that it was woken for may have been used to reply
+		return poll.Soon
 	case c.step != waiting && (c.reader.Ahead() || c.reader.Bloated()):
 		return poll.Soon
 	case c.socket.Drained():
@@ -111,18 +105,17 @@ func (c *client) fill() {
 	before := c.reader.Buffered()
 	c.readErr = c.reader.Fill()
 	c.state.bytesIn += int64(c.reader.Buffered() - before)
-	c.step, c.light = running, c.reader.Buffered() <= lightInput
+	c.step, c.smallInput = running, c.reader.Buffered() <= smallInput
 }
 
-// run runs every whole command that has arrived, up to one that blocks.
+// run runs every whole command that has arrived, up to one that must wait.
 func (c *client) run() {
 	c.outbox.MarkBusy()
+	if c.step == waiting {
+		c.session.Continue()
+	}
 	c.runArrived()
-	switch c.step = replying; {
-	case c.session.Closing:
-	case c.session.Blocked():
-		c.step = blocking
-	case c.readErr != nil:
+	if c.step = replying; c.readErr != nil && !c.session.Closing && !c.session.Waiting() {
 		c.replyToFailure(c.readErr)
 		c.report(c.readErr)
 		c.session.Closing = true
@@ -131,19 +124,17 @@ func (c *client) run() {
 
 // survive is deferred, so that a bug costs one connection, not everyone's data.
 func (c *client) survive() {
-	fault := recover()
-	if fault == nil {
-		return
+	if cause := recover(); cause != nil {
+		c.session.Recover(cause)
+		c.dropReplies() // one may be half written
 	}
-	c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", fault, "stack", string(debug.Stack()))
-	halfDone, logged := c.session.HalfDone(), c.server.files.CanReload()
-	if halfDone && logged {
-		c.session.Tx.Abandon()
+}
+
+// Fault goes back to the log if there is one. Otherwise memory has the only copy, so replicas must take that.
+func (c *client) Fault(cause any, halfDone bool) (abandon bool) {
+	c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", cause, "stack", string(debug.Stack()))
+	if abandon = c.server.files.CanReload(); halfDone && !abandon {
+		go c.server.replication.Resync() // it needs the shards, which are still held
 	}
-	c.session.Close()
-	c.session.Closing = true
-	c.dropReplies() // one may be half written
-	if halfDone && !logged {
-		c.server.replication.Resync() // memory has the only copy, so it is the truth
-	}
+	return abandon
 }

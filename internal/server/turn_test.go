@@ -20,6 +20,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/poll"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
@@ -82,13 +83,12 @@ func TestAClientCanBeUnblockedAsSoonAsItsCommandHasRun(t *testing.T) {
 	conn, peer := net.Pipe()
 	c, _ := loadedServer(t).admit(t.Context(), conn)
 	defer c.close()
-	defer c.session.Tx.Reclaim()
 	defer peer.Close()
 	go func() { _, _ = io.WriteString(peer, "BLPOP q 0\n") }()
 
-	require.Equal(t, poll.Soon, c.Turn(false))
-	assert.True(t, c.published().blocked)
-	require.True(t, c.resume(command.ErrTimedOut))
+	require.NotEqual(t, poll.Never, c.Turn(false))
+	assert.True(t, c.blocked())
+	require.True(t, c.session.Unblock(dispatch.ErrTimedOut))
 
 	c.Turn(false)
 	reply, err := bufio.NewReader(peer).ReadString('\n')

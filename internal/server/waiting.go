@@ -2,53 +2,77 @@ package server
 
 import (
 	"errors"
+	"os"
+	"time"
 
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/poll"
 )
 
-// attend is a turn's first step after a command has blocked on keys. The turn may be one for
-// the end of the suspension, the one that follows the command at once, or one for new input.
-func (c *client) attend() {
-	switch over, reason := c.suspension.outcome(); {
-	case over:
-		c.session.Closing = c.session.Closing || c.Closed()
-		if c.outbox.MarkBusy(); reason != nil {
-			c.unblock(reason)
+// readAhead reads while a command waits, so that a disconnect is noticed. It reports whether more may be read.
+func (c *client) readAhead() bool {
+	before := c.reader.Buffered()
+	err := c.reader.ReadAhead()
+	c.state.bytesIn += int64(c.reader.Buffered() - before)
+	c.publish()
+	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		c.report(err)
+		c.cancel()
+	}
+	return err == nil
+}
+
+// awaitWake is how a client outside the event loop waits: another goroutine goes on reading.
+func (c *client) awaitWake(woken <-chan struct{}) {
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for c.readAhead() {
 		}
-		c.step = running // which blocks again if Retry found that somebody had been quicker
-		c.session.Continue()
-	case c.step == blocking:
-		c.step = waiting
-		c.setAlarm(c.session.Deadline(), c.wake)
-	case !c.readAhead():
-		c.session.Closing = true
+	}()
+	for c.session.Parked() && !c.Closed() {
+		select {
+		case <-woken:
+		case <-c.ctx.Done():
+		}
 	}
+	_ = c.conn.SetReadDeadline(time.Now())
+	<-stopped
+	_ = c.conn.SetReadDeadline(time.Time{})
 }
 
-// Retry runs on another client's goroutine. The reply leaves in this client's next turn.
-func (c *client) Retry() {
-	defer c.survive()
-	// Whatever is popped for a client that has left would be lost.
-	if c.resume(nil); c.Closed() || c.hungUp() {
-		c.session.Closing = true
-	}
-	_, reason := c.suspension.outcome()
-	c.outbox.MarkBusy()
-	c.unblock(reason)
-}
-
-// hungUp asks the kernel only where it must: the crowd sees a close before a later push, but
+// Gone asks the kernel only where it must: the event loop sees a close before a later push, but
 // only if it serves both sockets.
-func (c *client) hungUp() (gone bool) {
-	if c.server.loners.Load() == 0 {
-		return c.server.crowd.HungUp(c.socket.FD())
+func (c *client) Gone() (gone bool) {
+	if c.Closed() || c.server.outsideLoop.Load() == 0 {
+		return c.Closed() || c.server.loop.HungUp(c.socket.FD())
 	}
 	c.socket.Control(func(fd uintptr) { gone = poll.PeerClosed(fd) })
 	return gone
 }
 
-func (c *client) unblock(reason error) {
-	if c.session.Unblock(reason); errors.Is(reason, errDemoted) {
-		c.session.Closing = true
+// blocked is for any goroutine. A wait shows once the rest of the client's state has been published.
+func (c *client) blocked() bool { return c.published().waiting && c.session.Blocked() }
+
+// unblockClient, as in Redis, does not release a client that a pause holds.
+func (s *Server) unblockClient(c *command.Call) error {
+	if c.Args.Len() > 2 {
+		return c.SubcommandError()
 	}
+	reason := dispatch.ErrTimedOut
+	switch words := c.Args.All()[3:]; {
+	case len(words) == 0, command.IsWord(words[0], "TIMEOUT"):
+	case command.IsWord(words[0], "ERROR"):
+		reason = command.Error("UNBLOCKED client unblocked via CLIENT UNBLOCK")
+	default:
+		return command.Error("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")
+	}
+	id := c.Args.Int()
+	if err := c.Args.Err(); err != nil {
+		return err
+	}
+	target := s.client(id)
+	c.Reply.Bit(target != nil && target.session.Unblock(reason))
+	return nil
 }

@@ -29,7 +29,7 @@ func TestClientsThatWaitForASlowScriptAreToldBusyAndCanKillIt(t *testing.T) {
 	connect := start(t, "--lua-time-limit", "200")
 	queuer, waiters := connect("MULTI", "SET k v"), map[string]*client{}
 	runner := spin(connect, "redis.call('get', 'k')")
-	for _, line := range []string{"GET k", "MGET a k b", "INFO", eval("return 1")} {
+	for _, line := range []string{"GET k", "MGET a k b", "KEYS *", eval("return 1")} {
 		waiters[line] = connect()
 		waiters[line].send(line)
 	}
@@ -37,7 +37,7 @@ func TestClientsThatWaitForASlowScriptAreToldBusyAndCanKillIt(t *testing.T) {
 		waiter.hears("-BUSY …")
 	}
 	queuer.expect("EXEC", "-EXECABORT Transaction discarded because of: BUSY …")
-	queuer.expect("PING; MGET a b; SHUTDOWN; MULTI; GET k; DISCARD", "-BUSY …", "-BUSY …", "-BUSY …", "OK", "-BUSY …", "OK")
+	queuer.expect("PING; INFO; MGET a b; SHUTDOWN; MULTI; GET k; DISCARD", "-BUSY …", "-BUSY …", "-BUSY …", "-BUSY …", "OK", "-BUSY …", "OK")
 	queuer.expect("SCRIPT KILL; GET k; SCRIPT KILL", "OK", "nil", "-NOTBUSY …")
 	runner.hearsOnly("-ERR Script killed by user with SCRIPT KILL... script: …")
 }

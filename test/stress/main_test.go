@@ -87,7 +87,7 @@ func (s *server) endWithoutLeaks() {
 
 	total, alike := 0, map[string]int{}
 	for stack := range strings.SplitSeq(s.end(syscall.SIGQUIT), "\n\n") {
-		idleWorker := strings.Contains(stack, "(*Crowd).work") && !strings.Contains(stack, "serveQueue")
+		idleWorker := strings.Contains(stack, "(*Loop).work") && !strings.Contains(stack, "serveQueue")
 		if strings.HasPrefix(stack, "goroutine ") && strings.Contains(stack, "bitloom/bitloom/") && !idleWorker {
 			total++
 			alike[strings.Join(ownLine.FindAllString(stack, -1), " ")]++

@@ -145,7 +145,7 @@ func (s *step) run(c *command.Call, bits *bitmap.Bitmap) (changed bool) {
 }
 
 // prefetchField looks only at the first step, which is usually the only one.
-func prefetchField(object value.Object, args [][]byte) {
+func prefetchField(object value.Object, args [][]byte) (none command.Hint) {
 	bits, ok := object.(value.String)
 	if args = args[2:]; ok && len(args) >= 2 && command.IsWord(args[0], "OVERFLOW") {
 		args = args[2:]
@@ -155,4 +155,5 @@ func prefetchField(object value.Object, args [][]byte) {
 			bits.Prefetch(f.offset)
 		}
 	}
+	return none
 }

@@ -38,9 +38,10 @@ func setBit(c *command.Call) error {
 	return nil
 }
 
-func prefetchBit(object value.Object, args [][]byte) {
+func prefetchBit(object value.Object, args [][]byte) (none command.Hint) {
 	if bits, ok := object.(value.String); ok {
 		offset, _ := resp.ParseInt(args[2]) // a wrong guess does no harm
 		bits.Prefetch(uint32(offset))
 	}
+	return none
 }

@@ -14,14 +14,15 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
-func newSession(machine int64) *command.Session {
+func newSession(machine int64) *dispatch.Session {
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(machine)})
-	return command.NewSession(command.NewTable(Family, strs.Family, command.Transactions), store, config.NewLive(config.Default()))
+	return dispatch.NewSession(command.NewTable(Family, strs.Family, dispatch.Transactions), store, config.NewLive(config.Default()))
 }
 
 // pipeline splits commands at semicolons, and their arguments at spaces.
@@ -33,7 +34,7 @@ func pipeline(script string) (commands [][][]byte) {
 }
 
 // run returns the replies to script, with spaces for line ends.
-func run(s *command.Session, script string) string {
+func run(s *dispatch.Session, script string) string {
 	s.Run(pipeline(script))
 	return strings.Join(strings.Fields(string(s.Reply.Take())), " ")
 }

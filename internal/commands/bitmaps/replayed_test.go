@@ -10,6 +10,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/sets"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -20,7 +21,7 @@ func TestTheCommandsForRoaringBitmapsAreJournalledAsOlderOnes(t *testing.T) {
 	var log bytes.Buffer
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(1 << 30), Journal: journal.New(&log)})
 	var skipped error
-	s := command.NewReplaySession(command.NewTable(Family, Replayed, sets.Family), store, config.NewLive(config.Default()), func(err error) { skipped = err })
+	s := dispatch.NewReplaySession(command.NewTable(Family, Replayed, sets.Family), store, config.NewLive(config.Default()), func(err error) { skipped = err })
 	_, err := s.Replay(pipeline("SADD set a; BITCONVERT k; SETBIT k 1 1; BITCONVERT k; BITROAROP NOT out k"))
 	require.NoError(t, err)
 	require.NoError(t, store.Journal.Flush())

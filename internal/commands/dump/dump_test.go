@@ -14,6 +14,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/keys"
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -30,7 +31,7 @@ const (
 )
 
 type server struct {
-	*command.Session
+	*dispatch.Session
 	store *keyspace.Store
 	log   bytes.Buffer
 }
@@ -43,7 +44,7 @@ func newServer(machine int64, policy string) *server {
 		Clock: func() time.Time { return time.UnixMilli(now) },
 	})
 	s.store.SetEviction(0, policy, 5, 10, 1)
-	s.Session = command.NewSession(command.NewTable(Family, strs.Family, keys.Family), s.store, config.NewLive(settings))
+	s.Session = dispatch.NewSession(command.NewTable(Family, strs.Family, keys.Family), s.store, config.NewLive(settings))
 	return s
 }
 

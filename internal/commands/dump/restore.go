@@ -83,7 +83,7 @@ func restore(c *command.Call) error {
 		c.Tx.DeleteAsDel(key)
 		return nil
 	}
-	item.Usage = c.Tx.UsageOf(o.idleSeconds, o.frequency)
+	item.Usage = c.Tx.Store().UsageOf(o.idleSeconds, o.frequency)
 	c.Tx.Restore(key, item)
 	if relative && c.Tx.Journaling() {
 		args := append(slices.Clone(c.Args.All()), []byte("ABSTTL"))

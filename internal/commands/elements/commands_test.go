@@ -20,6 +20,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/sets"
 	"github.com/bitloom/bitloom/internal/commands/zsets"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -31,7 +32,7 @@ const start = 1_000_000
 
 // A server is one session on one shard, with a clock that the test moves.
 type server struct {
-	*command.Session
+	*dispatch.Session
 	settings *config.Live
 	now      int64
 	log      bytes.Buffer
@@ -47,8 +48,8 @@ func newServer(journaling bool) *server {
 	if journaling {
 		o.Journal = journal.New(&s.log)
 	}
-	table := command.NewTable(hashes.Family, sets.Family, zsets.Family, keys.Family, keys.Databases, command.Transactions)
-	s.Session = command.NewSession(table, keyspace.New(o), s.settings)
+	table := command.NewTable(hashes.Family, sets.Family, zsets.Family, keys.Family, keys.Databases, dispatch.Transactions)
+	s.Session = dispatch.NewSession(table, keyspace.New(o), s.settings)
 	return s
 }
 
@@ -90,7 +91,7 @@ func (s *server) sweep() {
 // contents lists every entry of every key, whether or not it has expired.
 func (s *server) contents() (lines []string) {
 	s.Tx.Lock(s.Tx.Store().AllShards())
-	snapshot := s.Tx.Snapshot()
+	snapshot := s.Tx.Databases().Snapshot()
 	s.Tx.Unlock()
 	defer snapshot.Close()
 	snapshot.Drain(0, func(name []byte, item keyspace.Item) bool {
@@ -158,7 +159,7 @@ func TestEachModeTreatsAnExpiredFieldInItsOwnWay(t *testing.T) {
 		s.sweep()
 		assert.Equal(t, "$1 v", s.do("HGET h f"))
 
-		s.Tx.Mode = keyspace.Replica
+		s.Tx.Mode = keyspace.Frozen
 		s.sweep()
 		assert.Equal(t, "$-1 :0 *1 :-2", s.do("HGET h f", "HEXISTS h f", "HTTL h FIELDS 1 f"))
 		for _, listing := range []string{"HKEYS h", "HSCAN h 0 COUNT 1000", "HRANDFIELD h 1000", "HRANDFIELD h -1000"} {
@@ -247,7 +248,7 @@ func TestTheJournalReplaysToTheSameStateAndEveryByteIsCounted(t *testing.T) {
 		replica.Tx.Mode, replica.now = keyspace.Replay, 2*start
 		for range 10 {
 			s.Tx.Lock(s.Tx.Store().AllShards())
-			snapshot := s.Tx.Snapshot()
+			snapshot := s.Tx.Databases().Snapshot()
 			s.Tx.Unlock()
 			for range 100 {
 				if s.now += r.Int64N(2); r.IntN(40) == 0 {

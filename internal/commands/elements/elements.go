@@ -12,11 +12,17 @@ const Overhead = 16
 
 // Prefetch returns the hook of a command that looks up the argument at an index,
 // which counts from the end if it is negative.
-func Prefetch(index int) func(value.Object, [][]byte) {
+func Prefetch(index int) func(value.Object, [][]byte) command.Hint {
 	if index < 0 {
-		return func(object value.Object, args [][]byte) { collection.Prefetch(object, args[len(args)+index]) }
+		return func(object value.Object, args [][]byte) (none command.Hint) {
+			collection.Prefetch(object, args[len(args)+index])
+			return none
+		}
 	}
-	return func(object value.Object, args [][]byte) { collection.Prefetch(object, args[index]) }
+	return func(object value.Object, args [][]byte) (none command.Hint) {
+		collection.Prefetch(object, args[index])
+		return none
+	}
 }
 
 // Reserve asks for the memory to store the arguments.

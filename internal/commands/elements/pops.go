@@ -57,8 +57,8 @@ func ParseMultiPop[End any](c *command.Call, parseEnd func(*command.Args) End) (
 }
 
 // ServePop checks the arguments and gives take the first key that exists, which must hold
-// a T, of the given type name. If none does, it blocks or replies with a null array.
-func ServePop[T value.Object](c *command.Call, p *Pop, typeName string, take func(keyspace.Key, T)) error {
+// a T. If none does, it blocks or replies with a null array.
+func ServePop[T value.Object](c *command.Call, p *Pop, take func(keyspace.Key, T)) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func ServePop[T value.Object](c *command.Call, p *Pop, typeName string, take fun
 		missing = append(missing, key)
 	}
 	if Blocks(c) {
-		return c.Block(typeName, missing, p.timeout)
+		return command.Block[T](c, missing, p.timeout)
 	}
 	c.Reply.NullArray()
 	return nil

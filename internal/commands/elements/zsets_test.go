@@ -51,7 +51,7 @@ func TestSortedSetsReplayToTheSameStateAndEveryByteIsCounted(t *testing.T) {
 	lists := []string{"ZRANGE z0 0 -1 WITHSCORES", "ZRANGE z1 0 -1 WITHSCORES", "ZRANGE z2 0 -1 WITHSCORES"}
 	for range 40 {
 		s.Tx.Lock(s.Tx.Store().AllShards())
-		snapshot := s.Tx.Snapshot()
+		snapshot := s.Tx.Databases().Snapshot()
 		s.Tx.Unlock()
 		for range 50 {
 			words := strings.Fields(zsetWrites[r.IntN(len(zsetWrites))])

@@ -13,10 +13,11 @@ import (
 
 // bloomPrefetch serves every command whose last argument is an item. One with
 // more items fetches the others as it runs.
-func bloomPrefetch(object value.Object, args [][]byte) {
+func bloomPrefetch(object value.Object, args [][]byte) (none command.Hint) {
 	if f, ok := object.(value.Bloom); ok {
 		f.Prefetch(bloom.HashOf(args[len(args)-1]))
 	}
+	return none
 }
 
 func bloomCard(c *command.Call) error {

@@ -10,10 +10,11 @@ import (
 )
 
 // cuckooPrefetch is bloomPrefetch for cuckoo filters.
-func cuckooPrefetch(object value.Object, args [][]byte) {
+func cuckooPrefetch(object value.Object, args [][]byte) (none command.Hint) {
 	if f, ok := object.(value.Cuckoo); ok {
 		f.Prefetch(cuckoo.HashOf(args[len(args)-1]))
 	}
+	return none
 }
 
 func cuckooCount(c *command.Call) error {

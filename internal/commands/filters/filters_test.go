@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -31,7 +32,7 @@ const (
 )
 
 type server struct {
-	*command.Session
+	*dispatch.Session
 	store    *keyspace.Store
 	settings *config.Live
 	log      bytes.Buffer
@@ -40,7 +41,7 @@ type server struct {
 func newServer(machine int64) *server {
 	s := &server{settings: config.NewLive(config.Default())}
 	s.store = keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(machine), Journal: journal.New(&s.log)})
-	s.Session = command.NewSession(command.NewTable(Family), s.store, s.settings)
+	s.Session = dispatch.NewSession(command.NewTable(Family), s.store, s.settings)
 	return s
 }
 
@@ -70,7 +71,7 @@ func (s *server) journalled(t *testing.T) (commands [][][]byte) {
 func (s *server) dump(name string) []byte {
 	s.Tx.Lock(s.store.AllShards())
 	defer s.Tx.Unlock()
-	switch f := s.Tx.Peek(s.store.Key([]byte(name))).(type) {
+	switch f := s.Tx.Find(s.store.Key([]byte(name)), new(keyspace.Lookup)).(type) {
 	case value.Bloom:
 		return pagedtest.Dump(f.Filter)
 	case value.Cuckoo:

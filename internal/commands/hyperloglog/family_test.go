@@ -12,6 +12,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/keys"
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
@@ -21,15 +22,15 @@ import (
 const staleDenseHeader = "HYLL\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x80"
 
 type client struct {
-	*command.Session
+	*dispatch.Session
 	settings *config.Live
 }
 
 func newClient() client {
-	table := command.NewTable(Family, strs.Family, keys.Family, command.Transactions)
+	table := command.NewTable(Family, strs.Family, keys.Family, dispatch.Transactions)
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(1 << 30)})
 	settings := config.NewLive(config.Default())
-	return client{command.NewSession(table, store, settings), settings}
+	return client{dispatch.NewSession(table, store, settings), settings}
 }
 
 func words(line string) [][]byte { return bytes.Split([]byte(line), []byte(" ")) }

@@ -32,10 +32,11 @@ func add(c *command.Call) error {
 	return nil
 }
 
-func prefetchAdd(object value.Object, args [][]byte) {
+func prefetchAdd(object value.Object, args [][]byte) (none command.Hint) {
 	if held, ok := object.(value.HLL); ok && len(args) > 2 {
 		held.Prefetch(args[2])
 	}
+	return none
 }
 
 func count(c *command.Call) error {

@@ -13,10 +13,11 @@ import (
 )
 
 // prefetch serves the first id. A command with more fetches the others as it runs.
-func prefetch(object value.Object, args [][]byte) {
+func prefetch(object value.Object, args [][]byte) (none command.Hint) {
 	if dict, ok := object.(value.Dict); ok && len(args[2]) <= ids.MaxIDLen {
 		dict.Prefetch(args[2])
 	}
+	return none
 }
 
 func assign(c *command.Call) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -21,7 +22,7 @@ import (
 // The transcript under test/ covers the replies.
 
 type server struct {
-	*command.Session
+	*dispatch.Session
 	budget *memory.Budget
 	log    bytes.Buffer
 }
@@ -29,7 +30,7 @@ type server struct {
 func newServer() *server {
 	s := &server{budget: memory.NewBudget(1 << 32)}
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: s.budget, Journal: journal.New(&s.log)})
-	s.Session = command.NewSession(command.NewTable(Family), store, config.NewLive(config.Default()))
+	s.Session = dispatch.NewSession(command.NewTable(Family), store, config.NewLive(config.Default()))
 	return s
 }
 

@@ -7,8 +7,7 @@ import (
 )
 
 func dbSize(c *command.Call) error {
-	keys, _ := c.Tx.Count(c.Tx.DB)
-	c.Reply.Int(keys)
+	c.Reply.Int64(c.Tx.Databases().Count(c.Tx.DB).Keys)
 	return nil
 }
 
@@ -21,7 +20,7 @@ func flush(c *command.Call, from, to int) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	c.Tx.Flush(from, to)
+	c.Tx.Databases().Flush(from, to)
 	c.Reply.OK()
 	return nil
 }
@@ -35,7 +34,7 @@ func swapDB(c *command.Call) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	c.Tx.Swap(int(a), int(b))
+	c.Tx.Databases().Swap(int(a), int(b))
 	c.Reply.OK()
 	return nil
 }

@@ -39,7 +39,7 @@ func expire(unit command.TimeUnit) func(*command.Call) error {
 
 func ttl(unit command.TimeUnit) func(*command.Call) error {
 	return func(c *command.Call) error {
-		item, found := c.Tx.Inspect(c.Args.Key())
+		item, found := c.Tx.GetNoTouch(c.Args.Key())
 		switch millis := item.Expiry; {
 		case !found:
 			c.Reply.Int(-2)

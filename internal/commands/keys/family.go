@@ -11,8 +11,8 @@ const (
 
 	expireConditions = " [NX|XX|GT|LT]"
 	sortSyntax       = "key [BY pattern] [LIMIT offset count] [GET pattern [GET pattern ...]] [ASC|DESC] [ALPHA]"
-	sortACL          = "set sortedset list"          // every type that it can read
-	sortFlags        = allShards | command.Dangerous // a pattern can lead to any key
+	sortACL          = "set sortedset list"                      // every type that it can read
+	sortFlags        = command.LocksMoreKeys | command.Dangerous // a pattern can lead to any key
 )
 
 var objectKey = command.Keys{First: 2, Last: 2, Step: 1}
@@ -68,11 +68,11 @@ var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []comma
 	{Name: "persist", Arity: 2, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: persist,
 		Syntax: "key", Summary: "Removes a key's expiry."},
 	{Name: "sort", Arity: -2, Flags: write | command.DenyOOM | sortFlags, Keys: sortKeys, Use: command.Reads, OtherUse: command.Overwrites, Replica: storedResult,
-		ACL: sortACL, AnyKeyOption: patternOption, Run: sortKey, Confined: sortsAlone,
+		ACL: sortACL, AnyKeyOption: patternOption, Run: sortKey,
 		Syntax: sortSyntax + " [STORE destination]", Summary: "Returns the elements of a list, set or sorted set in order, or stores them as a list."},
-	{Name: "sort_ro", Arity: -2, Flags: read | sortFlags, Keys: command.OneKey, ACL: sortACL, AnyKeyOption: patternOption, Run: sortKey, Confined: sortsAlone,
+	{Name: "sort_ro", Arity: -2, Flags: read | sortFlags, Keys: command.OneKey, ACL: sortACL, AnyKeyOption: patternOption, Run: sortKey,
 		Syntax: sortSyntax, Summary: "Is SORT without STORE."},
-	{Name: "scan", Arity: -2, Flags: read | command.Roams, Run: scan,
+	{Name: "scan", Arity: -2, Flags: read | command.Alone | command.AllShardsInTransaction, Run: scan,
 		Syntax: "cursor [MATCH pattern] [COUNT count] [TYPE type]", Summary: "Lists keys a few at a time."},
 	{Name: "keys", Arity: 2, Flags: read | allShards | command.Dangerous, Run: matchingKeys,
 		Syntax: "pattern", Summary: "Lists all keys that match a pattern."},
@@ -80,7 +80,7 @@ var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []comma
 
 // Databases is the commands for whole databases.
 var Databases = command.Family{Group: "server", ACL: "keyspace", Commands: []command.Command{
-	{Name: "dbsize", Arity: 1, Flags: read | fast | allShards, Run: dbSize,
+	{Name: "dbsize", Arity: 1, Flags: read | fast | command.AllShardsInTransaction, Run: dbSize,
 		Summary: "Counts the keys in the database."},
 	{Name: "swapdb", Arity: 3, Flags: write | fast | command.Dangerous | allShards, Replica: command.Redis70, Run: swapDB,
 		Syntax: "index1 index2", Summary: "Exchanges the keys of two databases."},

@@ -22,7 +22,7 @@ func countKeys(c *command.Call, counts func(keyspace.Key) bool) error {
 }
 
 func typeOf(c *command.Call) error {
-	if item, found := c.Tx.Inspect(c.Args.Key()); found {
+	if item, found := c.Tx.GetNoTouch(c.Args.Key()); found {
 		c.Reply.Status(value.TypeName(item.Object))
 	} else {
 		c.Reply.Status("none")
@@ -31,7 +31,7 @@ func typeOf(c *command.Call) error {
 }
 
 func randomKey(c *command.Call) error {
-	if name, found := c.Tx.RandomKey(); found {
+	if name, found := c.Tx.Databases().RandomKey(); found {
 		c.Reply.Bulk(name)
 	} else {
 		c.Reply.Null()

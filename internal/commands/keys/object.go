@@ -23,7 +23,7 @@ const (
 func object(describe func(*command.Call, keyspace.Key, keyspace.Item) error) func(*command.Call) error {
 	return func(c *command.Call) error {
 		key := c.Args.Key()
-		item, found := c.Tx.Examine(key)
+		item, found := c.Tx.GetNoStats(key)
 		if !found {
 			c.Reply.Null()
 			return nil
@@ -50,7 +50,7 @@ func encoding(c *command.Call, key keyspace.Key, item keyspace.Item) error {
 }
 
 func frequency(c *command.Call, _ keyspace.Key, item keyspace.Item) error {
-	count, err := c.Tx.Frequency(item)
+	count, err := c.Tx.Store().Frequency(item)
 	if err != nil {
 		return errNoFrequency
 	}
@@ -59,7 +59,7 @@ func frequency(c *command.Call, _ keyspace.Key, item keyspace.Item) error {
 }
 
 func idleTime(c *command.Call, _ keyspace.Key, item keyspace.Item) error {
-	seconds, err := c.Tx.IdleSeconds(item)
+	seconds, err := c.Tx.Store().IdleSeconds(item)
 	switch {
 	case errors.Is(err, keyspace.ErrTracksFrequency):
 		return errFrequency

@@ -18,7 +18,7 @@ func (s *sorter) rank(key keyspace.Key) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.unsorted && !from.ordered && (s.stores || s.Session.InScript()) { // a set's own order would not repeat
+	if s.unsorted && !from.ordered && (s.stores || s.Session.InScript) { // a set's own order would not repeat
 		s.unsorted, s.alpha, s.by = false, true, pattern{}
 	}
 	skip := int(min(max(s.offset, 0), int64(from.length)))

@@ -26,7 +26,7 @@ func scan(c *command.Call) error {
 	names := make([][]byte, 0, 32)
 	const leastKeySize = 8
 	o.Fit(c, int(c.Tx.Store().Budget.Data()/leastKeySize), unsafe.Sizeof(names))
-	next := c.Tx.Scan(o.Cursor, o.Count, func(name []byte, typeName string) {
+	next := c.Tx.Databases().Scan(o.Cursor, o.Count, func(name []byte, typeName string) {
 		if o.Matches(name) && (wantedType == nil || command.IsWord(wantedType, typeName)) {
 			names = append(names, name)
 		}
@@ -47,7 +47,7 @@ func matchingKeys(c *command.Call) error {
 	}
 	var names [][]byte
 	count := 0
-	for name := range c.Tx.Keys {
+	for name := range c.Tx.Databases().Keys {
 		if pattern.Match(name) {
 			if count++; count <= listedKeys {
 				names = append(names, name)
@@ -59,7 +59,7 @@ func matchingKeys(c *command.Call) error {
 		return nil
 	}
 	c.Reply.Array(count)
-	for name := range c.Tx.Keys {
+	for name := range c.Tx.Databases().Keys {
 		if count == 0 {
 			break
 		}

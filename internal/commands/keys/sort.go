@@ -59,17 +59,6 @@ func sortKey(c *command.Call) error {
 	return nil
 }
 
-// sortsAlone reports whether no option could lead to another key.
-func sortsAlone(args [][]byte) bool {
-	for i := 2; i+1 < len(args); i++ {
-		if command.IsWord(args[i], "STORE") ||
-			(command.IsWord(args[i], "BY") || command.IsWord(args[i], "GET")) && parsePattern(args[i+1]).starred {
-			return false
-		}
-	}
-	return true
-}
-
 func (s *sorter) parse(a *command.Args) error {
 	for a.More() {
 		switch {

@@ -72,8 +72,9 @@ var Family = command.Family{Group: "list", ACL: "list", Commands: []command.Comm
 		Syntax: "key start stop", Summary: "Keeps only the elements between two indexes."},
 }}
 
-func prefetch(object value.Object, _ [][]byte) {
+func prefetch(object value.Object, _ [][]byte) (none command.Hint) {
 	if l, ok := object.(*list.List); ok {
 		l.Prefetch()
 	}
+	return none
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/hashes"
 	"github.com/bitloom/bitloom/internal/commands/keys"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -23,7 +24,7 @@ import (
 // The transcripts under test/ cover the replies. These tests cover what a client cannot see.
 
 type server struct {
-	*command.Session
+	*dispatch.Session
 	store *keyspace.Store
 	log   bytes.Buffer
 	now   time.Time
@@ -34,7 +35,7 @@ func newServer(machine int64) *server {
 	s.store = keyspace.New(keyspace.Options{
 		Databases: 1, Budget: memory.NewBudget(machine), Journal: journal.New(&s.log), Clock: func() time.Time { return s.now },
 	})
-	s.Session = command.NewSession(command.NewTable(Family, keys.Family, hashes.Family), s.store, config.NewLive(config.Default()))
+	s.Session = dispatch.NewSession(command.NewTable(Family, keys.Family, hashes.Family), s.store, config.NewLive(config.Default()))
 	return s
 }
 

@@ -30,7 +30,7 @@ func move(c *command.Call, source, destination keyspace.Key, from, to *side) err
 	case err != nil:
 		return err
 	case !found && elements.Blocks(c) && c.MayBlock():
-		return c.Block(list.TypeName, []keyspace.Key{source}, timeout)
+		return command.Block[*list.List](c, []keyspace.Key{source}, timeout)
 	case !found:
 		c.Reply.Null()
 		return nil

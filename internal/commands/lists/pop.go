@@ -35,7 +35,7 @@ func (s *side) pop(c *command.Call) error {
 
 func (s *side) popOrWait(c *command.Call) error {
 	p := elements.ParseWaitingPop(c)
-	return elements.ServePop(c, &p, list.TypeName, func(key keyspace.Key, l *list.List) {
+	return elements.ServePop(c, &p, func(key keyspace.Key, l *list.List) {
 		c.Reply.Array(2)
 		c.Reply.Bulk(key.Name)
 		s.take(c, key, l)
@@ -46,7 +46,7 @@ func (s *side) popOrWait(c *command.Call) error {
 // lmpop is BLMPOP too.
 func lmpop(c *command.Call) error {
 	p, from := elements.ParseMultiPop(c, parseSide)
-	return elements.ServePop(c, &p, list.TypeName, func(key keyspace.Key, l *list.List) {
+	return elements.ServePop(c, &p, func(key keyspace.Key, l *list.List) {
 		c.Reply.Array(2)
 		c.Reply.Bulk(key.Name)
 		from.takeMany(c, key, l, p.Count)

@@ -29,7 +29,7 @@ func AllKeys(c *command.Call) (err error) {
 
 // Key relays what a key now holds.
 func Key(c *command.Call, name []byte) error {
-	item, found := c.Tx.Examine(c.Tx.Store().Key(name))
+	item, found := c.Tx.GetNoStats(c.Tx.Store().Key(name))
 	if !found {
 		c.Tx.Relay([]byte("DEL"), name)
 		return nil

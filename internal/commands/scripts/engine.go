@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/sandbox"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -21,7 +22,7 @@ type Engine struct {
 	machine *sandbox.Machine
 	entry   func(sandbox.Call)
 	cache   cache
-	nested  command.Script
+	nested  dispatch.Script
 	output  output
 	stops   chan stopRequest
 
@@ -70,7 +71,7 @@ func (e *Engine) run(c *command.Call, s *script, keys, args [][]byte) (err error
 	e.nested.ReadOnly, e.nested.AllowOOM, e.nested.Reply.RESP3 = readOnly || s.noWrites, s.allowOOM, false
 	defer e.reset()
 	var failure *sandbox.Failure
-	c.RunScript(&e.nested, func() {
+	e.nested.Run(c, func() {
 		if mustWrite {
 			err = e.nested.CheckWrite(true)
 		}
@@ -87,9 +88,9 @@ func (e *Engine) run(c *command.Call, s *script, keys, args [][]byte) (err error
 		c.Reply.Take()
 		c.Reply.Muted, c.Session.Closing = true, true
 	case failure != nil:
-		return c.FailScript(&e.nested, describe(failure, s))
+		return e.nested.Fail(c, describe(failure, s))
 	case result[0] == '-':
-		return c.FailScript(&e.nested, string(result[1:len(result)-len("\r\n")]))
+		return e.nested.Fail(c, string(result[1:len(result)-len("\r\n")]))
 	default:
 		for piece := range slices.Chunk(result, resp.PieceSize) {
 			c.Reply.Raw(view(piece))
@@ -118,7 +119,7 @@ func stringOf(c sandbox.Call, bytes []byte) lua.LValue {
 // reset lets go of all that a script held.
 func (e *Engine) reset() {
 	if e.busy {
-		e.call.Tx.EndBusy(e.abandoned)
+		dispatch.LockerOf(e.call).EndBusy(e.abandoned)
 		e.log.Warn("The slow script has ended", "sha1", string(e.script.name[:]))
 	}
 	e.keysTable.empty()

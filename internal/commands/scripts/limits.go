@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
@@ -60,7 +61,7 @@ func (l limits) Poll(elapsed time.Duration) error {
 	threshold := int64(l.call.Settings().BusyReplyThreshold)
 	if !l.busy && threshold > 0 && elapsed.Milliseconds() >= threshold {
 		l.busy = true
-		l.call.Tx.BeginBusy()
+		dispatch.LockerOf(l.call).BeginBusy()
 		l.log.Warn("A script is slow, so other clients are told BUSY", "sha1", string(l.script.name[:]))
 	}
 	select {
@@ -107,7 +108,8 @@ func (e *Engine) kill(c *command.Call) error {
 
 // Abandon waits for the running script, unless it is or becomes busy. Then it ends the
 // script and reports true: its writes are not journalled, and the server must stop.
-func (e *Engine) Abandon(tx *keyspace.Tx) bool {
+func (e *Engine) Abandon(c *command.Call) bool {
+	tx := dispatch.LockerOf(c)
 	if tx.LockUnlessBusy(tx.Store().AllShards()) {
 		tx.Unlock()
 		return false

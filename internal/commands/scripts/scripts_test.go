@@ -15,6 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/sets"
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -26,16 +27,16 @@ import (
 type fixture struct {
 	*Engine
 	table   *command.Table
-	session *command.Session
+	session *dispatch.Session
 }
 
 func newFixture() fixture {
 	budget := memory.NewBudget(64 << 20)
 	e := New(budget, slog.New(slog.DiscardHandler), "8.8.0")
 	faulty := command.Family{Commands: []command.Command{{Name: "fault", Arity: 1, Run: func(*command.Call) error { panic("a bug") }}}}
-	table := command.NewTable(e.Family(), strs.Family, bitmaps.Family, sets.Family, command.Transactions, faulty)
+	table := command.NewTable(e.Family(), strs.Family, bitmaps.Family, sets.Family, dispatch.Transactions, faulty)
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: budget})
-	return fixture{e, table, command.NewSession(table, store, config.NewLive(config.Default()))}
+	return fixture{e, table, dispatch.NewSession(table, store, config.NewLive(config.Default()))}
 }
 
 func words(args ...string) (converted [][]byte) {

@@ -20,6 +20,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/sets"
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -27,15 +28,15 @@ import (
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-var table = command.NewTable(Family, bitmaps.Family, strs.Family, sets.Family, keys.Family, command.Transactions)
+var table = command.NewTable(Family, bitmaps.Family, strs.Family, sets.Family, keys.Family, dispatch.Transactions)
 
-func newSession(log *journal.Journal) *command.Session {
+func newSession(log *journal.Journal) *dispatch.Session {
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(1 << 30), Journal: log})
-	return command.NewSession(table, store, config.NewLive(config.Default()))
+	return dispatch.NewSession(table, store, config.NewLive(config.Default()))
 }
 
 // run returns the replies to commands between semicolons, with spaces for line ends.
-func run(s *command.Session, format string, args ...any) string {
+func run(s *dispatch.Session, format string, args ...any) string {
 	var commands [][][]byte
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), ";") {
 		commands = append(commands, bytes.Fields([]byte(line)))
@@ -45,7 +46,7 @@ func run(s *command.Session, format string, args ...any) string {
 }
 
 // replay returns a new session that has run what writes sends to log.
-func replay(t *testing.T, writes *journal.Journal, log *bytes.Buffer) *command.Session {
+func replay(t *testing.T, writes *journal.Journal, log *bytes.Buffer) *dispatch.Session {
 	t.Helper()
 	require.NoError(t, writes.Flush())
 	replica := newSession(nil)
@@ -144,7 +145,7 @@ func TestAReportHoldsNoLockAndSeesNoLaterWrite(t *testing.T) {
 			c.Reply.Int(g.Bitmaps[0].Count())
 		})
 	}}
-	reader := command.NewSession(command.NewTable(command.Family{Commands: []command.Command{slow}}),
+	reader := dispatch.NewSession(command.NewTable(command.Family{Commands: []command.Command{slow}}),
 		writer.Tx.Store(), config.NewLive(config.Default()))
 	assert.Equal(t, ":2", run(reader, "SLOW a"))
 }
@@ -177,7 +178,7 @@ func TestLongStoresCountRightWhileOthersWriteAndDelete(t *testing.T) {
 	run(first, "BM.ADD a 1 2 9999999; BM.ADD b 2")
 	var clients sync.WaitGroup
 	for id := range 3 {
-		s := command.NewSession(table, first.Tx.Store(), config.NewLive(config.Default()))
+		s := dispatch.NewSession(table, first.Tx.Store(), config.NewLive(config.Default()))
 		clients.Go(func() {
 			for range 100 {
 				assert.Equal(t, ":1 :2 :1", run(s, "BM.ADD b 10%d; BM.STORE d 1-2 a b; BM.REM b 10%[1]d", id))

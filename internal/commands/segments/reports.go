@@ -52,7 +52,7 @@ func report(c *command.Call, workSize func(bitmap.Group) int, reply func(bitmap.
 		release()
 		return err
 	}
-	c.Later(func() {
+	c.AfterUnlock(func() {
 		defer release()
 		reply(group)
 	})
@@ -80,7 +80,7 @@ func store(c *command.Call) error {
 		return err
 	}
 	unfinished := c.Tx.Unfinished(destination)
-	c.Later(func() {
+	c.AfterUnlock(func() {
 		if unfinished != nil {
 			unfinished.Force()
 		}

@@ -13,18 +13,19 @@ import (
 	"github.com/tidwall/redcon"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 const chunkBits = 8 * bitmap.ChunkLen
 
-func importing(s *command.Session, data []byte) string {
+func importing(s *dispatch.Session, data []byte) string {
 	s.Run([][][]byte{{[]byte("BM.IMPORT"), []byte("k"), data}})
 	return string(bytes.TrimSpace(s.Reply.Take()))
 }
 
-func bulk(s *command.Session, name string) []byte {
+func bulk(s *dispatch.Session, name string) []byte {
 	s.Run([][][]byte{{[]byte(name), []byte("k")}})
 	_, reply := redcon.ReadNextRESP(s.Reply.Take())
 	return bytes.Clone(reply.Data)

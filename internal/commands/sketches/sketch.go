@@ -65,8 +65,14 @@ func replyField(c *command.Call, name string, n int) {
 	c.Reply.Int(n)
 }
 
-func prefetchItems(object value.Object, args [][]byte) { prefetch(object, args[2:], 1) }
-func prefetchPairs(object value.Object, args [][]byte) { prefetch(object, args[2:], 2) }
+func prefetchItems(object value.Object, args [][]byte) (none command.Hint) {
+	prefetch(object, args[2:], 1)
+	return none
+}
+func prefetchPairs(object value.Object, args [][]byte) (none command.Hint) {
+	prefetch(object, args[2:], 2)
+	return none
+}
 
 func prefetch(object value.Object, items [][]byte, step int) {
 	const mostItems = 4

@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/dump"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
@@ -23,7 +24,7 @@ import (
 const oom = "-" + string(command.ErrOOM) + "\r\n"
 
 type server struct {
-	*command.Session
+	*dispatch.Session
 	budget *memory.Budget
 }
 
@@ -31,7 +32,7 @@ type server struct {
 func newServer(lines ...string) server {
 	budget := memory.NewBudget(8 << 20)
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: budget})
-	s := server{command.NewSession(command.NewTable(Family, dump.Family), store, config.NewLive(config.Default())), budget}
+	s := server{dispatch.NewSession(command.NewTable(Family, dump.Family), store, config.NewLive(config.Default())), budget}
 	for _, line := range lines {
 		s.do(line)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/keys"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -23,11 +24,11 @@ import (
 
 // The tests under test/ cover the replies. These cover what a client cannot see.
 
-type session struct{ *command.Session }
+type session struct{ *dispatch.Session }
 
 func newSession(o keyspace.Options) session {
 	o.Databases, o.Budget = 1, memory.NewBudget(1<<30)
-	return session{command.NewSession(command.NewTable(Family, keys.Family), keyspace.New(o), config.NewLive(config.Default()))}
+	return session{dispatch.NewSession(command.NewTable(Family, keys.Family), keyspace.New(o), config.NewLive(config.Default()))}
 }
 
 func (s session) do(line string) string {

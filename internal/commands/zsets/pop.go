@@ -50,7 +50,7 @@ func (e end) pop(c *command.Call) error {
 // await is the handler of BZPOPMIN or BZPOPMAX.
 func (e end) await(c *command.Call) error {
 	p := elements.ParseWaitingPop(c)
-	return elements.ServePop(c, &p, none.TypeName(), func(key keyspace.Key, set *zset.Set) {
+	return elements.ServePop(c, &p, func(key keyspace.Key, set *zset.Set) {
 		popped := e.span(set, 1)
 		c.Reply.Array(3)
 		c.Reply.Bulk(key.Name)
@@ -72,7 +72,7 @@ func parseEnd(args *command.Args) end {
 // zmpop is BZMPOP too.
 func zmpop(c *command.Call) error {
 	p, e := elements.ParseMultiPop(c, parseEnd)
-	return elements.ServePop(c, &p, none.TypeName(), func(key keyspace.Key, set *zset.Set) {
+	return elements.ServePop(c, &p, func(key keyspace.Key, set *zset.Set) {
 		popped := e.span(set, p.Count)
 		c.Reply.Array(2)
 		c.Reply.Bulk(key.Name)

@@ -56,8 +56,9 @@ func limitsOf(c *command.Call) zset.Limits {
 }
 
 // prefetchLast is the hook of a command whose last argument is usually a member.
-func prefetchLast(object value.Object, args [][]byte) {
+func prefetchLast(object value.Object, args [][]byte) (none command.Hint) {
 	if set, ok := object.(*zset.Set); ok {
 		set.Prefetch(args[len(args)-1])
 	}
+	return none
 }

@@ -90,7 +90,7 @@ func (t *Tracker) configure(c *command.Call) error {
 			return err
 		}
 		t.enable(client, o, c.Tx.Store().Budget)
-		c.Session.Observe()
+		c.Session.Observed = true
 	}
 	c.Reply.OK()
 	return nil

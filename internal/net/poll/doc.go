@@ -2,7 +2,7 @@
 //
 // A goroutine for each socket costs a tenth more than Redis's loop when requests come
 // one at a time: Go's poller adds a read that finds nothing, and every request runs on
-// a cold stack. So on Linux a socket's goroutine lends it to a Crowd, whose workers give
+// a cold stack. So on Linux a socket's goroutine lends it to a Loop, whose workers give
 // it a turn whenever input arrives.
 //
 // A turn may wait for as long as it likes. While sockets are queued, one spare worker
@@ -13,8 +13,8 @@ package poll
 // A Client is what a socket is served for.
 type Client interface {
 	// Turn reads from the socket without blocking, and acts on it. One socket's turns
-	// never overlap. It is crowded if other sockets are waiting for theirs.
-	Turn(crowded bool) Next
+	// never overlap. It is othersQueued if other sockets are waiting for theirs.
+	Turn(othersQueued bool) Next
 }
 
 // Next says when a socket wants its next turn.

@@ -24,73 +24,73 @@ const (
 	maxRest = 1024
 )
 
-func (c *Crowd) callSpare() {
-	if c.called {
+func (l *Loop) callSpare() {
+	if l.called {
 		return
 	}
-	if c.called = true; c.idle > 0 {
-		c.idle--
+	if l.called = true; l.idle > 0 {
+		l.idle--
 	} else {
-		c.workers.Go(c.work)
+		l.workers.Go(l.work)
 	}
-	c.call <- struct{}{}
+	l.call <- struct{}{}
 }
 
-func (c *Crowd) work() {
+func (l *Loop) work() {
 	var room events
-	for range c.call {
-		c.mu.Lock()
-		c.called = false
-		for start := time.Now(); c.serveQueue() && time.Since(start) < maxShift; {
+	for range l.call {
+		l.mu.Lock()
+		l.called = false
+		for start := time.Now(); l.serveQueue() && time.Since(start) < maxShift; {
 			switch {
-			case c.gatherAfter(runtime.Gosched, &room): // turns may have woken other goroutines
-			case c.pace.rest > 0:
-			case c.pace.inARow < loneTurns:
-				c.poll(pollForAny, &room)
+			case l.gatherAfter(runtime.Gosched, &room): // turns may have woken other goroutines
+			case l.pace.rest > 0:
+			case l.pace.inARow < loneTurns:
+				l.poll(pollForAny, &room)
 			default:
-				if !c.gatherAfter(sched.Yield, &room) {
-					c.poll(pollForLoner, &room)
+				if !l.gatherAfter(sched.Yield, &room) {
+					l.poll(pollForLoner, &room)
 				}
 				start = time.Now() // Yield has looked at the network
 			}
 		}
-		surplus := c.idle == maxIdle
-		c.idle = min(c.idle+1, maxIdle)
-		if c.mu.Unlock(); surplus {
+		surplus := l.idle == maxIdle
+		l.idle = min(l.idle+1, maxIdle)
+		if l.mu.Unlock(); surplus {
 			return
 		}
 	}
 }
 
 // serveQueue gives turns until nobody is waiting, and reports whether it gave any.
-func (c *Crowd) serveQueue() (served bool) {
-	for ; c.waiting() > 0; served = true {
-		m := c.pop()
-		crowded := c.waiting() > 0
-		if crowded {
-			c.callSpare()
+func (l *Loop) serveQueue() (served bool) {
+	for ; l.waiting() > 0; served = true {
+		m := l.pop()
+		othersQueued := l.waiting() > 0
+		if othersQueued {
+			l.callSpare()
 		}
-		if c.pace.note(m); m.leaving {
-			c.settle(m, Never)
+		if l.pace.note(m); m.leaving {
+			l.settle(m, Never)
 			continue
 		}
-		c.mu.Unlock()
-		next := m.client.Turn(crowded)
-		c.mu.Lock()
-		c.settle(m, next)
+		l.mu.Unlock()
+		next := m.client.Turn(othersQueued)
+		l.mu.Lock()
+		l.settle(m, next)
 	}
 	return served
 }
 
 // gatherAfter yields, and then gathers unless another goroutine just has.
-func (c *Crowd) gatherAfter(yield func(), room *events) bool {
-	gathers := c.gathers
-	c.mu.Unlock()
+func (l *Loop) gatherAfter(yield func(), room *events) bool {
+	gathers := l.gathers
+	l.mu.Unlock()
 	yield()
-	if c.mu.Lock(); c.gathers != gathers {
-		return c.waiting() > 0
+	if l.mu.Lock(); l.gathers != gathers {
+		return l.waiting() > 0
 	}
-	return c.gather(room)
+	return l.gather(room)
 }
 
 // A pace is what the latest turns say about the next.
@@ -110,10 +110,10 @@ func (p *pace) note(m *member) {
 
 // poll waits for input without sleeping, because waking a processor takes longer than
 // most commands do. It backs off when that does not pay.
-func (c *Crowd) poll(patience time.Duration, room *events) {
-	p, turns := &c.pace, c.pace.turns
+func (l *Loop) poll(patience time.Duration, room *events) {
+	p, turns := &l.pace, l.pace.turns
 	for start := time.Now(); time.Since(start) < patience; {
-		if c.gather(room) || p.turns != turns {
+		if l.gather(room) || p.turns != turns {
 			p.nextRest /= 2
 			return
 		}

@@ -90,12 +90,13 @@ func (w *Writer) put(extended []byte) {
 	}
 	w.buffer = extended
 	if len(extended) >= sealAt {
-		w.seal()
+		w.Seal()
 	}
 }
 
-func (w *Writer) seal() {
-	if w.Sink != nil {
+// Seal hands the buffered bytes to the Sink, if there is one.
+func (w *Writer) Seal() {
+	if w.Sink != nil && len(w.buffer) > 0 {
 		w.Sink.Stage(w.Take())
 	}
 }
@@ -240,7 +241,7 @@ func (w *Writer) Stream(s Stream) {
 	case w.Muted:
 		s.Release()
 	case w.Sink != nil:
-		w.seal()
+		w.Seal()
 		w.Sink.StageStream(s)
 	default:
 		whole := bytes.NewBuffer(w.buffer)

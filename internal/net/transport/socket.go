@@ -9,14 +9,14 @@ import (
 	"github.com/bitloom/bitloom/internal/net/poll"
 )
 
-// A Socket is a connection's bytes. During a turn in the crowd, it is read without
+// A Socket is a connection's bytes. During a turn in the event loop, it is read without
 // waiting, and used through its bare descriptor.
 type Socket struct {
 	conn net.Conn
 	raw  poll.Descriptor // nil for TLS
 	fd   uintptr
 
-	InTurn  bool // set by the owner while the crowd serves the connection
+	InTurn  bool // set by the owner while the event loop serves the connection
 	drained bool
 }
 

@@ -37,10 +37,10 @@ func (m *Monitors) Set(conn pubsub.Conn, monitors bool) {
 // comes here twice, and is shown as it starts.
 func (m *Monitors) Feed(c *command.Call, address string) {
 	scripted := c.Command.Flags&command.Scripted != 0
-	if !m.Any() || c.Command.Flags&command.Admin != 0 || scripted && !c.Session.InScript() {
+	if !m.Any() || c.Command.Flags&command.Admin != 0 || scripted && !c.Session.InScript {
 		return
 	}
-	if !scripted && c.Session.InScript() {
+	if !scripted && c.Session.InScript {
 		address = "lua"
 	}
 	now := time.Now()

@@ -39,7 +39,7 @@ func (c *census) collect(out sink) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Now().After(c.stale) {
-		c.latest = c.store.NewTx().Census(sched.Yield)
+		c.latest = c.store.NewLocker().Census(sched.Yield)
 		c.stale = time.Now().Add(time.Duration(c.latest.Objects) * restPerObject)
 	}
 	out.add(dataBytes, float64(c.latest.Packed), "keys")

@@ -37,26 +37,34 @@ func (tx *Tx) measureEdits() {
 	}
 }
 
+// A measure is what a table held before a change.
+type measure struct {
+	table *table.Table
+	size  int
+	count Count
+}
+
+func measureOf(t *table.Table) measure { return measure{t, t.Size(), countOf(t)} }
+
+// account follows a change to a table of the current database.
+func (tx *Tx) account(before measure) {
+	tx.grown += before.table.Size() - before.size
+	invariants.Verify(before.table)
+	if now := countOf(before.table); now != before.count {
+		tx.addCount(tx.DB, now.plus(before.count, -1))
+	}
+}
+
 // The next three are the only ways in which one key changes.
 
 func (tx *Tx) edit(t *table.Table, e table.Entry, key Key) (table.Entry, value.Object) {
-	r := &tx.recent
-	if r.editable && r.entry == e {
-		tx.track(t, r.object)
-		return e, r.object
-	}
-	before, recent := t.Size(), r.entry == e
+	before := t.Size()
 	e = t.Edit(e, key.hash)
 	tx.grown += t.Size() - before
 	if p := tx.store.policy.Load(); p.tracksUsage {
 		e = tx.touch(p, t, e, key.hash, true)
 	}
 	object := e.Object()
-	if recent {
-		r.entry, r.object, r.editable = e, object, true
-	} else {
-		r.forget() // its segment may have been copied
-	}
 	tx.track(t, object)
 	return e, object
 }
@@ -67,34 +75,28 @@ func (tx *Tx) put(key Key, item Item) table.Entry {
 	if p := tx.store.policy.Load(); p.rank != noEviction {
 		tx.admit(p, t, key, &item)
 	}
-	before := t.Size()
+	before := measureOf(t)
 	e := t.Put(key.Name, key.hash, item)
 	if parts, ok := item.Object.(value.Expiring); ok {
 		t.Schedule(e, parts.NextExpiry())
 	}
-	tx.grown += t.Size() - before
-	invariants.Verify(t)
+	tx.account(before)
 	tx.track(t, item.Object)
-	if item.Object != nil && len(tx.shard(key.shard()).queues) > 0 {
-		tx.noteArrival(key, item.Object)
-	}
 	return e
 }
 
 func (tx *Tx) delete(key Key) {
-	t := tx.table(key)
 	tx.untrack(key, nil)
-	before := t.Size()
-	t.Delete(key.Name, key.hash)
-	tx.grown += t.Size() - before
-	invariants.Verify(t)
+	before := measureOf(tx.table(key))
+	before.table.Delete(key.Name, key.hash)
+	tx.account(before)
 }
 
 // schedule asks for upkeep of an edited entry, for which its table may need room.
 func (tx *Tx) schedule(t *table.Table, e table.Entry, when int64) {
-	before := t.Size()
+	before := measureOf(t)
 	t.Schedule(e, when)
-	tx.grown += t.Size() - before
+	tx.account(before)
 }
 
 // maxEdits is how many objects a command can change in place at once. One that
@@ -118,12 +120,11 @@ func (tx *Tx) tracks(object value.Object) bool {
 
 // untrack prepares for the object of key to be replaced by next.
 func (tx *Tx) untrack(key Key, next value.Object) {
-	tx.recent.forget()
 	if len(tx.edits) == 0 {
 		return
 	}
 	tx.measureEdits()
-	if old := tx.Peek(key); old != next {
+	if old := tx.table(key).FindObject(key.Name, key.hash); old != next {
 		tx.edits = slices.DeleteFunc(tx.edits, func(e edit) bool { return e.object == old })
 	}
 }

@@ -29,20 +29,20 @@ func (s *Store) Torn() bool { return s.gate.torn.Load() }
 
 // BeginBusy makes LockUnlessBusy fail, even where it is waiting already. The Tx must
 // be able to Extend, and from now on has the use of every shard.
-func (tx *Tx) BeginBusy() {
-	all := tx.store.AllShards()
-	tx.Extend(all)
-	tx.store.gate.opens.Store(new(make(chan struct{})))
-	tx.release()
-	tx.held, tx.hasToken = all, true
+func (l *Locker) BeginBusy() {
+	all := l.store.AllShards()
+	l.Extend(all)
+	l.store.gate.opens.Store(new(make(chan struct{})))
+	l.release()
+	l.held, l.hasToken = all, true
 }
 
 // EndBusy undoes BeginBusy. If the work was left torn, the store is fit only for
 // shutting down: it stays busy, and journals nothing more.
-func (tx *Tx) EndBusy(torn bool) {
-	g := &tx.store.gate
-	tx.held = Shards{}
-	tx.acquire(tx.store.AllShards(), true)
+func (l *Locker) EndBusy(torn bool) {
+	g := &l.store.gate
+	l.held = Shards{}
+	l.acquire(l.store.AllShards(), true)
 	close(*g.opens.Load())
 	if g.torn.Store(torn); !torn {
 		g.opens.Store(nil)

@@ -11,16 +11,16 @@ import (
 
 func TestABusyStoreTurnsAwayAllButThoseWhoWait(t *testing.T) {
 	store := New(Options{Databases: 1, Budget: memory.NewBudget(1 << 30)})
-	script, other, key := store.NewTx(), store.NewTx(), store.Key([]byte("k"))
+	script, other, key := store.NewLocker(), store.NewLocker(), store.Key([]byte("k"))
 	require.True(t, script.LockToExtend(only(key.shard())))
 	script.Put(key, Item{Bytes: []byte("half")})
 	script.Settle()
 	store.SetEviction(1, "allkeys-random", 5, 10, 1)
 
 	entered, seen := make(chan bool), make(chan string)
-	go func() { entered <- store.NewTx().LockUnlessBusy(only(key.shard())) }()
+	go func() { entered <- store.NewLocker().LockUnlessBusy(only(key.shard())) }()
 	go func() {
-		tx := store.NewTx()
+		tx := store.NewLocker()
 		tx.Lock(only(key.shard()))
 		defer tx.Unlock()
 		item, _ := tx.Get(key)

@@ -19,14 +19,14 @@ const censusStride = 2048
 
 // Census walks the store instead of having writes keep counts. It holds one shard at a
 // time, and only for one segment, and calls yield now and then between two. The Tx must hold none.
-func (tx *Tx) Census(yield func()) Census {
+func (l *Locker) Census(yield func()) Census {
 	c := Census{Types: map[string]int{}}
 	yielded := 0
-	for shard := range tx.store.shards {
-		for db, cursor := 0, uint64(0); db < tx.store.Databases; {
-			tx.withShard(shard, func() {
+	for shard := range l.store.shards {
+		for db, cursor := 0, uint64(0); db < l.store.Databases; {
+			l.withShard(shard, func() {
 				var packed int
-				cursor, packed = tx.shard(shard).tables[db].Census(cursor, c.add)
+				cursor, packed = l.shard(shard).tables[db].Census(cursor, c.add)
 				c.Packed += packed
 			})
 			if cursor == 0 {

@@ -77,10 +77,10 @@ func (c *Collection) store() {
 	case object != c.stored || due != c.due:
 		tx.untrack(c.Key, object)
 		t, e := c.entry()
-		before := t.Size()
+		before := measureOf(t)
 		t.Swap(e, object)
 		t.Schedule(e, due)
-		tx.grown += t.Size() - before
+		tx.account(before)
 		tx.track(t, object)
 	}
 	c.stored, c.due = object, due

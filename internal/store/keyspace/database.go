@@ -7,83 +7,19 @@ import (
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
-// Stats counts what has happened to keys.
-type Stats struct {
-	Hits, Misses  int64 // lookups by commands that only read
-	Expired       int64
-	ExpiredFields int64
-	Evicted       int64
-	Changes       int64
-}
+// Databases is the view of a Tx that works on whole databases. Unless a method says otherwise,
+// it needs every shard.
+type Databases struct{ tx *Tx }
 
-// Stats sums the shards' counts. Like all in this file but Scan, it needs every shard.
-func (tx *Tx) Stats() (sum Stats) {
-	for i := range tx.store.shards {
-		s := &tx.shard(i).stats
-		sum.Hits += s.Hits
-		sum.Misses += s.Misses
-		sum.Expired += s.Expired
-		sum.ExpiredFields += s.ExpiredFields
-		sum.Evicted += s.Evicted
-		sum.Changes += s.Changes
-	}
-	return sum
-}
-
-// ResetStats zeroes every count but Changes, which says whether a save is due.
-func (tx *Tx) ResetStats() {
-	for i := range tx.store.shards {
-		s := &tx.shard(i).stats
-		*s = Stats{Changes: s.Changes}
-	}
-}
-
-// Count returns how many keys a database has, and how many of them have an expiry.
-// Keys that have expired count until they are deleted.
-func (tx *Tx) Count(db int) (keys, expiring int) {
-	for i := range tx.store.shards {
-		t := &tx.shard(i).tables[db]
-		keys, expiring = keys+t.Len(), expiring+t.Expiring()
-	}
-	return keys, expiring
-}
-
-// CountAll returns how many keys all the databases have.
-func (tx *Tx) CountAll() (total int64) {
-	for db := range tx.store.Databases {
-		keys, _ := tx.Count(db)
-		total += int64(keys)
-	}
-	return total
-}
-
-// CountExpiringFields returns how many hashes of a database have a field with an expiry.
-func (tx *Tx) CountExpiringFields(db int) (hashes int) {
-	for i := range tx.store.shards {
-		hashes += tx.shard(i).tables[db].ExpiringInParts()
-	}
-	return hashes
-}
-
-// AverageTTL estimates the mean milliseconds that a database's expiring keys have
-// left, from one key of each shard.
-func (tx *Tx) AverageTTL(db int) int64 {
-	var sum, keys float64
-	for i := range tx.store.shards {
-		if t := &tx.shard(i).tables[db]; t.Expiring() > 0 {
-			if left := t.RandomExpiring().Expiry() - tx.Now(); left > 0 {
-				sum, keys = sum+float64(left)*float64(t.Expiring()), keys+float64(t.Expiring())
-			}
-		}
-	}
-	return int64(sum / max(keys, 1))
-}
+// Databases returns that view of tx.
+func (tx *Tx) Databases() Databases { return Databases{tx} }
 
 // RandomKey returns the name of a key in the database, or false if there is none.
-func (tx *Tx) RandomKey() (name []byte, found bool) {
+func (d Databases) RandomKey() (name []byte, found bool) {
+	tx := d.tx
 	// A replica cannot delete the expired keys that it draws, and they may be all.
 	const replicaDraws = 100
-	keys, _ := tx.Count(tx.DB)
+	keys := int(d.Count(tx.DB).Keys)
 	for draws := 1; keys > 0; draws++ {
 		e := tx.tableOfNth(rand.IntN(keys)).Random()
 		switch {
@@ -107,7 +43,8 @@ func (tx *Tx) tableOfNth(n int) *table.Table {
 }
 
 // Swap exchanges the keys of two databases.
-func (tx *Tx) Swap(a, b int) {
+func (d Databases) Swap(a, b int) {
+	tx := d.tx
 	tx.changed = true
 	if a == b {
 		return
@@ -119,10 +56,17 @@ func (tx *Tx) Swap(a, b int) {
 				s.touch(key)
 			}
 		}
-		s.tables[a], s.tables[b] = s.tables[b], s.tables[a]
-		tx.noteSwap(s, a, b)
+		table.Exchange(&s.tables[a], &s.tables[b])
+		for key, q := range s.queues {
+			if key.db == a || key.db == b {
+				tx.signal(q)
+			}
+		}
 	}
-	tx.shard(0).stats.Changes++
+	difference := d.Count(b).plus(d.Count(a), -1)
+	tx.addCount(a, difference)
+	tx.addCount(b, Count{}.plus(difference, -1))
+	tx.pending.Changes++
 	tx.announceFlush()
 }
 
@@ -132,7 +76,8 @@ func (tx *Tx) holds(t *table.Table, name string) bool {
 }
 
 // Flush deletes every key of the databases from first up to end.
-func (tx *Tx) Flush(first, end int) {
+func (d Databases) Flush(first, end int) {
+	tx := d.tx
 	for db := first; db < end; db++ {
 		tx.clear(db)
 	}
@@ -149,14 +94,16 @@ func (tx *Tx) clear(db int) {
 				s.touch(key)
 			}
 		}
-		s.stats.Changes += int64(t.Len())
+		tx.pending.Changes += int64(t.Len())
 		tx.grown -= t.Size()
+		tx.addCount(db, Count{}.plus(countOf(t), -1))
 		t.Clear()
 	}
 }
 
 // Keys yields the name of every key in the database. Names never change.
-func (tx *Tx) Keys(yield func(name []byte) bool) {
+func (d Databases) Keys(yield func(name []byte) bool) {
+	tx := d.tx
 	for i := range tx.store.shards {
 		for e := range tx.shard(i).tables[tx.DB].All {
 			if !tx.expired(e.Expiry()) && !yield(e.Key()) {
@@ -171,12 +118,13 @@ func (tx *Tx) Keys(yield func(name []byte) bool) {
 //
 // A cursor is a shard and a position in its table. It is below 2⁵³, so clients
 // that keep it in a floating-point number lose nothing.
-func (tx *Tx) Scan(cursor uint64, count int, visit func(name []byte, typeName string)) uint64 {
+func (d Databases) Scan(cursor uint64, count int, visit func(name []byte, typeName string)) uint64 {
+	tx := d.tx
 	for shard := cursor >> 32; shard < uint64(len(tx.store.shards)); shard = cursor >> 32 {
 		if count <= 0 {
 			return cursor
 		}
-		tx.withShard(int(shard), func() {
+		tx.locker.withShard(int(shard), func() {
 			position := tx.shard(int(shard)).tables[tx.DB].Scan(uint32(cursor), count, func(e table.Entry) {
 				if count--; !tx.expired(e.Expiry()) {
 					visit(e.Key(), value.TypeName(e.Object()))

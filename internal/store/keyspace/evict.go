@@ -23,9 +23,9 @@ type victim struct {
 	coldness int64
 }
 
-// An evictor works through a Tx of its own, which holds one shard at a time.
+// An evictor works through a Locker of its own, which holds one shard at a time.
 type evictor struct {
-	tx     *Tx
+	tx     *Locker
 	policy *policy
 	// hurried skips a shard that is locked, for a caller that holds others.
 	hurried bool
@@ -37,18 +37,18 @@ type evictor struct {
 // whether there is room now or will be after further calls. It frees what this Tx
 // added when it last held locks, so that no writer outruns it, and beyond that does
 // bounded work. The Tx must hold no shard. Only one that Leads evicts.
-func (tx *Tx) Evict() bool {
-	if !tx.Leads() {
+func (l *Locker) Evict() bool {
+	if !l.Leads() {
 		return true
 	}
-	if !tx.store.Budget.Evictable() {
-		return !tx.store.Overfull()
+	if !l.store.Budget.Evictable() {
+		return !l.store.Overfull()
 	}
-	e, owed := tx.newEvictor(), tx.added
-	tx.added = 0
-	for tx.store.Overfull() && tx.Leads() && (e.evicted < evictionsPerCall || e.freed < owed) {
+	e, owed := l.newEvictor(), l.added
+	l.added = 0
+	for l.store.Overfull() && l.Leads() && (e.evicted < evictionsPerCall || e.freed < owed) {
 		if !e.step() && e.giveUp() {
-			return !tx.store.Overfull()
+			return !l.store.Overfull()
 		}
 	}
 	return true
@@ -167,7 +167,7 @@ func (e *evictor) evict(t *table.Table, key Key) {
 	before := t.Size()
 	t.Trim(key.hash)
 	tx.grown += t.Size() - before
-	tx.shard(key.shard()).stats.Evicted++
+	tx.pending.Evicted++
 	tx.record([]byte("DEL"), key.Name)
 	tx.announce(key, "evicted")
 	e.evicted++

@@ -181,7 +181,7 @@ func TestConcurrentWritersStayNearTheLimit(t *testing.T) {
 	var writers sync.WaitGroup
 	for _, size := range []int{4, 100, 2000} {
 		writers.Go(func() {
-			tx := f.NewTx()
+			tx := f.NewLocker()
 			for i := range 5000 {
 				assert.True(t, !f.Overfull() || tx.Evict())
 				setOn(tx, numbered("k", size*10_000+i), strings.Repeat("v", size), 0)

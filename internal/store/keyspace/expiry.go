@@ -1,6 +1,8 @@
 package keyspace
 
 import (
+	"strconv"
+
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
@@ -22,7 +24,7 @@ func (tx *Tx) expired(expiry int64) bool {
 func (tx *Tx) expire(key Key) {
 	if tx.Leads() {
 		tx.delete(key)
-		tx.shard(key.shard()).stats.Expired++
+		tx.pending.Expired++
 		tx.record([]byte("DEL"), key.Name)
 		tx.announce(key, "expired")
 	}
@@ -33,19 +35,51 @@ func (tx *Tx) Passed(deadline int64) bool { return tx.Leads() && deadline <= tx.
 
 // SetExpiry changes the expiry of an existing key; zero removes it. Call Changed next.
 func (tx *Tx) SetExpiry(key Key, expiry int64) {
-	item, _ := tx.Get(key)
+	t, e, _ := tx.find(key)
+	before := measureOf(t)
+	if tx.store.policy.Load().rank != byLastChange && t.ChangeExpiry(e, key.hash, expiry) {
+		tx.account(before)
+		return
+	}
+	item := e.Item()
 	item.Expiry = expiry
 	tx.put(key, item)
+}
+
+// ExpireAt gives an existing key a deadline, or deletes it if that has passed. It
+// announces the change and journals it in place of the command.
+func (tx *Tx) ExpireAt(key Key, deadline int64) {
+	if tx.Passed(deadline) {
+		tx.DeleteAsDel(key)
+		return
+	}
+	deadline = max(deadline, 1) // a replayed one may be long past, and zero means none
+	tx.SetExpiry(key, deadline)
+	tx.Changed(key, "expire")
+	if tx.Journaling() {
+		tx.Journal([]byte("PEXPIREAT"), key.Name, strconv.AppendInt(make([]byte, 0, 20), deadline, 10))
+	}
+}
+
+// Persist is ExpireAt for no deadline. It reports whether the key had one.
+func (tx *Tx) Persist(key Key) bool {
+	item, _ := tx.Get(key)
+	if item.Expiry != 0 {
+		tx.SetExpiry(key, 0)
+		tx.Changed(key, "persist")
+		tx.Journal([]byte("PERSIST"), key.Name)
+	}
+	return item.Expiry != 0
 }
 
 // Sweep does a short step of the background work that is due in a shard: it deletes
 // expired keys and fields, and repacks quiet bitmaps. It reports whether there may
 // be more. The Tx must hold no shard.
-func (tx *Tx) Sweep(shard int) (more bool) {
-	tx.withShard(shard, func() {
-		for db := 0; db < tx.store.Databases && !more; db++ {
-			tx.DB = db
-			more = tx.sweepTable(shard)
+func (l *Locker) Sweep(shard int) (more bool) {
+	l.withShard(shard, func() {
+		for db := 0; db < l.store.Databases && !more; db++ {
+			l.DB = db
+			more = l.sweepTable(shard)
 		}
 	})
 	return more
@@ -57,18 +91,18 @@ func (tx *Tx) sweepTable(shard int) bool {
 		t.ClearIfEmpty()
 		return false
 	}
-	before := t.Size()
+	before := measureOf(t)
 	var names [][]byte
 	if tx.Leads() {
 		names = t.Overdue(tx.Now(), nil)
 	} else {
 		names = t.Scheduled(tx.Now(), tx.Now()+replicaRecheck)
 	}
-	tx.grown += t.Size() - before
+	tx.account(before)
 	quota := fieldsPerSweep
 	for _, name := range names {
 		tx.tend(tx.store.Key(name), &quota)
-		tx.End(nil)
+		tx.locker.End(nil)
 	}
 	return len(names) > 0
 }

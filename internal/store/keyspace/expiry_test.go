@@ -13,7 +13,7 @@ func TestEachModeTreatsAnExpiredKeyItsOwnWay(t *testing.T) {
 		journal []string
 	}{
 		Primary: {false, 0, []string{"DEL k"}},
-		Replica: {false, 1, nil},
+		Frozen:  {false, 1, nil},
 		Replay:  {true, 1, nil},
 	} {
 		f := newFixture(roomy, 4)
@@ -88,8 +88,8 @@ func TestAverageTTLIsCloseToTheMean(t *testing.T) {
 		f.set(numbered("k", i), "v", int64(i%2)*(epoch+hour+int64(i)*hour/4000))
 	}
 	f.runAll(func() {
-		assert.InEpsilon(t, 1.5*hour, f.tx.AverageTTL(0), 0.1)
-		assert.Zero(t, f.tx.AverageTTL(1))
+		assert.InEpsilon(t, 1.5*hour, f.tx.Databases().AverageTTL(0), 0.1)
+		assert.Zero(t, f.tx.Databases().AverageTTL(1))
 	})
 }
 
@@ -103,18 +103,18 @@ func TestRandomKeyFindsEveryLiveKeyAndNoExpiredOne(t *testing.T) {
 	seen := map[string]bool{}
 	f.runAll(func() {
 		for range 300 {
-			name, _ := f.tx.RandomKey()
+			name, _ := f.tx.Databases().RandomKey()
 			seen[string(name)] = true
 		}
 	})
 	assert.Equal(t, map[string]bool{"live0": true, "live1": true, "live2": true}, seen)
 
 	f.now.Add(hour)
-	for _, mode := range []Mode{Replica, Primary} {
+	for _, mode := range []Mode{Frozen, Primary} {
 		f.tx.Mode = mode
 		f.runAll(func() {
-			_, found := f.tx.RandomKey()
-			assert.Equal(t, mode == Replica, found, "a replica gives up looking, as Redis does")
+			_, found := f.tx.Databases().RandomKey()
+			assert.Equal(t, mode == Frozen, found, "a replica gives up looking, as Redis does")
 		})
 	}
 }
@@ -126,6 +126,6 @@ func TestResetStatsKeepsTheCountOfChanges(t *testing.T) {
 	f.now.Add(hour)
 	f.run("k", func(key Key) { f.tx.CountRead(key) })
 	assert.Equal(t, Stats{Hits: 1, Misses: 1, Expired: 1, Changes: 2}, f.stats())
-	f.runAll(f.tx.ResetStats)
+	f.runAll(f.tx.Databases().ResetStats)
 	assert.Equal(t, Stats{Changes: 2}, f.stats())
 }

@@ -60,7 +60,7 @@ func (c *Collection) saveExpiry(fields [][]byte) {
 	if c.tx.Journaling() {
 		c.tx.record(append([][]byte{[]byte("HDEL"), c.Key.Name}, fields...)...)
 	}
-	c.tx.shard(c.Key.shard()).stats.ExpiredFields += int64(len(fields))
+	c.tx.pending.ExpiredFields += int64(len(fields))
 	c.tx.announce(c.Key, "hexpired")
 	c.deleteIfEmpty()
 }

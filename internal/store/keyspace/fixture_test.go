@@ -24,7 +24,7 @@ const (
 // A fixture is a store with a clock that moves only when told to, and one Tx.
 type fixture struct {
 	*Store
-	tx  *Tx
+	tx  *Locker
 	now atomic.Int64
 	log bytes.Buffer
 }
@@ -36,14 +36,14 @@ func newFixture(machine int64, shards int) *fixture {
 		Databases: 2, Shards: shards, Budget: memory.NewBudget(machine), Journal: journal.New(&f.log),
 		Clock: func() time.Time { return time.UnixMilli(f.now.Load()) },
 	})
-	f.tx = f.NewTx()
+	f.tx = f.NewLocker()
 	return f
 }
 
-func runOn(tx *Tx, name string, command func(Key)) {
+func runOn(tx *Locker, name string, command func(Key)) {
 	key := tx.store.Key([]byte(name))
 	tx.withShard(key.shard(), func() {
-		tx.Begin(false)
+		tx.Begin(false, nil)
 		command(key)
 		tx.End([][]byte{[]byte("WRITE"), key.Name})
 	})
@@ -59,7 +59,7 @@ func (f *fixture) runAll(command func()) {
 	f.run("", func(Key) { command() })
 }
 
-func setOn(tx *Tx, name, content string, expiry int64) {
+func setOn(tx *Locker, name, content string, expiry int64) {
 	runOn(tx, name, func(key Key) {
 		tx.PutString(key, []byte(content), expiry)
 		tx.Changed(key, "set")
@@ -90,17 +90,17 @@ func (f *fixture) setBit(name string, offset uint32, on bool) {
 }
 
 func (f *fixture) count() (keys int) {
-	f.runAll(func() { keys, _ = f.tx.Count(f.tx.DB) })
+	f.runAll(func() { keys = int(f.tx.Databases().Count(f.tx.DB).Keys) })
 	return keys
 }
 
 func (f *fixture) stats() (stats Stats) {
-	f.runAll(func() { stats = f.tx.Stats() })
+	f.runAll(func() { stats = f.tx.Databases().Stats() })
 	return stats
 }
 
 func (f *fixture) sweep() {
-	sweeper := f.NewTx()
+	sweeper := f.NewLocker()
 	sweeper.Mode = f.tx.Mode
 	for shard := 0; shard < f.Shards; {
 		if !sweeper.Sweep(shard) {

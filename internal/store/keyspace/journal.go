@@ -22,26 +22,26 @@ const (
 func (tx *Tx) Journaling() bool { return tx.store.Journal != nil || tx.store.Backlog.Leading() }
 
 // Unlogged returns the bytes that the Tx holds of writes on their way to the log or to replicas.
-func (tx *Tx) Unlogged() int64 { return int64(tx.batch.Copied()) }
+func (l *Locker) Unlogged() int64 { return int64(l.batch.Copied()) }
 
 // ReserveLog asks for the memory that journalling a write will take, before it runs. Its long
 // arguments must stay as they are until Unlock, because they are not copied.
-func (tx *Tx) ReserveLog(args [][]byte) error {
-	if !tx.Journaling() {
+func (l *Locker) ReserveLog(args [][]byte) error {
+	if !l.Journaling() {
 		return nil
 	}
 	const framing = len("$1024\r\n\r\n")
 	size, long := len(args)*framing, 0
 	for _, arg := range args {
-		if size += len(arg); len(arg) >= journal.LongArg && tx.atomic == notAtomic {
+		if size += len(arg); len(arg) >= journal.LongArg && l.atomic == notAtomic {
 			long += len(arg)
 		}
 	}
 	if size < memory.SmallAllocation {
 		return nil
 	}
-	tx.largeArgs = args
-	return tx.Grow(&tx.logging, size-long)
+	l.largeArgs = args
+	return l.Grow(&l.logging, size-long)
 }
 
 // Journal records args in place of the running command, for one that would not
@@ -146,13 +146,13 @@ func (tx *Tx) writeOut() {
 }
 
 // HalfDone reports whether the running command or transaction has changed anything.
-func (tx *Tx) HalfDone() bool { return tx.changed || tx.changedAtomically }
+func (l *Locker) HalfDone() bool { return l.changed || l.changedAtomically }
 
 // Abandon gives up a change that cannot be finished. Nothing since Lock is journalled, so the log
 // stays as it was, and the store is Damaged until its data has been replaced.
-func (tx *Tx) Abandon() {
-	tx.store.damaged.Store(true)
-	tx.abandoned = true
+func (l *Locker) Abandon() {
+	l.store.damaged.Store(true)
+	l.abandoned = true
 }
 
 // Damaged reports whether the data holds half of a change, so must be neither served nor saved.

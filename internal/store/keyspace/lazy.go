@@ -32,18 +32,8 @@ func (tx *Tx) forceLazy() {
 	}
 }
 
-// Computing reports whether any shard that the Tx holds may have an Unfinished key.
-func (tx *Tx) Computing() bool {
-	for i := range tx.held.each {
-		if tx.store.shards[i].computing.Load() > 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // Unfinished returns the value of key if that is still being computed. It is
-// kinder to others to Unlock and Force it than to use the key now.
+// kinder to others to Unlock and wait for it than to use the key now.
 func (tx *Tx) Unfinished(key Key) *value.Lazy {
 	if tx.store.shards[key.shard()].computing.Load() == 0 {
 		return nil

@@ -17,7 +17,7 @@ func TestLazyValuesDoNotPileUpInATransaction(t *testing.T) {
 	f, first, second := newFixture(roomy, 4), emptyLazy(), emptyLazy()
 	f.runAll(func() {
 		f.tx.PutLazy(f.Key([]byte("k")), first)
-		f.tx.Flush(0, 1)
+		f.tx.Databases().Flush(0, 1)
 		f.tx.PutLazy(f.Key([]byte("k")), second)
 		assert.True(t, first.Done())
 		assert.False(t, second.Done())

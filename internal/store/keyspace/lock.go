@@ -34,32 +34,32 @@ func (s *Store) AllShards() (all Shards) {
 	return all
 }
 
-// Lock waits for the shards. The Tx must hold none.
-func (tx *Tx) Lock(shards Shards) {
-	for !tx.LockUnlessBusy(shards) && shards != (Shards{}) {
-		if tx.store.Torn() {
-			tx.acquire(shards, true)
+// Lock waits for the shards. The Locker must hold none.
+func (l *Locker) Lock(shards Shards) {
+	for !l.LockUnlessBusy(shards) && shards != (Shards{}) {
+		if l.store.Torn() {
+			l.acquire(shards, true)
 			return
 		}
-		if opens := tx.store.Busy(); opens != nil {
+		if opens := l.store.Busy(); opens != nil {
 			<-opens
 		}
 	}
 }
 
 // LockUnlessBusy is Lock that gives up once the store is Busy, even if it needs no shard.
-func (tx *Tx) LockUnlessBusy(shards Shards) bool {
-	return tx.enter(shards, shards == tx.store.AllShards())
+func (l *Locker) LockUnlessBusy(shards Shards) bool {
+	return l.enter(shards, shards == l.store.AllShards())
 }
 
-// LockToExtend is LockUnlessBusy that allows Extend. It excludes every other Tx that
+// LockToExtend is LockUnlessBusy that allows Extend. It excludes every other Locker that
 // has called it, or has locked all shards.
-func (tx *Tx) LockToExtend(shards Shards) bool { return tx.enter(shards, true) }
+func (l *Locker) LockToExtend(shards Shards) bool { return l.enter(shards, true) }
 
 // Extend waits for more shards.
-func (tx *Tx) Extend(shards Shards) {
+func (l *Locker) Extend(shards Shards) {
 	for i := range shards.each {
-		tx.extend(i)
+		l.extend(i)
 	}
 }
 
@@ -72,121 +72,152 @@ func (tx *Tx) extend(shard int) {
 	}
 	if !tx.held.has(shard) {
 		tx.store.shards[shard].mu.Lock()
-		tx.held.add(shard)
+		tx.noteHeld(shard)
 	}
 }
 
-func (tx *Tx) enter(shards Shards, keepToken bool) bool {
-	if tx.held != (Shards{}) || tx.hasToken {
+func (l *Locker) enter(shards Shards, keepToken bool) bool {
+	if l.held != (Shards{}) || l.hasToken {
 		panic("keyspace: waiting for a shard while holding one could deadlock")
 	}
-	if tx.acquire(shards, keepToken); tx.store.Busy() != nil {
-		tx.release()
+	if l.acquire(shards, keepToken); l.store.Busy() != nil {
+		l.release()
 		return false
 	}
-	tx.added = 0
+	l.added = 0
 	return true
 }
 
 // acquire keeps the rule that prevents deadlock: only the holder of the store's token
 // waits while it holds a shard. So a script can lock keys in the order that it meets them.
-func (tx *Tx) acquire(shards Shards, keepToken bool) {
-	if !keepToken && tx.grab(shards) {
+func (l *Locker) acquire(shards Shards, keepToken bool) {
+	if !keepToken && l.grab(shards) {
 		return
 	}
-	tx.store.gate.token.Lock()
-	tx.hasToken = true
-	if tx.Extend(shards); !keepToken {
-		tx.dropToken()
+	l.store.gate.token.Lock()
+	l.hasToken = true
+	if l.Extend(shards); !keepToken {
+		l.dropToken()
 	}
 }
 
 // grab waits for the first shard, and keeps it only if the others are free.
-func (tx *Tx) grab(shards Shards) bool {
+func (l *Locker) grab(shards Shards) bool {
 	first := true
 	for i := range shards.each {
-		if mu := &tx.store.shards[i].mu; first {
+		if mu := &l.store.shards[i].mu; first {
 			mu.Lock()
 		} else if !mu.TryLock() {
-			tx.release()
+			l.release()
 			return false
 		}
-		tx.held.add(i)
+		l.noteHeld(i)
 		first = false
 	}
 	return true
 }
 
-func (tx *Tx) release() {
-	for i := range tx.held.each {
-		tx.store.shards[i].mu.Unlock()
+func (tx *Tx) noteHeld(shard int) {
+	tx.held.add(shard)
+	tx.awaited = tx.awaited || len(tx.store.shards[shard].queues) > 0
+}
+
+func (l *Locker) release() {
+	for i := range l.held.each {
+		l.store.shards[i].mu.Unlock()
 	}
-	if tx.held = (Shards{}); tx.hasToken {
-		tx.dropToken()
+	if l.held, l.awaited = (Shards{}), false; l.hasToken {
+		l.dropToken()
 	}
 }
 
-func (tx *Tx) dropToken() {
-	tx.hasToken = false
-	tx.store.gate.token.Unlock()
+func (l *Locker) dropToken() {
+	l.hasToken = false
+	l.store.gate.token.Unlock()
 }
 
 // TryLock adds the shard of key to those held, and reports whether the key can be
 // used without waiting.
-func (tx *Tx) TryLock(key Key) bool {
-	return (tx.held.has(key.shard()) || tx.tryLock(key.shard())) && tx.Unfinished(key) == nil
+func (l *Locker) TryLock(key Key) bool {
+	return (l.held.has(key.shard()) || l.tryLock(key.shard())) && l.Unfinished(key) == nil
 }
 
-func (tx *Tx) tryLock(shard int) bool {
-	mu := &tx.store.shards[shard].mu
+// TryLockAll is TryLock for shards. It keeps those that it gets.
+func (l *Locker) TryLockAll(shards Shards) bool {
+	for i := range shards {
+		shards[i] &^= l.held[i]
+	}
+	for i := range shards.each {
+		if !l.tryLock(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// TryToken reports whether Extend is allowed, having made it so if that takes no waiting.
+func (l *Locker) TryToken() bool {
+	if !l.hasToken && l.store.gate.token.TryLock() {
+		if l.hasToken = true; l.store.Busy() != nil {
+			l.dropToken()
+		}
+	}
+	return l.hasToken
+}
+
+func (l *Locker) tryLock(shard int) bool {
+	mu := &l.store.shards[shard].mu
 	if !mu.TryLock() {
 		return false
 	}
-	if tx.store.Busy() != nil {
+	if l.store.Busy() != nil {
 		mu.Unlock()
 		return false
 	}
-	tx.held.add(shard)
+	l.noteHeld(shard)
 	return true
 }
 
 // Unlock journals what was changed, releases every shard, and then computes the
 // lazy value that was stored last.
-func (tx *Tx) Unlock() {
-	tx.Settle()
-	if tx.atomic != notAtomic { // a panic has cut it short
-		tx.endAtomic()
+func (l *Locker) Unlock() {
+	l.Settle()
+	if l.atomic != notAtomic { // a panic has cut it short
+		l.endAtomic()
 	}
-	if tx.abandoned {
-		tx.batch.Reset()
-		tx.abandoned = false
-	} else if !tx.batch.Empty() && !tx.store.Torn() {
-		tx.commit()
+	if l.abandoned {
+		l.batch.Reset()
+		l.abandoned = false
+	} else if !l.batch.Empty() && !l.store.Torn() {
+		l.commit()
 	}
-	tx.release()
-	tx.now = 0
-	tx.recent.forget()
+	l.publishTally()
+	if len(l.ready) > 0 {
+		l.forgetSignals()
+	}
+	l.release()
+	l.now = 0
 
-	if tx.unwritten != nil {
-		tx.writeOut()
+	if l.unwritten != nil {
+		l.writeOut()
 	}
-	tx.logging.Clear()
-	tx.forceLazy()
+	l.logging.Clear()
+	l.forceLazy()
 }
 
 // WithAllShards runs do while nothing else touches the keyspace.
 func (s *Store) WithAllShards(do func(*Tx)) {
-	tx := s.NewTx()
-	tx.Lock(s.AllShards())
-	defer tx.Unlock()
-	do(tx)
+	l := s.NewLocker()
+	l.Lock(s.AllShards())
+	defer l.Unlock()
+	do(&l.Tx)
 }
 
-// withShard runs do while holding a shard, which it locks unless the Tx has it.
-func (tx *Tx) withShard(shard int, do func()) {
-	if !tx.held.has(shard) {
-		tx.Lock(only(shard))
-		defer tx.Unlock()
+// withShard runs do while holding a shard, which it locks unless the Locker has it.
+func (l *Locker) withShard(shard int, do func()) {
+	if !l.held.has(shard) {
+		l.Lock(only(shard))
+		defer l.Unlock()
 	}
 	do()
 }

@@ -12,6 +12,7 @@ import (
 func TestRepeatedWritesToOneKeyLeaveASnapshotAlone(t *testing.T) {
 	f := newFixture(roomy, 1)
 	key := f.Key([]byte("day"))
+	var first Lookup
 	set := func(offset uint32) {
 		bits, _, err := f.tx.EditBitmap(key, 1<<20)
 		require.NoError(t, err)
@@ -20,19 +21,21 @@ func TestRepeatedWritesToOneKeyLeaveASnapshotAlone(t *testing.T) {
 	}
 	f.tx.Lock(f.AllShards())
 	defer f.tx.Unlock()
-	f.tx.Begin(false)
+	f.tx.Begin(false, nil)
 	set(1)
-	f.tx.Repeat(false)
+	f.tx.Find(key, &first)
+	f.tx.Begin(false, &first)
 	set(2)
 
-	f.tx.Begin(false)
-	snapshot := f.tx.Snapshot()
+	f.tx.Begin(false, nil)
+	snapshot := f.tx.Databases().Snapshot()
 	defer snapshot.Close()
-	f.tx.Begin(true)
+	f.tx.Find(key, &first)
+	f.tx.Begin(true, &first)
 	_, err := f.tx.Bitmap(key) // finds the shared value
 	require.NoError(t, err)
 	for offset := range uint32(3) {
-		f.tx.Repeat(false)
+		f.tx.Begin(false, &first)
 		set(10 + offset)
 	}
 

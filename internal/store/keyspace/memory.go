@@ -47,20 +47,20 @@ func (tx *Tx) Hold(total int) error {
 	if total < tx.work.Size()+memory.SmallAllocation {
 		return nil
 	}
-	return tx.Grow(&tx.work, total-tx.work.Size())
+	return tx.locker.Grow(&tx.work, total-tx.work.Size())
 }
 
 // Grow adds n bytes to a buffer that the commands of tx need.
-func (tx *Tx) Grow(b *memory.Buffer, n int) error {
-	return tx.ask(b.Purpose, func(p memory.Purpose) error {
+func (l *Locker) Grow(b *memory.Buffer, n int) error {
+	return l.ask(b.Purpose, func(p memory.Purpose) error {
 		b.Purpose = p
 		return b.Grow(n)
 	})
 }
 
 // Resize is Grow for a buffer that is copied when it grows.
-func (tx *Tx) Resize(b *memory.Buffer, size int) error {
-	return tx.ask(b.Purpose, func(p memory.Purpose) error {
+func (l *Locker) Resize(b *memory.Buffer, size int) error {
+	return l.ask(b.Purpose, func(p memory.Purpose) error {
 		b.Purpose = p
 		return b.Resize(size)
 	})
@@ -80,21 +80,20 @@ func (tx *Tx) ask(purpose memory.Purpose, request func(memory.Purpose) error) er
 	if request(memory.Replay) == nil {
 		return nil
 	}
-	tx.Compact()
+	tx.locker.Compact()
 	return request(memory.Replay)
 }
 
 // Compact gives every bitmap its smallest form at once. If the Tx holds shards, it passes over
 // those that others hold.
-func (tx *Tx) Compact() {
-	tx.measureEdits()
-	tx.recent.forget()
-	helper, holds := tx.assistant(), tx.held != Shards{}
+func (l *Locker) Compact() {
+	l.measureEdits()
+	helper, holds := l.assistant(), l.held != Shards{}
 	helper.Mode = Replay
 	defer func() { helper.Mode = Primary }()
-	for shard := range tx.store.shards {
+	for shard := range l.store.shards {
 		switch {
-		case tx.held.has(shard):
+		case l.held.has(shard):
 			helper.held.add(shard)
 			helper.compactShard(shard)
 			helper.held = Shards{}
@@ -103,15 +102,15 @@ func (tx *Tx) Compact() {
 		}
 		helper.Unlock()
 	}
-	for i := range tx.edits { // the helper has told the tables
-		tx.edits[i].size = tx.edits[i].object.Size()
+	for i := range l.edits { // the helper has told the tables
+		l.edits[i].size = l.edits[i].object.Size()
 	}
 }
 
-func (tx *Tx) compactShard(shard int) {
-	for db := range tx.store.Databases {
+func (l *Locker) compactShard(shard int) {
+	for db := range l.store.Databases {
 		var names [][]byte
-		for e := range tx.shard(shard).tables[db].All {
+		for e := range l.shard(shard).tables[db].All {
 			switch object := e.Object().(type) {
 			case *value.Lazy:
 				names = append(names, e.Key())
@@ -121,22 +120,22 @@ func (tx *Tx) compactShard(shard int) {
 				}
 			}
 		}
-		tx.DB = db
+		l.DB = db
 		for _, name := range names {
-			key := tx.store.Key(name)
-			t, e, _ := tx.find(key)
-			_, object := tx.edit(t, e, key)
+			key := l.store.Key(name)
+			t, e, _ := l.find(key)
+			_, object := l.edit(t, e, key)
 			for more := true; more; {
 				more = object.(value.String).Repack()
 			}
-			tx.End(nil)
+			l.End(nil)
 		}
 	}
 }
 
-func (tx *Tx) assistant() *Tx {
+func (tx *Tx) assistant() *Locker {
 	if tx.helper == nil {
-		tx.helper = tx.store.NewTx()
+		tx.helper = tx.store.NewLocker()
 	}
 	return tx.helper
 }

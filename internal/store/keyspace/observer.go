@@ -29,7 +29,7 @@ func (tx *Tx) Changed(key Key, event string) {
 // ChangedToo is Changed for one of two keys that count as a single change, as those of a move do.
 func (tx *Tx) ChangedToo(key Key, event string) {
 	tx.Changed(key, event)
-	tx.shard(key.shard()).stats.Changes--
+	tx.pending.Changes--
 }
 
 // Notify sends one more event for a change that has been announced.
@@ -42,9 +42,12 @@ func (tx *Tx) Notify(key Key, event string) {
 // announce is Changed for a change that is not the running command's own.
 func (tx *Tx) announce(key Key, event string) {
 	s := tx.shard(key.shard())
-	s.stats.Changes++
+	tx.pending.Changes++
 	if len(s.watchers) > 0 {
-		s.touch(watchedKey{tx.DB, string(key.Name)})
+		s.touch(dbKey{tx.DB, string(key.Name)})
+	}
+	if len(s.queues) > 0 {
+		tx.signal(s.queues[dbKey{tx.DB, string(key.Name)}])
 	}
 	if o := tx.store.observer.Load(); o != nil {
 		(*o).Changed(tx, key.Name)

@@ -1,10 +1,12 @@
 package keyspace
 
+import "github.com/bitloom/bitloom/internal/store/table"
+
 // Following reports whether the store is a replica's.
 func (s *Store) Following() bool { return s.following.Load() }
 
 // Follow leaves all expiry and eviction to a primary, or takes them back. It needs every shard.
-func (tx *Tx) Follow(on bool) { tx.store.following.Store(on) }
+func (d Databases) Follow(on bool) { d.tx.store.following.Store(on) }
 
 // Leads reports whether tx may change data of its own accord, as expiry and eviction do.
 func (tx *Tx) Leads() bool { return tx.Mode == Primary && !tx.store.Following() }
@@ -19,18 +21,20 @@ func (s *Store) Staging() *Store {
 
 // Replace deletes every key and takes over those of staged, which nothing else may be
 // using. It needs every shard, and journals nothing.
-func (tx *Tx) Replace(staged *Store) {
+func (d Databases) Replace(staged *Store) {
+	tx := d.tx
 	for db := range tx.store.Databases {
 		tx.clear(db)
 	}
 	for i := range tx.store.shards {
 		s := tx.shard(i)
-		s.tables, staged.shards[i].tables = staged.shards[i].tables, s.tables
 		for key := range s.watchers {
 			s.touch(key)
 		}
 		for db := range s.tables {
-			s.stats.Changes += int64(s.tables[db].Len())
+			table.Exchange(&s.tables[db], &staged.shards[i].tables[db])
+			tx.pending.Changes += int64(s.tables[db].Len())
+			tx.addCount(db, countOf(&s.tables[db]))
 		}
 	}
 	tx.store.damaged.Store(false)

@@ -17,7 +17,8 @@ type Snapshot struct {
 
 // Snapshot needs every shard, but copies only the tables' directories.
 // Close the result, or writers go on copying what they change.
-func (tx *Tx) Snapshot() *Snapshot {
+func (d Databases) Snapshot() *Snapshot {
+	tx := d.tx
 	snapshot := &Snapshot{tables: make([][]table.Table, tx.store.Databases)}
 	size := 0
 	for i := range tx.store.shards {

@@ -39,7 +39,7 @@ func (f *fixture) churn(random *rand.Rand) {
 	case n < 990:
 		f.get(name())
 	case n < 992:
-		f.runAll(func() { f.tx.Swap(0, 1) })
+		f.runAll(func() { f.tx.Databases().Swap(0, 1) })
 	case n < 996:
 		f.limit(f.Budget.Data()*9/10, []string{"noeviction", "allkeys-lru", "volatile-lfu", "allkeys-lrm"}[n%4])
 		f.tx.Evict()
@@ -74,7 +74,7 @@ func TestTheBudgetMatchesTheTablesAndReturnsToZero(t *testing.T) {
 	// A table's own count is reset with its last key, so it is checked with one left.
 	for f.tx.DB = 0; f.tx.DB < f.Databases; f.tx.DB++ {
 		f.runAll(func() {
-			for name, found := f.tx.RandomKey(); found; name, found = f.tx.RandomKey() {
+			for name, found := f.tx.Databases().RandomKey(); found; name, found = f.tx.Databases().RandomKey() {
 				key := f.Key(name)
 				if table := f.tx.table(key); table.Len() == 1 {
 					assert.InDelta(t, table.Find(name, key.hash).Size(), table.Size(), 2048)
@@ -106,7 +106,7 @@ func contents(snapshot *Snapshot) map[string]string {
 }
 
 func (f *fixture) snapshot() (snapshot *Snapshot) {
-	f.runAll(func() { snapshot = f.tx.Snapshot() })
+	f.runAll(func() { snapshot = f.tx.Databases().Snapshot() })
 	return snapshot
 }
 

@@ -1,7 +1,7 @@
 // Package keyspace holds the keys, in shards that each have a mutex and one table
 // per database.
 //
-// All access goes through a Tx, which locks the shards that a command needs and
+// A Locker locks the shards that commands need. Their handlers work through its Tx, which
 // owns everything that must accompany a change: copy-on-write, WATCH, memory
 // accounting and the journal. Commands, expiry and upkeep all use it.
 package keyspace
@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/spaolacci/murmur3"
 
@@ -36,6 +37,7 @@ type Store struct {
 	Options
 	shards    []shard
 	gate      gate
+	totals    totals
 	observer  atomic.Pointer[Observer]
 	policy    atomic.Pointer[policy]
 	following atomic.Bool
@@ -47,10 +49,9 @@ type shard struct {
 	mu        sync.Mutex
 	computing atomic.Int32 // lazy values that may be unfinished
 	tables    []table.Table
-	watchers  map[watchedKey][]*Watch
-	queues    queues
-	stats     Stats
-	_         [32]byte // two cache lines, so that neighbours do not share one
+	watchers  map[dbKey][]*Watch
+	queues    map[dbKey]*queue
+	_         [8]byte // a whole cache line, so that neighbours do not share one
 }
 
 // New returns an empty Store.
@@ -65,6 +66,7 @@ func New(o Options) *Store {
 	for i := range s.shards {
 		s.shards[i].tables = make([]table.Table, o.Databases)
 	}
+	s.totals.databases = make([]databaseTotals, o.Databases)
 	s.policy.Store(new(policy))
 	return s
 }
@@ -76,6 +78,17 @@ type Key struct {
 }
 
 const shardShift = 8
+
+// Is reports whether k was made from this very slice, rather than from equal bytes.
+func (k Key) Is(name []byte) bool {
+	return unsafe.SliceData(k.Name) == unsafe.SliceData(name) && len(k.Name) == len(name)
+}
+
+// A dbKey names a key in a map.
+type dbKey struct {
+	db   int
+	name string
+}
 
 func (k Key) shard() int { return int(k.hash & table.SpareBits >> shardShift) }
 

@@ -55,7 +55,7 @@ func (tx *Tx) transfer(item Item, to Place, event string, leave func()) {
 func (tx *Tx) arrive(item Item, to Place, event string, leave func()) {
 	var oldType string
 	tx.inDatabase(to.DB, func() {
-		if old, found := tx.Inspect(to.Key); found {
+		if old, found := tx.GetNoTouch(to.Key); found {
 			oldType = value.TypeName(old.Object)
 		}
 		e := tx.put(to.Key, item)

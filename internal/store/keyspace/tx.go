@@ -22,15 +22,14 @@ type Mode int
 const (
 	// Primary deletes the key and journals DEL.
 	Primary Mode = iota
-	// Replica sees the key as missing, and leaves it: writes are paused. A Primary does the
+	// Frozen sees the key as missing, and leaves it: writes are paused. A Primary does the
 	// same while its store is Following.
-	Replica
+	Frozen
 	// Replay still sees the key: the commands being replayed saw it too.
 	Replay
 )
 
-// A Tx is one goroutine's access to a Store. Between Lock and Unlock it runs any
-// number of commands, each between Begin and End.
+// A Tx is what the handler of a command sees of a Store: the keys whose shards its Locker holds.
 type Tx struct {
 	DB   int
 	Mode Mode
@@ -40,7 +39,9 @@ type Tx struct {
 	NoTouch bool
 
 	store    *Store
+	locker   *Locker
 	held     Shards
+	awaited  bool // some shard that is held has waiters
 	hasToken bool
 	now      int64
 
@@ -65,18 +66,13 @@ type Tx struct {
 	added    int    // bytes, since Lock
 	touched  uint64 // the hash of the key whose use the command has just counted
 	lazy     storedLazy
-	helper   *Tx // evicts and compacts for this one
-	recent   lookup
-	ready    []*queue // of waiters for keys that have been created
-	waiter   waiter
+	helper   *Locker // evicts and compacts for this one
+	first    *Lookup
+	pending  tally    // not yet in the store's totals
+	ready    []*queue // of waiters whose keys have been written
 
 	view    bitmap.Bitmap // of the latest string that has no Bitmap of its own
 	scratch []byte
-}
-
-// NewTx returns a Tx in database 0 that holds no shard.
-func (s *Store) NewTx() *Tx {
-	return &Tx{store: s, logging: s.Budget.NewBuffer(memory.Work), work: s.Budget.NewBuffer(memory.Work)}
 }
 
 // Store returns the store that tx works on.
@@ -90,43 +86,6 @@ func (tx *Tx) Now() int64 {
 	return tx.now
 }
 
-// ReadClock lets Now move on, between commands that share their locks.
-func (tx *Tx) ReadClock() {
-	tx.now = 0
-	tx.recent.forget()
-}
-
-// Begin starts a command.
-func (tx *Tx) Begin(readOnly bool) {
-	tx.recent.forget()
-	tx.Repeat(readOnly)
-}
-
-// Repeat is Begin for a command whose one key was the one key of the command before.
-func (tx *Tx) Repeat(readOnly bool) { tx.using, tx.reading, tx.touched = true, readOnly, 0 }
-
-// Running reports whether a command is between Begin and End.
-func (tx *Tx) Running() bool { return tx.using }
-
-// End finishes a command, and journals its arguments if it changed something and
-// did not call Journal.
-func (tx *Tx) End(args [][]byte) {
-	if len(tx.edits) > 0 {
-		tx.measureEdits()
-		for i := range tx.edits {
-			tx.edits[i].object = nil
-		}
-		tx.edits = tx.edits[:0]
-	}
-	if tx.changed && !tx.rewrote && tx.Journaling() {
-		tx.recordFor(tx.audience, args)
-	}
-	tx.work.Clear()
-	tx.changedAtomically = tx.atomic != notAtomic && tx.HalfDone()
-	tx.using, tx.reading, tx.changed, tx.rewrote = false, false, false, false
-	tx.largeArgs, tx.audience = nil, journal.Everyone
-}
-
 func (tx *Tx) shard(index int) *shard {
 	if !tx.held.has(index) {
 		panic("keyspace: a command used a key that it did not declare")
@@ -138,28 +97,21 @@ func (tx *Tx) table(key Key) *table.Table { return &tx.shard(key.shard()).tables
 
 // find returns the entry of a key that has not expired. It never holds a Lazy.
 func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
-	s := tx.shard(key.shard())
-	t := &s.tables[tx.DB]
-	if r := &tx.recent; r.found(t, key) {
-		if tx.reading {
-			s.stats.Hits++
-		}
-		return t, r.entry, r.object
-	}
-	e := t.Find(key.Name, key.hash)
+	t := tx.table(key)
+	e := tx.locate(t, key)
 	if e.Exists() && tx.expired(e.Expiry()) {
 		e = table.Entry{}
 		tx.expire(key)
 	}
 	if !e.Exists() {
 		if tx.reading {
-			s.stats.Misses++
+			tx.pending.Misses++
 			tx.Notify(key, "keymiss")
 		}
 		return t, e, nil
 	}
 	if tx.reading {
-		s.stats.Hits++
+		tx.pending.Hits++
 	}
 	p := tx.store.policy.Load()
 	if p.tracksUsage {
@@ -169,9 +121,6 @@ func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	if lazy, ok := object.(*value.Lazy); ok {
 		object = lazy.Clone()
 		e = tx.put(key, Item{Object: object, Expiry: e.Expiry()})
-	}
-	if object != nil && tx.using && !p.tracksUsage {
-		tx.recent = lookup{table: t, key: key, entry: e, object: object}
 	}
 	return t, e, object
 }
@@ -195,13 +144,13 @@ func (tx *Tx) CountRead(key Key) bool {
 	return found
 }
 
-// Examine is Inspect that counts as neither a hit nor a miss.
-func (tx *Tx) Examine(key Key) (item Item, found bool) { return tx.inspectAs(false, key) }
+// GetNoStats is GetNoTouch that counts as neither a hit nor a miss.
+func (tx *Tx) GetNoStats(key Key) (item Item, found bool) { return tx.inspectAs(false, key) }
 
 func (tx *Tx) inspectAs(reading bool, key Key) (Item, bool) {
 	defer func(was bool) { tx.reading = was }(tx.reading)
 	tx.reading = reading
-	return tx.Inspect(key)
+	return tx.GetNoTouch(key)
 }
 
 // Get returns what key holds, for reading.
@@ -210,8 +159,8 @@ func (tx *Tx) Get(key Key) (item Item, found bool) {
 	return itemOf(e)
 }
 
-// Inspect is Get for a question about the key that is not a use of it.
-func (tx *Tx) Inspect(key Key) (item Item, found bool) { return itemOf(tx.inspect(key)) }
+// GetNoTouch is Get for a question about the key that is not a use of it.
+func (tx *Tx) GetNoTouch(key Key) (item Item, found bool) { return itemOf(tx.inspect(key)) }
 
 func itemOf(e table.Entry) (Item, bool) {
 	if e.Exists() {
@@ -282,21 +231,3 @@ func (tx *Tx) DeleteAsDel(key Key) bool {
 	}
 	return existed
 }
-
-// Prefetch starts loading what lookups of the keys will read.
-func (tx *Tx) Prefetch(keys []Key) {
-	var room [table.MaxProbes]table.Probe
-	for len(keys) > 0 {
-		probes := room[:0]
-		for ; len(keys) > 0 && len(probes) < len(room); keys = keys[1:] {
-			if t := tx.table(keys[0]); t.Len() > 0 {
-				probes = append(probes, table.Probe{Table: t, Hash: keys[0].hash})
-			}
-		}
-		table.Prefetch(probes)
-	}
-}
-
-// Peek returns the object stored under key, if any, with no side effect and no
-// regard for expiry.
-func (tx *Tx) Peek(key Key) value.Object { return tx.table(key).FindObject(key.Name, key.hash) }

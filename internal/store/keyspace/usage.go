@@ -76,7 +76,6 @@ func (tx *Tx) touch(p *policy, t *table.Table, e table.Entry, hash uint64, chang
 	if !tx.isUse(p, hash, change) {
 		return e
 	}
-	tx.recent.forget() // the policy may have changed since
 	before, usage := t.Size(), p.afterUse(e.Usage(), tx.Now())
 	if e = t.SetUsage(e, hash, usage); e.Usage() == usage {
 		tx.touched = hash
@@ -111,9 +110,9 @@ func (tx *Tx) Touch(key Key) bool {
 }
 
 // IdleSeconds returns the time since the last use that an LRU or LRM policy recorded.
-func (tx *Tx) IdleSeconds(item Item) (int64, error) {
-	p := tx.store.policy.Load()
-	idle, known := idleSeconds(item.Usage, tx.Now())
+func (s *Store) IdleSeconds(item Item) (int64, error) {
+	p := s.policy.Load()
+	idle, known := idleSeconds(item.Usage, s.Clock().UnixMilli())
 	switch {
 	case p.rank == byFrequency:
 		return 0, ErrTracksFrequency
@@ -124,22 +123,22 @@ func (tx *Tx) IdleSeconds(item Item) (int64, error) {
 }
 
 // Frequency returns an LFU policy's count, which is zero if it has seen no use.
-func (tx *Tx) Frequency(item Item) (int, error) {
-	p := tx.store.policy.Load()
+func (s *Store) Frequency(item Item) (int, error) {
+	p := s.policy.Load()
 	if p.rank != byFrequency {
 		return 0, ErrUntracked
 	}
-	return p.frequency(item.Usage, tx.Now()), nil
+	return p.frequency(item.Usage, s.Clock().UnixMilli()), nil
 }
 
 // UsageOf returns the usage of a key with the given idle time or frequency. It is zero
 // if the one that the policy tracks is negative, which means unknown.
-func (tx *Tx) UsageOf(idleSeconds, frequency int64) uint32 {
-	switch p := tx.store.policy.Load(); {
+func (s *Store) UsageOf(idleSeconds, frequency int64) uint32 {
+	switch p := s.policy.Load(); {
 	case p.rank == byFrequency && frequency >= 0:
-		return minutes(tx.Now())&minuteMask<<countBits | uint32(frequency)
+		return minutes(s.Clock().UnixMilli())&minuteMask<<countBits | uint32(frequency)
 	case p.rank != byFrequency && p.tracksUsage && idleSeconds >= 0:
-		return clockFlag | (seconds(tx.Now())-uint32(min(idleSeconds, secondMask/2)))&secondMask
+		return clockFlag | (seconds(s.Clock().UnixMilli())-uint32(min(idleSeconds, secondMask/2)))&secondMask
 	}
 	return 0
 }

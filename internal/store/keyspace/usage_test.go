@@ -9,8 +9,8 @@ import (
 
 func (f *fixture) idle(name string) (seconds int64, err error) {
 	f.run(name, func(key Key) {
-		item, _ := f.tx.Examine(key)
-		seconds, err = f.tx.IdleSeconds(item)
+		item, _ := f.tx.GetNoStats(key)
+		seconds, err = f.IdleSeconds(item)
 	})
 	return seconds, err
 }
@@ -18,9 +18,9 @@ func (f *fixture) idle(name string) (seconds int64, err error) {
 func (f *fixture) frequency(t *testing.T, name string) (count int) {
 	t.Helper()
 	f.run(name, func(key Key) {
-		item, _ := f.tx.Examine(key)
+		item, _ := f.tx.GetNoStats(key)
 		var err error
-		count, err = f.tx.Frequency(item)
+		count, err = f.Frequency(item)
 		require.NoError(t, err)
 	})
 	return count

@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"slices"
 	"strconv"
 	"testing"
 
@@ -11,57 +10,56 @@ import (
 	"github.com/bitloom/bitloom/pkg/hll"
 )
 
-type retrier func()
-
-func (retry retrier) Retry() { retry() }
-
-// wait returns a Tx that has been lent.
-func (f *fixture) wait(retry func(*Tx), typeName string, names ...string) *Tx {
+// wait queues a waiter, which owns the given command, for the keys to hold an object.
+func (f *fixture) wait(command func(*Waiter), names ...string) *Waiter {
 	var keys []Key
 	for _, name := range names {
 		keys = append(keys, f.Key([]byte(name)))
 	}
-	tx := f.NewTx()
-	tx.Lock(f.AllShards())
-	tx.Wait(typeName, keys, retrier(func() { retry(tx) }))
-	tx.Unlock()
-	tx.Lend()
-	return tx
+	w := &Waiter{Owner: command, Ready: func(object value.Object) bool { return object != nil }}
+	f.runAll(func() { f.tx.Enqueue(w, keys) })
+	return w
 }
 
-func createOn(tx *Tx, name string) {
-	runOn(tx, name, func(key Key) { tx.Put(key, Item{Object: value.HLL{Sketch: hll.New()}}) })
+func (f *fixture) serve() {
+	for w := range f.tx.ReadyWaiters {
+		w.Owner.(func(*Waiter))(w)
+	}
+}
+
+func (f *fixture) create(name string) {
+	f.run(name, func(key Key) {
+		f.tx.Put(key, Item{Object: value.HLL{Sketch: hll.New()}})
+		f.tx.Changed(key, NoEvent)
+	})
 }
 
 func TestWaitersTakeTurnsInOrderUntilTheKeyIsGone(t *testing.T) {
 	f := newFixture(roomy, 4)
 	var served []string
-	start := func(label, name string, command func(*Tx)) *Tx {
-		tries := 0
-		return f.wait(func(tx *Tx) {
-			if tries++; tries > 1 {
-				served = append(served, label)
-				command(tx)
-				tx.StopWaiting()
-			}
-		}, "string", name, name)
+	start := func(label, name string, command func()) {
+		f.wait(func(w *Waiter) {
+			served = append(served, label)
+			command()
+			f.tx.Dequeue(w)
+		}, name, name)
 	}
-	chained := start("chained", "b", func(*Tx) {})
-	start("first", "a", func(tx *Tx) { createOn(tx, "b") })
-	start("second", "a", func(tx *Tx) { runOn(tx, "a", func(key Key) { tx.Delete(key) }) })
-	tooLate, otherType := f.wait(nil, "string", "a"), f.wait(nil, "list", "b")
+	start("chained", "b", func() {})
+	unsatisfied := f.wait(func(*Waiter) { served = append(served, "unsatisfied") }, "a")
+	start("first", "a", func() { f.create("b") })
+	start("second", "a", func() { f.run("a", func(key Key) { f.tx.Delete(key) }) })
+	tooLate, otherType := f.wait(nil, "a"), f.wait(nil, "b")
+	otherType.Ready = func(value.Object) bool { return false }
 
-	pusher := f.NewTx()
-	createOn(pusher, "a")
-	pusher.ServeWaiters()
-	assert.Equal(t, []string{"first", "second", "chained"}, served)
-
-	chained.Reclaim()
-	assert.False(t, chained.Waiting())
-	for _, tx := range []*Tx{tooLate, otherType} {
-		tx.Reclaim()
-		tx.StopWaiting()
-	}
+	f.runAll(func() {
+		assert.True(t, f.tx.Awaited())
+		f.create("a")
+		f.serve()
+		for _, w := range []*Waiter{unsatisfied, tooLate, otherType} {
+			f.tx.Dequeue(w)
+		}
+	})
+	assert.Equal(t, []string{"unsatisfied", "first", "second", "chained"}, served)
 	for i := range f.shards {
 		assert.Empty(t, f.shards[i].queues)
 	}
@@ -69,25 +67,28 @@ func TestWaitersTakeTurnsInOrderUntilTheKeyIsGone(t *testing.T) {
 
 func TestOnlyTheAwaitedDatabaseMakesAKeyReady(t *testing.T) {
 	f := newFixture(roomy, 4)
-	f.wait(nil, "string", "a")
+	f.wait(nil, "a")
 	f.tx.DB = 1
-	createOn(f.tx, "a")
-	assert.False(t, f.tx.HasReady())
-	f.runAll(func() { f.tx.Swap(0, 1) })
-	assert.True(t, f.tx.HasReady())
+	f.runAll(func() {
+		f.create("a")
+		assert.False(t, f.tx.Signalled())
+		f.tx.Databases().Swap(0, 1)
+		assert.True(t, f.tx.Signalled())
+	})
 }
 
 func TestAKeyIsReadyOnceHoweverOftenItIsMade(t *testing.T) {
 	f := newFixture(roomy, 4)
-	f.wait(nil, "string", "a")
+	f.wait(nil, "a")
 	for range 2 {
-		for range 10 {
-			createOn(f.tx, "a")
-			f.runAll(func() { f.tx.Swap(0, 1) })
-			runOn(f.tx, "a", func(key Key) { f.tx.Delete(key) })
-		}
-		assert.Len(t, f.tx.ready, 1)
-		f.tx.ServeWaiters()
+		f.runAll(func() {
+			for range 10 {
+				f.create("a")
+				f.tx.Databases().Swap(0, 1)
+				f.run("a", func(key Key) { f.tx.Delete(key) })
+			}
+			assert.Len(t, f.tx.ready, 1)
+		})
 	}
 }
 
@@ -97,28 +98,14 @@ func TestAWaitForManyKeysLeavesNoRoomBehind(t *testing.T) {
 	for i := range 2 * manyKeys {
 		names = append(names, strconv.Itoa(i))
 	}
-	waiter := f.wait(nil, "string", names...)
-	f.runAll(func() { f.tx.Swap(0, 1) })
-	f.tx.ServeWaiters()
-	assert.Zero(t, cap(f.tx.ready))
-	waiter.Reclaim()
-	waiter.StopWaiting()
+	waiter := f.wait(nil, names...)
+	f.runAll(func() {
+		f.tx.Databases().Swap(0, 1)
+		f.serve()
+		assert.Zero(t, cap(f.tx.ready))
+		f.tx.Dequeue(waiter)
+	})
 	for i := range f.shards {
 		assert.Nil(t, f.shards[i].queues)
-	}
-}
-
-func TestQueuesOfOneNameLeaveInAnyOrder(t *testing.T) {
-	key, qs := newFixture(roomy, 4).Key([]byte("a")), queues{}
-	for _, order := range [][]int{{0, 1, 2}, {1, 0, 2}, {2, 1, 0}} {
-		for db := range order {
-			qs.findOrAdd(db, key, "list")
-		}
-		for i, db := range order {
-			assert.Len(t, slices.Collect(qs.all), len(order)-i)
-			qs.remove(qs.find(db, key, "list"))
-			assert.Nil(t, qs.find(db, key, "list"))
-		}
-		assert.Empty(t, qs)
 	}
 }

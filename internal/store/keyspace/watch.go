@@ -11,13 +11,8 @@ type Watch struct {
 	touched atomic.Bool
 }
 
-type watchedKey struct {
-	db   int
-	name string
-}
-
 type watched struct {
-	watchedKey
+	dbKey
 	key     Key
 	existed bool
 }
@@ -30,14 +25,14 @@ func (w *Watch) AddShards(shards *Shards) {
 }
 
 // Watch adds key to w, and reports whether it was new.
-func (tx *Tx) Watch(w *Watch, key Key) bool {
-	existed := tx.Exists(key)
-	s, id := tx.shard(key.shard()), watchedKey{tx.DB, string(key.Name)}
+func (l *Locker) Watch(w *Watch, key Key) bool {
+	existed := l.Exists(key)
+	s, id := l.shard(key.shard()), dbKey{l.DB, string(key.Name)}
 	if slices.Contains(s.watchers[id], w) {
 		return false
 	}
 	if s.watchers == nil {
-		s.watchers = map[watchedKey][]*Watch{}
+		s.watchers = map[dbKey][]*Watch{}
 	}
 	s.watchers[id] = append(s.watchers[id], w)
 	key.Name = []byte(id.name)
@@ -47,17 +42,17 @@ func (tx *Tx) Watch(w *Watch, key Key) bool {
 
 // Unwatch empties w and reports whether none of its keys had changed or expired.
 // The Tx must hold all of their shards, or no shard.
-func (tx *Tx) Unwatch(w *Watch) (intact bool) {
-	defer func(db int) { tx.DB = db }(tx.DB)
+func (l *Locker) Unwatch(w *Watch) (intact bool) {
+	defer func(db int) { l.DB = db }(l.DB)
 	intact = true
 	for _, k := range w.keys {
-		tx.withShard(k.key.shard(), func() {
-			tx.DB = k.db
-			intact = tx.Exists(k.key) == k.existed && intact
-			watchers := tx.shard(k.key.shard()).watchers
-			watchers[k.watchedKey] = slices.DeleteFunc(watchers[k.watchedKey], func(other *Watch) bool { return other == w })
-			if len(watchers[k.watchedKey]) == 0 {
-				delete(watchers, k.watchedKey)
+		l.withShard(k.key.shard(), func() {
+			l.DB = k.db
+			intact = l.Exists(k.key) == k.existed && intact
+			watchers := l.shard(k.key.shard()).watchers
+			watchers[k.dbKey] = slices.DeleteFunc(watchers[k.dbKey], func(other *Watch) bool { return other == w })
+			if len(watchers[k.dbKey]) == 0 {
+				delete(watchers, k.dbKey)
 			}
 		})
 	}
@@ -65,7 +60,7 @@ func (tx *Tx) Unwatch(w *Watch) (intact bool) {
 	return !w.touched.Swap(false) && intact
 }
 
-func (s *shard) touch(key watchedKey) {
+func (s *shard) touch(key dbKey) {
 	for _, w := range s.watchers[key] {
 		w.touched.Store(true)
 	}

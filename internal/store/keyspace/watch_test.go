@@ -8,8 +8,8 @@ import (
 )
 
 func TestAWatchTripsOnlyWhenItsKeyChanges(t *testing.T) {
-	swap := func(f *fixture) { f.runAll(func() { f.tx.Swap(0, 1) }) }
-	flush := func(f *fixture) { f.runAll(func() { f.tx.Flush(0, 2) }) }
+	swap := func(f *fixture) { f.runAll(func() { f.tx.Databases().Swap(0, 1) }) }
+	flush := func(f *fixture) { f.runAll(func() { f.tx.Databases().Flush(0, 2) }) }
 	for name, c := range map[string]struct {
 		watched string
 		act     func(*fixture)

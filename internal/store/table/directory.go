@@ -36,6 +36,7 @@ func (t *Table) replace(hash uint64, fresh *segment, retired ...*segment) {
 		span[i] = fresh
 	}
 	t.size += fresh.size()
+	t.version++
 	t.atDepth[fresh.depth]++
 	for _, s := range retired {
 		t.size -= s.size()
@@ -105,6 +106,7 @@ func (t *Table) roomFor(hash uint64, length int) *segment {
 }
 
 func (t *Table) compact(s *segment, extra int) {
+	t.version++
 	t.size -= s.size()
 	s.compact(extra, t.ReusesArenas)
 	t.size += s.size()

@@ -19,6 +19,7 @@ package table
 import (
 	"bytes"
 	"hash/maphash"
+	"math"
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/base/cow"
@@ -43,9 +44,11 @@ type Table struct {
 	directory []*segment
 	count     int
 	size      int
+	version   uint64 // changes whenever an Entry may have moved, come or gone
 	owner     cow.Owner
 	due       int64 // no expiry or upkeep comes earlier
 	expiring  int
+	deadlines int64 // the sum of the expiries, in DeadlineUnits
 	inParts   int
 	sweep     uint64  // the hash at which Overdue resumes
 	atDepth   []int32 // how many segments have each depth
@@ -56,6 +59,14 @@ func (t *Table) Len() int { return t.count }
 
 // Expiring returns the number of keys that have an expiry.
 func (t *Table) Expiring() int { return t.expiring }
+
+// DeadlineUnit is coarse enough that a sum of billions of expiries fits an integer.
+const DeadlineUnit = 1 << 10
+
+func inUnits(expiry int64) int64 { return min(expiry/DeadlineUnit, math.MaxUint32) }
+
+// Deadlines returns the sum of the keys' expiries, in DeadlineUnits. One after the year 2109 counts as then.
+func (t *Table) Deadlines() int64 { return t.deadlines }
 
 // Size returns the memory that the table and its objects hold. It does not count the
 // kibibyte that an emptied table may keep for its next key, until ClearIfEmpty.
@@ -99,6 +110,30 @@ func (t *Table) Edit(e Entry, hash uint64) Entry {
 	return e
 }
 
+// Version changes whenever the result of an earlier Find may no longer be right.
+func (t *Table) Version() uint64 { return t.version }
+
+// Exchange swaps the contents of two tables.
+func Exchange(a, b *Table) {
+	version := max(a.version, b.version) + 1
+	*a, *b = *b, *a
+	a.version, b.version = version, version
+}
+
+// ChangeExpiry replaces the expiry of e, the entry of hash, if there is room in its record, and reports whether there was.
+func (t *Table) ChangeExpiry(e Entry, hash uint64, expiry int64) bool {
+	if e.record().expiryWidth() != shortExpiry || expiry == 0 || expiry>>(8*shortExpiry) != 0 {
+		return false
+	}
+	t.deadlines += inUnits(expiry) - inUnits(e.Expiry())
+	e.segment = t.own(hash)
+	field := e.record()[e.record().expiryAt():]
+	le.PutUint32(field, uint32(expiry))
+	le.PutUint16(field[4:], uint16(expiry>>32))
+	t.wakeBy(e.segment, expiry)
+	return true
+}
+
 // Resized records that an object grew by delta bytes.
 func (t *Table) Resized(delta int) { t.size += delta }
 
@@ -133,6 +168,7 @@ func (t *Table) insert(key []byte, hash uint64, item *Item, object parcel) Entry
 	s.arena = s.arena[:e.at+length]
 	s.link(hash, e.at)
 	t.count++
+	t.version++
 
 	r := e.record()
 	if r[2] = byte(len(key)); len(key) > maxKeyLen {
@@ -158,6 +194,7 @@ func (t *Table) fill(e Entry, header int, item *Item) {
 	e.record().fill(header, item)
 	if item.Expiry != 0 {
 		t.expiring++
+		t.deadlines += inUnits(item.Expiry)
 		t.wakeBy(e.segment, item.Expiry)
 	}
 }
@@ -165,6 +202,7 @@ func (t *Table) fill(e Entry, header int, item *Item) {
 func (t *Table) forgetExpiry(r record) {
 	if r.expiryWidth() != 0 {
 		t.expiring--
+		t.deadlines -= inUnits(r.expiry())
 	}
 }
 
@@ -197,6 +235,7 @@ func (t *Table) remove(s *segment, g *group, slot int, keep Object) {
 	t.forgetExpiry(e.record())
 	s.unlink(g, slot)
 	t.count--
+	t.version++
 }
 
 // Clone returns a copy that shares all segments and objects with t.
@@ -211,5 +250,5 @@ func (t *Table) Clone() Table {
 // Clearing a clone lets the original change in place again.
 func (t *Table) Clear() {
 	t.owner.Leave()
-	*t = Table{ReusesArenas: t.ReusesArenas}
+	*t = Table{ReusesArenas: t.ReusesArenas, version: t.version + 1}
 }

@@ -1,8 +1,8 @@
 package value
 
 import (
+	"context"
 	"sync"
-	"sync/atomic"
 
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -11,16 +11,17 @@ import (
 // needs no lock. Whoever needs it first computes it; the others wait.
 type Lazy struct {
 	force func() *bitmap.Bitmap
-	done  atomic.Bool
+	done  context.Context
 	size  int
 }
 
 // NewLazy returns the string that compute will make in at most size bytes of
 // memory. compute may read only clones.
 func NewLazy(size int, compute func() *bitmap.Bitmap) *Lazy {
-	l := &Lazy{size: size}
+	done, finish := context.WithCancel(context.Background())
+	l := &Lazy{size: size, done: done}
 	l.force = sync.OnceValue(func() *bitmap.Bitmap {
-		defer l.done.Store(true)
+		defer finish()
 		return compute()
 	})
 	return l
@@ -30,7 +31,10 @@ func NewLazy(size int, compute func() *bitmap.Bitmap) *Lazy {
 func (l *Lazy) Force() *bitmap.Bitmap { return l.force() }
 
 // Done reports whether Force would return at once.
-func (l *Lazy) Done() bool { return l.done.Load() }
+func (l *Lazy) Done() bool { return l.done.Err() != nil }
+
+// Computing returns a context that ends when the string has been computed.
+func (l *Lazy) Computing() context.Context { return l.done }
 
 // Size implements Object.
 func (l *Lazy) Size() int { return l.size }

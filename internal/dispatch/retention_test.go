@@ -1,4 +1,4 @@
-package command_test
+package dispatch_test
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -30,7 +30,7 @@ func (u *unread) StageStream(s resp.Stream) { u.streams = append(u.streams, s) }
 func (u *unread) Broken() bool              { return u.broken }
 
 // send runs a command, and returns the reply that has not gone to the Sink.
-func send(s *command.Session, words string, more ...[]byte) string {
+func send(s *dispatch.Session, words string, more ...[]byte) string {
 	s.Run([][][]byte{append(bytes.Fields([]byte(words)), more...)})
 	return string(s.Reply.Take())
 }

@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// A Crowd is a set of sockets and their workers.
-type Crowd struct {
+// A Loop is a set of sockets and their workers.
+type Loop struct {
 	poller  *poller
 	workers sync.WaitGroup
 	call    chan struct{} // to the spare worker
@@ -37,143 +37,143 @@ type member struct {
 	leaving bool
 }
 
-// New returns an empty Crowd.
-func New() (*Crowd, error) {
+// New returns an empty Loop.
+func New() (*Loop, error) {
 	p, err := newPoller()
 	if err != nil {
 		return nil, err
 	}
-	c := &Crowd{poller: p, call: make(chan struct{}, 1)}
-	go c.watch()
-	return c, nil
+	l := &Loop{poller: p, call: make(chan struct{}, 1)}
+	go l.watch()
+	return l, nil
 }
 
 // Close ends the workers. Every Serve must have returned.
-func (c *Crowd) Close() {
-	close(c.call)
-	c.workers.Wait()
-	c.poller.close()
+func (l *Loop) Close() {
+	close(l.call)
+	l.workers.Wait()
+	l.poller.close()
 }
 
 // Serve gives the socket turns until one returns Never or ctx ends, which are also the
 // only ways to get it closed. After an error, it has had no turn.
-func (c *Crowd) Serve(ctx context.Context, socket Descriptor, client Client) (err error) {
+func (l *Loop) Serve(ctx context.Context, socket Descriptor, client Client) (err error) {
 	closed := socket.Control(func(fd uintptr) {
 		m := &member{fd: fd, client: client, left: make(chan struct{})}
-		if err = c.join(m); err != nil {
+		if err = l.join(m); err != nil {
 			return
 		}
-		defer c.poller.remove(fd)
-		defer context.AfterFunc(ctx, func() { c.dismiss(m) })()
+		defer l.poller.remove(fd)
+		defer context.AfterFunc(ctx, func() { l.dismiss(m) })()
 		<-m.left
 	})
 	return errors.Join(closed, err)
 }
 
-func (c *Crowd) join(m *member) error {
-	c.gathering.Lock() // or it could be given an event of the descriptor's last owner
-	defer c.gathering.Unlock()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if err := c.poller.add(m.fd); err != nil {
+func (l *Loop) join(m *member) error {
+	l.gathering.Lock() // or it could be given an event of the descriptor's last owner
+	defer l.gathering.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.poller.add(m.fd); err != nil {
 		return err
 	}
-	if missing := int(m.fd) + 1 - len(c.members); missing > 0 {
-		c.members = append(c.members, make([]*member, missing)...)
+	if missing := int(m.fd) + 1 - len(l.members); missing > 0 {
+		l.members = append(l.members, make([]*member, missing)...)
 	}
-	c.members[m.fd] = m
+	l.members[m.fd] = m
 	return nil
 }
 
 // Wake gives the socket one more turn than its input does.
-func (c *Crowd) Wake(fd uintptr) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch m := c.members[fd]; {
+func (l *Loop) Wake(fd uintptr) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch m := l.members[fd]; {
 	case m == nil:
 	case m.busy:
 		m.wakes++
 	default:
-		c.settle(m, Soon)
-		c.callSpare()
+		l.settle(m, Soon)
+		l.callSpare()
 	}
 }
 
 // HungUp reports whether the peer is known to have closed the socket. Events come in order,
 // so during another member's turn it knows of any close before the input that caused the turn.
-func (c *Crowd) HungUp(fd uintptr) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return fd < uintptr(len(c.members)) && c.members[fd] != nil && c.members[fd].hungUp
+func (l *Loop) HungUp(fd uintptr) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return fd < uintptr(len(l.members)) && l.members[fd] != nil && l.members[fd].hungUp
 }
 
-func (c *Crowd) dismiss(m *member) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (l *Loop) dismiss(m *member) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if m.leaving = true; !m.busy {
-		c.settle(m, Never)
+		l.settle(m, Never)
 	}
 }
 
 // settle decides what follows a turn. A member that has left stays busy.
-func (c *Crowd) settle(m *member, next Next) {
+func (l *Loop) settle(m *member, next Next) {
 	switch m.busy = true; {
 	case next == Never, m.leaving:
-		c.members[m.fd] = nil
+		l.members[m.fd] = nil
 		close(m.left)
 	case next == Soon: // that turn need not read
-		c.queue = append(c.queue, m)
+		l.queue = append(l.queue, m)
 	case m.wakes > 0: // nor need that
-		c.queue, m.wakes = append(c.queue, m), m.wakes-1
+		l.queue, m.wakes = append(l.queue, m), m.wakes-1
 	case m.again:
-		c.queue, m.again = append(c.queue, m), false
+		l.queue, m.again = append(l.queue, m), false
 	default:
 		if m.busy = false; next == Unread || m.hungUp {
-			c.poller.askAgain(m.fd)
+			l.poller.askAgain(m.fd)
 		}
 	}
 }
 
 // gather queues the members that have input, and reports whether any is waiting. It
 // unlocks meanwhile.
-func (c *Crowd) gather(room *events) bool {
-	c.gathers++
+func (l *Loop) gather(room *events) bool {
+	l.gathers++
 	for more := true; more; {
-		c.mu.Unlock()
-		c.gathering.Lock()
-		ready := c.poller.ready(room)
-		c.mu.Lock()
-		c.gathering.Unlock()
+		l.mu.Unlock()
+		l.gathering.Lock()
+		ready := l.poller.ready(room)
+		l.mu.Lock()
+		l.gathering.Unlock()
 		for _, event := range ready {
-			if m := c.members[event.Fd]; m != nil { // an event may outlive its socket
+			if m := l.members[event.Fd]; m != nil { // an event may outlive its socket
 				if m.again, m.hungUp = m.busy, m.hungUp || hungUp(event); !m.busy {
-					m.busy, c.queue = true, append(c.queue, m)
+					m.busy, l.queue = true, append(l.queue, m)
 				}
 			}
 		}
 		more = len(ready) == len(room)
 	}
-	return c.waiting() > 0
+	return l.waiting() > 0
 }
 
-func (c *Crowd) waiting() int { return len(c.queue) - c.head }
+func (l *Loop) waiting() int { return len(l.queue) - l.head }
 
-func (c *Crowd) pop() *member {
-	m := c.queue[c.head]
-	if c.head++; c.head >= c.waiting() {
-		c.queue, c.head = slices.Delete(c.queue, 0, c.head), 0
+func (l *Loop) pop() *member {
+	m := l.queue[l.head]
+	if l.head++; l.head >= l.waiting() {
+		l.queue, l.head = slices.Delete(l.queue, 0, l.head), 0
 	}
 	return m
 }
 
 // watch hands the workers whatever arrives while none of them is looking.
-func (c *Crowd) watch() {
+func (l *Loop) watch() {
 	var room events
-	c.poller.each(func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if c.gather(&room) {
-			c.callSpare()
+	l.poller.each(func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.gather(&room) {
+			l.callSpare()
 		}
 	})
 }

@@ -1,9 +1,11 @@
-package command
+package dispatch
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/bitloom/bitloom/internal/command"
 
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -13,7 +15,7 @@ import (
 // without telling anyone, as a BITFIELD that fails does, so its own replicas and its own log meet
 // them too, and go on. Any other error may mean that Bitloom lacks something.
 var dataErrors = []string{
-	string(ErrNoSuchKey), string(ErrOverflow), string(ErrNotFinite), string(ErrNotInteger), string(ErrNotFloat),
+	string(command.ErrNoSuchKey), string(command.ErrOverflow), string(command.ErrNotFinite), string(command.ErrNotInteger), string(command.ErrNotFloat),
 	"WRONGTYPE ", "BUSYKEY ", "INVALIDOBJ ", "ERR index out of range", "ERR hash value is not",
 }
 
@@ -28,7 +30,7 @@ type failure struct {
 
 // NewReplaySession returns a session for Replay. It tells skipped of each command that fails as
 // it would in Redis; with none, every failure counts.
-func NewReplaySession(table *Table, store *keyspace.Store, settings *config.Live, skipped func(error)) *Session {
+func NewReplaySession(table *command.Table, store *keyspace.Store, settings *config.Live, skipped func(error)) *Session {
 	s := NewSession(table, store, settings)
 	s.Tx.Mode, s.Reply.Muted, s.onSkip = keyspace.Replay, true, skipped
 	return s
@@ -44,15 +46,18 @@ func (s *Session) Replay(commands [][][]byte) (failed int, err error) {
 	}
 	failed = slices.IndexFunc(commands, func(args [][]byte) bool { return &args[0] == &s.failure.args[0] })
 	if failed < 0 {
-		failed = slices.IndexFunc(commands, func(args [][]byte) bool { return IsWord(args[0], "exec") })
+		failed = slices.IndexFunc(commands, func(args [][]byte) bool { return command.IsWord(args[0], "exec") })
 	}
 	return max(failed, 0), s.failure.err
 }
 
-// FailReplay is for a handler that reports err inside its reply, where Replay cannot see it.
-func (c *Call) FailReplay(err error) {
-	if c.Replaying() {
-		c.Session.noteFailure(c.Args.request, ErrorText(err))
+// checkReplayed follows the handler of a command that is replayed.
+func (s *Session) checkReplayed(r *request) {
+	if err := s.call.TakeRefusal(); err != nil {
+		s.noteFailure(r, command.ErrorText(err))
+	}
+	if s.failure.err != nil && s.Tx.HalfDone() {
+		s.Tx.Abandon()
 	}
 }
 
@@ -64,7 +69,7 @@ func (s *Session) noteFailure(r *request, text string) {
 		text = "Bitloom lacks this command"
 	}
 	err := fmt.Errorf("%.100q: %s", r.args[:min(len(r.args), 2)], text)
-	parsed := s.call.Args.request == r && s.call.Args.err == nil
+	parsed := s.Tx.Running() && s.call.Args.Err() == nil
 	if parsed && s.onSkip != nil && slices.ContainsFunc(dataErrors, func(start string) bool { return strings.HasPrefix(text, start) }) {
 		s.onSkip(err)
 		return

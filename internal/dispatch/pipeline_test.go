@@ -1,4 +1,4 @@
-package command_test
+package dispatch_test
 
 import (
 	"bytes"
@@ -29,17 +29,18 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/commands/zsets"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
-func sessionOn(o keyspace.Options, more ...command.Family) *command.Session {
+func sessionOn(o keyspace.Options, more ...command.Family) *dispatch.Session {
 	o.Databases, o.Budget = 2, memory.NewBudget(1<<30)
 	table := command.NewTable(append(more, strs.Family, bitmaps.Family, segments.Family, ids.Family, hyperloglog.Family,
 		filters.Family, sketches.Family, hashes.Family, lists.Family, sets.Family, zsets.Family, keys.Family, keys.Databases,
-		scripts.New(o.Budget, slog.Default(), "8.0.0").Family(), command.Transactions)...)
-	return command.NewSession(table, keyspace.New(o), config.NewLive(config.Default()))
+		scripts.New(o.Budget, slog.Default(), "8.0.0").Family(), dispatch.Transactions)...)
+	return dispatch.NewSession(table, keyspace.New(o), config.NewLive(config.Default()))
 }
 
 func TestHotPipelinesDoNotAllocate(t *testing.T) {
@@ -50,7 +51,7 @@ func TestHotPipelinesDoNotAllocate(t *testing.T) {
 		s := sessionOn(keyspace.Options{})
 		s.Run([][][]byte{bytes.Fields([]byte("SETBIT big 10000000 1")), bytes.Fields([]byte("MSET k1 a k2 b"))})
 		var pipeline [][][]byte
-		for i := range command.RunLength {
+		for i := range dispatch.RunLength {
 			pipeline = append(pipeline, bytes.Fields(fmt.Appendf(nil, format, i+1)))
 		}
 		var replies []byte
@@ -89,15 +90,15 @@ func randomCommand(random *rand.Rand, template string, keys int) (args [][]byte)
 
 func TestRepliesDependNeitherOnShardsNorOnPipelining(t *testing.T) {
 	now, random := time.UnixMilli(1e12), rand.New(rand.NewPCG(1, 2))
-	withShards := func(n int) *command.Session {
+	withShards := func(n int) *dispatch.Session {
 		return sessionOn(keyspace.Options{Shards: n, Clock: func() time.Time { return now }})
 	}
-	plain, others := withShards(1), []*command.Session{withShards(1), withShards(4), withShards(keyspace.MaxShards)}
+	plain, others := withShards(1), []*dispatch.Session{withShards(1), withShards(4), withShards(keyspace.MaxShards)}
 	plain.Tx.Store().SetEviction(0, "allkeys-lru", 5, 10, 1) // so it remembers no lookup, even in a transaction
 	for round := range 3000 {
 		keys := []int{24, 2, 1}[round%3] // neighbours with the same key share its lookup
 		now = now.Add(time.Millisecond)
-		pipeline, template := make([][][]byte, 1+random.IntN(command.RunLength)), templates[0]
+		pipeline, template := make([][][]byte, 1+random.IntN(dispatch.RunLength)), templates[0]
 		for i := range pipeline {
 			if random.IntN(3) > 0 { // repeats take a path of their own
 				template = templates[random.IntN(len(templates))]

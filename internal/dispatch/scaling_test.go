@@ -1,4 +1,4 @@
-package command_test
+package dispatch_test
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/bitmaps"
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -41,13 +42,13 @@ func setBitsInParallel(b *testing.B, keys, bits int, log *journal.Journal) {
 	const depth = 64
 	table, settings := command.NewTable(strs.Family, bitmaps.Family), config.NewLive(config.Default())
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(1 << 30)})
-	fillEvenly(command.NewSession(table, store, settings), keys, bits)
+	fillEvenly(dispatch.NewSession(table, store, settings), keys, bits)
 	store.Journal = log
 	runtime.GC()
 
 	b.ResetTimer()
 	b.RunParallel(func(pb *testing.PB) {
-		s, random := command.NewSession(table, store, settings), rand.New(rand.NewPCG(rand.Uint64(), 0))
+		s, random := dispatch.NewSession(table, store, settings), rand.New(rand.NewPCG(rand.Uint64(), 0))
 		defer s.Close()
 		pipeline := make([][][]byte, depth)
 		for i := range pipeline {
@@ -59,7 +60,7 @@ func setBitsInParallel(b *testing.B, keys, bits int, log *journal.Journal) {
 				args[2] = appendNumber(args[2][:0], "", random.IntN(bits))
 				args[3] = appendNumber(args[3][:0], "", random.IntN(2)) // so that half of them always change a bit
 			}
-			for run := range slices.Chunk(pipeline, command.RunLength) {
+			for run := range slices.Chunk(pipeline, dispatch.RunLength) {
 				s.Run(run)
 			}
 			if log != nil {
@@ -75,7 +76,7 @@ func setBitsInParallel(b *testing.B, keys, bits int, log *journal.Journal) {
 }
 
 // fillEvenly gives every key a string with half of its bits set.
-func fillEvenly(s *command.Session, keys, bits int) {
+func fillEvenly(s *dispatch.Session, keys, bits int) {
 	defer s.Close()
 	s.SetMuted(true)
 	value := bytes.Repeat([]byte{0x55}, (bits+7)/8)

@@ -9,23 +9,23 @@ import (
 	"syscall"
 )
 
-// A Crowd takes no sockets on this system.
-type Crowd struct{}
+// A Loop takes no sockets on this system.
+type Loop struct{}
 
-// New returns a Crowd.
-func New() (*Crowd, error) { return new(Crowd), nil }
+// New returns a Loop.
+func New() (*Loop, error) { return new(Loop), nil }
 
 // Close does nothing.
-func (*Crowd) Close() {}
+func (*Loop) Close() {}
 
 // Serve leaves the socket to its own goroutine.
-func (*Crowd) Serve(context.Context, Descriptor, Client) error { return errors.ErrUnsupported }
+func (*Loop) Serve(context.Context, Descriptor, Client) error { return errors.ErrUnsupported }
 
 // Wake does nothing.
-func (*Crowd) Wake(uintptr) {}
+func (*Loop) Wake(uintptr) {}
 
 // HungUp knows of no socket.
-func (*Crowd) HungUp(uintptr) bool { return false }
+func (*Loop) HungUp(uintptr) bool { return false }
 
 // PeerClosed asks the kernel whether the peer has closed the socket, leaving no input unread.
 func PeerClosed(fd uintptr) bool {

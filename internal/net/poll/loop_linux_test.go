@@ -17,7 +17,7 @@ import (
 
 type fixture struct {
 	*testing.T
-	crowd    *Crowd
+	loop     *Loop
 	listener net.Listener
 	served   sync.WaitGroup
 }
@@ -28,7 +28,7 @@ func newFixture(t *testing.T) *fixture {
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	f := &fixture{T: t, crowd: c, listener: listener}
+	f := &fixture{T: t, loop: c, listener: listener}
 	t.Cleanup(func() {
 		f.served.Wait()
 		c.Close()
@@ -56,7 +56,7 @@ func (f *fixture) pair() (client *net.TCPConn, accepted net.Conn) {
 	return conn.(*net.TCPConn), Detach(accepted)
 }
 
-// dial returns a connection, and a function that lends its other end to the crowd.
+// dial returns a connection, and a function that lends its other end to the loop.
 func (f *fixture) dial(ctx context.Context, turn socketTurn) (client *net.TCPConn, lend func()) {
 	client, accepted := f.pair()
 	raw := DescriptorOf(accepted)
@@ -64,7 +64,7 @@ func (f *fixture) dial(ctx context.Context, turn socketTurn) (client *net.TCPCon
 		f.served.Go(func() {
 			defer accepted.Close()
 			assert.NoError(f, raw.Control(func(fd uintptr) {
-				assert.NoError(f, f.crowd.Serve(ctx, raw, turner{fd, turn}))
+				assert.NoError(f, f.loop.Serve(ctx, raw, turner{fd, turn}))
 			}))
 		})
 	}
@@ -137,9 +137,9 @@ func TestInputThatArrivesBeforeTheSecondHalfOfATurnGetsAnother(t *testing.T) {
 		if halves++; halves == 1 {
 			_, _ = conn.Write([]byte("b"))
 			assert.Eventually(t, func() bool {
-				f.crowd.mu.Lock()
-				defer f.crowd.mu.Unlock()
-				return f.crowd.members[fd].again
+				f.loop.mu.Lock()
+				defer f.loop.mu.Unlock()
+				return f.loop.members[fd].again
 			}, 10*time.Second, time.Millisecond)
 		}
 		return next
@@ -159,8 +159,8 @@ func TestEachWakeIsATurnBesidesThoseForInput(t *testing.T) {
 		switch owed--; {
 		case owed == -2: // the turn for the input, which leaves it unread
 			owed = 3
-			f.crowd.Wake(fd)
-			f.crowd.Wake(fd)
+			f.loop.Wake(fd)
+			f.loop.Wake(fd)
 			return Drained
 		case owed == 1:
 			sleeper <- fd
@@ -172,7 +172,7 @@ func TestEachWakeIsATurnBesidesThoseForInput(t *testing.T) {
 		return echoing(fd)
 	})
 	_, _ = conn.Write([]byte("a"))
-	f.crowd.Wake(<-sleeper)
+	f.loop.Wake(<-sleeper)
 	got := make([]byte, 1)
 	_, err := io.ReadFull(conn, got)
 	require.NoError(t, err)

@@ -1,0 +1,4 @@
+package clock
+
+// Now reads the time-stamp counter.
+func Now() Ticks

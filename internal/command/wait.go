@@ -1,0 +1,101 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/value"
+)
+
+const (
+	errTimeoutNegative Error = "ERR timeout is negative"
+	errTimeoutRange    Error = "ERR timeout is out of range"
+)
+
+// Timeout reads a number of seconds. Zero means for ever, as more than a century does.
+func (a *Args) Timeout() time.Duration {
+	const century = 100 * 365 * 24 * time.Hour
+	seconds := a.Double(Error("ERR timeout is not a float or out of range"))
+	switch millis := math.Ceil(seconds * 1000); {
+	case millis < 0:
+		a.Fail(errTimeoutNegative)
+	case millis <= float64(century.Milliseconds()):
+		return time.Duration(millis) * time.Millisecond
+	case millis >= float64(math.MaxInt64-time.Now().UnixMilli()):
+		a.Fail(errTimeoutRange)
+	}
+	return 0
+}
+
+// TimeoutMillis reads a number of milliseconds. More than a Duration can hold are as many as it can.
+func (a *Args) TimeoutMillis() time.Duration {
+	switch millis := a.IntIn(math.MinInt64, math.MaxInt64, Error("ERR timeout is not an integer or out of range")); {
+	case millis < 0:
+		a.Fail(errTimeoutNegative)
+	case millis > math.MaxInt64-time.Now().UnixMilli():
+		a.Fail(errTimeoutRange)
+	default:
+		return time.Duration(min(millis, int64(math.MaxInt64/time.Millisecond))) * time.Millisecond
+	}
+	return 0
+}
+
+// A Wait says when a command that cannot finish yet should go on. Whichever comes first ends it.
+type Wait struct {
+	// A write to one of Keys that leaves a value which is Ready runs the handler again.
+	Keys  []keyspace.Key
+	Ready func(value.Object) bool
+	// Until, if set, ends the wait when it is done.
+	Until context.Context
+	// Deadline, if set, ends the wait with a null array.
+	Deadline time.Time
+	// Then, if set, finishes the command instead, with no shard held. It may Wait again.
+	Then func(c *Call, timedOut bool) error
+	// Cancel, if set, is called however the wait ends.
+	Cancel func()
+}
+
+// ErrWait is how a handler tells the dispatcher of its Wait.
+var ErrWait = errors.New("the command must wait")
+
+// MayBlock reports whether the command may Wait.
+func (c *Call) MayBlock() bool { return c.Session.CanWait && !c.Session.InTransaction() }
+
+// Wait is what a handler returns, having changed and written nothing, when it cannot finish yet.
+func (c *Call) Wait(w Wait) error {
+	c.wait = w
+	return ErrWait
+}
+
+// Waiting hands the dispatcher the latest Wait.
+func (c *Call) Waiting() (w Wait) {
+	w, c.wait = c.wait, Wait{}
+	return w
+}
+
+// Block is Wait for one of the keys to hold a T, or replies with a null array if the command may
+// not block. Once it succeeds, the handler should journal itself in a form that does not block.
+func Block[T value.Object](c *Call, keys []keyspace.Key, timeout time.Duration) error {
+	if !c.MayBlock() {
+		c.Reply.NullArray()
+		return nil
+	}
+	return c.Wait(Wait{Keys: slices.Clone(keys), Ready: holds[T], Deadline: DeadlineAfter(timeout)})
+}
+
+func holds[T value.Object](object value.Object) bool {
+	_, ok := object.(T)
+	return ok
+}
+
+// DeadlineAfter returns the zero time, which means never, for a timeout of zero.
+func DeadlineAfter(timeout time.Duration) time.Time {
+	if timeout == 0 {
+		return time.Time{}
+	}
+	return time.Now().Add(timeout)
+}
