@@ -2,7 +2,6 @@ package acl
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 var table = command.NewTable(command.Family{Group: "string", ACL: "string", Commands: []command.Command{
@@ -59,7 +59,7 @@ func TestAPermittedCommandAllocatesNothing(t *testing.T) {
 
 func TestAnyRulesAreDescribedByWordsThatLeadToThem(t *testing.T) {
 	users, live := start(t)
-	e, random := users.editor(live.Get()), rand.New(rand.NewPCG(1, 2))
+	e, random := users.editor(live.Get()), seeded.Rand(t)
 	pieces := strings.Split("on,nopass,>,<,(,),~,%R,%W~,%RW~,&,*,*,+,-,+@all,set,@write,|,a,\xff, , , , , , ", ",")
 	r, accepted := e.newRules(), 0
 	for range 20000 {

@@ -33,6 +33,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func sessionOn(o keyspace.Options, more ...command.Family) *dispatch.Session {
@@ -89,7 +90,7 @@ func randomCommand(random *rand.Rand, template string, keys int) (args [][]byte)
 }
 
 func TestRepliesDependNeitherOnShardsNorOnPipelining(t *testing.T) {
-	now, random := time.UnixMilli(1e12), rand.New(rand.NewPCG(1, 2))
+	now, random := time.UnixMilli(1e12), seeded.Rand(t)
 	withShards := func(n int) *dispatch.Session {
 		return sessionOn(keyspace.Options{Shards: n, Clock: func() time.Time { return now }})
 	}

@@ -3,7 +3,6 @@ package persist_test
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/persist/disk/disktest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 var errInjected = errors.New("injected failure")
@@ -44,19 +44,17 @@ func cutPower(losses []disktest.Loss) func(*testing.T, *workload, string) {
 	}
 }
 
-func losses() []disktest.Loss { return disktest.Losses(rand.New(rand.NewPCG(1, 2))) }
-
 func TestAPowerCutAtAnyStepLosesNoAcknowledgedWrite(t *testing.T) {
-	atEveryStep(t, "always", cutPower(losses()))
+	atEveryStep(t, "always", cutPower(disktest.Losses(seeded.Rand(t))))
 }
 
 func TestWithoutSyncsAPowerCutAtAnyStepLeavesAWholeStateNoOlderThanTheSnapshot(t *testing.T) {
-	atEveryStep(t, "no", cutPower(losses()))
+	atEveryStep(t, "no", cutPower(disktest.Losses(seeded.Rand(t))))
 }
 
 // A killed server leaves files that look durable and are not. Its successor must not build on them.
 func TestAPowerCutSoonAfterAKillAtAnyStepLosesNoAcknowledgedWrite(t *testing.T) {
-	cut := cutPower(losses())
+	cut := cutPower(disktest.Losses(seeded.Rand(t)))
 	atEveryStep(t, "always", func(t *testing.T, w *workload, when string) {
 		t.Helper()
 		next := newWorkload(t, "always")
@@ -72,7 +70,7 @@ func TestAPowerCutSoonAfterAKillAtAnyStepLosesNoAcknowledgedWrite(t *testing.T) 
 
 func TestAFailureOfAnyStepLosesNoAcknowledgedWriteAndServiceResumes(t *testing.T) {
 	t.Parallel()
-	cut := cutPower(losses())
+	cut := cutPower(disktest.Losses(seeded.Rand(t)))
 	for failAt, failed := 1, true; failed; failAt++ {
 		synctest.Test(t, func(t *testing.T) {
 			w, steps, when := newWorkload(t, "always"), 0, ""

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // A pair is a Bitmap and what it should hold.
@@ -86,12 +87,12 @@ func (p *pair) readAtRandom(t *testing.T, r *rand.Rand, limit int) {
 }
 
 func TestRandomOperationsAgreeWithPlainBytes(t *testing.T) {
-	for _, run := range []struct{ limit, seeds int }{
+	for _, run := range []struct{ limit, rounds int }{
 		{100, 4}, {8 * alwaysFlat, 8}, {8 * maxFlat, 16}, {6 * chunkBits, 12}, {2*pageBits + chunkBits, 1},
 	} {
-		for seed := range run.seeds {
-			r := rand.New(rand.NewPCG(uint64(seed), uint64(run.limit)))
-			start := randomBytes(r, seed%2*r.IntN(run.limit/8))
+		for round := range run.rounds {
+			r := seeded.Stream(t, run.limit+round)
+			start := randomBytes(r, round%2*r.IntN(run.limit/8))
 			family := []*pair{{FromBytes(start), start}}
 			for range 150 {
 				i := r.IntN(len(family))
@@ -115,7 +116,7 @@ func TestRandomOperationsAgreeWithPlainBytes(t *testing.T) {
 
 func TestClonesAreReadAndReleasedWhileTheOriginalIsWritten(t *testing.T) {
 	const limit = 8 * chunkBits
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	start := randomBytes(r, limit/8)
 	original := &pair{FromBytes(start), start}
 	var readers sync.WaitGroup
@@ -198,7 +199,7 @@ func repack(b *Bitmap) (steps int) {
 }
 
 func TestMemoryFollowsTheContents(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 4))
+	r := seeded.Rand(t)
 	oneBit := func(offset uint32) *Bitmap {
 		b := new(Bitmap)
 		b.Set(offset, true)
@@ -222,14 +223,14 @@ func TestMemoryFollowsTheContents(t *testing.T) {
 func TestSizeIsCloseToTheHeapInUse(t *testing.T) {
 	for _, limit := range []int{1 << 24, 1 << 27, 1 << 32} {
 		before := heaptest.Live()
-		b := scattered(rand.New(rand.NewPCG(5, 6)), 100_000, limit)
+		b := scattered(seeded.Rand(t), 100_000, limit)
 		used := heaptest.Live() - before
 		assert.InEpsilon(t, used, b.Size(), 0.1)
 	}
 }
 
 func TestRepackShrinksABitmapAPageAtATime(t *testing.T) {
-	b := scattered(rand.New(rand.NewPCG(7, 8)), 2*pageChunks*400, 2*pageBits)
+	b := scattered(seeded.Rand(t), 2*pageChunks*400, 2*pageBits)
 	b.Grow(2 * pageBytes)
 	want, clone := b.AppendRange(nil, 0, b.Len()), b.Clone()
 	assert.Greater(t, b.Size(), b.Len())
@@ -254,7 +255,7 @@ func TestRepackDropsEmptyChunksAndSharesFullOnes(t *testing.T) {
 }
 
 func TestAccessInPlaceDoesNotAllocate(t *testing.T) {
-	r := rand.New(rand.NewPCG(9, 10))
+	r := seeded.Rand(t)
 	memory, buffer := make([]byte, 64), make([]byte, 0, 64)
 	use := func(b *Bitmap) {
 		b.Prefetch(9)

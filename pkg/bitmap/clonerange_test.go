@@ -2,15 +2,16 @@ package bitmap
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestACloneOfARangeHoldsThatRangeAndLittleElse(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	p := randomBytes(r, 4*pageBytes+9)
 	b := FromBytes(p)
 	for range 50 {

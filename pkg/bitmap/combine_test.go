@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func combineModels(op Op, sources []model) (result model) {
@@ -80,16 +81,16 @@ func requireEveryOpAgrees(t *testing.T, bitmaps []*Bitmap, models []model) {
 func TestCombineAgreesWithPlainBytes(t *testing.T) {
 	for name, run := range map[string]struct {
 		lengths []int
-		seeds   int
+		rounds  int
 	}{
 		"short": {[]int{0, 1, 5, 300, 1000}, 60},
 		"mixed": {[]int{0, 3, 1000, chunkBytes, maxFlat, 5*chunkBytes + 1}, 12},
 		"long":  {[]int{6 * chunkBytes, 7*chunkBytes - 3}, 12},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range run.seeds {
-				r := rand.New(rand.NewPCG(uint64(seed), 1))
-				bitmaps, models := randomSources(r, []int{1, 2, 2, 3, 4, 12}[seed%6], run.lengths...)
+			for round := range run.rounds {
+				r := seeded.Stream(t, round)
+				bitmaps, models := randomSources(r, []int{1, 2, 2, 3, 4, 12}[round%6], run.lengths...)
 				requireEveryOpAgrees(t, bitmaps, models)
 			}
 		})
@@ -97,7 +98,7 @@ func TestCombineAgreesWithPlainBytes(t *testing.T) {
 }
 
 func TestCombineAgreesOnShortOverlappingLists(t *testing.T) {
-	r := rand.New(rand.NewPCG(2, 2))
+	r := seeded.Rand(t)
 	var bitmaps []*Bitmap
 	var models []model
 	for range 5 {
@@ -111,7 +112,7 @@ func TestCombineAgreesOnShortOverlappingLists(t *testing.T) {
 }
 
 func TestCombineAgreesOnManyLongLists(t *testing.T) {
-	r := rand.New(rand.NewPCG(5, 5))
+	r := seeded.Rand(t)
 	var bitmaps []*Bitmap
 	var models []model
 	for range 8 {
@@ -126,7 +127,7 @@ func TestCombineAgreesOnManyLongLists(t *testing.T) {
 
 func TestALargeJobYieldsAndGivesTheSameAnswer(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
-	p := randomBytes(rand.New(rand.NewPCG(3, 3)), 4*pageBytes+9)
+	p := randomBytes(seeded.Rand(t), 4*pageBytes+9)
 	var yields atomic.Int64
 	result := CombineYielding(func() { yields.Add(1) }, Xor, slices.Repeat([]*Bitmap{FromBytes(p)}, 31)...)
 	requireSame(t, p, result)
@@ -138,7 +139,7 @@ func TestCombineOfNothingIsEmpty(t *testing.T) {
 }
 
 func TestCombineSizeBoundsWhatIsAllocated(t *testing.T) {
-	r := rand.New(rand.NewPCG(4, 4))
+	r := seeded.Rand(t)
 	sparse := []*Bitmap{scattered(r, 2000, 1<<32), scattered(r, 2000, 1<<32)}
 	mixed, _ := randomSources(r, 5, 100, maxFlat, pageBytes)
 	many := slices.Repeat([]*Bitmap{FromBytes(randomBytes(r, 100)), scattered(r, 5, pageBits)}, 2000)

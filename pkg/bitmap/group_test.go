@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // A rule is a query done the obvious way. Bit i of its argument says whether bitmap i has an offset.
@@ -59,7 +61,7 @@ func randomGroup(r *rand.Rand, n int) (g Group, members []uint8) {
 }
 
 func TestGroupsAgreeWithSetArithmetic(t *testing.T) {
-	r := rand.New(rand.NewPCG(6, 6))
+	r := seeded.Rand(t)
 	for range 24 {
 		n := 1 + r.IntN(8)
 		g, members := randomGroup(r, n)
@@ -100,7 +102,7 @@ func TestGroupsAgreeWithSetArithmetic(t *testing.T) {
 }
 
 func TestAnOperatorsNameSelectsWhatCombineDoes(t *testing.T) {
-	r := rand.New(rand.NewPCG(7, 7))
+	r := seeded.Rand(t)
 	for range 6 {
 		var g Group
 		for range 2 + r.IntN(3) {
@@ -165,7 +167,7 @@ func TestBadQueriesSayWhereTheyAreWrong(t *testing.T) {
 }
 
 func FuzzAQueryIsRefusedOrSelectsByItsTruthTable(f *testing.F) {
-	r := rand.New(rand.NewPCG(8, 8))
+	r := rand.New(rand.NewPCG(8, 8)) // fixed, so that an input that the fuzzer has saved fails again
 	for _, text := range []string{"1-2&3^1|2", "atleast(2, 1..3, any(1, 2))", "andor", "(("} {
 		f.Add(text)
 	}

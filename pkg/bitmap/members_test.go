@@ -1,15 +1,16 @@
 package bitmap
 
 import (
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestManyOffsetsAtOnceAgreeWithTheModel(t *testing.T) {
-	r := rand.New(rand.NewPCG(9, 9))
+	r := seeded.Rand(t)
 	for range 60 {
 		want := model(randomBytes(r, pick(r, 0, 9, 600, 6*chunkBytes)))
 		b, on, changed := FromBytes(want), r.IntN(2) == 0, 0

@@ -2,14 +2,15 @@ package bitmap
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestOffsetsCopyAnyChunkOverAnyOtherAndSpareClones(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	for _, length := range []int{100, ChunkLen + 1, 6*ChunkLen + 77} {
 		random := func() (*Bitmap, []byte) {
 			p := make([]byte, length)

@@ -2,7 +2,6 @@ package countmin
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 var item = pagedtest.Item
@@ -31,7 +31,7 @@ func counters(s *Sketch) (all []byte) {
 func TestEstimatesAreNeverLowAndSeldomFarTooHigh(t *testing.T) {
 	const errorRate, probability = 0.002, 0.05
 	width, depth := Dimensions(errorRate, probability)
-	s, r, truth := sketch(t, width, depth), rand.New(rand.NewPCG(1, 2)), make([]uint32, 5000)
+	s, r, truth := sketch(t, width, depth), seeded.Rand(t), make([]uint32, 5000)
 	for range 30_000 {
 		i, n := r.IntN(1+r.IntN(len(truth))), r.Uint32N(9)
 		truth[i] += n

@@ -3,7 +3,6 @@ package cuckoo
 import (
 	"hash/crc32"
 	"math"
-	"math/rand/v2"
 	"strconv"
 	"testing"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func mustNew(tb testing.TB, capacity int, options ...Option) *Filter {
@@ -60,9 +60,9 @@ func TestDumpsMatchRedisBloomAndLoadBack(t *testing.T) {
 }
 
 func TestNoFalseNegativesThroughGrowthKicksDeletesAndCompaction(t *testing.T) {
-	for seed := range uint64(24) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		f := mustNew(t, 16<<random.IntN(4), BucketSize(1+random.IntN(5)), Kicks(1+random.IntN(30)), Expansion(int(1<<(seed%3))))
+	for round := range uint64(24) {
+		random := seeded.Stream(t, round)
+		f := mustNew(t, 16<<random.IntN(4), BucketSize(1+random.IntN(5)), Kicks(1+random.IntN(30)), Expansion(int(1<<(round%3))))
 		emptySize := f.Size()
 		var held []int
 		for step := 0; step < 3000 || len(held) > 0; step++ {
@@ -72,7 +72,7 @@ func TestNoFalseNegativesThroughGrowthKicksDeletesAndCompaction(t *testing.T) {
 				held = append(held, n)
 			} else {
 				i := random.IntN(len(held))
-				require.True(t, f.Delete(pagedtest.Item(held[i])), "seed %d", seed)
+				require.True(t, f.Delete(pagedtest.Item(held[i])), "round %d", round)
 				held[i], held = held[len(held)-1], held[:len(held)-1]
 			}
 			if step%170 == 0 {

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
-	"math/rand/v2"
 	"runtime"
 	"strconv"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // items makes distinct items. Different seeds have none in common.
@@ -129,7 +129,7 @@ func TestSparseAndDenseSketchesAgree(t *testing.T) {
 
 // Few ranks in a narrow band of registers make runs split and join all the time.
 func TestTheIndexFindsWhatAFullScanFinds(t *testing.T) {
-	rng := rand.New(rand.NewPCG(3, 4))
+	rng := seeded.Rand(t)
 	for _, band := range []int{700, 3000, Registers} {
 		indexed, scanned := New(), New()
 		indexed.SetSparseLimit(2 * Registers)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 var most = flag.Int("ids", 140_000, "how many short ids the test of their cost assigns")
@@ -49,7 +49,7 @@ func holds(d *Dict, ids [][]byte) bool {
 }
 
 func TestRandomIDsAgreeWithAMap(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	randomID := func() []byte {
 		id := make([]byte, []int{r.IntN(3), r.IntN(12), r.IntN(12), r.IntN(40), r.IntN(MaxIDLen + 1), MaxIDLen}[r.IntN(6)])
 		for range min(len(id), 4) {

@@ -2,14 +2,15 @@ package topk
 
 import (
 	"math"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestAddingOneAgreesWithAddingAny(t *testing.T) {
-	r, item := rand.New(rand.NewPCG(8, 8)), []byte("item")
+	r, item := seeded.Rand(t), []byte("item")
 	for _, decay := range []float64{0.01, 0.5, 0.9, 0.99, 1} {
 		plain, err := New(Shape{K: 1, Width: 1, Depth: 9, Decay: decay}, nil)
 		require.NoError(t, err)

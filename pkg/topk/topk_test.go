@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/base/paged/pagedtest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 var item = pagedtest.Item
@@ -22,8 +23,8 @@ func sketch(t *testing.T, shape Shape) *Sketch {
 }
 
 // feed adds a stream in which the lower numbers are the more frequent.
-func feed(s *Sketch, seed uint64, items int) {
-	zipf := rand.NewZipf(rand.New(rand.NewPCG(seed, 0)), 1.1, 1, 100_000)
+func feed(s *Sketch, r *rand.Rand, items int) {
+	zipf := rand.NewZipf(r, 1.1, 1, 100_000)
 	for range items {
 		s.Add(item(int(zipf.Uint64())), 1)
 	}
@@ -32,7 +33,7 @@ func feed(s *Sketch, seed uint64, items int) {
 func TestTheMostFrequentItemsAreFoundAmongManyMoreThanThereAreCells(t *testing.T) {
 	s := sketch(t, Shape{K: 10, Width: 100, Depth: 4, Decay: 0.9})
 	empty := s.Size()
-	feed(s, 1, 100_000)
+	feed(s, seeded.Rand(t), 100_000)
 	for i, e := range s.List() {
 		assert.True(t, s.Contains(item(i)), i)
 		empty += len(e.Item)
@@ -52,7 +53,7 @@ func TestAPersistentItemTakesOverACell(t *testing.T) {
 }
 
 func TestALargeIncrementWearsACountAsSingleTriesWould(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	for _, c := range []struct {
 		decay    float64
 		count, n uint32
@@ -112,11 +113,11 @@ func TestTheDrawsNeverChange(t *testing.T) {
 
 func TestAClonePlaysOnAloneAndToTheSameEnd(t *testing.T) {
 	s := sketch(t, Shape{K: 10, Width: 50, Depth: 3, Decay: 0.9})
-	feed(s, 1, 2000)
+	feed(s, seeded.Rand(t), 2000)
 	idle, busy, before := s.Clone(), s.Clone(), s.List()
 	var both sync.WaitGroup
-	both.Go(func() { feed(s, 2, 2000) })
-	both.Go(func() { feed(busy, 2, 2000) })
+	both.Go(func() { feed(s, seeded.Stream(t, 1), 2000) })
+	both.Go(func() { feed(busy, seeded.Stream(t, 1), 2000) })
 	both.Wait()
 	assert.Equal(t, s.Layout(), busy.Layout())
 	assert.Equal(t, s.Storage().View(0, math.MaxInt), busy.Storage().View(0, math.MaxInt))

@@ -5,7 +5,6 @@ package clients
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
@@ -66,7 +66,7 @@ func TestGoRedisGetsTheProtocolThatItAsksFor(t *testing.T) {
 
 func TestGoRedisCountsActiveUsersAndRetention(t *testing.T) {
 	withGoRedis(t, func(t *testing.T, client *redis.Client) {
-		ctx, random := t.Context(), rand.New(rand.NewPCG(1, 2))
+		ctx, random := t.Context(), seeded.Rand(t)
 		users := make([]int64, 5000)
 		for i := range users {
 			users[i] = random.Int64N(100_000_000)

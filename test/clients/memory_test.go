@@ -3,7 +3,6 @@
 package clients
 
 import (
-	"math/rand/v2"
 	"strconv"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
@@ -22,7 +22,7 @@ func TestTwentySparseBitmapsOverTheWholeRangeAddUnder64MiB(t *testing.T) {
 	before, err := server.ResidentBytes()
 	require.NoError(t, err)
 
-	ctx, random := t.Context(), rand.New(rand.NewPCG(1, 2))
+	ctx, random := t.Context(), seeded.Rand(t)
 	var added int64
 	for bitmap := range 20 {
 		key, ids, logins := "segment:"+strconv.Itoa(bitmap), map[uint32]bool{}, client.Pipeline()

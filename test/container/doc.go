@@ -4,5 +4,5 @@
 // in. With cgroup v2, set BITLOOM_CGROUP to a directory that hands down the memory controller.
 // For a long soak:
 //
-//	go test -tags cgroup ./test/container -run Soak -runs 100 -seed 7 -timeout 2h -v
+//	BITLOOM_SEED=7 go test -tags cgroup ./test/container -run Soak -runs 100 -timeout 2h -v
 package container

@@ -3,7 +3,6 @@
 package container
 
 import (
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
@@ -29,7 +29,7 @@ func volumeOfVersion15(t *testing.T) (dir string) {
 func TestANewRedisVolumeTakesAMonthOfLoginsAndKeepsThemThroughAKill(t *testing.T) {
 	const users, regulars, days, loginsPerDay = 100_000_000, 1_000_000, 30, 500_000
 	s := startIn(t, volumeOfVersion15(t), usualLimit)
-	random, daysOf := rand.New(rand.NewPCG(*seed, 0)), make([]uint32, regulars)
+	random, daysOf := seeded.Rand(t), make([]uint32, regulars)
 	var keys []string
 	for day := range days {
 		keys = append(keys, "month:"+itoa(day))

@@ -3,11 +3,12 @@
 package container
 
 import (
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // growers each add about a megabyte to one key.
@@ -72,7 +73,7 @@ func TestALongListReopensAfterAShutdown(t *testing.T) {
 
 func TestAReplayPacksBitmapsAsTimeDidAndEvictsNothing(t *testing.T) {
 	servers := []*server{start(t, usualLimit), start(t, usualLimit, "--maxmemory", "250mb", "--maxmemory-policy", "allkeys-lru")}
-	random := rand.New(rand.NewPCG(1, 1))
+	random := seeded.Rand(t)
 	for _, key := range []string{"a", "b"} {
 		add := repeated(command{"BM.ADD", key}, 250_000, func(int) []string { return []string{itoa(random.IntN(100_000_000))} })
 		for _, s := range servers {

@@ -16,19 +16,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
-var (
-	runs = flag.Int("runs", 4, "how many runs the soak makes")
-	seed = flag.Uint64("seed", rand.Uint64N(1e6), "the seed of the soak's first run")
-)
+var runs = flag.Int("runs", 4, "how many runs the soak makes")
 
 // Each run fills a primary and its replica with random work until writes are refused or keys are
 // evicted, kills the primary in the middle of that, goes on, and then compares all three states.
 func TestSoak(t *testing.T) {
-	for run := range uint64(*runs) {
-		t.Run(fmt.Sprint("seed ", *seed+run), func(t *testing.T) { soak(t, rand.New(rand.NewPCG(*seed+run, 0))) })
+	for run := range *runs {
+		t.Run(fmt.Sprint("run ", run), func(t *testing.T) { soak(t, seeded.Stream(t, run)) })
 	}
 }
 

@@ -4,7 +4,7 @@
 // The build tag redis needs Redis 8.8 on PATH. The tag redisbloom adds the filters, and also needs the
 // module's path in REDISBLOOM_MODULE. For a longer run from other seeds:
 //
-//	go test -tags redis ./test/differential -seed 1000 -rounds 200
+//	BITLOOM_SEED=1000 go test -tags redis ./test/differential -rounds 200
 //
 // Each family of commands is one file, with a generator and a test that hands it to play.
 package differential

@@ -9,13 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
-var (
-	firstSeed = flag.Uint64("seed", 1, "the first round's seed; each later round takes the next")
-	rounds    = flag.Uint64("rounds", 8, "rounds for each test and protocol")
-)
+var rounds = flag.Uint64("rounds", 8, "rounds for each test and protocol; each takes the next seed")
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
@@ -51,7 +49,7 @@ func playAgainst(t *testing.T, redis *harness.Process, rounds uint64, steps int,
 	bitloom := harness.Bitloom(t)
 	for round := range rounds {
 		for _, protocol := range harness.Protocols {
-			seed := *firstSeed + round
+			seed := seeded.Seed(t) + round
 			t.Run(fmt.Sprintf("%v/seed=%d", protocol, seed), func(t *testing.T) {
 				d := &duel{Rand: rand.New(rand.NewPCG(seed, uint64(protocol))), t: t, seed: seed}
 				connect := func(name string) *session {
@@ -130,6 +128,6 @@ func (d *duel) check(server string, err error) {
 func (d *duel) fail(format string, args ...any) {
 	const shown = 25
 	last := d.history[max(0, len(d.history)-shown):]
-	d.t.Fatalf("%s\nrepeat with -seed %d -rounds 1; the last of %d commands:\n%s",
+	d.t.Fatalf("%s\nrepeat this round with BITLOOM_SEED=%d and -rounds 1; the last of %d commands:\n%s",
 		fmt.Sprintf(format, args...), d.seed, len(d.history), strings.Join(last, "\n"))
 }

@@ -4,13 +4,13 @@ package differential
 
 import (
 	"math"
-	"math/rand/v2"
 	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
@@ -55,7 +55,7 @@ func TestLuaMathAgreesToTheLastBits(t *testing.T) {
 		"math.atan(x)": rare, "math.atan2(x, y)": rare,
 		"math.log10(math.abs(x))": loose, "math.sinh(x % 700)": loose, "math.cosh(x % 700)": loose, "math.tanh(x)": loose,
 	} {
-		random := rand.New(rand.NewPCG(*firstSeed, 0))
+		random := seeded.Rand(t)
 		args := command{"EVAL", `local all = {}
 			for i = 1, #ARGV / 2 do
 				local x, y = tonumber(ARGV[2 * i - 1]), tonumber(ARGV[2 * i])

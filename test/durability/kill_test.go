@@ -12,17 +12,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
-var (
-	kills = flag.Int("kills", 10, "how many times to kill the server")
-	seed  = flag.Uint64("seed", 1, "chooses the writes and the delays")
-)
+var kills = flag.Int("kills", 10, "how many times to kill the server")
 
 // A writer has a database to itself, and sends a series of steps that depends only on the seed.
 // The key "steps" counts them, so a server that has never died can be brought to the same state.
 type writer struct {
+	seed               uint64
 	db                 int
 	acknowledged, done int
 }
@@ -31,7 +30,7 @@ func (w *writer) selection() command { return command{"SELECT", strconv.Itoa(w.d
 
 // step is a transaction, or else a command that may safely be repeated and then the count.
 func (w *writer) step(n int) []command {
-	random := rand.New(rand.NewPCG(*seed, uint64(n<<4|w.db)))
+	random := rand.New(rand.NewPCG(w.seed, uint64(n<<4|w.db)))
 	number := func(limit int) string { return strconv.Itoa(random.IntN(limit)) }
 	key := func(kind string) string { return kind + number(2) }
 	const farOff = "32503680000000"
@@ -108,23 +107,44 @@ func saveAndRewriteUntilKilled(conn *harness.Conn, random *rand.Rand) {
 	}
 }
 
+// stepsIn returns how far the server says that each writer has come.
+func stepsIn(c *harness.Client, writers []*writer) (steps []string) {
+	for _, w := range writers {
+		steps = append(steps, c.Pipeline(w.selection(), command{"GET", "steps"})[1].Text)
+	}
+	return steps
+}
+
+func listens(addr string) bool {
+	conn, err := harness.Dial(addr, harness.RESP2)
+	return err == nil && conn.Close() == nil
+}
+
 func TestKillsLoseNoAcknowledgedWriteAndSplitNoTransaction(t *testing.T) {
 	t.Parallel()
-	dir, random := t.TempDir(), rand.New(rand.NewPCG(*seed, 0))
+	dir, random := t.TempDir(), seeded.Rand(t)
 	s, reference := start(t, dir), harness.Bitloom(t).Connect(t, harness.RESP2)
 	ballast := make([]byte, 4<<20) // so that saving takes long enough to be interrupted
 	_, _ = rand.NewChaCha8([32]byte{}).Read(ballast)
 	s.Do("SET", "ballast", string(ballast))
 	reference.Do("SET", "ballast", string(ballast))
 
-	writers, interrupted := []*writer{{db: 0}, {db: 1}, {db: 2}, {db: 3}}, map[string]int{}
+	writers, interrupted := make([]*writer, 4), map[string]int{}
+	for db := range writers {
+		writers[db] = &writer{seed: seeded.Seed(t), db: db}
+	}
 	for kill := range *kills {
 		var clients sync.WaitGroup
+		watcher := s.Connect(t, harness.RESP2)
+		before := stepsIn(watcher, writers)
 		for i, w := range writers {
 			conn := s.Connect(t, harness.RESP2).Conn
 			clients.Go(func() { w.writeUntilKilled(t, conn, 1<<(2*i)) })
 		}
-		clients.Go(func() { saveAndRewriteUntilKilled(s.Conn, rand.New(rand.NewPCG(*seed, uint64(kill)))) })
+		clients.Go(func() { saveAndRewriteUntilKilled(s.Conn, seeded.Stream(t, 1+kill)) })
+		harness.Await(t, "a step of every writer", func() bool {
+			return slices.EqualFunc(before, stepsIn(watcher, writers), func(was, is string) bool { return was != is })
+		})
 		time.Sleep(time.Duration(50_000+random.IntN(200_000)) * time.Microsecond)
 		s.kill()
 		clients.Wait()
@@ -136,6 +156,7 @@ func TestKillsLoseNoAcknowledgedWriteAndSplitNoTransaction(t *testing.T) {
 		}
 		if random.IntN(4) == 0 {
 			starting := launch(t, dir)
+			harness.Await(t, "the server to listen", func() bool { return listens(starting.Addr) })
 			time.Sleep(time.Duration(random.IntN(30_000)) * time.Microsecond)
 			starting.kill()
 			interrupted["start-ups"]++

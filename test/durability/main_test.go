@@ -2,7 +2,7 @@
 //
 // For a long run of kills:
 //
-//	go test ./test/durability -run Kill -kills 200 -seed 7 -v
+//	BITLOOM_SEED=7 go test ./test/durability -run Kill -kills 200 -v
 //
 // Each directory in testdata was written by the server that it is named after. Every later
 // version must open them all, so add to them and never change one.

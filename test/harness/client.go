@@ -64,7 +64,13 @@ func (c *Client) InfoInt(field string) int {
 // AwaitInfo returns once a field of INFO has the given value.
 func (c *Client) AwaitInfo(field, want string) {
 	c.tb.Helper()
-	for giveUp := time.Now().Add(Patience); c.Info(field) != want; time.Sleep(5 * time.Millisecond) {
-		require.True(c.tb, time.Now().Before(giveUp), "%s never became %s", field, want)
+	Await(c.tb, field+":"+want, func() bool { return c.Info(field) == want })
+}
+
+// Await polls on the test's own goroutine, so that done may fail the test.
+func Await(tb testing.TB, what string, done func() bool) {
+	tb.Helper()
+	for giveUp := time.Now().Add(Patience); !done(); time.Sleep(5 * time.Millisecond) {
+		require.True(tb, time.Now().Before(giveUp), "still waiting for %s", what)
 	}
 }

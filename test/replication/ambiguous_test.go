@@ -3,18 +3,19 @@
 package replication
 
 import (
-	"math/rand/v2"
 	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestRedisStoresWhatItsPrimaryDidWhereOrderIsUnspecified(t *testing.T) {
 	t.Parallel()
 	primary, replica := bitloom(t), redis(t)
 	replica.follow(primary.Addr)
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seeded.Rand(t)
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] + " " }
 	for i := range 200 {
 		member := strconv.Itoa(i * 7919 % 1000)

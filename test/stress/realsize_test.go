@@ -76,6 +76,7 @@ func TestTheRealSizeGivesTheSameAnswersAfterEveryKindOfRestart(t *testing.T) {
 
 // day returns who was active: a quarter of the users.
 func (d *site) day(n int) []byte {
+	// The seed is fixed, so that the sizes that the test reports can be compared between runs.
 	random, active := rand.NewPCG(1, uint64(n)), make([]byte, 0, d.users/8)
 	for range d.users / 64 {
 		some := random.Uint64()

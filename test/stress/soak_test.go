@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math/rand/v2"
 	"net"
 	"slices"
 	"strings"
@@ -18,13 +17,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
 var (
 	soakFor = flag.Duration("soak", 0, "how long the soak lasts, if that is more than its fewest rounds take")
 	rest    = flag.Float64("rest", 0, "how long the soak rests after each round, as a multiple of the round's time")
-	seed    = flag.Uint64("seed", 1, "chooses the soak's commands")
 )
 
 const (
@@ -91,7 +90,7 @@ func (s *soak) round(round int) {
 		listening.Go(func() { _, _ = io.Copy(io.Discard, conn) })
 	}
 	for worker := range workers {
-		random := rand.New(rand.NewPCG(*seed, uint64(round*workers+worker)))
+		random := seeded.Stream(s.t, round*workers+worker)
 		working.Go(func() { assert.NoError(s.t, work(s.primary.Addr, random, linesPerRound)) })
 	}
 	s.disturb(round)

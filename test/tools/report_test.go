@@ -2,7 +2,6 @@ package tools
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // rows drops a table's padding.
@@ -33,7 +34,7 @@ func (d desk) page(args ...string) string {
 }
 
 func TestTheReportAgreesWithPlainSets(t *testing.T) {
-	d, random := newDesk(t), rand.New(rand.NewPCG(1, 2))
+	d, random := newDesk(t), seeded.Rand(t)
 	first := time.Date(2026, time.December, 26, 0, 0, 0, 0, time.UTC)
 	days := make([]map[int]bool, 10)
 	for at := range days {

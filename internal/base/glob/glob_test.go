@@ -2,7 +2,6 @@ package glob
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestMatch(t *testing.T) {
@@ -85,7 +85,7 @@ func compile(t *testing.T, pattern string) *Pattern {
 }
 
 func TestMatchAgreesWithBacktracking(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seeded.Rand(t)
 	draw := func(most int, parts ...string) string {
 		var text strings.Builder
 		for range random.IntN(most + 1) {

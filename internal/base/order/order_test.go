@@ -4,16 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestNumbersOfAnySpreadAreSortedAsByComparing(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
+	r := seeded.Rand(t)
 	edges := []float64{math.Inf(-1), -1, math.Copysign(0, -1), 0, 5e-324, 1, math.Nextafter(1, 2), math.Inf(1)}
 	for name, draw := range map[string]func(i int) float64{
 		"even":       func(int) float64 { return r.Float64() - 0.5 },
@@ -36,7 +37,7 @@ func TestNumbersOfAnySpreadAreSortedAsByComparing(t *testing.T) {
 }
 
 func TestStringsAreSortedAsByComparingAfterTheirSharedPrefix(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
+	r := seeded.Rand(t)
 	texts := [][]byte{[]byte("user:\x00"), []byte("user:\xff"), []byte("user:")}
 	for range 3000 {
 		texts = append(texts, strconv.AppendUint([]byte("user:"), r.Uint64()>>r.IntN(64), 10))

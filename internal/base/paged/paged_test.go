@@ -2,13 +2,13 @@ package paged
 
 import (
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func chunksOf(owner *cow.Owner, arrays ...*Array) Chunks { return Chunks{owner, slices.Values(arrays)} }
@@ -20,7 +20,7 @@ func TestClonesBehaveAsSeparateSlices(t *testing.T) {
 		owner cow.Owner
 		model []byte
 	}
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seeded.Rand(t)
 	family := []*member{{array: New(size), model: make([]byte, size)}}
 	for range 1000 {
 		n, i := random.IntN(len(family)), random.IntN(size)

@@ -2,13 +2,13 @@ package scratch
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestABorrowedSliceIsZeroWhateverWasLeftInIt(t *testing.T) {
@@ -27,7 +27,7 @@ func TestABorrowedSliceIsZeroWhateverWasLeftInIt(t *testing.T) {
 }
 
 func TestAnArenaKeepsItsStringsApartAndSaysWhatTheyCost(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
+	r := seeded.Rand(t)
 	var a Arena
 	for range 2 {
 		var want, kept [][]byte

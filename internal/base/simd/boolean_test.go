@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 var bitKernelLengths = []int{0, 1, 7, 8, 255, 256, 257, 777, 8192}
@@ -25,7 +27,7 @@ func randomBits(r *rand.Rand, n int, chance float64) []byte {
 func TestPopCountAgreesWithItsTwin(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r := rand.New(rand.NewPCG(1, 1))
+		r := seeded.Rand(t)
 		for _, n := range bitKernelLengths {
 			p := randomBits(r, n, 0.4)
 			assert.Equal(t, popCountPortable(p), PopCount(p), "%d bytes", n)
@@ -44,7 +46,7 @@ func TestBooleanFollowsItsTruthTable(t *testing.T) {
 }
 
 func TestBooleanAgreesWithItsTwin(t *testing.T) {
-	r := rand.New(rand.NewPCG(2, 2))
+	r := seeded.Rand(t)
 	var groups [][][]byte
 	for _, chance := range []float64{0.05, 0.5, 0.95} {
 		group := make([][]byte, 2*sourcesPerPass+3)

@@ -5,11 +5,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // hllSamples returns registers from all equal to spread over every value.
-func hllSamples() []*HLLRegisters {
-	rng := rand.New(rand.NewPCG(1, 2))
+func hllSamples(rng *rand.Rand) []*HLLRegisters {
 	var samples []*HLLRegisters
 	for _, r := range []struct{ low, n int }{{0, 1}, {63, 1}, {7, 1}, {0, 2}, {5, 20}, {0, 64}, {0, 64}} {
 		registers := new(HLLRegisters)
@@ -29,7 +30,7 @@ func packBitByBit(registers *HLLRegisters) (packed HLLPacked) {
 }
 
 func TestHLLMaxKeepsTheLargerOfEachRegister(t *testing.T) {
-	samples := hllSamples()
+	samples := hllSamples(seeded.Rand(t))
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
 		for _, a := range samples {
@@ -58,10 +59,10 @@ func TestHLLMaxRunsDecodesEachKindOfRun(t *testing.T) {
 }
 
 func TestHLLMaxRunsAgreesWithItsTwinOnAnyBytes(t *testing.T) {
-	start := hllSamples()[3]
+	start := hllSamples(seeded.Rand(t))[3]
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		rng := rand.New(rand.NewPCG(5, 6))
+		rng := seeded.Rand(t)
 		for n := range 1200 {
 			// Mostly one byte, so that there are long streaks of each kind of run.
 			runs, common := make([]byte, n), []byte{0x00, 0x41, 0x84, 0x8b}[rng.IntN(4)]
@@ -83,7 +84,7 @@ func TestHLLPackStoresSixBitsOfEachRegister(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
 		var got HLLPacked
-		for _, registers := range hllSamples() {
+		for _, registers := range hllSamples(seeded.Rand(t)) {
 			want := packBitByBit(registers)
 			HLLPack(&got, registers)
 			require.Equal(t, want[:], got[:])
@@ -94,7 +95,7 @@ func TestHLLPackStoresSixBitsOfEachRegister(t *testing.T) {
 func TestHLLHistogramCountsEveryRegister(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		for _, registers := range hllSamples() {
+		for _, registers := range hllSamples(seeded.Rand(t)) {
 			var want [64]uint16
 			for _, v := range registers {
 				want[v]++

@@ -1,16 +1,17 @@
 package simd
 
 import (
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestMarksArePackedAndCleared(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r, marks := rand.New(rand.NewPCG(4, 4)), new(Marks)
+		r, marks := seeded.Rand(t), new(Marks)
 		for _, n := range []int{1_000_000, 30_000, 1, 0} {
 			var want, got [len(Marks{}) / 8]byte
 			for range n {

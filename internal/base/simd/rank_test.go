@@ -1,18 +1,19 @@
 package simd
 
 import (
-	"math/rand/v2"
 	"slices"
 	"sort"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestRankAgreesWithTheStandardLibrary(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r := rand.New(rand.NewPCG(6, 6))
+		r := seeded.Rand(t)
 		require.Zero(t, Rank(nil, 1))
 		for n := range MaxSort + 40 {
 			values := make([]uint16, n+1)

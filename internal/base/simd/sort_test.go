@@ -1,17 +1,18 @@
 package simd
 
 import (
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestSortAgreesWithTheStandardLibrary(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r := rand.New(rand.NewPCG(3, 3))
+		r := seeded.Rand(t)
 		for n := range MaxSort + 1 {
 			for _, distinct := range []int{2, 100, 1 << 16} {
 				var values [MaxSort]uint16

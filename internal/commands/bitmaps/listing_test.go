@@ -2,12 +2,13 @@ package bitmaps
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestListingsFollowRedissRules(t *testing.T) {
@@ -35,7 +36,7 @@ func TestListingsFollowRedissRules(t *testing.T) {
 
 func TestShortAndStreamedListingsAgreeWithTheBits(t *testing.T) {
 	const bits = 6 << 16
-	r, s, set := rand.New(rand.NewPCG(1, 1)), newSession(1<<30), make([]bool, bits)
+	r, s, set := seeded.Rand(t), newSession(1<<30), make([]bool, bits)
 	run(s, fmt.Sprintf("SETBIT k %d 0; SETRANGE k 8000 %s", bits-1, strings.Repeat("\xff", 9000)))
 	for at := range 8 * 9000 {
 		set[8*8000+at] = true

@@ -25,6 +25,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/internal/types/collection"
 )
 
@@ -243,8 +244,8 @@ func randomWrite(r *rand.Rand) string {
 }
 
 func TestTheJournalReplaysToTheSameStateAndEveryByteIsCounted(t *testing.T) {
-	for seed := range uint64(6) {
-		r, s, replica := rand.New(rand.NewPCG(seed, 0)), newServer(true), newServer(false)
+	for round := range uint64(6) {
+		r, s, replica := seeded.Stream(t, round), newServer(true), newServer(false)
 		replica.Tx.Mode, replica.now = keyspace.Replay, 2*start
 		for range 10 {
 			s.Tx.Lock(s.Tx.Store().AllShards())
@@ -258,7 +259,7 @@ func TestTheJournalReplaysToTheSameStateAndEveryByteIsCounted(t *testing.T) {
 			}
 			snapshot.Close()
 			require.NotContains(t, replica.do(s.journalled(t)...), "-ERR")
-			require.Equal(t, s.contents(), replica.contents(), "seed %d", seed)
+			require.Equal(t, s.contents(), replica.contents(), "round %d", round)
 		}
 		s.now += 100
 		s.sweep()
@@ -266,7 +267,7 @@ func TestTheJournalReplaysToTheSameStateAndEveryByteIsCounted(t *testing.T) {
 			require.Regexp(t, ` (hash|set|0)$`, line, "the sweeper missed a field")
 		}
 		s.do("DEL" + numbered(" h%[1]d s%[1]d", 4))
-		assert.Zero(t, s.Tx.Store().Budget.Data(), "seed %d", seed)
+		assert.Zero(t, s.Tx.Store().Budget.Data(), "round %d", round)
 	}
 }
 

@@ -2,7 +2,6 @@ package elements_test
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestBlockingPopsAreJournalledAsPlainOnes(t *testing.T) {
@@ -44,7 +44,7 @@ var zsetWrites = []string{
 }
 
 func TestSortedSetsReplayToTheSameStateAndEveryByteIsCounted(t *testing.T) {
-	r, s, replica := rand.New(rand.NewPCG(1, 0)), newServer(true), newServer(false)
+	r, s, replica := seeded.Rand(t), newServer(true), newServer(false)
 	replica.Tx.Mode = keyspace.Replay
 	_, err := replica.settings.Set("zset-max-listpack-entries", "0") // no result may depend on the form
 	require.NoError(t, err)

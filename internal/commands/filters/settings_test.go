@@ -2,7 +2,6 @@ package filters
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/cuckoo"
 )
@@ -45,7 +45,7 @@ func TestSettingsShapeAFilterAsOptionsWould(t *testing.T) {
 }
 
 func TestTheJournalReplaysToTheSameFiltersUnderAnySettings(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
 	anySettings := func() string {
 		return fmt.Sprintf("bf-error-rate 0.0%d bf-initial-size %d bf-expansion-factor %d cf-initial-size %s cf-bucket-size %d "+

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +24,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -98,7 +98,7 @@ func TestAQueryIsNoKey(t *testing.T) {
 func TestRandomCommandsAgreeWithSetsAndReplay(t *testing.T) {
 	var log bytes.Buffer
 	writes := journal.New(&log)
-	r, s := rand.New(rand.NewPCG(1, 1)), newSession(writes)
+	r, s := seeded.Rand(t), newSession(writes)
 	model := []map[int]bool{{}, {}, {}}
 	for range 300 {
 		k, span := r.IntN(3), []int{40, 3000, 3_000_000}[r.IntN(3)]

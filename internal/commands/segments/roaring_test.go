@@ -15,6 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/store/journal"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -54,7 +55,7 @@ func randomSet(r *rand.Rand) *roaring.Bitmap {
 func TestRoaringSetsComeBackAsTheyWent(t *testing.T) {
 	var log bytes.Buffer
 	writes := journal.New(&log)
-	r, s := rand.New(rand.NewPCG(2, 2)), newSession(writes)
+	r, s := seeded.Rand(t), newSession(writes)
 	for range 40 {
 		set := randomSet(r)
 		want := make([]byte, set.Maximum()/8+1)

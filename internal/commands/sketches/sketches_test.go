@@ -3,7 +3,6 @@ package sketches
 import (
 	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // The transcripts under test/ cover the usual replies, the log and snapshots.
@@ -91,7 +91,7 @@ func TestTheItemsOfATopKCountAgainstTheBudgetWhileTheyAreInIt(t *testing.T) {
 }
 
 func TestARestoredTopKGoesOnExactlyAsTheOriginal(t *testing.T) {
-	s, r := newServer("TOPK.RESERVE original 4"), rand.New(rand.NewPCG(1, 2))
+	s, r := newServer("TOPK.RESERVE original 4"), seeded.Rand(t)
 	for range 100 {
 		require.Equal(t, "+OK\r\n", s.do("RESTORE copy 0", s.dump("original"), []byte("REPLACE")))
 		for range 5 {

@@ -3,7 +3,6 @@ package strs
 import (
 	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // The tests under test/ cover the replies. These cover what a client cannot see.
@@ -38,7 +38,7 @@ func (s session) do(line string) string {
 
 func TestTheJournalReplaysLaterToTheSameState(t *testing.T) {
 	var log bytes.Buffer
-	now, random, writes := time.UnixMilli(1e12), rand.New(rand.NewPCG(1, 2)), journal.New(&log)
+	now, random, writes := time.UnixMilli(1e12), seeded.Rand(t), journal.New(&log)
 	primary := newSession(keyspace.Options{Journal: writes, Clock: func() time.Time { return now }})
 	replica := newSession(keyspace.Options{})
 	replica.Tx.Mode = keyspace.Replay

@@ -1,16 +1,17 @@
 package number
 
 import (
-	"math/rand/v2"
 	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestAShortDecimalIsWhatParseFloatReads(t *testing.T) {
 	const alphabet = "01234567890123456789012345678999..-e"
-	r, read := rand.New(rand.NewPCG(1, 1)), 0
+	r, read := seeded.Rand(t), 0
 	for range 100_000 {
 		text := make([]byte, r.IntN(19))
 		for i := range text {

@@ -3,7 +3,6 @@ package number_test
 import (
 	"fmt"
 	"math/big"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/net/number"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestFloatsAddUpToTheDigitsOfALongDouble(t *testing.T) {
@@ -31,7 +31,7 @@ func TestFloatsAddUpToTheDigitsOfALongDouble(t *testing.T) {
 }
 
 func TestFloatsAreReadAndSpeltAsExactArithmeticRoundsThem(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	draw := func() uint64 { return r.Uint64() >> r.IntN(64) }
 	for range 5000 {
 		text := []string{"", "-", "+"}[r.IntN(3)] + []string{

@@ -2,12 +2,13 @@ package resp
 
 import (
 	"math"
-	"math/rand/v2"
 	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestDoublesAreSpelledAsInRedis(t *testing.T) {
@@ -22,7 +23,7 @@ func TestDoublesAreSpelledAsInRedis(t *testing.T) {
 }
 
 func TestEveryDoubleReadsBack(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
+	r := seeded.Rand(t)
 	for i := range 50_000 {
 		x := math.Float64frombits(r.Uint64())
 		if i <= 1023+1074 {

@@ -3,6 +3,8 @@ package aof
 import (
 	"io"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -93,6 +95,18 @@ func TestAPositionIsReachedByItsOwnFileOrOnceThatIsRewritten(t *testing.T) {
 	}
 }
 
+// waitsForALock reports whether a goroutine inside the function is blocked on a mutex.
+// A synctest bubble cannot tell, because it does not count that as being blocked.
+func waitsForALock(function string) bool {
+	stacks := make([]byte, 1<<20)
+	for stack := range strings.SplitSeq(string(stacks[:runtime.Stack(stacks, true)]), "\n\n") {
+		if strings.Contains(stack, "[sync.Mutex.Lock") && strings.Contains(stack, function) {
+			return true
+		}
+	}
+	return false
+}
+
 func TestAWriteIsNotDurableIfAnotherSyncHasTakenItsError(t *testing.T) {
 	files := disktest.New("/data")
 	l := newLog(t, Dir{files, "/data/log", "a"})
@@ -111,7 +125,8 @@ func TestAWriteIsNotDurableIfAnotherSyncHasTakenItsError(t *testing.T) {
 			_, err := l.Write([]byte("2"))
 			written <- err
 		}()
-		time.Sleep(20 * time.Millisecond) // a chance for the writer to overtake
+		assert.Eventually(t, func() bool { return len(written) > 0 || waitsForALock("aof.(*Log).Write(") },
+			time.Minute, time.Millisecond, "the writer neither overtook this sync nor waited for it")
 		return syscall.EIO
 	}
 	require.ErrorIs(t, l.Sync(), syscall.EIO)

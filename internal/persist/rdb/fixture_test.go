@@ -18,6 +18,7 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/list"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -195,7 +196,7 @@ func allValues(tb testing.TB) dataset {
 	})
 	s["empty bloom"], s["empty cuckoo"] = filters(tb, 1_000_000, 10)
 	s["full bloom"], s["full cuckoo"] = filters(tb, 70_000, 150_000)
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(tb)
 	for i := range 40 {
 		s["patchwork"+strconv.Itoa(i)] = patchwork(r, 1+r.IntN(12), 1<<(3+i%15))
 	}

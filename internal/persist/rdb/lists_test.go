@@ -2,7 +2,6 @@ package rdb
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/internal/types/list"
 )
 
@@ -45,7 +45,7 @@ func TestEveryFormOfListLoads(t *testing.T) {
 }
 
 func TestAListpackTakenInRunsIsReadAndRefusedAsItIsOneByOne(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	for round := range 300 {
 		count, longest := r.IntN(600), 1+r.IntN(63)
 		pack := le.AppendUint16(make([]byte, 4), uint16(count))

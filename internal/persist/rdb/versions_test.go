@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -17,6 +16,7 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/internal/types/cmsketch"
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/str"
@@ -131,7 +131,7 @@ func TestHashesShareTheTemplatesOfTheirFile(t *testing.T) {
 }
 
 func TestARoaringBitmapLoadsAsTheStringWithItsBits(t *testing.T) {
-	r := rand.New(rand.NewPCG(8, 12))
+	r := seeded.Rand(t)
 	items := []table.Item{bits(0, math.MaxUint32)}
 	for range 20 {
 		items = append(items, patchwork(r, 8, 30_000))

@@ -3,7 +3,6 @@ package rdb
 import (
 	"bytes"
 	"io"
-	"math/rand/v2"
 	"os"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
@@ -93,7 +93,7 @@ func TestASparseStringIsNeverFlatInMemory(t *testing.T) {
 }
 
 func TestACompactBitmapCostsAFewBytesForEachBit(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	for count, most := range map[int]int{10: 20, 1000: 9, 300_000: 4} {
 		offsets := make([]uint32, count)
 		for i := range offsets {

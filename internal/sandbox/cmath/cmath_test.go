@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/sandbox/cmath"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // test/differential compares these functions with those of Redis's C library.
@@ -21,7 +21,7 @@ func requireSame(t *testing.T, want, got float64, message ...any) {
 }
 
 func TestWholePowersAreTheClosestDouble(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seeded.Rand(t)
 	for range 5000 {
 		x, n := math.Ldexp(random.NormFloat64(), random.IntN(8)), random.IntN(90)
 		power := big.NewRat(1, 1)

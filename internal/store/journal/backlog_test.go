@@ -11,6 +11,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func newBacklog(machine, keep, most int64) *Backlog {
@@ -26,7 +27,7 @@ func takeAll(c *Cursor) string {
 
 func TestACursorReadsExactlyTheStreamUntilItFallsTooFarBehind(t *testing.T) {
 	const start, keep, most = 12345, 100_000, 400_000
-	random, b := rand.New(rand.NewPCG(1, 2)), newBacklog(1<<30, keep, most)
+	random, b := seeded.Rand(t), newBacklog(1<<30, keep, most)
 	b.Restart(start, 0)
 	var stream []byte
 	var cursor *Cursor

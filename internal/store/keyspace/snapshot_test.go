@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -62,7 +63,7 @@ func (f *fixture) transfer(name string, to Place, copies bool) {
 }
 
 func TestTheBudgetMatchesTheTablesAndReturnsToZero(t *testing.T) {
-	f, random := newFixture(roomy, 2), rand.New(rand.NewPCG(1, 2))
+	f, random := newFixture(roomy, 2), seeded.Rand(t)
 	for step := range 5000 {
 		f.churn(random)
 		var size int64
@@ -111,7 +112,7 @@ func (f *fixture) snapshot() (snapshot *Snapshot) {
 }
 
 func TestASnapshotStaysUnchangedUnderWrites(t *testing.T) {
-	f, random := newFixture(roomy, 2), rand.New(rand.NewPCG(3, 4))
+	f, random := newFixture(roomy, 2), seeded.Rand(t)
 	for range 8 {
 		want := contents(f.snapshot())
 		early, late := f.snapshot(), f.snapshot()

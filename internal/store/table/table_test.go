@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 type counter struct {
@@ -120,7 +121,7 @@ func TestRandomChangesAgreeWithAMapAndLeaveClonesAlone(t *testing.T) {
 
 func changeAtRandom(t *testing.T, table Table) {
 	t.Helper()
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	want := model{}
 	for round, deletePercent := range []int{5, 30, 30, 99, 10, 60, 100, 100, 5} {
 		var clone Table
@@ -142,7 +143,7 @@ func changeAtRandom(t *testing.T, table Table) {
 }
 
 func TestScanVisitsEachLastingKeyOnceWhileTheTableGrowsAndShrinks(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 4))
+	r := seeded.Rand(t)
 	var table Table
 	want, seen, noise := map[string]int{}, map[string]int{}, model{}
 	for i := range 2000 {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 var usual = Limits{Entries: 128, Length: 64, Integers: 512}
@@ -76,27 +78,27 @@ func randomName(r *rand.Rand, population int, onlyIntegers bool) string {
 }
 
 func TestRandomChangesAgreeWithAMapAndLeaveClonesAlone(t *testing.T) {
-	for seed := range uint64(48) {
-		r, kind := rand.New(rand.NewPCG(seed, 0)), Kind(seed%2)
-		limits := []Limits{usual, {}, {Entries: 1 << 20, Length: 1 << 20, Integers: 8}}[seed%3]
+	for round := range uint64(48) {
+		r, kind := seeded.Stream(t, round), Kind(round%2)
+		limits := []Limits{usual, {}, {Entries: 1 << 20, Length: 1 << 20, Integers: 8}}[round%3]
 		population, onlyIntegers := []int{6, 60, 600}[r.IntN(3)], r.IntN(3) == 0
 		c, want := New(kind), model{}
 		var readers sync.WaitGroup
 		for step := range 1500 {
 			change(t, r, &c, want, randomName(r, population, onlyIntegers), limits)
 			c, _ = Open(c.Object())
-			require.Equal(t, len(want), c.Len(), "seed %d", seed)
+			require.Equal(t, len(want), c.Len(), "round %d", round)
 			if step%500 == 250 {
 				object, then := c.Object().Clone(), maps.Clone(want)
 				readers.Go(func() {
 					clone, _ := Open(object)
-					assert.Equal(t, then, modelOf(&clone), "seed %d", seed)
+					assert.Equal(t, then, modelOf(&clone), "round %d", round)
 					object.Release()
 				})
 			}
 		}
 		readers.Wait()
-		require.Equal(t, want, modelOf(&c), "seed %d", seed)
+		require.Equal(t, want, modelOf(&c), "round %d", round)
 	}
 }
 
@@ -234,8 +236,8 @@ func TestASampleHasNoRepeats(t *testing.T) {
 }
 
 func TestAlgebraAgreesWithCounting(t *testing.T) {
-	for seed := range uint64(100) {
-		r := rand.New(rand.NewPCG(seed, 1))
+	for round := range uint64(100) {
+		r := seeded.Stream(t, round)
 		sets, holders := make([]Collection, 1+r.IntN(5)), map[string]int{}
 		for i := range sets {
 			members, onlyIntegers := make([]string, r.IntN([]int{3, 40, 600}[r.IntN(3)])), r.IntN(2) == 0
@@ -256,7 +258,7 @@ func TestAlgebraAgreesWithCounting(t *testing.T) {
 					want[member] = content{}
 				}
 			}
-			require.Equal(t, want, modelOf(&got), "seed %d", seed)
+			require.Equal(t, want, modelOf(&got), "round %d", round)
 		}
 		check(Union(slices.Clone(sets), usual), func(string) bool { return true })
 		check(Difference(slices.Clone(sets), usual), func(m string) bool { return holders[m] == 1 && sets[0].Has(text(m)) })
@@ -265,7 +267,7 @@ func TestAlgebraAgreesWithCounting(t *testing.T) {
 }
 
 func TestALargeSetOfIDsTakesUnderEighteenBytesForEach(t *testing.T) {
-	r, set := rand.New(rand.NewPCG(1, 2)), New(Set)
+	r, set := seeded.Rand(t), New(Set)
 	for _, count := range []int{50_000, 100_000, 150_000} {
 		for set.Len() < count {
 			set.Put(Entry{Name: text(strconv.FormatUint(1e16+r.Uint64N(1e19-1e16), 10))}, usual)

@@ -1,16 +1,17 @@
 package list
 
 import (
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestABuiltListBehavesAsOneThatWasPushed(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
+	r := seeded.Rand(t)
 	for _, lengths := range [][]int{{0, 1, 5}, {3, 127, 128}, {2, 2040, 4092, 4093, 16384}} {
 		for _, n := range []int{0, 1, 2, 8, 600} {
 			b, pushed, p := NewBuilder(), new(List), new(pair)

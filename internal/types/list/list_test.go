@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // A pair is a list and the slice that it should equal.
@@ -88,10 +89,10 @@ func (p *pair) step(r *rand.Rand, lengths []int) {
 }
 
 func TestRandomChangesToAListAndItsClonesAgreeWithSlices(t *testing.T) {
-	for seed, lengths := range [][]int{{0, 1, 5}, {3, 60, 127, 128}, {1, 300, 900}, {2, 9, 2040, 4092, 4093, 16383, 16384}} {
-		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+	for round, lengths := range [][]int{{0, 1, 5}, {3, 60, 127, 128}, {1, 300, 900}, {2, 9, 2040, 4092, 4093, 16383, 16384}} {
+		t.Run(strconv.Itoa(round), func(t *testing.T) {
 			t.Parallel()
-			r := rand.New(rand.NewPCG(uint64(seed), 1))
+			r := seeded.Stream(t, round)
 			family := []*pair{{List: new(List)}}
 			for range 1500 {
 				i := r.IntN(len(family))

@@ -2,11 +2,12 @@ package zset
 
 import (
 	"errors"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func compute(tb testing.TB, o Operation, operands []Operand) []Entry {
@@ -32,7 +33,7 @@ func TestAnOperationAsksForMemoryByItsResultAndNotByItsInput(t *testing.T) {
 }
 
 func TestOperationsAgreeWithCountingInAMap(t *testing.T) {
-	r, population := rand.New(rand.NewPCG(1, 1)), numbered(15_000)
+	r, population := seeded.Rand(t), numbered(15_000)
 	for _, sizes := range [][]int{{0}, {5}, {0, 5}, {100, 3, 100}, {9000, 10, 12_000, 9000}} {
 		var operands []Operand
 		sums, holders, everyone := map[string]float64{}, map[string]int{}, population[:slices.Max(sizes)*5/4]

@@ -1,11 +1,12 @@
 package zset
 
 import (
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func loaded(entries []Entry) (s *Set, distinct bool) {
@@ -21,7 +22,7 @@ func TestLoadingAgreesWithPuttingAndFindsRepeats(t *testing.T) {
 	for name, s := range styles {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := rand.New(rand.NewPCG(1, 1))
+			r := seeded.Rand(t)
 			for _, draws := range []int{1, 8, 100, 9000} { // so many long members overflow the batch
 				put := new(Set)
 				for step := range draws {

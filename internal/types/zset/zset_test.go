@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 var usual = Limits{Entries: 128, Length: 64}
@@ -143,7 +144,7 @@ func TestASetAndItsClonesAgreeWithTheirModels(t *testing.T) {
 	for name, s := range styles {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r, twins := rand.New(rand.NewPCG(uint64(len(name)), 1)), []*twin{{Set: new(Set)}}
+			r, twins := seeded.Stream(t, len(name)), []*twin{{Set: new(Set)}}
 			for round := range 60 {
 				at := r.IntN(len(twins))
 				w := twins[at]
@@ -190,7 +191,7 @@ func TestACloneIsReadWhileItsSetChanges(t *testing.T) {
 
 func TestMemoryFollowsTheNumberOfMembers(t *testing.T) {
 	entries, s := numbered(20_000), new(Set)
-	for _, at := range rand.New(rand.NewPCG(1, 1)).Perm(len(entries)) {
+	for _, at := range seeded.Rand(t).Perm(len(entries)) {
 		s.Put(entries[at], usual)
 	}
 	assert.Less(t, s.Size(), Footprint(entries))
@@ -226,8 +227,8 @@ func TestTheRoomOfAVeryLongMemberLeavesWithIt(t *testing.T) {
 }
 
 // lengthened returns entries in order, of which about one in so many has a longer member.
-func lengthened(oneIn, by int) []Entry {
-	r, entries := rand.New(rand.NewPCG(1, 1)), make([]Entry, 5000)
+func lengthened(r *rand.Rand, oneIn, by int) []Entry {
+	entries := make([]Entry, 5000)
 	for i := range entries {
 		entries[i] = Entry{fmt.Appendf(nil, "user:%020d", i), float64(i)}
 		if r.IntN(oneIn) == 0 {
@@ -246,14 +247,14 @@ func slack(s *Set) float64 {
 
 func TestAFewLongMembersThatComeInOrderWasteLittleRoom(t *testing.T) {
 	s := new(Set)
-	for _, e := range lengthened(20, 250) {
+	for _, e := range lengthened(seeded.Rand(t), 20, 250) {
 		s.Put(e, usual)
 	}
 	assert.Less(t, slack(s), 1.15)
 }
 
 func TestTheRoomOfLongMembersLeavesWithThem(t *testing.T) {
-	entries := lengthened(10, 2600)
+	entries := lengthened(seeded.Rand(t), 10, 2600)
 	s := Of(entries, usual)
 	for _, e := range entries {
 		if len(e.Member) > usual.Length {
@@ -264,7 +265,7 @@ func TestTheRoomOfLongMembersLeavesWithThem(t *testing.T) {
 }
 
 func TestJobsDoNotKeepTheRoomOfALongerOne(t *testing.T) {
-	entries, longer := lengthened(1, 180), make([]byte, 3500)
+	entries, longer := lengthened(seeded.Rand(t), 1, 180), make([]byte, 3500)
 	s := Of(entries, usual)
 	for i := 3; i < len(entries); i += longLeafCount {
 		s.Put(Entry{longer, float64(i) + 0.5}, usual)
@@ -296,7 +297,7 @@ func TestManyEntriesAtOnceEndAsTheyWouldOneByOne(t *testing.T) {
 			"none":      func(offered, _ float64, found bool) (float64, bool) { return offered, found },
 		} {
 			t.Run(name+", keeping "+rule, func(t *testing.T) {
-				r, entries := rand.New(rand.NewPCG(1, 1)), make([]Entry, 2000)
+				r, entries := seeded.Rand(t), make([]Entry, 2000)
 				oneByOne, atOnce := new(Set), new(Set)
 				for i := range entries {
 					entries[i] = s.draw(r, i)
@@ -356,7 +357,7 @@ func TestALargeSetLosesMembersInAnyOrderUntilItIsEmpty(t *testing.T) {
 	slices.SortFunc(entries, Compare)
 	w := &twin{Of(entries, usual), slices.Clone(entries)}
 	clone := w.clone()
-	for step, at := range rand.New(rand.NewPCG(1, 1)).Perm(len(entries)) {
+	for step, at := range seeded.Rand(t).Perm(len(entries)) {
 		require.True(t, w.forget(entries[at].Member) && w.Remove(entries[at].Member))
 		if step%500 == 0 {
 			w.check(t)
@@ -379,7 +380,7 @@ func TestMembersThatComeAndGoLeaveLittleGarbage(t *testing.T) {
 }
 
 func TestScoresThatChangeByLittleKeepTheOrder(t *testing.T) {
-	r, w := rand.New(rand.NewPCG(1, 1)), &twin{Of(numbered(2000), usual), numbered(2000)}
+	r, w := seeded.Rand(t), &twin{Of(numbered(2000), usual), numbered(2000)}
 	clone := w.clone()
 	for range 5000 {
 		e := w.model[r.IntN(len(w.model))]
