@@ -31,10 +31,14 @@ func newWaitingRoom(t *testing.T, args ...string) waitingRoom {
 // block returns once c has sent the commands and is blocked.
 func (r waitingRoom) block(c *client, lines string) *client {
 	r.t.Helper()
-	before := number(r.t, r.info()["blocked_clients"])
+	before := r.blocked()
 	c.send(lines)
-	r.awaitInfo("blocked_clients", strconv.Itoa(before+1))
+	harness.Await(r.t, lines+" to block", func() bool { return r.blocked() == before+1 })
 	return c
+}
+
+func (r waitingRoom) blocked() int {
+	return number(r.t, fields(r.do("INFO CLIENTS").Text, ":")["blocked_clients"])
 }
 
 func (r waitingRoom) waiter(lines string) *client { return r.block(r.connect(), lines) }
@@ -76,7 +80,7 @@ func TestWhatArrivesDuringAWaitRunsAfterIt(t *testing.T) {
 	id := waiter.id()
 	r.block(waiter, "BLPOP q 0; BLPOP other 0")
 	waiter.send(strings.Repeat("INCR n;", 5000) + "GET n")
-	await(t, "the input to be read", func() bool { return number(t, r.describe(id)["qbuf"]) >= 5000*len("INCR n\r\n") })
+	harness.Await(t, "the input to be read", func() bool { return number(t, r.describe(id)["qbuf"]) >= 5000*len("INCR n\r\n") })
 	r.expect("RPUSH q a; GET n; RPUSH other b", "1", "nil", "1")
 	waiter.hears("[q a]", "[other b]")
 	for n := range 5000 {

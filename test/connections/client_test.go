@@ -157,15 +157,7 @@ func (c *client) describe(id string) map[string]string {
 
 func (c *client) awaitInfo(field, want string) {
 	c.t.Helper()
-	await(c.t, field+":"+want, func() bool { return c.info()[field] == want })
-}
-
-// await polls on the test's own goroutine, so that done may fail the test.
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(harness.Patience / 2); !done(); time.Sleep(5 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "still waiting for %s", what)
-	}
+	harness.Await(c.t, field+":"+want, func() bool { return c.info()[field] == want })
 }
 
 func number(t *testing.T, text string) int {

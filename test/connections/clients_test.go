@@ -73,7 +73,7 @@ func TestAWritePauseHoldsWritesAndExpiryButNotReads(t *testing.T) {
 		assert.Contains(t, admin.do("CLIENT UNBLOCK "+request).Text, reason)
 	}
 	writer.send("ECHO later")
-	await(t, "the key to look expired", func() bool { return admin.do("GET brief").IsNull() })
+	harness.Await(t, "the key to look expired", func() bool { return admin.do("GET brief").IsNull() })
 	admin.expect("DBSIZE; CLIENT KILL ID "+id, "1", "1")
 	admin.awaitInfo("blocked_clients", "3")
 

@@ -16,6 +16,7 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/server"
 	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 const embeddedMachine = 256 << 20
@@ -92,7 +93,7 @@ func TestClientsThatVanishLeaveNothingBehind(t *testing.T) {
 			}
 			admin.awaitInfo("connected_clients", "1")
 			admin.expect("FLUSHALL; QUIT", "OK", "OK")
-			await(t, "the goroutines to end", func() bool { return !clientGoroutines() })
+			harness.Await(t, "the goroutines to end", func() bool { return !clientGoroutines() })
 			assert.Zero(t, e.budget.Used())
 		})
 	}

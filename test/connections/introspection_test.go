@@ -82,7 +82,7 @@ func TestLatencyRecordsSpikesOnlyOverAThreshold(t *testing.T) {
 	c.set("k", mebibyte[:4000])
 	c.expect("LCS k k LEN; LATENCY LATEST; LATENCY DOCTOR", "4000", "[]", "Latency monitoring is off…")
 	c.expect("CONFIG SET latency-monitor-threshold 1", "OK")
-	await(t, "a spike", func() bool {
+	harness.Await(t, "a spike", func() bool {
 		c.do("LCS k k IDX")
 		return len(c.do("LATENCY HISTORY command").Elems) > 0
 	})

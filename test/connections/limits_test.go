@@ -39,7 +39,7 @@ func TestASubscriberThatFallsBehindIsClosedAtItsOwnLimit(t *testing.T) {
 	reader, speaker := connect("SUBSCRIBE c"), connect()
 	connect("SUBSCRIBE c")
 	message := mebibyte[:60_000]
-	await(t, "the deaf subscriber to go", func() bool {
+	harness.Await(t, "the deaf subscriber to go", func() bool {
 		receivers := speaker.do("PUBLISH c " + message).Text
 		reader.hears("[message c " + message + "]")
 		return receivers == "1"
@@ -53,14 +53,14 @@ func TestTheSoftLimitClosesOnlyAClientThatStaysOverIt(t *testing.T) {
 	admin.set("k", mebibyte)
 	id := deaf.id()
 	deaf.send(flood)
-	await(t, "a second over the limit", func() bool { return number(t, admin.describe(id)["idle"]) > 0 })
+	harness.Await(t, "a second over the limit", func() bool { return number(t, admin.describe(id)["idle"]) > 0 })
 	described := admin.describe(id)
 	assert.Greater(t, number(t, described["omem"]), 1<<20)
 	assert.Equal(t, "rw", described["events"])
 
 	admin.expect("CONFIG SET client-output-buffer-limit 'normal 0 1mb 0'", "OK")
 	admin.awaitInfo("client_output_buffer_limit_disconnections", "1")
-	await(t, "the client to go", func() bool { return len(admin.describe(id)) == 0 })
+	harness.Await(t, "the client to go", func() bool { return len(admin.describe(id)) == 0 })
 }
 
 func TestTheQueryLimitBoundsARequestAndATransaction(t *testing.T) {
@@ -73,6 +73,6 @@ func TestTheQueryLimitBoundsARequestAndATransaction(t *testing.T) {
 	admin.awaitInfo("client_query_buffer_limit_disconnections", "1")
 
 	admin.expect("MULTI", "OK")
-	await(t, "the queue to fill", func() bool { return admin.do("SET large "+mebibyte[:60_000]).Err() != nil })
+	harness.Await(t, "the queue to fill", func() bool { return admin.do("SET large "+mebibyte[:60_000]).Err() != nil })
 	admin.expect("EXEC; EXISTS large", "-EXECABORT…", "0")
 }

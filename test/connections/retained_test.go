@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 // govern makes the embedded server's machine that of the whole process, until the test ends.
@@ -52,7 +53,7 @@ func TestWritesWaitWhileASnapshotHoldsTheLastOfTheMemory(t *testing.T) {
 	admin.expect("FLUSHALL", "OK")
 	admin.set("noise", string(noise))
 	writeAll()
-	await(t, "a writer to wait while the heap is full", func() bool {
+	harness.Await(t, "a writer to wait while the heap is full", func() bool {
 		return admin.describe(id)["flags"] == "b"
 	})
 	assert.Less(t, memory.Resident(), int64(embeddedMachine))

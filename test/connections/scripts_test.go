@@ -81,7 +81,7 @@ func TestAReplicaGetsAScriptsWritesAndRefusesItsOwn(t *testing.T) {
 	replica := start(t)("REPLICAOF " + strings.Replace(primary.Addr, ":", " ", 1))
 	replica.awaitInfo("master_link_status", "up")
 	dice := connector(t, primary.Addr)().do(eval("redis.call('set', 'k', math.random(1e9)) return redis.call('get', 'k')")).Text
-	await(t, "the write", func() bool { return replica.do(eval("return redis.call('get', 'k')")).Text == dice })
+	harness.Await(t, "the write", func() bool { return replica.do(eval("return redis.call('get', 'k')")).Text == dice })
 	replica.expect(eval("redis.call('del', 'k')")+";"+eval(`#!lua\nreturn 1`)+"; GET k", "-READONLY …", "-READONLY …", dice)
 }
 

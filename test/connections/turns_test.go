@@ -23,7 +23,7 @@ func TestAClientThatGoesQuietAfterALargeRequestKeepsNoLargeBuffer(t *testing.T) 
 			_, err := c.Write(harness.AppendCommand(nil, request...))
 			require.NoError(t, err)
 			c.hears("0")
-			await(t, "the buffer to shrink", func() bool { return e.buffers() < 2<<20 })
+			harness.Await(t, "the buffer to shrink", func() bool { return e.buffers() < 2<<20 })
 			c.hearsOnly()
 		})
 	}

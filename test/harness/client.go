@@ -70,7 +70,7 @@ func (c *Client) AwaitInfo(field, want string) {
 // Await polls on the test's own goroutine, so that done may fail the test.
 func Await(tb testing.TB, what string, done func() bool) {
 	tb.Helper()
-	for giveUp := time.Now().Add(Patience); !done(); time.Sleep(5 * time.Millisecond) {
-		require.True(tb, time.Now().Before(giveUp), "still waiting for %s", what)
+	for start := time.Now(); !done(); time.Sleep(min(time.Since(start)/4, 5*time.Millisecond)) {
+		require.Less(tb, time.Since(start), Patience, "still waiting for %s", what)
 	}
 }

@@ -36,6 +36,13 @@ const offsets = 6
 
 func (l layout) offset(i int) string { return strconv.Itoa(8 * l.byteOf(i)) }
 
+func (l layout) indexOf(offset string) (i int) {
+	for l.offset(i) != offset {
+		i++
+	}
+	return i
+}
+
 func (l layout) byteOf(i int) int { return i * (l.bytes - 1) / (offsets - 1) }
 
 // A value is a bitmap or a HyperLogLog. It exists if it has a length.
@@ -46,16 +53,26 @@ type value struct {
 
 type state struct {
 	values  [6]value
+	queues  [2]queue
 	watched [clients]uint8 // a bit for each key
 	tripped [clients]bool
 	done    [clients]int
 }
 
-// A request is one command, or with atomic set, the commands between MULTI and EXEC.
+// A way is how a request's commands are sent.
+type way int
+
+const (
+	alone way = iota
+	inMulti
+	inScript
+)
+
+// A request is one command, or all those of a transaction or a script.
 type request struct {
 	client, index int
 	commands      [][]string
-	atomic        bool
+	way           way
 }
 
 // model takes requests as inputs, and their RESP2 replies as outputs.
@@ -72,7 +89,7 @@ func (l layout) model() porcupine.Model {
 				return false, s
 			}
 			s.done[r.client]++
-			reply := l.serve(&s, r)
+			reply := l.serve(&s, r.asServed(output.(string)))
 			return reply == output, s
 		},
 		DescribeOperation: func(input, output any) string { return fmt.Sprintf("%v → %q", input.(request).commands, output) },
@@ -84,23 +101,42 @@ func (l layout) serve(s *state, r request) string {
 		s.watched[r.client] |= bitFor(allKeys, args[1])
 		return "+OK\r\n"
 	}
-	if !r.atomic {
-		return l.run(s, r.commands[0])
-	}
-	tripped := s.tripped[r.client]
-	s.watched[r.client], s.tripped[r.client] = 0, false
-	if tripped {
-		return "*-1\r\n"
+	switch r.way {
+	case alone:
+		return l.run(s, r, r.commands[0])
+	case inMulti:
+		tripped := s.tripped[r.client]
+		s.watched[r.client], s.tripped[r.client] = 0, false
+		if tripped {
+			return nullArray
+		}
 	}
 	reply := fmt.Appendf(nil, "*%d\r\n", len(r.commands))
 	for _, args := range r.commands {
-		reply = append(reply, l.run(s, args)...)
+		reply = append(reply, l.run(s, r, args)...)
 	}
 	return string(reply)
 }
 
-func (l layout) run(s *state, args []string) string {
+func (l layout) run(s *state, r request, args []string) string {
 	switch args[0] {
+	case "RPUSH", "LLEN", "LPOP", "BLPOP", "BLMOVE":
+		return s.runOnQueues(args, r.nullOf(args[0]))
+	case "GETBIT":
+		return integer(int(s.value(args[1]).members >> l.indexOf(args[2]) & 1))
+	case "COPY":
+		source := *s.value(args[1])
+		if source.length > 0 {
+			s.write(args[2], source)
+		}
+		return integer(count(source.length > 0))
+	case "RENAME":
+		if s.value(args[1]).length == 0 {
+			return "-ERR no such key\r\n"
+		}
+		s.write(args[2], *s.value(args[1]))
+		s.write(args[1], value{})
+		return "+OK\r\n"
 	case "SETBIT":
 		return integer(l.setBit(s, args[1], args[2], args[3] == "1"))
 	case "BITCOUNT":
@@ -139,11 +175,7 @@ func (l layout) run(s *state, args []string) string {
 }
 
 func (l layout) setBit(s *state, key, offset string, on bool) int {
-	i := 0
-	for l.offset(i) != offset {
-		i++
-	}
-	old := *s.value(key)
+	i, old := l.indexOf(offset), *s.value(key)
 	updated := value{max(old.length, l.byteOf(i)+1), old.members&^(1<<i) | uint8(count(on))<<i}
 	if updated != old {
 		s.write(key, updated)
@@ -178,6 +210,10 @@ func (s *state) combine(op string, keys []string) value {
 }
 
 func bitFor(names []string, name string) uint8 { return 1 << slices.Index(names, name) }
+
+const nullArray, nullBulk = "*-1\r\n", "$-1\r\n"
+
+func bulk(text string) string { return fmt.Sprintf("$%d\r\n%s\r\n", len(text), text) }
 
 func integer(n int) string { return ":" + strconv.Itoa(n) + "\r\n" }
 

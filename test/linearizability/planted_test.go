@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// An event is a request with its times. Commands joined by ";" are a transaction.
+// An event is a request with its times. Commands joined by ";" are a transaction, and by "," a script.
 type event struct {
 	client         int
 	call, returned int64
@@ -47,6 +47,44 @@ func TestTheModelRejectsPlantedFaults(t *testing.T) {
 			{1, 6, 7, "SETBIT mon 0 0", one},
 			{1, 9, 10, "BITCOUNT tue", one},
 		}, zero},
+		"a lazy BITOP whose result is seen before it is computed": {[]event{
+			{0, 1, 6, "BITOP OR tue pattern", ":16\r\n"},
+			{1, 2, 3, "EXISTS tue", one},
+			{1, 4, 5, "BITCOUNT tue", ":64\r\n"},
+		}, zero},
+		"a lazy BITOP whose result undoes a later write": {[]event{
+			{0, 1, 6, "BITOP OR tue pattern", ":16\r\n"},
+			{1, 2, 3, "EXISTS tue", one},
+			{1, 4, 5, "SETBIT tue 0 1", zero},
+			{1, 7, 8, "GETBIT tue 0", one},
+		}, zero},
+		"half a script": {[]event{
+			{0, 1, 4, "SETBIT mon 0 1, SETBIT tue 0 1", "*2\r\n" + zero + zero},
+			{1, 2, 3, "EXISTS mon tue", two},
+		}, one},
+		"a write in the middle of a script": {[]event{
+			{1, 2, 3, "SETBIT mon 0 1", zero},
+			{0, 1, 4, "GETBIT mon 0, GETBIT mon 0", "*2\r\n" + one + one},
+		}, "*2\r\n" + zero + one},
+		"one element for two waiters": {[]event{
+			{0, 3, 4, "RPUSH urgent a", one},
+			{1, 1, 5, "BLPOP urgent 1", "*2\r\n" + bulk("urgent") + bulk("a")},
+			{2, 2, 6, "BLPOP urgent 1", nullArray},
+		}, "*2\r\n" + bulk("urgent") + bulk("a")},
+		"an element lost to a waiter that timed out": {[]event{
+			{1, 1, 4, "BLPOP urgent 1", nullArray},
+			{0, 2, 3, "RPUSH urgent a", one},
+			{0, 5, 6, "LLEN urgent", one},
+		}, zero},
+		"a waiter served in the middle of a transaction": {[]event{
+			{1, 1, 4, "BLPOP urgent 1", "*2\r\n" + bulk("urgent") + bulk("a")},
+			{0, 2, 3, "RPUSH urgent a; LLEN urgent", "*2\r\n" + one + one},
+		}, "*2\r\n" + one + zero},
+		"half a BLMOVE": {[]event{
+			{1, 1, 6, "BLMOVE urgent later LEFT RIGHT 1", bulk("a")},
+			{0, 2, 3, "RPUSH urgent a", one},
+			{0, 4, 5, "LLEN urgent; LLEN later", "*2\r\n" + zero + one},
+		}, "*2\r\n" + zero + zero},
 		"an EXEC that ignores its watch": {[]event{
 			{0, 1, 2, "WATCH mon", "+OK\r\n"},
 			{1, 3, 4, "SETBIT mon 0 1", zero},
@@ -65,9 +103,14 @@ func TestTheModelRejectsPlantedFaults(t *testing.T) {
 func historyOf(events []event) (history []porcupine.Operation) {
 	var sent [clients]int
 	for _, e := range events {
-		r := request{client: e.client, index: sent[e.client], atomic: strings.Contains(e.commands, ";")}
+		r := request{client: e.client, index: sent[e.client]}
+		if strings.Contains(e.commands, ";") {
+			r.way = inMulti
+		} else if strings.Contains(e.commands, ",") {
+			r.way = inScript
+		}
 		sent[e.client]++
-		for command := range strings.SplitSeq(e.commands, ";") {
+		for command := range strings.SplitSeq(strings.ReplaceAll(e.commands, ",", ";"), ";") {
 			r.commands = append(r.commands, strings.Fields(command))
 		}
 		history = append(history, porcupine.Operation{

@@ -13,20 +13,27 @@ import (
 	"github.com/anishathalye/porcupine"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-func TestConcurrentClientsSeeOneOrder(t *testing.T) { checkServer(t, layout{bytes: 16}, 150) }
-
-// A BITOP this large does its work outside the locks.
-func TestConcurrentClientsSeeOneOrderOfLargeBitmaps(t *testing.T) {
-	checkServer(t, layout{bytes: 4 << 20}, 40)
+func TestConcurrentClientsSeeOneOrder(t *testing.T) {
+	checkServer(t, layout{bytes: 16}, 150, (*actor).countingCommand)
 }
 
+// A BITOP over more than 256 KiB stores a lazy value, and computes it outside the locks.
+func TestConcurrentClientsSeeOneOrderOfLazyBitmaps(t *testing.T) {
+	checkServer(t, layout{bytes: 300 << 10}, 80, (*actor).countingCommand)
+	checkServer(t, layout{bytes: 4 << 20}, 40, (*actor).countingCommand)
+}
+
+// A workload draws a client's next command.
+type workload func(*actor) []string
+
 // checkServer checks many short histories, because the search can be exponential in a long one.
-func checkServer(t *testing.T, l layout, histories uint64) {
+func checkServer(t *testing.T, l layout, rounds int, draw workload) (histories [][]porcupine.Operation) {
 	t.Helper()
 	// With one thread the server would seldom be interrupted in the middle of a command.
 	t.Setenv("GOMAXPROCS", "4")
@@ -37,21 +44,23 @@ func checkServer(t *testing.T, l layout, histories uint64) {
 	}
 	require.NoError(t, conns[0].Do("SET", patternKey, strings.Repeat(string(rune(patternByte)), l.bytes)).Err())
 
-	for seed := range histories {
+	for round := range rounds {
 		for _, conn := range conns {
-			conn.Pipeline([]string{"UNWATCH"}, slices.Concat([]string{"DEL"}, bitmapKeys, hllKeys))
+			conn.Pipeline([]string{"UNWATCH"}, slices.Concat([]string{"DEL"}, bitmapKeys, hllKeys, queueKeys))
 		}
-		history, err := l.race(conns, seed)
+		history, err := l.race(conns, seeded.Stream(t, round), draw)
 		require.NoError(t, err)
 		if result, info := porcupine.CheckOperationsVerbose(l.model(), history, harness.Patience); result != porcupine.Ok {
 			require.NoError(t, porcupine.VisualizePath(l.model(), info, filepath.Join(t.ArtifactDir(), "history.html")))
-			t.Fatalf("the check of history %d gave %q; run with -artifacts to keep a drawing of it", seed, result)
+			t.Fatalf("the check of history %d gave %q; run with -artifacts to keep a drawing of it", round, result)
 		}
+		histories = append(histories, history)
 	}
+	return histories
 }
 
 // race has all the clients send random pipelines at once, and returns what they saw.
-func (l layout) race(conns [clients]*harness.Client, seed uint64) ([]porcupine.Operation, error) {
+func (l layout) race(conns [clients]*harness.Client, random *rand.Rand, draw workload) ([]porcupine.Operation, error) {
 	const pipelines = 8
 	var (
 		histories [clients][]porcupine.Operation
@@ -60,8 +69,8 @@ func (l layout) race(conns [clients]*harness.Client, seed uint64) ([]porcupine.O
 	)
 	start := time.Now()
 	for id, client := range conns {
+		a := actor{Rand: rand.New(rand.NewPCG(random.Uint64(), 0)), layout: l, draw: draw, id: id, conn: client.Conn, start: start}
 		group.Go(func() {
-			a := actor{Rand: rand.New(rand.NewPCG(seed, uint64(id))), layout: l, id: id, conn: client.Conn, start: start}
 			for i := 0; i < pipelines && errs[id] == nil; i++ {
 				errs[id] = a.perform(a.pipeline())
 			}
@@ -76,7 +85,9 @@ func (l layout) race(conns [clients]*harness.Client, seed uint64) ([]porcupine.O
 type actor struct {
 	*rand.Rand
 	layout
+	draw    workload
 	id      int
+	pushed  int
 	conn    *harness.Conn
 	start   time.Time
 	history []porcupine.Operation
@@ -108,9 +119,27 @@ func (a *actor) perform(requests []request) error {
 	return nil
 }
 
+// script runs each argument as a command, and returns the replies.
+const script = `
+local replies = {}
+for i, line in ipairs(ARGV) do
+	local args = {}
+	for word in line:gmatch('%S+') do args[#args + 1] = word end
+	replies[i] = redis.pcall(unpack(args))
+end
+return replies`
+
 func (r request) wire() [][]string {
-	if r.atomic {
+	switch r.way {
+	case inMulti:
 		return slices.Concat([][]string{{"MULTI"}}, r.commands, [][]string{{"EXEC"}})
+	case inScript:
+		// It declares one key, and so has to lock the others as it meets them.
+		eval := []string{"EVAL", script, "1", bitmapKeys[0]}
+		for _, args := range r.commands {
+			eval = append(eval, strings.Join(args, " "))
+		}
+		return [][]string{eval}
 	}
 	return r.commands
 }
@@ -118,22 +147,24 @@ func (r request) wire() [][]string {
 func (a *actor) pipeline() []request {
 	requests := make([]request, 1+a.IntN(2)*a.IntN(8))
 	for i := range requests {
-		switch a.IntN(12) {
+		switch a.IntN(14) {
 		case 0:
 			requests[i].commands = [][]string{{"WATCH", a.pick(bitmapKeys...)}}
 		case 1, 2:
-			requests[i] = request{atomic: true, commands: [][]string{a.command(), a.command(), a.command()}}
+			requests[i] = request{way: inMulti, commands: [][]string{a.draw(a), a.draw(a), a.draw(a)}}
+		case 3, 4:
+			requests[i] = request{way: inScript, commands: [][]string{a.draw(a), a.draw(a), a.draw(a)}}
 		default:
-			requests[i].commands = [][]string{a.command()}
+			requests[i].commands = [][]string{a.draw(a)}
 		}
 	}
 	return requests
 }
 
-func (a *actor) command() []string {
+func (a *actor) countingCommand() []string {
 	bitmap := func() string { return a.pick(bitmapKeys...) }
 	hll := func() string { return a.pick(hllKeys...) }
-	switch a.IntN(16) {
+	switch a.IntN(19) {
 	case 0, 1, 2, 3:
 		return []string{"SETBIT", bitmap(), a.offset(a.IntN(offsets)), a.pick("0", "1", "1")}
 	case 4, 5, 6:
@@ -150,8 +181,21 @@ func (a *actor) command() []string {
 		return []string{"PFADD", hll(), a.pick(visitors...)}
 	case 14:
 		return []string{"PFCOUNT", hll(), hll()}
+	case 15:
+		return []string{"GETBIT", bitmap(), a.offset(a.IntN(offsets))}
+	case 16:
+		source, destination := a.pickTwo(bitmapKeys)
+		return []string{"COPY", source, destination, "REPLACE"}
+	case 17:
+		source, destination := a.pickTwo(bitmapKeys)
+		return []string{"RENAME", source, destination}
 	}
 	return []string{"PFMERGE", hll(), hll()}
+}
+
+func (a *actor) pickTwo(choices []string) (one, other string) {
+	order := a.Perm(len(choices))
+	return choices[order[0]], choices[order[1]]
 }
 
 func (a *actor) pick(choices ...string) string { return choices[a.IntN(len(choices))] }

@@ -133,7 +133,7 @@ func TestWhatCannotBeAppliedHaltsTheLinkUntilTheNextReplicaOf(t *testing.T) {
 			assert.EqualValues(t, 1, attempts.Load())
 
 			replica.point(addr)
-			await(t, "a second attempt", func() bool { return attempts.Load() == 2 })
+			harness.Await(t, "a second attempt", func() bool { return attempts.Load() == 2 })
 			assert.Contains(t, replica.kill(), "Replication has stopped")
 		})
 	}
@@ -146,7 +146,7 @@ func TestAnAnswerThatMakesNoSenseIsTriedAgain(t *testing.T) {
 	for _, answer := range []string{"+CONTINUE\r\n", "+FULLRESYNC short 1\r\n", "-LOADING\r\n", fmt.Sprintf("+FULLRESYNC %040d 1\r\n$x\r\n", 1)} {
 		addr, attempts := fakePrimary(t, answer)
 		replica.point(addr)
-		await(t, "a second attempt", func() bool { return attempts.Load() >= 2 })
+		harness.Await(t, "a second attempt", func() bool { return attempts.Load() >= 2 })
 		require.Equal(t, "1", replica.must("GET old"))
 	}
 }
@@ -156,7 +156,7 @@ func TestACommandThatFailsOnARedisReplicaTooIsCountedAndPassedOver(t *testing.T)
 	addr, _ := fakePrimary(t, fullCopy("")+stream("RENAME k k2", "SET a 1", "MULTI", "SADD a x", "SET b 1", "EXEC", "SET c 1"))
 	replica := mortal(t, "")
 	replica.point(addr)
-	await(t, "the last write", func() bool { return replica.must("DBSIZE") == "3" })
+	harness.Await(t, "the last write", func() bool { return replica.must("DBSIZE") == "3" })
 	assert.Equal(t, []string{"up", "2"}, []string{replica.Info("master_link_status"), replica.Info("unexpected_error_replies")})
 	assert.Contains(t, replica.kill(), "no such key")
 }

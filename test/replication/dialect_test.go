@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 // streamOf returns what a client of SYNC is sent after its snapshot, while write runs.
@@ -84,7 +86,7 @@ func TestWhatIsRestatedForAnotherServerStaysOutOfTheLog(t *testing.T) {
 	primary, follower := mortal(t, t.TempDir(), "--replicas-have-redisbloom", "yes"), bitloom(t)
 	follower.follow(primary.Addr)
 	require.NoError(t, primary.another().Conn.Send(command{"SYNC"}))
-	await(t, "the other replica", func() bool { return strings.Count(primary.must("INFO replication"), "state=online") == 2 })
+	harness.Await(t, "the other replica", func() bool { return strings.Count(primary.must("INFO replication"), "state=online") == 2 })
 	primary.must("TOPK.RESERVE top 50 2000 7 0.9")
 	logged, sent := primary.number("aof_current_size"), primary.number("master_repl_offset")
 	for i := range 100 {

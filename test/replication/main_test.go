@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -123,16 +122,9 @@ func (s *server) receive() harness.Reply {
 	return reply
 }
 
-func await(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for giveUp := time.Now().Add(harness.Patience); !holds(); time.Sleep(5 * time.Millisecond) {
-		require.True(t, time.Now().Before(giveUp), "waited in vain for %s", what)
-	}
-}
-
 func (s *server) awaitCause(part string) {
 	s.t.Helper()
-	await(s.t, part, func() bool {
+	harness.Await(s.t, part, func() bool {
 		_, cause, _ := strings.Cut(s.must("INFO replication"), "master_link_error:")
 		return strings.Contains(cause, part)
 	})
@@ -142,7 +134,7 @@ func (s *server) awaitCause(part string) {
 func (s *server) catchUp(primary *server) {
 	s.t.Helper()
 	id, offset := primary.Info("master_replid"), primary.number("master_repl_offset")
-	await(s.t, "the replica to catch up", func() bool { return s.Info("master_replid") == id && s.number("master_repl_offset") >= offset })
+	harness.Await(s.t, "the replica to catch up", func() bool { return s.Info("master_replid") == id && s.number("master_repl_offset") >= offset })
 }
 
 func (s *server) equals(primary *server) {

@@ -44,7 +44,7 @@ func TestACopyThatDoesNotFitBesideTheOldDataGoesByWayOfAFile(t *testing.T) {
 			wire := newProxy(t, primary.Addr)
 			wire.cutAfter(8 << 20)
 			replica.point(wire.addr)
-			await(t, "the copy to fail", func() bool { return wire.left.Load() <= 0 && replica.Info("master_sync_in_progress") == "0" })
+			harness.Await(t, "the copy to fail", func() bool { return wire.left.Load() <= 0 && replica.Info("master_sync_in_progress") == "0" })
 			assert.Len(t, replica.Do("KEYS", "old*").Elems, oldKeys)
 
 			wire.mend()
@@ -95,7 +95,7 @@ func TestACopyOnItsWayThroughAFileLeavesNothingForACrashToStrand(t *testing.T) {
 	replica.fill("old", 900, 8192)
 	replica.point(addr)
 	replica.AwaitInfo("master_sync_in_progress", "1")
-	await(t, "part of the copy", func() bool { return replica.number("master_sync_read_bytes") > 100_000 })
+	harness.Await(t, "part of the copy", func() bool { return replica.number("master_sync_read_bytes") > 100_000 })
 	left, err := os.ReadDir(replica.Dir)
 	require.NoError(t, err)
 	assert.Empty(t, left)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 func TestWaitCountsOnlyReplicasThatHaveTheWrite(t *testing.T) {
@@ -64,7 +66,7 @@ func TestASlowReplicaIsDroppedAtItsLimitWhileThePrimaryGoesOn(t *testing.T) {
 			replica.follow(primary.Addr)
 			primary.must("SET a 1", "WAIT 1 0")
 			replica.Signal(syscall.SIGSTOP)
-			await(t, "the replica to be dropped", func() bool {
+			harness.Await(t, "the replica to be dropped", func() bool {
 				primary.fill("k", 1, 500_000)
 				return primary.Info("connected_slaves") == "0"
 			})
@@ -97,7 +99,7 @@ func TestAReplicaIsNeverAheadOfItsPrimarysLog(t *testing.T) {
 			_, err = primary.Conn.Write(writes)
 		}
 	}()
-	await(t, "writes", func() bool { return replica.number("master_repl_offset") > 200_000 })
+	harness.Await(t, "writes", func() bool { return replica.number("master_repl_offset") > 200_000 })
 	primary.kill()
 	replica.AwaitInfo("master_link_status", "down")
 	logged, _ := strconv.Atoi(mortal(t, dir).must("GET n"))

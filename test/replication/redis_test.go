@@ -70,7 +70,7 @@ func TestARedisUnderLoadIsMigratedAndVerified(t *testing.T) {
 			defer stop()
 			target.follow(source.Addr)
 			copied := target.number("master_repl_offset")
-			await(t, "writes to follow the copy", func() bool { return target.number("master_repl_offset") > copied+100_000 })
+			harness.Await(t, "writes to follow the copy", func() bool { return target.number("master_repl_offset") > copied+100_000 })
 			stop()
 			target.catchUp(source)
 			output, err := verify(source, target)
@@ -95,7 +95,7 @@ func TestRedisIsSentStandardCommandsAndTheRestAreRefused(t *testing.T) {
 			middle.follow(primary.Addr)
 		}
 		replica.follow(middle.Addr)
-		await(t, "word of the replica", func() bool { return primary.Do("BF.LOADCHUNK", "f", "x", "x").Text[:13] == "ERR A replica" })
+		harness.Await(t, "word of the replica", func() bool { return primary.Do("BF.LOADCHUNK", "f", "x", "x").Text[:13] == "ERR A replica" })
 		primary.must("BM.ADD a 1 9 70000", "BM.REM a 9 900000", "BM.ADD b 1 2", "BM.STORE c 1&2 a b", "BITOP ONE d a b", "BITOP DIFF b none none",
 			"MSETEX 2 x 1 y 2 EX 1000", "MSETEX 1 x 3 KEEPTTL", "HSETEX h EX 1000 FIELDS 1 f v",
 			"ZADD z 5 m", "ZUNIONSTORE u 2 z z AGGREGATE COUNT")

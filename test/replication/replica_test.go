@@ -64,15 +64,15 @@ func TestAReplicaChangesNothingOfItsOwnAccord(t *testing.T) {
 	addr, _ := fakePrimary(t, fullCopy("")+stream("SET gone 1 PXAT 1", "INCR gone", "HSETEX h PXAT 1 FIELDS 1 f v", "PFADD p a b", "SET k v"))
 	replica := bitloom(t, "--maxmemory", "1", "--maxmemory-policy", "allkeys-random")
 	replica.follow(addr)
-	await(t, "the stream", func() bool { return replica.must("DBSIZE") == "4" })
+	harness.Await(t, "the stream", func() bool { return replica.must("DBSIZE") == "4" })
 	sketch := replica.must("GET p")
 	assert.Equal(t, []string{"0", "0", "2"}, []string{replica.must("EXISTS gone"), replica.must("HEXISTS h f"), replica.must("PFCOUNT p")})
 	assert.Equal(t, sketch, replica.must("GET p"))
-	await(t, "a few sweeps", func() bool { return replica.Info("master_last_io_seconds_ago") != "0" })
+	harness.Await(t, "a few sweeps", func() bool { return replica.Info("master_last_io_seconds_ago") != "0" })
 	assert.Equal(t, "4", replica.must("DBSIZE"))
 
 	replica.must("CONFIG SET maxmemory 0", "REPLICAOF NO ONE")
-	await(t, "expiry to resume", func() bool { return replica.must("DBSIZE") == "2" })
+	harness.Await(t, "expiry to resume", func() bool { return replica.must("DBSIZE") == "2" })
 }
 
 func TestMessagesAndEventsReachAReplicasSubscribersInOrderAndStayOutOfTheLog(t *testing.T) {
@@ -95,7 +95,7 @@ func TestAReplicaUnderstandsItsPrimarysRenamedCommands(t *testing.T) {
 	addr, _ := fakePrimary(t, fullCopy("")+stream("PUT a 1", "SET b 1", "DEL a", "PUT c 1"))
 	replica := bitloom(t, "--rename-command", "set", "put", "--rename-command", "del", "")
 	replica.follow(addr)
-	await(t, "the stream", func() bool { return replica.must("EXISTS c") == "1" })
+	harness.Await(t, "the stream", func() bool { return replica.must("EXISTS c") == "1" })
 	assert.ElementsMatch(t, []string{"b", "c"}, replica.Do("KEYS", "*").Texts())
 }
 
@@ -143,7 +143,7 @@ func configured(t *testing.T, options harness.Options, file string) *server {
 func TestBothEndsGiveUpOnSilenceAndPingsPreventIt(t *testing.T) {
 	t.Parallel()
 	primary, replica := pair(t, "--repl-timeout", "2", "--repl-ping-replica-period", "1", "--timeout", "60")
-	await(t, "a ping", func() bool { return strings.Contains(replica.must("CLIENT LIST TYPE master"), "cmd=ping") })
+	harness.Await(t, "a ping", func() bool { return strings.Contains(replica.must("CLIENT LIST TYPE master"), "cmd=ping") })
 	silent, _ := fakePrimary(t, fullCopy(""))
 	other := bitloom(t, "--repl-timeout", "1")
 	other.point(silent)
@@ -175,7 +175,7 @@ func TestATopKFollowsBitloomExactlyAndAnyOtherPrimaryWithAWarning(t *testing.T) 
 
 	other, _ := fakePrimary(t, fullCopy("")+stream("TOPK.RESERVE k 3", "TOPK.ADD k a", "TOPK.INCRBY k a 2", "SET after 1"))
 	replica.point(other)
-	await(t, "the stream", func() bool { return replica.must("EXISTS after") == "1" })
+	harness.Await(t, "the stream", func() bool { return replica.must("EXISTS after") == "1" })
 	assert.Contains(t, replica.must("INFO"), "master_link_warning:Top-K")
 	replica.follow(primary.Addr)
 	assert.NotContains(t, replica.must("INFO"), "master_link_warning", "a full copy ends the drift")

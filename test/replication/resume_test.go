@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 // cutAndMend cuts the stream at every so many bytes of a transaction and its neighbours.
@@ -99,7 +101,7 @@ func TestAPromotionDropsAHalfReceivedTransactionAlsoDownAChain(t *testing.T) {
 	promoted.follow(addr)
 	last.follow(promoted.Addr)
 	promoted.must("SELECT 2")
-	await(t, "the stream", func() bool { return promoted.number("master_repl_offset") > 100 })
+	harness.Await(t, "the stream", func() bool { return promoted.number("master_repl_offset") > 100 })
 	assert.Equal(t, "1", promoted.must("EXISTS a"))
 	assert.Equal(t, 100+len(stream("SELECT 2", "SET a 1")), promoted.number("master_repl_offset"))
 	assert.Equal(t, "1", promoted.must("REPLICAOF NO ONE", "SET b 1", "WAIT 1 0"))

@@ -42,7 +42,7 @@ func TestSentinelsFailOverAndEveryConfirmedWriteSurvives(t *testing.T) {
 		sentinels, addrs = append(sentinels, s), append(addrs, s.Addr)
 	}
 	for _, s := range sentinels {
-		await(t, "the sentinels to find everyone", func() bool { return strings.HasSuffix(s.Info("master0"), "slaves=2,sentinels=3") })
+		harness.Await(t, "the sentinels to find everyone", func() bool { return strings.HasSuffix(s.Info("master0"), "slaves=2,sentinels=3") })
 	}
 
 	client := goredis.NewFailoverClient(&goredis.FailoverOptions{MasterName: "main", SentinelAddrs: addrs})
@@ -59,10 +59,10 @@ func TestSentinelsFailOverAndEveryConfirmedWriteSurvives(t *testing.T) {
 		}
 	})
 	defer stop()
-	await(t, "writes", func() bool { return count.Load() > 200 })
+	harness.Await(t, "writes", func() bool { return count.Load() > 200 })
 	primary.kill()
 	before := count.Load()
-	await(t, "writes to the new primary", func() bool { return count.Load() > before+200 })
+	harness.Await(t, "writes to the new primary", func() bool { return count.Load() > before+200 })
 	stop()
 
 	address := sentinels[0].Do("SENTINEL", "GET-MASTER-ADDR-BY-NAME", "main").Texts()

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 func TestAReplicaTakesHashTemplatesAndRoaringBitmaps(t *testing.T) {
@@ -18,7 +20,7 @@ func TestAReplicaTakesHashTemplatesAndRoaringBitmaps(t *testing.T) {
 			"BITROAROP OR either mon tue", "SET done 1"))
 	replica := bitloom(t)
 	replica.point(addr)
-	await(t, "the last command", func() bool { return replica.Do("EXISTS", "done").Text == "1" })
+	harness.Await(t, "the last command", func() bool { return replica.Do("EXISTS", "done").Text == "1" })
 	assert.Equal(t, "ann", replica.Do("HGET", "user", "name").Text)
 	assert.Equal(t, "\x40\x00", replica.Do("GET", "either").Text)
 	assert.Equal(t, "1", replica.Do("EXISTS", "empty").Text)

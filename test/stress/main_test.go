@@ -12,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -79,9 +78,9 @@ func (s *server) endWithoutLeaks() {
 	s.Conn.Close()                        // with the buffers that it has grown
 	s.Client = s.Connect(s.t, harness.RESP2)
 	s.AwaitInfo("connected_clients", "1")
-	await(s.t, "the sockets to close", func() bool { return s.sockets() <= s.socketsAtRest })
+	harness.Await(s.t, "the sockets to close", func() bool { return s.sockets() <= s.socketsAtRest })
 	s.must("SCRIPT FLUSH")
-	await(s.t, "the buffers to be given back", func() bool {
+	harness.Await(s.t, "the buffers to be given back", func() bool {
 		return s.InfoInt("mem_clients_normal")-s.InfoInt("repl_backlog_histlen") < 192*kib
 	})
 
@@ -151,13 +150,6 @@ func (s *server) gauge(name string) int {
 	value, err := strconv.ParseFloat(text, 64)
 	require.NoError(s.t, err, name)
 	return int(value)
-}
-
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for giveUp := time.Now().Add(harness.Patience); !done(); time.Sleep(5 * time.Millisecond) {
-		require.True(t, time.Now().Before(giveUp), "gave up waiting for %s", what)
-	}
 }
 
 func receive(t *testing.T, conn *harness.Conn) harness.Reply {

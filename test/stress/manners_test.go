@@ -67,7 +67,7 @@ func TestSlowReadersGetTheValueAsItWasWhenTheyAsked(t *testing.T) {
 	for range *rude {
 		conns = append(conns, s.dialRaw(strings.Repeat("GET long\r\n", replies)+"INCR asked\r\n"))
 	}
-	await(t, "every request to run", func() bool { return s.must("GET asked").Text == strconv.Itoa(*rude) })
+	harness.Await(t, "every request to run", func() bool { return s.must("GET asked").Text == strconv.Itoa(*rude) })
 	for i := range replies {
 		s.must("SETRANGE long " + strconv.Itoa(i*mib/replies) + " changed")
 		for _, conn := range conns {
@@ -101,7 +101,7 @@ func TestVanishingClientsLeaveNothingBehind(t *testing.T) {
 			conns = append(conns, s.dialRaw(input))
 		}
 		if i%4 < 2 { // the others race with their own requests
-			await(t, "the clients to block", func() bool { return s.InfoInt("blocked_clients") >= 2 })
+			harness.Await(t, "the clients to block", func() bool { return s.InfoInt("blocked_clients") >= 2 })
 		}
 		s.must("PUBLISH news item")
 		for _, conn := range conns {

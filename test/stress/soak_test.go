@@ -63,7 +63,7 @@ func TestASoakEndsWithEqualCopiesLevelMemoryAndNoLeaks(t *testing.T) {
 	want := s.compare()
 	for field := range strings.FieldsSeq("total_commands_processed expired_keys expired_subkeys evicted_keys " +
 		"aof_rewrites rdb_saves sync_full sync_partial_ok") {
-		await(t, field, func() bool { return primary.InfoInt(field) > 0 })
+		harness.Await(t, field, func() bool { return primary.InfoInt(field) > 0 })
 		t.Log(field, primary.Info(field))
 	}
 	assertLevel(t, "primary", primarySizes)
