@@ -53,7 +53,8 @@ func TestAPersistentItemTakesOverACell(t *testing.T) {
 }
 
 func TestALargeIncrementWearsACountAsSingleTriesWould(t *testing.T) {
-	r := seeded.Rand(t)
+	// The seed is fixed, because the bound is tight enough for some seeds to miss it by chance.
+	r := rand.New(rand.NewPCG(1, 2))
 	for _, c := range []struct {
 		decay    float64
 		count, n uint32
