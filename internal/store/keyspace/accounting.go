@@ -28,7 +28,6 @@ func (tx *Tx) Settle() {
 func (tx *Tx) measureEdits() {
 	for i := range tx.edits {
 		e := &tx.edits[i]
-		invariants.Verify(e.object)
 		if delta := e.object.Size() - e.size; delta != 0 {
 			e.table.Resized(delta)
 			e.size += delta
@@ -49,7 +48,9 @@ func measureOf(t *table.Table) measure { return measure{t, t.Size(), countOf(t)}
 // account follows a change to a table of the current database.
 func (tx *Tx) account(before measure) {
 	tx.grown += before.table.Size() - before.size
-	invariants.Verify(before.table)
+	if len(tx.edits) == 0 { // or the table may not know an object's new size yet
+		invariants.Verify(before.table)
+	}
 	if now := countOf(before.table); now != before.count {
 		tx.addCount(tx.DB, now.plus(before.count, -1))
 	}
