@@ -31,7 +31,7 @@ type Program struct {
 
 // Compile compiles a script, whose errors will bear name. It asks reserve for the memory that it needs.
 func (m *Machine) Compile(name, source string, reserve func(bytes int) error) (Program, error) {
-	return m.compile(name, source, reserve, &rewriter{bound: m.bound, outermost: true})
+	return m.compile(name, source, reserve, &rewriter{bound: m.bound})
 }
 
 func (m *Machine) compile(name, source string, reserve func(bytes int) error, r *rewriter) (program Program, err error) {
@@ -87,17 +87,6 @@ func (m *Machine) bind(prefix string, t *lua.LTable) {
 			m.bound[prefix+name.String()] = member
 		}
 	})
-}
-
-// unseenMark follows the name under which the cheaper of Twins is bound. No script can guess it.
-var unseenMark = rand.Text()
-
-func (m *Machine) bindUnseen(prefix string, library Library) {
-	for name, member := range library {
-		if twins, ok := member.(Twins); ok {
-			m.bound[prefix+name+unseenMark] = m.function(name, twins.Unseen)
-		}
-	}
 }
 
 // link puts the bound values in place, drops the room that the compiler left for

@@ -38,15 +38,11 @@ type Host interface {
 	Afford(growth, more int64, collected bool) error
 }
 
-// A Library is Go functions and constants by name. Its values are Func, Twins or lua.LValue.
+// A Library is Go functions and constants by name. Its values are Func or lua.LValue.
 type Library map[string]any
 
 // A Func is a function for scripts. It pushes its results and returns their number.
 type Func = func(Call) int
-
-// Twins are a library's function and a cheaper form of it, for a call whose result the script
-// cannot look at: one that is a statement, or gives the script's own result.
-type Twins struct{ Usual, Unseen Func }
 
 // A Machine runs one script at a time.
 type Machine struct {
@@ -88,7 +84,6 @@ func New(host Host, libraries map[string]Library) *Machine {
 		for name, library := range set {
 			members := m.table(library)
 			m.bind(name+".", members)
-			m.bindUnseen(name+".", library)
 			m.globals.RawSetString(name, m.freeze(members))
 		}
 	}
@@ -113,11 +108,8 @@ func (m *Machine) table(libraries ...Library) *lua.LTable {
 	t := m.root.NewTable()
 	for _, library := range libraries {
 		for name, member := range library {
-			switch f := member.(type) {
-			case Func:
+			if f, ok := member.(Func); ok {
 				member = m.function(name, f)
-			case Twins:
-				member = m.function(name, f.Usual)
 			}
 			t.RawSetString(name, member.(lua.LValue))
 		}

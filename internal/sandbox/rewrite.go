@@ -20,7 +20,6 @@ type rewriter struct {
 	depth     int
 	locals    []string // in scope
 	upvalues  int      // how many of them belong to enclosing functions
-	outermost bool     // what is returned here leaves the script
 }
 
 func (r *rewriter) descend(line int) (ascend func()) {
@@ -63,12 +62,8 @@ func (r *rewriter) statement(statement ast.Stmt) ast.Stmt {
 	case *ast.LocalAssignStmt:
 		r.declaration(s)
 	case *ast.FuncCallStmt:
-		r.noteUnseen(s.Expr)
 		r.each(&s.Expr)
 	case *ast.ReturnStmt:
-		if r.outermost && len(s.Exprs) == 1 {
-			r.noteUnseen(s.Exprs[0])
-		}
 		r.list(s.Exprs)
 	case *ast.DoBlockStmt:
 		r.block(s.Stmts)
@@ -226,15 +221,6 @@ func (r *rewriter) globalName(e ast.Expr) string {
 	return ""
 }
 
-// noteUnseen has e, if it is a call of Twins, take the cheaper.
-func (r *rewriter) noteUnseen(e ast.Expr) {
-	if call, ok := e.(*ast.FuncCallExpr); ok {
-		if name := r.globalName(call.Func) + unseenMark; r.bound[name] != nil {
-			call.Func = boundValue(call.Func, name)
-		}
-	}
-}
-
 // isArgument reports whether e is an element of a bound table, such as ARGV[1].
 func (r *rewriter) isArgument(e ast.Expr) bool {
 	element, ok := e.(*ast.AttrGetExpr)
@@ -308,10 +294,10 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 		r.each(&e.Func, &e.Receiver)
 		r.list(e.Args)
 	case *ast.FunctionExpr:
-		upvalues, outermost := r.upvalues, r.outermost
-		r.functions, r.upvalues, r.outermost = r.functions+1, len(r.locals), false
+		upvalues := r.upvalues
+		r.functions, r.upvalues = r.functions+1, len(r.locals)
 		r.block(e.Stmts, e.ParList.Names...)
-		r.upvalues, r.outermost = upvalues, outermost
+		r.upvalues = upvalues
 	}
 	return expression
 }

@@ -30,7 +30,8 @@ func (e *Engine) library(version string) sandbox.Library {
 	var major, minor, patch int
 	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch)
 	return sandbox.Library{
-		"call": e.commands(true), "pcall": e.commands(false),
+		"call":  func(c sandbox.Call) int { return e.command(c, true) },
+		"pcall": func(c sandbox.Call) int { return e.command(c, false) },
 
 		"setresp": e.setResp, "log": e.writeLog, "acl_check_cmd": e.checkPermission,
 		"sha1hex": sha1Hex, "error_reply": errorReply, "status_reply": statusReply, "set_repl": setRepl,
@@ -53,17 +54,7 @@ func require(c sandbox.Call, condition bool, problem string) {
 	}
 }
 
-// commands spares a SET the table {ok = "OK"} where it can, which costs more than the SET.
-func (e *Engine) commands(raises bool) sandbox.Twins {
-	ok := &lua.LTable{Metatable: lua.LNil}
-	ok.RawSetString("ok", lua.LString("OK"))
-	return sandbox.Twins{
-		Usual:  func(c sandbox.Call) int { return e.command(c, raises, nil) },
-		Unseen: func(c sandbox.Call) int { return e.command(c, raises, ok) },
-	}
-}
-
-func (e *Engine) command(c sandbox.Call, raises bool, ok *lua.LTable) int {
+func (e *Engine) command(c sandbox.Call, raises bool) int {
 	var result lua.LValue
 	failed := true
 	if words, err := e.commandIn(c); err != nil {
@@ -72,9 +63,6 @@ func (e *Engine) command(c sandbox.Call, raises bool, ok *lua.LTable) int {
 		e.dispatch(c, words)
 		r := replyReader{c, e.output.take(e.call.Reply)}
 		c.Work(commandFuel)
-		if ok != nil && string(r.rest) == "+OK\r\n" {
-			return c.Return(ok)
-		}
 		failed = r.rest[0] == '-'
 		result = r.read()
 	}
