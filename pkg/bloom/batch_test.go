@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // drawItems returns items of many lengths, among which some repeat.
@@ -22,7 +24,7 @@ func drawItems(r *rand.Rand, n, distinct int) [][]byte {
 }
 
 func TestBatchesGiveTheAnswersAndTheBitsOfOneItemAtATime(t *testing.T) {
-	r := rand.New(rand.NewPCG(7, 8))
+	r := seeded.Rand(t)
 	errBudget := errors.New("over budget")
 	for range 120 {
 		capacity, errorRate := []int{1, 7, 100, 600, 300_000}[r.IntN(5)], []float64{0.25, 0.01, 0.001, 1e-9}[r.IntN(4)]
@@ -72,7 +74,7 @@ func marshal(t *testing.T, f *Filter) []byte {
 }
 
 func TestBatchesTakeTheMostProbesThatALinkCanHave(t *testing.T) {
-	f, items := mustNew(t, 100, 5e-324, NonScaling()), drawItems(rand.New(rand.NewPCG(1, 1)), 50, 1<<30)
+	f, items := mustNew(t, 100, 5e-324, NonScaling()), drawItems(seeded.Rand(t), 50, 1<<30)
 	require.Equal(t, maxHashes, f.newest().hashes)
 	added, err := f.AddEach(nil, items)
 	require.NoError(t, err)

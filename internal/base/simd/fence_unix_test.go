@@ -3,7 +3,6 @@
 package simd
 
 import (
-	"math/rand/v2"
 	"os"
 	"runtime/debug"
 	"testing"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // fenced returns n bytes that start, or else end, at a page that faults when touched.
@@ -75,7 +76,7 @@ func TestMurmur64StaysOnThePagesOfItsItems(t *testing.T) {
 				copy(item, "forty bytes, none of which is a zero one")
 				items = append(items, item)
 			}
-			requireSameSums(t, rand.New(rand.NewPCG(1, 1)), items)
+			requireSameSums(t, seeded.Rand(t), items)
 		}
 	})
 }

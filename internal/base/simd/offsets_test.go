@@ -3,17 +3,18 @@
 package simd
 
 import (
-	"math/rand/v2"
 	"testing"
 	"unsafe"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestAppendOffsetsListsEverySetBitWhateverRoomThereIs(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r := rand.New(rand.NewPCG(8, 8))
+		r := seeded.Rand(t)
 		for round := range 300 {
 			p := fenced(t, r.IntN(2<<r.IntN(13)+1), round%2 == 0)
 			for range 64 * len(p) >> r.IntN(14) {

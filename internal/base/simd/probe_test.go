@@ -10,6 +10,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/cow"
 	"github.com/bitloom/bitloom/internal/base/paged"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 // edgesOf returns the numbers whose remainders modulo n are the easiest to get wrong.
@@ -19,7 +20,7 @@ func edgesOf(r *rand.Rand, n uint64) []uint64 {
 }
 
 func TestReduceAgreesWithDivision(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	for range 2000 {
 		n := 8 + r.Uint64N(1<<r.IntN(50))
 		m := NewModulus(n)
@@ -34,7 +35,7 @@ func TestLocateAgreesWithDivision(t *testing.T) {
 	array := paged.New(1<<largest/8 + 1)
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r := rand.New(rand.NewPCG(3, 4))
+		r := seeded.Rand(t)
 		for range 2000 {
 			n := 8 + r.Uint64N(1<<r.IntN(largest+1))
 			m := NewModulus(n)
@@ -56,7 +57,7 @@ func TestLocateAgreesWithDivision(t *testing.T) {
 func TestSiftKeepsTheItemsWhoseBitIsSet(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r := rand.New(rand.NewPCG(5, 6))
+		r := seeded.Rand(t)
 		for _, bytes := range []int{1, 3, 8, 1001, paged.PageSize, 3*paged.PageSize + 5} {
 			array, n := paged.New(bytes), uint64(8*bytes)
 			for i := range bytes {

@@ -5,16 +5,17 @@ package simd
 import (
 	"encoding/binary"
 	"math"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestWeightedSumAgreesWithPlainArithmetic(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r, le, outcomes := rand.New(rand.NewPCG(7, 7)), binary.LittleEndian, map[bool]int{}
+		r, le, outcomes := seeded.Rand(t), binary.LittleEndian, map[bool]int{}
 		for round := range 400 {
 			sums, terms := make([]int64, r.IntN(70)), make([]Term, r.IntN(4))
 			for i := range terms {
