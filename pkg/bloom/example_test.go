@@ -32,6 +32,16 @@ func ExampleNonScaling() {
 	// false bloom: non-scaling filter is full
 }
 
+func ExampleFilter_AddEach() {
+	seen, _ := bloom.New(10_000_000, 0.01)
+	alice, bob, carol := []byte("alice"), []byte("bob"), []byte("carol")
+	fmt.Println(seen.AddEach(nil, [][]byte{alice, bob, alice}))
+	fmt.Println(seen.ContainsEach(nil, [][]byte{bob, carol}))
+	// Output:
+	// [true true false] <nil>
+	// [true false]
+}
+
 func ExampleFilter_Prefetch() {
 	seen, _ := bloom.New(10_000_000, 0.01)
 	var batch []bloom.Hash

@@ -16,8 +16,9 @@
 // Delete only items that were added. Deleting a false positive takes the
 // fingerprint of another item, which the filter then denies holding.
 //
-// In a large filter every bucket is a cache miss. To overlap the misses of many
-// items, take [HashOf] each, call [Filter.Prefetch] a few items ahead, and then
+// In a large filter every bucket is a cache miss. [Filter.ContainsEach] and
+// [Filter.Hashes] overlap the misses of many items. For items that come one by
+// one, take [HashOf] each, call [Filter.Prefetch] a few items ahead, and then
 // [Filter.AddHash] or [Filter.ContainsHash].
 //
 // [Filter.MarshalBinary] and [Filter.UnmarshalBinary] save and load a filter.

@@ -3,6 +3,7 @@
 package differential
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/bitloom/bitloom/test/harness"
@@ -30,6 +31,18 @@ func TestBloomDumpsOfSeveralChunksAgree(t *testing.T) {
 		d.send("BF.RESERVE", "large", "0.001", itoa(d.between(10_000_000, 11_000_000)))
 		d.send(join(command{"BF.MADD", "large"}, d.repeat(1000, 2000, d.visitor))...)
 		bloom.swap(d, "large", "copy")
+	})
+}
+
+func TestLongBloomBatchesAgree(t *testing.T) {
+	playAgainst(t, harness.RedisBloom(t), *rounds, 4, func(d *duel) {
+		item := func() string { return strings.Repeat(itoa(d.IntN(2000)), pick(d, 1, 1, 1, 3, 7, 80)) }
+		d.send("DEL", "seen", "copy")
+		d.send("BF.RESERVE", "seen", pick(d, "0.1", "0.001", "1e-9"), itoa(pick(d, 30, 700, 400_000)), "EXPANSION", itoa(d.IntN(3)))
+		for _, name := range []string{"BF.MADD", "BF.MEXISTS", "BF.MADD", "BF.MEXISTS"} {
+			d.send(join(command{name, "seen"}, d.repeat(1, 1500, item))...)
+		}
+		bloom.swap(d, "seen", "copy")
 	})
 }
 
