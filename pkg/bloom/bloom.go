@@ -71,6 +71,12 @@ func HashOf(item []byte) Hash {
 	return Hash{start: start, step: murmur2.Sum64(item, start)}
 }
 
+// Words returns h as plain numbers, from which [HashOfWords] makes it again.
+func (h Hash) Words() [2]uint64 { return [2]uint64{h.start, h.step} }
+
+// HashOfWords is the inverse of [Hash.Words].
+func HashOfWords(words [2]uint64) Hash { return Hash{start: words[0], step: words[1]} }
+
 // Add adds an item and reports whether it was new. A false positive counts as
 // not new. After an error, [ErrFull] or [ErrTooLarge], the filter is unchanged.
 func (f *Filter) Add(item []byte) (added bool, err error) { return f.AddHash(HashOf(item)) }

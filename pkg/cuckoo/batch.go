@@ -19,10 +19,10 @@ func (f *Filter) Hashes(items [][]byte) iter.Seq[Hash] {
 			sums := room[:len(some)]
 			simd.Murmur64(sums, some)
 			for _, sum := range sums {
-				f.Prefetch(hashOfSum(sum))
+				f.Prefetch(HashOfWord(sum))
 			}
 			for _, sum := range sums {
-				if !yield(hashOfSum(sum)) {
+				if !yield(HashOfWord(sum)) {
 					return
 				}
 			}

@@ -9,9 +9,13 @@ type Hash struct {
 }
 
 // HashOf returns the hash of an item.
-func HashOf(item []byte) Hash { return hashOfSum(murmur2.Sum64(item, 0)) }
+func HashOf(item []byte) Hash { return HashOfWord(murmur2.Sum64(item, 0)) }
 
-func hashOfSum(sum uint64) Hash { return Hash{bucket: sum, fingerprint: byte(sum%255 + 1)} }
+// Word returns h as a plain number, from which [HashOfWord] makes it again.
+func (h Hash) Word() uint64 { return h.bucket }
+
+// HashOfWord is the inverse of [Hash.Word].
+func HashOfWord(word uint64) Hash { return Hash{bucket: word, fingerprint: byte(word%255 + 1)} }
 
 // other returns the same fingerprint in its other bucket. It is its own inverse.
 func (h Hash) other() Hash {

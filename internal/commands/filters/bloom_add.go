@@ -15,7 +15,7 @@ func bloomAdd(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	o := addToBloom(c, f, bloom.HashOf(items[0]))
+	o := addToBloom(c, f, bloomHash(c, items[0]))
 	announceAdds(c, key, created, items, o)
 	o.reply(c)
 	return nil

@@ -14,10 +14,27 @@ import (
 // bloomPrefetch serves every command whose last argument is an item. One with
 // more items fetches the others as it runs.
 func bloomPrefetch(object value.Object, args [][]byte) (none command.Hint) {
-	if f, ok := object.(value.Bloom); ok {
-		f.Prefetch(bloom.HashOf(args[len(args)-1]))
+	f, ok := object.(value.Bloom)
+	if !ok {
+		return none
 	}
-	return none
+	h := bloom.HashOf(args[len(args)-1])
+	f.Prefetch(h)
+	return h.Words()
+}
+
+// bloomHash returns the hash of a command's only item, which bloomPrefetch may have taken already.
+func bloomHash(c *command.Call, item []byte) bloom.Hash {
+	if c.Hint != (command.Hint{}) {
+		return bloom.HashOfWords(c.Hint)
+	}
+	return bloom.HashOf(item)
+}
+
+func bloomExists(c *command.Call) error {
+	f, found, _ := keyspace.Read[value.Bloom](c.Tx, c.Args.Key())
+	c.Reply.Bool(found && f.ContainsHash(bloomHash(c, c.Args.Bytes())))
+	return nil
 }
 
 func bloomCard(c *command.Call) error {

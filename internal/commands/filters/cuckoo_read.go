@@ -11,10 +11,27 @@ import (
 
 // cuckooPrefetch is bloomPrefetch for cuckoo filters.
 func cuckooPrefetch(object value.Object, args [][]byte) (none command.Hint) {
-	if f, ok := object.(value.Cuckoo); ok {
-		f.Prefetch(cuckoo.HashOf(args[len(args)-1]))
+	f, ok := object.(value.Cuckoo)
+	if !ok {
+		return none
 	}
-	return none
+	h := cuckoo.HashOf(args[len(args)-1])
+	f.Prefetch(h)
+	return command.Hint{h.Word()}
+}
+
+// cuckooHash is bloomHash for cuckoo filters.
+func cuckooHash(c *command.Call, item []byte) cuckoo.Hash {
+	if word := c.Hint[0]; word != 0 {
+		return cuckoo.HashOfWord(word)
+	}
+	return cuckoo.HashOf(item)
+}
+
+func cuckooExists(c *command.Call) error {
+	f, found, _ := keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key())
+	c.Reply.Bool(found && f.ContainsHash(cuckooHash(c, c.Args.Bytes())))
+	return nil
 }
 
 func cuckooCount(c *command.Call) error {

@@ -34,7 +34,7 @@ func (m cuckooMode) add(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	o := m.addHash(c, f, cuckoo.HashOf(items[0]))
+	o := m.addHash(c, f, cuckooHash(c, items[0]))
 	announceAdds(c, key, created, items, o)
 	o.reply(c)
 	return nil

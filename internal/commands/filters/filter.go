@@ -24,7 +24,6 @@ type filter interface {
 	Chunk(offset, limit int) []byte
 	LoadChunk(offset int, chunk []byte) error
 	Storage() storage.Chunks
-	Contains(item []byte) bool
 }
 
 // required turns the result of a lookup into an error if the key is missing.
@@ -60,15 +59,8 @@ func reserve[F filter](c *command.Call, key keyspace.Key, build func() (F, error
 	return nil
 }
 
-// exists is BF.EXISTS and CF.EXISTS. In RedisBloom a key of another type holds no item,
+// existsEach is BF.MEXISTS and CF.MEXISTS. In RedisBloom a key of another type holds no item,
 // and that is not an error.
-func exists[F filter](c *command.Call) error {
-	f, found, _ := keyspace.Read[F](c.Tx, c.Args.Key())
-	c.Reply.Bool(found && f.Contains(c.Args.Bytes()))
-	return nil
-}
-
-// existsEach is exists for several items.
 func existsEach[F filter](c *command.Call) error {
 	f, found, _ := keyspace.Read[F](c.Tx, c.Args.Key())
 	items := c.Args.Rest()

@@ -3,6 +3,7 @@ package filters
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -211,6 +212,36 @@ func TestALongChunkIsStreamedWhole(t *testing.T) {
 	const slots = 1 << 18
 	dump := s.dump("f")
 	assert.Equal(t, fmt.Sprintf("*2\r\n:%d\r\n$%d\r\n%s\r\n", slots+1, slots, dump[len(dump)-slots:]), s.do("CF.SCANDUMP f 1"))
+}
+
+// Only in a pipeline do the handlers get their hashes from the prefetch.
+func TestAPipelineDoesWhatItsCommandsDoOneByOne(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	names := []string{"BF.ADD", "BF.EXISTS", "BF.MADD", "BF.MEXISTS", "CF.ADD", "CF.ADDNX", "CF.EXISTS", "CF.MEXISTS"}
+	piped, single := newServer(roomy), newServer(roomy)
+	for _, s := range []*server{piped, single} {
+		s.do("BF.RESERVE BF 0.01 500000")
+		s.do("CF.RESERVE CF 500000")
+	}
+	for range 50 {
+		var pipeline [][][]byte
+		var want strings.Builder
+		for range 40 {
+			name := names[r.IntN(len(names))]
+			key := []string{name[:2], name[:2], "BF", "CF"}[r.IntN(4)]
+			args := bytes.Fields(fmt.Append(nil, name, " ", key, " ", r.IntN(500)))
+			if name[3] == 'M' {
+				args = append(args, pagedtest.Item(r.IntN(500)))
+			}
+			pipeline = append(pipeline, args)
+			want.WriteString(single.run(args))
+		}
+		piped.Run(pipeline)
+		require.Equal(t, want.String(), string(piped.Reply.Take()))
+	}
+	for _, key := range []string{"BF", "CF"} {
+		assert.Equal(t, single.dump(key), piped.dump(key))
+	}
 }
 
 func TestHotCommandsDoNotAllocate(t *testing.T) {
