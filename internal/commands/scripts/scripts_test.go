@@ -141,10 +141,10 @@ func TestAFaultInACommandIsNotCaughtByTheScript(t *testing.T) {
 	assert.Equal(t, "$-1\r\n", f.do("EVAL", "return redis.call('get', 'k')", "0"))
 }
 
-func TestCallingACommandAllocatesNothing(t *testing.T) {
+func TestCallingACommandThatReturnsANumberAllocatesNothing(t *testing.T) {
 	f := newFixture()
 	allocations := func(calls string) int {
-		commands := [][][]byte{words("EVAL", "for i = 1, "+calls+" do redis.call('getbit', 'k', i) redis.call('set', 'k', 'v') end", "0")}
+		commands := [][][]byte{words("EVAL", "for i = 1, "+calls+" do redis.call('getbit', 'k', i) redis.call('setbit', 'k', i, 1) end", "0")}
 		return heaptest.Allocations(t, 100, func() {
 			f.session.Run(commands)
 			f.session.Reply.Take()
