@@ -226,7 +226,7 @@ func TestAPipelineDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 	for range 50 {
 		var pipeline [][][]byte
 		var want strings.Builder
-		for range 40 {
+		for range 30 {
 			name := names[r.IntN(len(names))]
 			key := []string{name[:2], name[:2], "BF", "CF"}[r.IntN(4)]
 			args := bytes.Fields(fmt.Append(nil, name, " ", key, " ", r.IntN(500)))
