@@ -22,6 +22,15 @@ func (tx *Tx) Bitmap(key Key) (*bitmap.Bitmap, error) {
 	return tx.stringOf(e, object)
 }
 
+// SourceBitmap is Bitmap that counts as a hit or a miss, even in a command that writes.
+func (tx *Tx) SourceBitmap(key Key) (*bitmap.Bitmap, error) {
+	was := tx.reading
+	tx.reading = true
+	_, e, object := tx.find(key)
+	tx.reading = was
+	return tx.stringOf(e, object)
+}
+
 func (tx *Tx) stringOf(e table.Entry, object value.Object) (*bitmap.Bitmap, error) {
 	var flat []byte
 	switch object := object.(type) {
