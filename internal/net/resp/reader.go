@@ -7,6 +7,7 @@ package resp
 import (
 	"bytes"
 	"io"
+	"math/bits"
 	"unsafe"
 
 	"github.com/tidwall/redcon"
@@ -21,9 +22,12 @@ const (
 	minReadBuffer   = 16 << 10
 	// maxReadAhead is how far the buffer grows for a busy pipeline of small commands.
 	maxReadAhead = 128 << 10
+	// maxBulkAhead is the same for large commands, where it still fits the cache.
+	maxBulkAhead = 512 << 10
 	// maxIdleBuffer is the most that is kept while the client may be idle.
 	maxIdleBuffer = 16 * maxReadAhead
-	maxSpare      = 32 << 20
+	// spareClasses is the bit length of the largest buffer that is recycled.
+	spareClasses = 25
 	minArgs       = 64
 	maxIdleArgs   = 16 << 10
 	argSize       = int(unsafe.Sizeof([]byte(nil)))
@@ -61,8 +65,8 @@ func (r *Reader) Fill() error {
 	unread := r.buffer[r.start:]
 	size := r.nextBufferSize(len(unread))
 	var spare []byte
-	if size > cap(r.buffer) && r.frame.end > maxReadAhead {
-		spare = takeSpare(r.frame.end)
+	if size > cap(r.buffer) && max(size, r.frame.end) > maxReadAhead {
+		spare = takeSpare(max(size, r.frame.end))
 		size = max(size, cap(spare))
 	}
 	if cap(r.args) > maxIdleArgs || size != cap(r.buffer) {
@@ -76,12 +80,9 @@ func (r *Reader) Fill() error {
 		if cap(spare) != size {
 			spare = make([]byte, 0, size)
 		}
-		old := r.buffer[:0]
-		spare = append(spare, unread...)
-		if r.buffer = spare; size < cap(old) && cap(old) <= maxSpare {
-			invariants.Poison(old)
-			spares.Put(&old)
-		}
+		old := r.buffer
+		r.buffer = append(spare, unread...)
+		giveSpare(old)
 	} else if r.start > 0 {
 		r.buffer = append(r.buffer[:0], unread...)
 	}
@@ -89,16 +90,25 @@ func (r *Reader) Fill() error {
 	return r.read()
 }
 
-// spares holds the large buffers that idle clients have given up, until the collector
-// takes them. Fresh pages cost more than reading into them does.
-var spares scratch.Pool[[]byte]
+// spares holds the large buffers that clients have given up, until the collector takes them.
+// Fresh pages cost more than reading into them does. The index is the bit length of the capacity.
+var spares [spareClasses + 1]scratch.Pool[[]byte]
 
-// takeSpare returns an empty buffer that suits a frame of the given length, or nil.
-func takeSpare(length int) []byte {
-	if spare := spares.TryGet(); spare != nil && cap(*spare) >= length && cap(*spare) <= 2*length {
-		return *spare
+// takeSpare returns an empty buffer of at least the given size and less than twice that, or nil.
+func takeSpare(size int) []byte {
+	if class := bits.Len(uint(size)); class < len(spares) {
+		if spare := spares[class].TryGet(); spare != nil && cap(*spare) >= size {
+			return *spare
+		}
 	}
 	return nil
+}
+
+func giveSpare(buffer []byte) {
+	if class := bits.Len(uint(cap(buffer))); cap(buffer) > maxReadAhead && class < len(spares) {
+		invariants.Poison(buffer)
+		spares[class].Put(new(buffer[:0]))
+	}
 }
 
 // ReadAhead waits for more input while a command is blocked, so that a disconnect is
@@ -155,6 +165,8 @@ func (r *Reader) nextBufferSize(unread int) int {
 		return min(8*size, r.frame.end+minReadBuffer) // few steps, since each is fresh memory and a copy
 	case unread == size, len(r.buffer) == size && size < maxReadAhead:
 		return 2 * size
+	case len(r.buffer) == size && unread > size/8 && size < maxBulkAhead:
+		return 2 * size // or much of every read would have to be moved to the front
 	case size > maxReadAhead && len(r.buffer) < minReadBuffer && r.start > 0:
 		return minReadBuffer // the large commands have stopped
 	case size > maxIdleBuffer && unread == 0:

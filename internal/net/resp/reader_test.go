@@ -208,6 +208,20 @@ func TestABusyPipelineGrowsTheBufferOnlySoFar(t *testing.T) {
 	assert.InDelta(t, maxReadAhead, m.peak, minReadBuffer)
 }
 
+func TestAPipelineOfLargeCommandsIsReadSeveralAtATime(t *testing.T) {
+	const count = 100
+	m, command := new(meter), echo(70_000)
+	r, fills := m.reader(roomy, bytes.NewReader(bytes.Repeat(command, count))), 0
+	for read := 0; read < count; fills++ {
+		require.NoError(t, r.Fill())
+		commands, err := r.Next(count)
+		require.NoError(t, err)
+		read += len(commands)
+	}
+	assert.Less(t, fills, count/4)
+	assert.LessOrEqual(t, m.peak, 4*maxBulkAhead)
+}
+
 func TestALimitRefusesOnlyWhatExceedsIt(t *testing.T) {
 	const limit = 1 << 20
 	for length := 100 << 10; length < 2*limit; length += 147 << 10 {
