@@ -54,6 +54,24 @@ func PackedChunkSize(count int) int {
 	}
 }
 
+// newChunk returns a copy of up to a chunk of bytes, which is a list up to listLimit offsets.
+func newChunk(p []byte, listLimit int) chunk {
+	b := newBlock()
+	count := simd.Boolean(simd.Or, b[:len(p)], p) // copies and counts in one pass
+	if listLimit < count && count < chunkBits {
+		clear(b[len(p):])
+		return denseChunk(b, count, 0)
+	}
+	b.recycle()
+	switch count {
+	case 0:
+		return absentChunk
+	case chunkBits:
+		return fullChunk
+	}
+	return listChunk(simd.AppendOffsets(newList(count), p, 0), 0)
+}
+
 func listChunk(list []uint16, stamp cow.Stamp) chunk {
 	data := unsafe.Pointer(unsafe.SliceData(list))
 	return chunk{data: data, stamp: stamp, count: int32(len(list)), room: uint16(cap(list))}

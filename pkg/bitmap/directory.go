@@ -18,9 +18,11 @@ type directory struct {
 
 // newDirectory returns a copy of p with lists of up to listLimit offsets.
 func newDirectory(p []byte, listLimit int) *directory {
-	d := &directory{length: len(p)}
-	d.write(0, p, listLimit)
-	return d
+	pages := make([]*page, units(len(p), pageBytes))
+	for index := range pages {
+		pages[index] = newPage(p[index*pageBytes:min(len(p), (index+1)*pageBytes)], listLimit)
+	}
+	return directoryOf(pages, len(p))
 }
 
 func (d *directory) size() int {

@@ -32,6 +32,18 @@ type page struct {
 // emptyPage stands for every page that a directory lacks, and is never written.
 var emptyPage page
 
+// newPage returns a copy of up to a page of bytes, with lists of up to listLimit offsets.
+func newPage(p []byte, listLimit int) *page {
+	built := &page{chunks: make([]chunk, 0, units(len(p), chunkBytes))}
+	for slot := range cap(built.chunks) {
+		built.put(uint(slot), newChunk(p[slot*chunkBytes:min(len(p), (slot+1)*chunkBytes)], listLimit))
+	}
+	if len(built.chunks) < cap(built.chunks) {
+		built.chunks = slices.Clone(built.chunks)
+	}
+	return built
+}
+
 // position returns where in p.chunks the chunk of slot is, or would go.
 func (p *page) position(slot uint) (i int, present bool) {
 	bit := uint64(1) << (slot % pageChunks)
