@@ -29,7 +29,8 @@ func foldFlat(op simd.BoolOp, sources []*Bitmap, length int) (long []*directory,
 				f.again, both = newFlat(length), newFlat(length)
 				clear(f.again.flat)
 			}
-			simd.Boolean(simd.And, both.flat[:len(p)], f.seen.flat, p)
+			copy(both.flat, p)
+			both.join(simd.And, f.seen.flat[:len(p)])
 			f.again.join(simd.Or, both.flat[:len(p)])
 			f.seen.join(simd.Or, p)
 		default:
@@ -43,7 +44,7 @@ func foldFlat(op simd.BoolOp, sources []*Bitmap, length int) (long []*directory,
 }
 
 // join applies op to p and as many bytes of a flat string.
-func (b *Bitmap) join(op simd.BoolOp, p []byte) { simd.Boolean(op, b.flat[:len(p)], b.flat, p) }
+func (b *Bitmap) join(op simd.BoolOp, p []byte) { simd.Join(op, b.flat, p) }
 
 // finish turns f into the result of op, if no source was long.
 func (f fold) finish(op Op, first []byte) *Bitmap {

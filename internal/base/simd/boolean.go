@@ -55,6 +55,36 @@ func Boolean(op BoolOp, dst, first []byte, rest ...[]byte) int {
 	return booleanPass(op, dst, first, rest)
 }
 
+// Join applies op to the first len(source) bytes of dst and to source, in place. It counts
+// nothing, so it is quicker than Boolean for a short string.
+func Join(op BoolOp, dst, source []byte) {
+	dst = dst[:len(source)]
+	at := wholeStrips(len(source))
+	if at > 0 {
+		booleanStrips(op, dst[:at], dst, [][]byte{source})
+	}
+	for le := binary.LittleEndian; at+8 <= len(source); at += 8 {
+		le.PutUint64(dst[at:at+8], op.apply(le.Uint64(dst[at:at+8]), le.Uint64(source[at:at+8])))
+	}
+	for ; at < len(source); at++ {
+		dst[at] = byte(op.apply(uint64(dst[at]), uint64(source[at])))
+	}
+}
+
+// apply joins two words, for which ExactlyOne is Xor.
+func (op BoolOp) apply(a, b uint64) uint64 {
+	switch op {
+	case And:
+		return a & b
+	case Or:
+		return a | b
+	case AndNot:
+		return a &^ b
+	default:
+		return a ^ b
+	}
+}
+
 func booleanPass(op BoolOp, dst, first []byte, rest [][]byte) (count int) {
 	done := wholeStrips(len(dst))
 	if done > 0 {
@@ -69,19 +99,11 @@ func booleanPortable(op BoolOp, dst, first []byte, rest [][]byte, at int) (count
 		end := min(at+8, len(dst))
 		word, again := loadWord(first[at:end]), uint64(0)
 		for _, source := range rest {
-			switch next := loadWord(source[at:end]); op {
-			case And:
-				word &= next
-			case Or:
-				word |= next
-			case Xor:
-				word ^= next
-			case AndNot:
-				word &^= next
-			case ExactlyOne:
+			next := loadWord(source[at:end])
+			if op == ExactlyOne {
 				again |= word & next
-				word |= next
 			}
+			word = op.apply(word, next)
 		}
 		word &^= again
 		storeWord(dst[at:end], word)

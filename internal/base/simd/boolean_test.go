@@ -75,6 +75,22 @@ func TestBooleanAgreesWithItsTwin(t *testing.T) {
 	})
 }
 
+func TestJoinAgreesWithBoolean(t *testing.T) {
+	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
+		r := rand.New(rand.NewPCG(3, 3))
+		for op := And; op <= ExactlyOne; op++ {
+			for _, n := range bitKernelLengths {
+				got, source := randomBits(r, n+9, 0.5), randomBits(r, n, 0.5)
+				want := bytes.Clone(got)
+				Boolean(op, want[:n], want, source)
+				Join(op, got, source)
+				require.Equal(t, want, got, "operator %d, %d bytes", op, n)
+			}
+		}
+	})
+}
+
 func TestBooleanRefusesAShortSource(t *testing.T) {
 	long, short := make([]byte, 512), make([]byte, 511)
 	assert.Panics(t, func() { Boolean(Or, long, short) })

@@ -1,8 +1,6 @@
 package bitmaps
 
 import (
-	"slices"
-
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -17,7 +15,10 @@ func bitOp(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	operands, reads := foldRepeats(sources.Clones), 0
+	operands, reads := sources.Clones, 0
+	if len(sources.cloned) > 0 { // only clones are shared between mentions
+		operands = foldRepeats(operands)
+	}
 	for _, operand := range operands {
 		reads += operand.Len()
 	}
@@ -34,7 +35,7 @@ func bitOp(c *command.Call) error {
 // which source is first, whether one comes again, and whether its mentions are odd or even.
 func foldRepeats(sources []*bitmap.Bitmap) []*bitmap.Bitmap {
 	const most = 3
-	if len(sources) <= most || !slices.ContainsFunc(sources, func(s *bitmap.Bitmap) bool { return !isTiny(s) }) {
+	if len(sources) <= most {
 		return sources
 	}
 	mentions := map[*bitmap.Bitmap]int{}

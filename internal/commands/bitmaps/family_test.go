@@ -125,6 +125,18 @@ func TestTinySourcesAreCopiedWithoutAnAllocationForEach(t *testing.T) {
 	}), 20)
 }
 
+func TestMentionsCountAlikeWhetherTheyAreCopiedOrCloned(t *testing.T) {
+	for length, copied := range map[int]int{1: maxCopies, maxShort: maxCopiedBytes / maxShort} {
+		s := newSession(1 << 30)
+		run(s, "SET a "+strings.Repeat("a", length)+"; SET b b")
+		for mentions := copied - 1; mentions < copied+6; mentions++ {
+			sources := strings.Repeat(" a", mentions) + " b"
+			run(s, "BITOP XOR odd"+sources+"; BITOP ONE once"+sources)
+			assert.Equal(t, []string{":3 :1", ":2 :1"}[mentions%2], run(s, "BITCOUNT odd 0 0; BITCOUNT once"), "%d mentions", mentions)
+		}
+	}
+}
+
 func TestACommandThatWouldNotFitInMemoryChangesNothing(t *testing.T) {
 	s := newSession(128 << 20)
 	var fields strings.Builder
