@@ -9,7 +9,7 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/collection"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/zset"
 )
 
@@ -58,11 +58,11 @@ func hashOfValue(hash *xxh3.Hasher, item keyspace.Item, now int64) (sum uint64) 
 		_, _ = hash.Write(item.Bytes)
 	case *zset.Set:
 		return hashOfZset(object)
-	case value.HLL:
+	case str.HLL:
 		_, _ = hash.Write(object.AppendBytes(nil))
-	case value.String:
+	case str.String:
 		_ = object.WriteRange(hash, 0, object.Len())
-	case *value.Lazy:
+	case *str.Lazy:
 		_ = object.Force().WriteRange(hash, 0, object.Force().Len())
 	default: // a filter has one form
 		_ = rdb.WritePayload(hash, item)

@@ -8,7 +8,11 @@ import (
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/cmsketch"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
+	"github.com/bitloom/bitloom/internal/types/iddict"
+	"github.com/bitloom/bitloom/internal/types/topksketch"
 )
 
 // A dialect is what the stream may say and has said. Avoiding a feature only keeps replicas
@@ -68,9 +72,9 @@ func (d *dialect) usedAfter(offset int64) feature.Set {
 func featuresOf(data persist.Copy, format codec.Format) (needed feature.Set) {
 	for object := range data.Objects {
 		switch object.(type) {
-		case value.Dict:
+		case iddict.Value:
 			needed |= feature.Dictionaries
-		case value.Bloom, value.Cuckoo, value.CountMin, value.TopK:
+		case bloomfilter.Value, cuckoofilter.Value, cmsketch.Value, topksketch.Value:
 			needed |= feature.RedisBloom
 		}
 	}

@@ -28,6 +28,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/test/harness"
 )
@@ -157,11 +158,11 @@ func textOf(t *testing.T, item keyspace.Item) []byte {
 	switch o := item.Object.(type) {
 	case nil:
 		return item.Bytes
-	case value.HLL:
+	case str.HLL:
 		return o.AppendBytes(nil)
-	case value.String:
+	case str.String:
 		return o.AppendRange(nil, 0, o.Len())
-	case *value.Lazy:
+	case *str.Lazy:
 		return o.Force().AppendRange(nil, 0, o.Force().Len())
 	case collection.Object:
 		var entries []string

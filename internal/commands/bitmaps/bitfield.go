@@ -3,6 +3,7 @@ package bitmaps
 import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -146,7 +147,7 @@ func (s *step) run(c *command.Call, bits *bitmap.Bitmap) (changed bool) {
 
 // prefetchField looks only at the first step, which is usually the only one.
 func prefetchField(object value.Object, args [][]byte) (none command.Hint) {
-	bits, ok := object.(value.String)
+	bits, ok := object.(str.String)
 	if args = args[2:]; ok && len(args) >= 2 && command.IsWord(args[0], "OVERFLOW") {
 		args = args[2:]
 	}

@@ -3,6 +3,7 @@ package bitmaps
 import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
@@ -39,7 +40,7 @@ func setBit(c *command.Call) error {
 }
 
 func prefetchBit(object value.Object, args [][]byte) (none command.Hint) {
-	if bits, ok := object.(value.String); ok {
+	if bits, ok := object.(str.String); ok {
 		offset, _ := resp.ParseInt(args[2]) // a wrong guess does no harm
 		bits.Prefetch(uint32(offset))
 	}

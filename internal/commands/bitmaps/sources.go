@@ -8,7 +8,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -147,8 +147,8 @@ func (s Sources) consume(combine func() *bitmap.Bitmap) *bitmap.Bitmap {
 	return combine()
 }
 
-func (s Sources) lazy(size int, combine func() *bitmap.Bitmap) *value.Lazy {
-	return value.NewLazy(size, func() *bitmap.Bitmap { return s.consume(combine) })
+func (s Sources) lazy(size int, combine func() *bitmap.Bitmap) *str.Lazy {
+	return str.NewLazy(size, func() *bitmap.Bitmap { return s.consume(combine) })
 }
 
 func (s *Sources) retain(size int) {

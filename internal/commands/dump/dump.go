@@ -8,6 +8,7 @@ import (
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
@@ -41,7 +42,7 @@ func dump(c *command.Call) error {
 }
 
 func isLarge(o value.Object) bool {
-	if s, ok := o.(value.String); ok {
+	if s, ok := o.(str.String); ok {
 		return s.Len() > resp.PieceSize
 	}
 	return o != nil && o.Size() > resp.MaxCopied

@@ -5,13 +5,13 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
 
 func bloomAdd(c *command.Call) error {
 	key, items := c.Args.Key(), c.Args.Rest()
-	f, created, err := open(c, key, new(defaultBloom(c)), anyFilter[value.Bloom])
+	f, created, err := open(c, key, new(defaultBloom(c)), anyFilter[bloomfilter.Value])
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func bloomInsert(c *command.Call) error {
 // addAllToBloom stops at the first item that finds the filter full, so its reply
 // may be shorter than its items.
 func addAllToBloom(c *command.Call, key keyspace.Key, ifMissing *bloomSpec, items [][]byte) error {
-	f, created, err := open(c, key, ifMissing, anyFilter[value.Bloom])
+	f, created, err := open(c, key, ifMissing, anyFilter[bloomfilter.Value])
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func addAllToBloom(c *command.Call, key keyspace.Key, ifMissing *bloomSpec, item
 	return nil
 }
 
-func addToBloom(c *command.Call, f value.Bloom, h bloom.Hash) outcome {
+func addToBloom(c *command.Call, f bloomfilter.Value, h bloom.Hash) outcome {
 	switch isNew, err := f.AddHash(h, c.Tx.Reserve); {
 	case err == nil:
 		return outcomeOf(isNew)

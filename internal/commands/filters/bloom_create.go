@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
 
@@ -20,7 +20,7 @@ func defaultBloom(c *command.Call) bloomSpec {
 	return bloomSpec{capacity: s.BloomCapacity, errorRate: s.BloomErrorRate, expansion: s.BloomExpansion}
 }
 
-func (s bloomSpec) build(c *command.Call) (value.Bloom, error) {
+func (s bloomSpec) build(c *command.Call) (bloomfilter.Value, error) {
 	options := []bloom.Option{bloom.Expansion(s.expansion), bloom.Budget(c.Tx.Reserve)}
 	if s.nonScaling {
 		options = append(options, bloom.NonScaling())
@@ -29,7 +29,7 @@ func (s bloomSpec) build(c *command.Call) (value.Bloom, error) {
 	if errors.Is(err, bloom.ErrTooLarge) {
 		err = command.Error("ERR could not create filter")
 	}
-	return value.Bloom{Filter: f}, err
+	return bloomfilter.Value{Filter: f}, err
 }
 
 func (s bloomSpec) commands() (prefix string, reserveArgs []any) {

@@ -6,14 +6,14 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
 
 const errBadData command.Error = "ERR received bad data"
 
 func bloomScanDump(c *command.Call) error {
-	f, err := required(keyspace.Read[value.Bloom](c.Tx, c.Args.Key()))
+	f, err := required(keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key()))
 	iterator := parseInt(c, c.Args.Bytes(), "Second argument must be numeric")
 	if err := cmp.Or(err, c.Args.Done()); err != nil {
 		return err
@@ -29,12 +29,12 @@ func bloomLoadChunk(c *command.Call) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	f, err := required(keyspace.Edit[value.Bloom](c.Tx, key))
+	f, err := required(keyspace.Edit[bloomfilter.Value](c.Tx, key))
 	switch {
 	case err != nil && iterator == headerIterator:
-		return reserve(c, key, func() (value.Bloom, error) {
+		return reserve(c, key, func() (bloomfilter.Value, error) {
 			f, err := bloom.LoadHeader(data, c.Tx.Reserve)
-			return value.Bloom{Filter: f}, bloomLoadError(err)
+			return bloomfilter.Value{Filter: f}, bloomLoadError(err)
 		})
 	case err != nil:
 		return err

@@ -5,14 +5,14 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
 
 // bloomMerge keeps what the destination holds, as PFMERGE does. A missing key is empty.
 func bloomMerge(c *command.Call) error {
 	key := c.Args.Key()
-	dest, found, err := keyspace.Edit[value.Bloom](c.Tx, key)
+	dest, found, err := keyspace.Edit[bloomfilter.Value](c.Tx, key)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func bloomMerge(c *command.Call) error {
 func readSources(c *command.Call) (sources []*bloom.Filter, names [][]byte, err error) {
 	for c.Args.More() {
 		key := c.Args.Key()
-		f, found, err := keyspace.Read[value.Bloom](c.Tx, key)
+		f, found, err := keyspace.Read[bloomfilter.Value](c.Tx, key)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -71,6 +71,6 @@ func storeUnion(c *command.Call, key keyspace.Key, clone *bloom.Filter, others [
 		clone.Release()
 		return err
 	}
-	c.Tx.Put(key, keyspace.Item{Object: value.Bloom{Filter: clone}})
+	c.Tx.Put(key, keyspace.Item{Object: bloomfilter.Value{Filter: clone}})
 	return nil
 }

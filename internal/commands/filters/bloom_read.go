@@ -7,6 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
@@ -14,7 +15,7 @@ import (
 // bloomPrefetch serves every command whose last argument is an item. One with
 // more items fetches the others as it runs.
 func bloomPrefetch(object value.Object, args [][]byte) (none command.Hint) {
-	f, ok := object.(value.Bloom)
+	f, ok := object.(bloomfilter.Value)
 	if !ok {
 		return none
 	}
@@ -32,13 +33,13 @@ func bloomHash(c *command.Call, item []byte) bloom.Hash {
 }
 
 func bloomExists(c *command.Call) error {
-	f, found, _ := keyspace.Read[value.Bloom](c.Tx, c.Args.Key())
+	f, found, _ := keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key())
 	c.Reply.Bool(found && f.ContainsHash(bloomHash(c, c.Args.Bytes())))
 	return nil
 }
 
 func bloomCard(c *command.Call) error {
-	f, found, err := keyspace.Read[value.Bloom](c.Tx, c.Args.Key())
+	f, found, err := keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key())
 	switch {
 	case found:
 		c.Reply.Int(f.Len())
@@ -55,7 +56,7 @@ func bloomInfo(c *command.Call) error {
 	if c.Args.Len() > 2 {
 		return c.ArityError()
 	}
-	f, err := required(keyspace.Read[value.Bloom](c.Tx, c.Args.Key()))
+	f, err := required(keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key()))
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func bloomInfo(c *command.Call) error {
 }
 
 func bloomDebug(c *command.Call) error {
-	f, err := required(keyspace.Read[value.Bloom](c.Tx, c.Args.Key()))
+	f, err := required(keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key()))
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,7 @@ package filters
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 	"github.com/bitloom/bitloom/pkg/cuckoo"
 )
 
@@ -24,10 +24,10 @@ func unsizedCuckoo(c *command.Call) cuckooSpec {
 	return s
 }
 
-func (s cuckooSpec) build(c *command.Call) (value.Cuckoo, error) {
+func (s cuckooSpec) build(c *command.Call) (cuckoofilter.Value, error) {
 	f, err := cuckoo.New(s.capacity,
 		cuckoo.BucketSize(s.bucketSize), cuckoo.Kicks(s.kicks), cuckoo.Expansion(s.expansion), cuckoo.Budget(c.Tx.Reserve))
-	return value.Cuckoo{Filter: f}, err
+	return cuckoofilter.Value{Filter: f}, err
 }
 
 func (s cuckooSpec) commands() (prefix string, reserveArgs []any) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 	"github.com/bitloom/bitloom/pkg/cuckoo"
 )
 
@@ -17,7 +17,7 @@ func cuckooScanDump(c *command.Call) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	f, err := required(keyspace.Read[value.Cuckoo](c.Tx, key))
+	f, err := required(keyspace.Read[cuckoofilter.Value](c.Tx, key))
 	if err != nil {
 		return err
 	}
@@ -36,9 +36,9 @@ func cuckooLoadChunk(c *command.Call) error {
 	case startIterator: // or not a number
 		return errPosition
 	case headerIterator:
-		return reserve(c, key, func() (value.Cuckoo, error) { return loadCuckooHeader(c, data) })
+		return reserve(c, key, func() (cuckoofilter.Value, error) { return loadCuckooHeader(c, data) })
 	}
-	f, err := required(keyspace.Edit[value.Cuckoo](c.Tx, key))
+	f, err := required(keyspace.Edit[cuckoofilter.Value](c.Tx, key))
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func cuckooLoadChunk(c *command.Call) error {
 	return nil
 }
 
-func loadCuckooHeader(c *command.Call, header []byte) (value.Cuckoo, error) {
+func loadCuckooHeader(c *command.Call, header []byte) (cuckoofilter.Value, error) {
 	f, err := cuckoo.LoadHeader(header, c.Tx.Reserve)
 	switch {
 	case len(header) != cuckoo.HeaderSize:
@@ -58,5 +58,5 @@ func loadCuckooHeader(c *command.Call, header []byte) (value.Cuckoo, error) {
 	case errors.Is(err, cuckoo.ErrTooLarge):
 		err = command.ErrOOM
 	}
-	return value.Cuckoo{Filter: f}, err
+	return cuckoofilter.Value{Filter: f}, err
 }

@@ -5,13 +5,14 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/cuckoo"
 )
 
 // cuckooPrefetch is bloomPrefetch for cuckoo filters.
 func cuckooPrefetch(object value.Object, args [][]byte) (none command.Hint) {
-	f, ok := object.(value.Cuckoo)
+	f, ok := object.(cuckoofilter.Value)
 	if !ok {
 		return none
 	}
@@ -29,14 +30,14 @@ func cuckooHash(c *command.Call, item []byte) cuckoo.Hash {
 }
 
 func cuckooExists(c *command.Call) error {
-	f, found, _ := keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key())
+	f, found, _ := keyspace.Read[cuckoofilter.Value](c.Tx, c.Args.Key())
 	c.Reply.Bool(found && f.ContainsHash(cuckooHash(c, c.Args.Bytes())))
 	return nil
 }
 
 func cuckooCount(c *command.Call) error {
 	copies := 0
-	if f, found, _ := keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key()); found {
+	if f, found, _ := keyspace.Read[cuckoofilter.Value](c.Tx, c.Args.Key()); found {
 		copies = f.Count(c.Args.Bytes())
 	}
 	c.Reply.Int(copies)
@@ -48,7 +49,7 @@ func cuckooInfo(c *command.Call) error {
 	if c.Args.More() {
 		return c.ArityError()
 	}
-	f, err := required(keyspace.Read[value.Cuckoo](c.Tx, key))
+	f, err := required(keyspace.Read[cuckoofilter.Value](c.Tx, key))
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func cuckooInfo(c *command.Call) error {
 }
 
 func cuckooDebug(c *command.Call) error {
-	f, err := required(keyspace.Read[value.Cuckoo](c.Tx, c.Args.Key()))
+	f, err := required(keyspace.Read[cuckoofilter.Value](c.Tx, c.Args.Key()))
 	if err != nil {
 		return err
 	}

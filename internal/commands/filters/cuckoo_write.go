@@ -7,7 +7,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 	"github.com/bitloom/bitloom/pkg/cuckoo"
 )
 
@@ -30,7 +30,7 @@ const (
 
 func (m cuckooMode) add(c *command.Call) error {
 	key, items, s := c.Args.Key(), c.Args.Rest(), unsizedCuckoo(c)
-	f, created, err := open(c, key, &s, func(f value.Cuckoo) error { return limitTables(c, f) })
+	f, created, err := open(c, key, &s, func(f cuckoofilter.Value) error { return limitTables(c, f) })
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (m cuckooMode) insert(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	f, created, err := open(c, key, ifMissing, func(f value.Cuckoo) error {
+	f, created, err := open(c, key, ifMissing, func(f cuckoofilter.Value) error {
 		return cmp.Or(limitTables(c, f), limitKicks(c, f.Info(), len(items)))
 	})
 	if err != nil {
@@ -105,7 +105,7 @@ func (m cuckooMode) replyInserted(c *command.Call, o outcome) {
 	}
 }
 
-func limitTables(c *command.Call, f value.Cuckoo) error {
+func limitTables(c *command.Call, f cuckoofilter.Value) error {
 	if f.Tables() >= maxTables(c) {
 		return command.Error("Maximum expansions reached")
 	}
@@ -114,7 +114,7 @@ func limitTables(c *command.Call, f value.Cuckoo) error {
 
 // addHash has two limits that RedisBloom lacks, and so a replayed command too: the
 // one on tables holds for every item of a command, and a skewed filter cannot grow.
-func (m cuckooMode) addHash(c *command.Call, f value.Cuckoo, h cuckoo.Hash) outcome {
+func (m cuckooMode) addHash(c *command.Call, f cuckoofilter.Value, h cuckoo.Hash) outcome {
 	if m == ifAbsent && f.ContainsHash(h) {
 		return present
 	}
@@ -138,7 +138,7 @@ func (m cuckooMode) addHash(c *command.Call, f value.Cuckoo, h cuckoo.Hash) outc
 
 func cuckooDel(c *command.Call) error {
 	key, item := c.Args.Key(), c.Args.Bytes()
-	f, found, _ := keyspace.Edit[value.Cuckoo](c.Tx, key)
+	f, found, _ := keyspace.Edit[cuckoofilter.Value](c.Tx, key)
 	if !found {
 		return command.Error("Not found")
 	}
@@ -156,7 +156,7 @@ var cuckooDelName = []byte("CF.DEL")
 
 func cuckooCompact(c *command.Call) error {
 	key := c.Args.Key()
-	f, found, _ := keyspace.Edit[value.Cuckoo](c.Tx, key)
+	f, found, _ := keyspace.Edit[cuckoofilter.Value](c.Tx, key)
 	if !found {
 		return command.Error("Cuckoo filter was not found")
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/restate"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 )
 
 const (
@@ -31,7 +32,7 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Summary: "Adds items to a Bloom filter, creating it with the given options."},
 	{Name: "bf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom", Run: bloomExists, Prefetch: bloomPrefetch,
 		Syntax: "key item", Summary: "Tells whether a Bloom filter probably holds an item."},
-	{Name: "bf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom", Run: existsEach[value.Bloom], Prefetch: bloomPrefetch,
+	{Name: "bf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom", Run: existsEach[bloomfilter.Value], Prefetch: bloomPrefetch,
 		Syntax: "key item [item ...]", Summary: "Tells which items a Bloom filter probably holds."},
 	{Name: "bf.card", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom fast", Run: bloomCard,
 		Syntax: "key", Summary: "Returns how many items were new to a Bloom filter."},
@@ -59,7 +60,7 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Syntax: cuckooInsertSyntax, Summary: "Adds the items that a cuckoo filter does not hold."},
 	{Name: "cf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cuckoo", Run: cuckooExists, Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Tells whether a cuckoo filter probably holds an item."},
-	{Name: "cf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cuckoo", Run: existsEach[value.Cuckoo], Prefetch: cuckooPrefetch,
+	{Name: "cf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cuckoo", Run: existsEach[cuckoofilter.Value], Prefetch: cuckooPrefetch,
 		Syntax: "key item [item ...]", Summary: "Tells which items a cuckoo filter probably holds."},
 	{Name: "cf.count", Arity: 3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cuckoo", Run: cuckooCount, Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Estimates the copies of an item in a cuckoo filter, never too low."},

@@ -6,6 +6,8 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/storage"
 )
@@ -17,7 +19,7 @@ const (
 	maxCapacity = config.MaxFilterCapacity
 )
 
-// A filter is a value.Bloom or a value.Cuckoo.
+// A filter is a bloomfilter.Value or a cuckoofilter.Value.
 type filter interface {
 	value.Object
 	Header() []byte
@@ -82,8 +84,8 @@ func existsEach[F filter](c *command.Call) error {
 
 // containsEach names the types, since dst would move to the heap in a call through an interface.
 func containsEach(f filter, dst []bool, items [][]byte) []bool {
-	if b, ok := f.(value.Bloom); ok {
+	if b, ok := f.(bloomfilter.Value); ok {
 		return b.ContainsEach(dst, items)
 	}
-	return f.(value.Cuckoo).ContainsEach(dst, items)
+	return f.(cuckoofilter.Value).ContainsEach(dst, items)
 }

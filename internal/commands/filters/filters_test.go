@@ -19,7 +19,8 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
 
@@ -73,9 +74,9 @@ func (s *server) dump(name string) []byte {
 	s.Tx.Lock(s.store.AllShards())
 	defer s.Tx.Unlock()
 	switch f := s.Tx.Find(s.store.Key([]byte(name)), new(keyspace.Lookup)).(type) {
-	case value.Bloom:
+	case bloomfilter.Value:
 		return pagedtest.Dump(f.Filter)
-	case value.Cuckoo:
+	case cuckoofilter.Value:
 		return pagedtest.Dump(f.Filter)
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/hll"
 )
 
@@ -17,7 +17,7 @@ const (
 
 // read returns the sketch that key holds, or nil if there is no such key.
 func read(tx *keyspace.Tx, key keyspace.Key) (*hll.Sketch, error) {
-	held, _, err := keyspace.Read[value.HLL](tx, key)
+	held, _, err := keyspace.Read[str.HLL](tx, key)
 	if err != nil {
 		return parse(tx, key)
 	}
@@ -26,7 +26,7 @@ func read(tx *keyspace.Tx, key keyspace.Key) (*hll.Sketch, error) {
 
 // edit is read for a sketch that may be changed.
 func edit(tx *keyspace.Tx, key keyspace.Key) (*hll.Sketch, error) {
-	held, _, err := keyspace.Edit[value.HLL](tx, key)
+	held, _, err := keyspace.Edit[str.HLL](tx, key)
 	if err != nil {
 		return parse(tx, key)
 	}
@@ -40,7 +40,7 @@ func editOrCreate(c *command.Call, key keyspace.Key) (sketch *hll.Sketch, create
 	}
 	if created = sketch == nil; created {
 		sketch = hll.New()
-		c.Tx.Put(key, keyspace.Item{Object: value.HLL{Sketch: sketch}})
+		c.Tx.Put(key, keyspace.Item{Object: str.HLL{Sketch: sketch}})
 	}
 	sketch.SetSparseLimit(c.Settings().HLLSparseMaxBytes)
 	return sketch, created, nil
@@ -63,7 +63,7 @@ func parse(tx *keyspace.Tx, key keyspace.Key) (*hll.Sketch, error) {
 	if tx.Settle(); tx.Ask(memory.Loan, sketch.Size()) != nil {
 		return nil, command.ErrOOM
 	}
-	tx.Reencode(key, value.HLL{Sketch: sketch})
+	tx.Reencode(key, str.HLL{Sketch: sketch})
 	return sketch, nil
 }
 

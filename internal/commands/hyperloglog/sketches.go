@@ -6,6 +6,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/hll"
 )
@@ -33,7 +34,7 @@ func add(c *command.Call) error {
 }
 
 func prefetchAdd(object value.Object, args [][]byte) (none command.Hint) {
-	if held, ok := object.(value.HLL); ok && len(args) > 2 {
+	if held, ok := object.(str.HLL); ok && len(args) > 2 {
 		held.Prefetch(args[2])
 	}
 	return none

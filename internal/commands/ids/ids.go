@@ -8,13 +8,14 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/ids"
 )
 
 // prefetch serves the first id. A command with more fetches the others as it runs.
 func prefetch(object value.Object, args [][]byte) (none command.Hint) {
-	if dict, ok := object.(value.Dict); ok && len(args[2]) <= ids.MaxIDLen {
+	if dict, ok := object.(iddict.Value); ok && len(args[2]) <= ids.MaxIDLen {
 		dict.Prefetch(args[2])
 	}
 	return none
@@ -22,7 +23,7 @@ func prefetch(object value.Object, args [][]byte) (none command.Hint) {
 
 func assign(c *command.Call) error {
 	key, given := c.Args.Key(), c.Args.Rest()
-	dict, found, err := keyspace.Edit[value.Dict](c.Tx, key)
+	dict, found, err := keyspace.Edit[iddict.Value](c.Tx, key)
 	if err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func assignError(err error) error {
 var empty = ids.New()
 
 func readDict(c *command.Call) (*ids.Dict, error) {
-	dict, _, err := keyspace.Read[value.Dict](c.Tx, c.Args.Key())
+	dict, _, err := keyspace.Read[iddict.Value](c.Tx, c.Args.Key())
 	return cmp.Or(dict.Dict, empty), err
 }
 

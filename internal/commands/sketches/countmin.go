@@ -10,7 +10,7 @@ import (
 	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/cmsketch"
 	"github.com/bitloom/bitloom/pkg/countmin"
 )
 
@@ -59,7 +59,7 @@ func createCountMin(c *command.Call, key keyspace.Key, width, depth int) error {
 	case errors.Is(err, countmin.ErrTooLarge):
 		return command.Error("CMS: Insufficient memory to create the key")
 	case err == nil:
-		store(c, key, value.CountMin{Sketch: s})
+		store(c, key, cmsketch.Value{Sketch: s})
 	}
 	return err
 }
@@ -95,7 +95,7 @@ func countMinIncrBy(c *command.Call) error {
 func countMinQuery(c *command.Call) error {
 	s, err := countMins.read(c, c.Args.Key())
 	if err == nil {
-		replyEach(c, s, func(s value.CountMin, item []byte) { c.Reply.Int(int(s.Count(item))) })
+		replyEach(c, s, func(s cmsketch.Value, item []byte) { c.Reply.Int(int(s.Count(item))) })
 	}
 	return err
 }
@@ -119,7 +119,7 @@ func countMinMerge(c *command.Call) error {
 }
 
 // mergeSources reads the arguments from numkeys on.
-func mergeSources(c *command.Call, destination value.CountMin) ([]countmin.Source, error) {
+func mergeSources(c *command.Call, destination cmsketch.Value) ([]countmin.Source, error) {
 	count := int(c.Args.IntIn(math.MinInt64, math.MaxInt64, command.Error("CMS: invalid numkeys")))
 	rest := c.Args.All()[3:]
 	weightsAt := slices.IndexFunc(rest, func(arg []byte) bool { return command.IsWord(arg, "WEIGHTS") })

@@ -4,6 +4,8 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/cmsketch"
+	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
@@ -11,8 +13,8 @@ import (
 type kind[S value.Object] struct{ errMissing error }
 
 var (
-	countMins = kind[value.CountMin]{command.Error("CMS: key does not exist")}
-	topKs     = kind[value.TopK]{command.Error("TopK: key does not exist")}
+	countMins = kind[cmsketch.Value]{command.Error("CMS: key does not exist")}
+	topKs     = kind[topksketch.Value]{command.Error("TopK: key does not exist")}
 )
 
 func (k kind[S]) read(c *command.Call, key keyspace.Key) (S, error) {

@@ -9,7 +9,7 @@ import (
 	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/pkg/topk"
 )
 
@@ -45,7 +45,7 @@ func topKReserve(c *command.Call) error {
 	case errors.Is(err, topk.ErrTooLarge):
 		return command.Error("ERR Insufficient memory to create topk data structure")
 	case err == nil:
-		store(c, key, value.TopK{Sketch: s})
+		store(c, key, topksketch.Value{Sketch: s})
 	}
 	return err
 }
@@ -97,7 +97,7 @@ func topKIncrBy(c *command.Call) error {
 }
 
 // limitSearches refuses too many items for a long list of leaders, which each may go through.
-func limitSearches(c *command.Call, s value.TopK, items int) error {
+func limitSearches(c *command.Call, s topksketch.Value, items int) error {
 	const leadersPerStep = 64
 	return c.LimitWork(items*s.Shape().K/leadersPerStep, items*command.UsualPasses, fewerItems)
 }
@@ -117,7 +117,7 @@ func limitDecay(c *command.Call, shape topk.Shape, pairs [][]byte) error {
 }
 
 // editTopK returns a sketch once there is room for it to keep a copy of every argument.
-func editTopK(c *command.Call, key keyspace.Key, args [][]byte) (value.TopK, error) {
+func editTopK(c *command.Call, key keyspace.Key, args [][]byte) (topksketch.Value, error) {
 	s, err := topKs.edit(c, key)
 	if err != nil {
 		return s, err
@@ -129,7 +129,7 @@ func editTopK(c *command.Call, key keyspace.Key, args [][]byte) (value.TopK, err
 	return s, c.Tx.Reserve(length)
 }
 
-func addAndReply(c *command.Call, s value.TopK, item []byte, n uint32) {
+func addAndReply(c *command.Call, s topksketch.Value, item []byte, n uint32) {
 	if expelled, ok := s.Add(item, n); ok {
 		c.Reply.Bulk(expelled)
 	} else {
@@ -138,7 +138,7 @@ func addAndReply(c *command.Call, s value.TopK, item []byte, n uint32) {
 }
 
 // askTopK is a whole command that gives one answer about each item.
-func askTopK(c *command.Call, answer func(s value.TopK, item []byte)) error {
+func askTopK(c *command.Call, answer func(s topksketch.Value, item []byte)) error {
 	s, err := topKs.read(c, c.Args.Key())
 	if err == nil {
 		err = limitSearches(c, s, c.Args.Len())
@@ -150,11 +150,11 @@ func askTopK(c *command.Call, answer func(s value.TopK, item []byte)) error {
 }
 
 func topKQuery(c *command.Call) error {
-	return askTopK(c, func(s value.TopK, item []byte) { c.Reply.Bool(s.Contains(item)) })
+	return askTopK(c, func(s topksketch.Value, item []byte) { c.Reply.Bool(s.Contains(item)) })
 }
 
 func topKCount(c *command.Call) error {
-	return askTopK(c, func(s value.TopK, item []byte) { c.Reply.Int(int(s.Count(item))) })
+	return askTopK(c, func(s topksketch.Value, item []byte) { c.Reply.Int(int(s.Count(item))) })
 }
 
 func topKList(c *command.Call) error {

@@ -7,7 +7,11 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/cmsketch"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
+	"github.com/bitloom/bitloom/internal/types/iddict"
+	"github.com/bitloom/bitloom/internal/types/topksketch"
 )
 
 var (
@@ -17,11 +21,11 @@ var (
 
 // typeLabels stands in for the names that modules give their types.
 var typeLabels = map[string]string{
-	value.Bloom{}.TypeName():    "bloom",
-	value.Cuckoo{}.TypeName():   "cuckoo",
-	value.CountMin{}.TypeName(): "countmin",
-	value.TopK{}.TypeName():     "topk",
-	value.Dict{}.TypeName():     "ids",
+	bloomfilter.Value{}.TypeName():  "bloom",
+	cuckoofilter.Value{}.TypeName(): "cuckoo",
+	cmsketch.Value{}.TypeName():     "countmin",
+	topksketch.Value{}.TypeName():   "topk",
+	iddict.Value{}.TypeName():       "ids",
 }
 
 // restPerObject keeps a census to a few hundredths of a core, however often it is asked for.

@@ -19,8 +19,14 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/seeded"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/cmsketch"
 	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
+	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/list"
+	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/internal/types/zset"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -48,20 +54,20 @@ func (s dataset) described() map[string]string {
 func describe(item table.Item) string {
 	kind, contents := value.TypeName(item.Object), item.Bytes
 	switch o := item.Object.(type) {
-	case value.String, *value.Lazy:
+	case str.String, *str.Lazy:
 		b := bitmapOf(o)
 		if b.Len() > 1<<24 {
 			contents = fmt.Append(nil, b.Len(), setBits(b))
 		} else {
 			contents = b.AppendRange(nil, 0, b.Len())
 		}
-	case value.HLL:
+	case str.HLL:
 		contents = o.AppendBytes(nil)
-	case value.Bloom:
+	case bloomfilter.Value:
 		contents = pagedtest.Dump(o.Filter)
-	case value.Cuckoo:
+	case cuckoofilter.Value:
 		contents = pagedtest.Dump(o.Filter)
-	case value.CountMin, value.TopK, value.Dict, *list.List:
+	case cmsketch.Value, topksketch.Value, iddict.Value, *list.List:
 		var payload bytes.Buffer
 		_ = WritePayload(&payload, item) // a buffer never fails
 		contents = payload.Bytes()
@@ -89,7 +95,7 @@ func text(s string) table.Item {
 	if len(s) <= table.MaxInline {
 		return table.Item{Bytes: []byte(s)}
 	}
-	return table.Item{Object: value.String{Bitmap: bitmap.FromBytes([]byte(s))}}
+	return table.Item{Object: str.String{Bitmap: bitmap.FromBytes([]byte(s))}}
 }
 
 func bits(offsets ...uint32) table.Item {
@@ -97,7 +103,7 @@ func bits(offsets ...uint32) table.Item {
 	for _, offset := range offsets {
 		b.Set(offset, true)
 	}
-	return table.Item{Object: value.String{Bitmap: b}}
+	return table.Item{Object: str.String{Bitmap: b}}
 }
 
 // collect takes words of the form name, name=value or name=value@expiry.
@@ -163,7 +169,7 @@ func filters(tb testing.TB, capacity, items int) (b, c table.Item) {
 		require.NoError(tb, err)
 		require.NoError(tb, cf.Add(pagedtest.Item(i)))
 	}
-	return table.Item{Object: value.Bloom{Filter: bf}}, table.Item{Object: value.Cuckoo{Filter: cf}}
+	return table.Item{Object: bloomfilter.Value{Filter: bf}}, table.Item{Object: cuckoofilter.Value{Filter: cf}}
 }
 
 // smallValues has a short value of every kind.
@@ -174,7 +180,7 @@ func smallValues(tb testing.TB) dataset {
 	s := dataset{
 		"": text(""), "-129": text("-129"), "70000": text("2147483648"), "padded": text("007"), "3/other": text("-0"),
 		"expiring": {Bytes: []byte("1"), Expiry: farOff}, "words": text(strings.Repeat("the quick brown fox ", 30)),
-		"sparse": bits(3, 70_000, 70_001, 300_000), "hll": {Object: value.HLL{Sketch: sketch}},
+		"sparse": bits(3, 70_000, 70_001, 300_000), "hll": {Object: str.HLL{Sketch: sketch}},
 		"hash": hash("a=1 b= 12=xyz"), "timed": hash("a=1@4102444800005 b=2 c=3@4102444800000"),
 		"integers": set("1 -70000 77000000000000001"), "set": set("a 1"),
 	}
@@ -187,7 +193,7 @@ func allValues(tb testing.TB) dataset {
 	s := smallValues(tb)
 	longest := bits(0, 1<<32-1)
 	bitmapOf(longest.Object).SetField(1<<32-1, 64, 1<<63|1)
-	lazy := value.NewLazy(0, func() *bitmap.Bitmap { return bitmapOf(bits(1 << 20).Object) })
+	lazy := str.NewLazy(0, func() *bitmap.Bitmap { return bitmapOf(bits(1 << 20).Object) })
 	maps.Copy(s, dataset{
 		"longest": longest, "lazy": {Object: lazy}, "zeros": text(string(make([]byte, 2<<20+1))),
 		strings.Repeat("long key", 2000): text(noise(1, 300_000)),

@@ -12,7 +12,6 @@ import (
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 	"github.com/bitloom/bitloom/internal/types/iddict"
-	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/ids"
 )
 
@@ -23,11 +22,11 @@ func dictOf(tb testing.TB, names ...string) table.Item {
 		_, err := dict.Assign([]byte(name))
 		require.NoError(tb, err)
 	}
-	return table.Item{Object: value.Dict{Dict: dict}}
+	return table.Item{Object: iddict.Value{Dict: dict}}
 }
 
 // idsIn lists a dictionary, and checks that its index agrees.
-func idsIn(tb testing.TB, dict value.Dict) (names []string) {
+func idsIn(tb testing.TB, dict iddict.Value) (names []string) {
 	tb.Helper()
 	for offset := range uint32(dict.Len()) {
 		name, _ := dict.AppendName(nil, offset)
@@ -47,7 +46,7 @@ func TestDictionariesLoadAsTheyWereWritten(t *testing.T) {
 	for _, names := range [][]string{{""}, {"a", "", "\x00\xff"}, many} {
 		for _, compress := range []bool{false, true} {
 			file := dataset{"k": dictOf(t, names...)}.file(t, false, func(w *Writer) { w.SetCompression(compress) })
-			assert.Equal(t, names, idsIn(t, load(t, file)["k"].Object.(value.Dict)))
+			assert.Equal(t, names, idsIn(t, load(t, file)["k"].Object.(iddict.Value)))
 		}
 	}
 }
@@ -80,7 +79,7 @@ var malformedDicts = map[string]string{
 func TestMalformedDictionariesAreRefusedAndCostLittle(t *testing.T) {
 	item, err := ReadPayload(payloadOf(moduleValue(iddict.DictID, 3, "\x01a\x00", "\x02bc")), defaults)
 	require.NoError(t, err)
-	require.Equal(t, []string{"a", "", "bc"}, idsIn(t, item.Object.(value.Dict)))
+	require.Equal(t, []string{"a", "", "bc"}, idsIn(t, item.Object.(iddict.Value)))
 	for name, body := range malformedDicts {
 		assert.Less(t, heaptest.AllocatedBy(func() { _, err = ReadPayload(payloadOf(body), defaults) }), 64<<10, name)
 		assert.ErrorContains(t, err, "at offset ", name)
@@ -94,9 +93,9 @@ func FuzzDictionary(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		item, _ := ReadPayload(payloadOf(body), defaults)
-		if dict, ok := item.Object.(value.Dict); ok {
+		if dict, ok := item.Object.(iddict.Value); ok {
 			again := load(t, dataset{"k": item}.file(t, false))["k"]
-			require.Equal(t, idsIn(t, dict), idsIn(t, again.Object.(value.Dict)))
+			require.Equal(t, idsIn(t, dict), idsIn(t, again.Object.(iddict.Value)))
 		}
 	})
 }

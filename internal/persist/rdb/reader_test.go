@@ -14,7 +14,8 @@ import (
 
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -49,7 +50,7 @@ func TestFilesOfRedisAndValkeyLoad(t *testing.T) {
 
 func TestFiltersOfRedisBloomLoad(t *testing.T) {
 	s := load(t, testdata(t, "redisbloom"))
-	guard, cart := s["guard"].Object.(value.Bloom), s["cart"].Object.(value.Cuckoo)
+	guard, cart := s["guard"].Object.(bloomfilter.Value), s["cart"].Object.(cuckoofilter.Value)
 	assert.Equal(t, []int{496, 700, 3}, []int{guard.Len(), guard.Capacity(), len(guard.Links())})
 	assert.Equal(t, []int{399, 1, 3}, []int{cart.Info().Items, cart.Info().Deletes, cart.Info().Tables})
 	for i := range 10 {
@@ -57,7 +58,7 @@ func TestFiltersOfRedisBloomLoad(t *testing.T) {
 		assert.False(t, guard.Contains(fmt.Appendf(nil, "u%d", 500+i)))
 		assert.Equal(t, i != 3, cart.Contains(fmt.Appendf(nil, "u%d", i)))
 	}
-	assert.Zero(t, s["guard:fixed"].Object.(value.Bloom).Expansion())
+	assert.Zero(t, s["guard:fixed"].Object.(bloomfilter.Value).Expansion())
 }
 
 func TestACompactFileOfTheFirstVersionLoads(t *testing.T) {

@@ -68,8 +68,8 @@ func TestSketchesOfManyPagesLoadAsTheyWere(t *testing.T) {
 		top.Add(pagedtest.Item(i), uint32(i))
 	}
 	top.Add([]byte(noise(1, 300_000)), 5000)
-	loadedCounts := reloadSketch(t, table.Item{Object: value.CountMin{Sketch: counts}}).(value.CountMin)
-	loadedTop := reloadSketch(t, table.Item{Object: value.TopK{Sketch: top}}).(value.TopK)
+	loadedCounts := reloadSketch(t, table.Item{Object: cmsketch.Value{Sketch: counts}}).(cmsketch.Value)
+	loadedTop := reloadSketch(t, table.Item{Object: topksketch.Value{Sketch: top}}).(topksketch.Value)
 	assert.Equal(t, top.List(), loadedTop.List())
 	assert.Equal(t, top.Size(), loadedTop.Size())
 	for i := range 2000 {
@@ -93,11 +93,11 @@ func FuzzSketch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		item, _ := ReadPayload(payloadOf(body), defaults)
 		switch s := item.Object.(type) {
-		case value.CountMin:
+		case cmsketch.Value:
 			require.Equal(t, s.Add(nil, 1), s.Count(nil))
 			require.NoError(t, s.Merge(countmin.Source{Sketch: s.Sketch, Weight: 1}))
 			reloadSketch(t, item)
-		case value.TopK:
+		case topksketch.Value:
 			s.Add(nil, 100)
 			require.LessOrEqual(t, len(s.List()), s.Shape().K)
 			reloadSketch(t, item)

@@ -3,6 +3,8 @@ package rdb
 import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/internal/types/iddict"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -20,7 +22,7 @@ type Survey struct {
 func (s *Survey) Add(o value.Object) {
 	if b := bitmapOf(o); b != nil {
 		s.flatSize += int64(b.Len())
-	} else if _, ok := o.(value.Dict); ok {
+	} else if _, ok := o.(iddict.Value); ok {
 		s.Dicts++
 	} else if c, ok := collection.Open(o); ok && !s.fieldExpiries {
 		s.fieldExpiries = collection.FirstExpiry(&c) != 0
@@ -46,9 +48,9 @@ func (s *Survey) Own(memoryInUse int64) codec.Format {
 
 func bitmapOf(o value.Object) *bitmap.Bitmap {
 	switch o := o.(type) {
-	case value.String:
+	case str.String:
 		return o.Bitmap
-	case *value.Lazy:
+	case *str.Lazy:
 		return o.Force()
 	}
 	return nil

@@ -16,7 +16,6 @@ import (
 	"github.com/bitloom/bitloom/internal/types/list"
 	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/topksketch"
-	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/internal/types/zset"
 )
 
@@ -78,7 +77,7 @@ func encodeItem(e *codec.Encoder, item table.Item, begin func(kind byte)) {
 	case nil:
 		begin(str.TypeString)
 		e.String(item.Bytes)
-	case value.String, *value.Lazy:
+	case str.String, *str.Lazy:
 		if b := bitmapOf(o); e.Format.Compact && str.IsSparse(b) {
 			begin(codec.TypeModule)
 			str.EncodeCompact(e, b)
@@ -86,7 +85,7 @@ func encodeItem(e *codec.Encoder, item table.Item, begin func(kind byte)) {
 			begin(str.TypeString)
 			e.Bitmap(b)
 		}
-	case value.HLL:
+	case str.HLL:
 		begin(str.TypeString)
 		e.Scratch = o.AppendBytes(e.Scratch[:0])
 		e.String(e.Scratch)
@@ -96,19 +95,19 @@ func encodeItem(e *codec.Encoder, item table.Item, begin func(kind byte)) {
 	case *zset.Set:
 		begin(zset.TypeZset)
 		zset.EncodeZset(e, o)
-	case value.Dict:
+	case iddict.Value:
 		begin(codec.TypeModule)
 		iddict.EncodeDict(e, o.Dict)
-	case value.Bloom:
+	case bloomfilter.Value:
 		begin(codec.TypeModule)
 		bloomfilter.EncodeBloom(e, o.Filter)
-	case value.Cuckoo:
+	case cuckoofilter.Value:
 		begin(codec.TypeModule)
 		cuckoofilter.EncodeCuckoo(e, o.Filter)
-	case value.CountMin:
+	case cmsketch.Value:
 		begin(codec.TypeModule)
 		cmsketch.EncodeCountMin(e, o.Sketch)
-	case value.TopK:
+	case topksketch.Value:
 		begin(codec.TypeModule)
 		topksketch.EncodeTopK(e, o.Sketch)
 	default:

@@ -15,7 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 	"github.com/bitloom/bitloom/internal/testutil/seeded"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
 
@@ -62,7 +62,7 @@ func TestThePayloadOfABloomFilterIsCompressedOnlyWhileThatIsNearlyEmpty(t *testi
 			_, err = f.Add([]byte(strconv.Itoa(i)))
 			require.NoError(t, err)
 		}
-		assert.Equal(t, compressed, payloadLen(table.Item{Object: value.Bloom{Filter: f}}) < arrayLen, items)
+		assert.Equal(t, compressed, payloadLen(table.Item{Object: bloomfilter.Value{Filter: f}}) < arrayLen, items)
 		assert.Less(t, payloadLen(text(strings.Repeat("text ", 100))), 100, "the next payload")
 	}
 }

@@ -1,6 +1,9 @@
 package keyspace
 
-import "github.com/bitloom/bitloom/internal/types/value"
+import (
+	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/value"
+)
 
 // A Census says what the data's memory is spent on. On a store at rest, Packed and Types
 // add up to the budget's count of data.
@@ -44,9 +47,9 @@ func (l *Locker) Census(yield func()) Census {
 func (c *Census) add(object value.Object) {
 	kind := value.TypeName(object)
 	switch object := object.(type) {
-	case value.HLL:
+	case str.HLL:
 		kind = HLLType
-	case value.String:
+	case str.String:
 		c.Saved += max(object.Len()-object.Size(), 0)
 	}
 	c.Types[kind] += object.Size()

@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"github.com/bitloom/bitloom/internal/types/collection"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 const (
@@ -119,8 +119,8 @@ func (tx *Tx) tend(key Key, fieldQuota *int) {
 	}
 	t, e, object := tx.find(key)
 	switch object.(type) {
-	case value.String:
-		if e, own := tx.edit(t, e, key); own.(value.String).Repack() {
+	case str.String:
+		if e, own := tx.edit(t, e, key); own.(str.String).Repack() {
 			tx.schedule(t, e, tx.Now()-1)
 		}
 	case collection.Object:

@@ -1,16 +1,18 @@
 package keyspace
 
-import "github.com/bitloom/bitloom/internal/types/value"
+import (
+	"github.com/bitloom/bitloom/internal/types/str"
+)
 
 type storedLazy struct {
-	value *value.Lazy
+	value *str.Lazy
 	shard *shard
 }
 
 // PutLazy is Put for a string that Unlock will compute, unless someone needs it
 // sooner. Reserve its Size first. The command should run alone, so that the next
 // one does not compute it under the lock.
-func (tx *Tx) PutLazy(key Key, lazy *value.Lazy) {
+func (tx *Tx) PutLazy(key Key, lazy *str.Lazy) {
 	// The budget forgets a value once its key is replaced, yet the sources and the
 	// result of an unfinished one are still in memory. So these must not pile up.
 	tx.forceLazy()
@@ -34,16 +36,16 @@ func (tx *Tx) forceLazy() {
 
 // Unfinished returns the value of key if that is still being computed. It is
 // kinder to others to Unlock and wait for it than to use the key now.
-func (tx *Tx) Unfinished(key Key) *value.Lazy {
+func (tx *Tx) Unfinished(key Key) *str.Lazy {
 	if tx.store.shards[key.shard()].computing.Load() == 0 {
 		return nil
 	}
 	return tx.unfinished(key)
 }
 
-func (tx *Tx) unfinished(key Key) *value.Lazy {
+func (tx *Tx) unfinished(key Key) *str.Lazy {
 	if e := tx.table(key).Find(key.Name, key.hash); e.Exists() {
-		if lazy, ok := e.Object().(*value.Lazy); ok && !lazy.Done() {
+		if lazy, ok := e.Object().(*str.Lazy); ok && !lazy.Done() {
 			return lazy
 		}
 	}

@@ -5,12 +5,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-func emptyLazy() *value.Lazy {
-	return value.NewLazy(0, func() *bitmap.Bitmap { return new(bitmap.Bitmap) })
+func emptyLazy() *str.Lazy {
+	return str.NewLazy(0, func() *bitmap.Bitmap { return new(bitmap.Bitmap) })
 }
 
 func TestLazyValuesDoNotPileUpInATransaction(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 func TestRepeatedWritesToOneKeyLeaveASnapshotAlone(t *testing.T) {
@@ -43,7 +43,7 @@ func TestRepeatedWritesToOneKeyLeaveASnapshotAlone(t *testing.T) {
 	assert.Equal(t, 5, live.Count())
 	var saved []int
 	for object := range snapshot.Objects {
-		saved = append(saved, object.(value.String).Count())
+		saved = append(saved, object.(str.String).Count())
 	}
 	assert.Equal(t, []int{2}, saved)
 }

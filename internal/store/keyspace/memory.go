@@ -2,7 +2,7 @@ package keyspace
 
 import (
 	"github.com/bitloom/bitloom/internal/store/memory"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 // Reserve asks for n bytes that the command is about to allocate for data.
@@ -112,9 +112,9 @@ func (l *Locker) compactShard(shard int) {
 		var names [][]byte
 		for e := range l.shard(shard).tables[db].All {
 			switch object := e.Object().(type) {
-			case *value.Lazy:
+			case *str.Lazy:
 				names = append(names, e.Key())
-			case value.String:
+			case str.String:
 				if _, flat := object.Flat(); !flat {
 					names = append(names, e.Key())
 				}
@@ -126,7 +126,7 @@ func (l *Locker) compactShard(shard int) {
 			t, e, _ := l.find(key)
 			_, object := l.edit(t, e, key)
 			for more := true; more; {
-				more = object.(value.String).Repack()
+				more = object.(str.String).Repack()
 			}
 			l.End(nil)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
@@ -52,7 +53,7 @@ func (s *Store) SetEviction(maxMemory int64, policyName string, samples, lfuLogF
 // mayEvict never gives up a dictionary of ids: a new one would hand its offsets, and with them
 // one user's history, to another.
 func (p *policy) mayEvict(object value.Object, expiry int64) bool {
-	_, isDict := object.(value.Dict)
+	_, isDict := object.(iddict.Value)
 	return !isDict && (!p.volatile || expiry != 0)
 }
 

@@ -10,12 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/seeded"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-func lazyOf(content string, computed *int) *value.Lazy {
-	return value.NewLazy(2*len(content), func() *bitmap.Bitmap {
+func lazyOf(content string, computed *int) *str.Lazy {
+	return str.NewLazy(2*len(content), func() *bitmap.Bitmap {
 		*computed++
 		return bitmap.FromBytes([]byte(content))
 	})
@@ -94,9 +94,9 @@ func contents(snapshot *Snapshot) map[string]string {
 		snapshot.Drain(db, func(name []byte, item Item) bool {
 			s := bitmap.FromBytes(item.Bytes)
 			switch object := item.Object.(type) {
-			case value.String:
+			case str.String:
 				s = object.Bitmap
-			case *value.Lazy:
+			case *str.Lazy:
 				s = object.Force()
 			}
 			all[numbered(string(name)+"@", db)] = numbered(string(s.AppendRange(nil, 0, s.Len())), int(item.Expiry))

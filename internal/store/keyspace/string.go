@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -34,9 +35,9 @@ func (tx *Tx) SourceBitmap(key Key) (*bitmap.Bitmap, error) {
 func (tx *Tx) stringOf(e table.Entry, object value.Object) (*bitmap.Bitmap, error) {
 	var flat []byte
 	switch object := object.(type) {
-	case value.String:
+	case str.String:
 		return object.Bitmap, nil
-	case value.HLL:
+	case str.HLL:
 		tx.scratch = object.AppendBytes(tx.scratch[:0])
 		flat = tx.scratch
 	case nil:
@@ -59,7 +60,7 @@ func (tx *Tx) EditBitmap(key Key, minLen int) (s *bitmap.Bitmap, grew bool, err 
 		return nil, false, err
 	}
 	grew = s.Len() < minLen
-	if _, long := object.(value.String); long || object == nil && e.Exists() && !grew {
+	if _, long := object.(str.String); long || object == nil && e.Exists() && !grew {
 		e, object = tx.edit(t, e, key)
 	} else {
 		if !e.Exists() {
@@ -68,7 +69,7 @@ func (tx *Tx) EditBitmap(key Key, minLen int) (s *bitmap.Bitmap, grew bool, err 
 		e = tx.put(key, tx.padded(e, s, max(minLen, s.Len())))
 		object = e.Object()
 	}
-	if long, ok := object.(value.String); ok {
+	if long, ok := object.(str.String); ok {
 		tx.schedule(t, e, tx.Now()+repackAfter)
 		if grew {
 			long.Grow(minLen)
@@ -85,7 +86,7 @@ func (tx *Tx) padded(e table.Entry, view *bitmap.Bitmap, length int) (item Item)
 		item.Expiry = e.Expiry()
 	}
 	if length > table.MaxInline {
-		item.Object = value.String{Bitmap: view.Clone()}
+		item.Object = str.String{Bitmap: view.Clone()}
 		return item
 	}
 	tx.scratch = append(view.AppendRange(tx.scratch[:0], 0, view.Len()), make([]byte, length-view.Len())...)
@@ -110,7 +111,7 @@ func (tx *Tx) UpdateString(key Key, p []byte) (expiry int64) {
 
 func stringItem(p []byte, expiry int64) Item {
 	if len(p) > table.MaxInline {
-		return Item{Object: value.String{Bitmap: bitmap.FromBytes(p)}, Expiry: expiry}
+		return Item{Object: str.String{Bitmap: bitmap.FromBytes(p)}, Expiry: expiry}
 	}
 	return Item{Bytes: p, Expiry: expiry}
 }
@@ -118,7 +119,7 @@ func stringItem(p []byte, expiry int64) Item {
 // PutBitmap is Put for s, which now belongs to the keyspace.
 func (tx *Tx) PutBitmap(key Key, s *bitmap.Bitmap) {
 	if s.Len() > table.MaxInline {
-		tx.Put(key, Item{Object: value.String{Bitmap: s}})
+		tx.Put(key, Item{Object: str.String{Bitmap: s}})
 		return
 	}
 	tx.scratch = s.AppendRange(tx.scratch[:0], 0, s.Len())

@@ -1,6 +1,9 @@
 package keyspace
 
-import "github.com/bitloom/bitloom/internal/types/value"
+import (
+	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/value"
+)
 
 // A Place is a key in a given database.
 type Place struct {
@@ -59,7 +62,7 @@ func (tx *Tx) arrive(item Item, to Place, event string, leave func()) {
 			oldType = value.TypeName(old.Object)
 		}
 		e := tx.put(to.Key, item)
-		if _, long := item.Object.(value.String); long {
+		if _, long := item.Object.(str.String); long {
 			tx.schedule(tx.table(to.Key), e, tx.Now()+repackAfter)
 		}
 		tx.Notify(to.Key, "new")

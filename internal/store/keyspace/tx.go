@@ -6,6 +6,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -118,7 +119,7 @@ func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 		e = tx.touch(p, t, e, key.hash, false)
 	}
 	object := e.Object()
-	if lazy, ok := object.(*value.Lazy); ok {
+	if lazy, ok := object.(*str.Lazy); ok {
 		object = lazy.Clone()
 		e = tx.put(key, Item{Object: object, Expiry: e.Expiry()})
 	}

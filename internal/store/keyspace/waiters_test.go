@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/hll"
 )
@@ -29,7 +30,7 @@ func (f *fixture) serve() {
 
 func (f *fixture) create(name string) {
 	f.run(name, func(key Key) {
-		f.tx.Put(key, Item{Object: value.HLL{Sketch: hll.New()}})
+		f.tx.Put(key, Item{Object: str.HLL{Sketch: hll.New()}})
 		f.tx.Changed(key, NoEvent)
 	})
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
-	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/pkg/topk"
 )
 
@@ -69,7 +69,7 @@ func readSketch(s *server, key string, size int64, f *fact) {
 		}
 		item, err := rdb.ReadPayload([]byte(text(payload)), payloadOptions)
 		sum := xxh3.New()
-		if top, ok := item.Object.(value.TopK); ok && err == nil {
+		if top, ok := item.Object.(topksketch.Value); ok && err == nil {
 			hashTopK(sum, top.Sketch)
 		} else if err == nil {
 			err = rdb.WritePayload(sum, item)

@@ -45,5 +45,5 @@ func DecodeBloom(d *codec.Decoder) value.Object {
 	}
 	f, err := bloom.LoadLayout(l, d.ReserveErr)
 	d.Fill(f, err, &c)
-	return value.Bloom{Filter: f}
+	return Value{Filter: f}
 }

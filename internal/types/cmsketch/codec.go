@@ -35,5 +35,5 @@ func DecodeCountMin(d *codec.Decoder, id uint64) value.Object {
 	c := d.SizedArray(width * depth * counterLen)
 	s, err := countmin.LoadLayout(countmin.Layout{Width: width, Depth: depth, Total: total}, d.ReserveErr)
 	d.Fill(s, err, c)
-	return value.CountMin{Sketch: s}
+	return Value{Sketch: s}
 }

@@ -35,5 +35,5 @@ func DecodeCuckoo(d *codec.Decoder) value.Object {
 	}
 	f, err := cuckoo.LoadLayout(l, d.ReserveErr)
 	d.Fill(f, err, &c)
-	return value.Cuckoo{Filter: f}
+	return Value{Filter: f}
 }

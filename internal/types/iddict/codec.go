@@ -19,7 +19,7 @@ import (
 // hash is a secret of the process. Redis can check a file that has one but will not load it.
 const DictBlockLen = 8192
 
-var DictID = codec.ModuleID(value.Dict{}.TypeName(), 1)
+var DictID = codec.ModuleID(Value{}.TypeName(), 1)
 
 func EncodeDict(e *codec.Encoder, dict *ids.Dict) {
 	e.Number(DictID)
@@ -53,7 +53,7 @@ func DecodeDict(d *codec.Decoder) value.Object {
 			d.Reserve(dict.Size())
 		}
 	}
-	return value.Dict{Dict: dict}
+	return Value{Dict: dict}
 }
 
 // splitIDs appends the ids of a block to batch.

@@ -3,7 +3,6 @@ package str
 import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
-	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -19,7 +18,7 @@ func DecodeString(d *codec.Decoder, item *table.Item) {
 	case h.Len <= table.MaxInline:
 		item.Bytes = d.Gather(h, &d.Text)
 	case h.Len <= codec.PieceLen:
-		item.Object = value.String{Bitmap: bitmap.FromBytes(d.Gather(h, &d.Text))}
+		item.Object = String{Bitmap: bitmap.FromBytes(d.Gather(h, &d.Text))}
 	default:
 		b := new(bitmap.Bitmap)
 		b.Grow(h.Len) // zeros take no memory
@@ -28,6 +27,6 @@ func DecodeString(d *codec.Decoder, item *table.Item) {
 				b.SetRange(at, piece)
 			}
 		})
-		item.Object = value.String{Bitmap: b}
+		item.Object = String{Bitmap: b}
 	}
 }

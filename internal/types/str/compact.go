@@ -68,7 +68,7 @@ func DecodeCompact(d *codec.Decoder) value.Object {
 	for next := 0; ; {
 		head := d.AtMost(d.Unsigned(), codec.MaxString, "chunk number")
 		if head == 0 { // also after an error
-			return value.String{Bitmap: b}
+			return String{Bitmap: b}
 		}
 		index, dense := next+(head-1)/2, head%2 == 0
 		from := index * compactChunkLen

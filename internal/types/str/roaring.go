@@ -5,7 +5,6 @@ import (
 
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
-	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -32,7 +31,7 @@ func DecodeRoaring(d *codec.Decoder, item *table.Item) {
 		return
 	}
 	if bits.Grow(int(length)); length > table.MaxInline {
-		item.Object = value.String{Bitmap: bits}
+		item.Object = String{Bitmap: bits}
 	} else {
 		item.Bytes = bits.AppendRange(d.Text[:0], 0, bits.Len())
 	}

@@ -74,7 +74,7 @@ func DecodeTopK(d *codec.Decoder) value.Object {
 	}
 	s, err := topk.LoadLayout(l, func(size int) error { return d.ReserveErr(size + itemBytes) })
 	d.Fill(s, err, c)
-	return value.TopK{Sketch: s}
+	return Value{Sketch: s}
 }
 
 var le = binary.LittleEndian

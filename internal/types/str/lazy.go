@@ -1,9 +1,10 @@
-package value
+package str
 
 import (
 	"context"
 	"sync"
 
+	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -36,13 +37,13 @@ func (l *Lazy) Done() bool { return l.done.Err() != nil }
 // Computing returns a context that ends when the string has been computed.
 func (l *Lazy) Computing() context.Context { return l.done }
 
-// Size implements Object.
+// Size implements value.Object.
 func (l *Lazy) Size() int { return l.size }
 
 // Clone returns the result as a String.
-func (l *Lazy) Clone() Object { return String{l.Force().Clone()} }
+func (l *Lazy) Clone() value.Object { return String{l.Force().Clone()} }
 
-// Release implements Object.
+// Release implements value.Object.
 func (l *Lazy) Release() {
 	if l.Done() {
 		l.Force().Release()
