@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"strings"
+
+	"github.com/bitloom/bitloom/internal/base/notify"
 )
 
 // eventClasses is notify-keyspace-events, kept in the order in which Redis prints it.
@@ -10,7 +12,7 @@ import (
 type eventClasses struct{ p *string }
 
 const (
-	classesOfA   = "g$lshzxetda"
+	classesOfA   = notify.ClassesOfA
 	otherClasses = "nocKEm"
 	subkeyKinds  = "STIV"
 )

@@ -4,6 +4,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
@@ -69,8 +70,8 @@ type Copy struct{ *snapshot }
 // Copy needs every shard.
 func (m *Manager) Copy(tx *keyspace.Tx) Copy { return Copy{m.capture(tx)} }
 
-// Format returns the oldest format that can hold the data. It comes before Encode.
-func (c Copy) Format() codec.Format { return c.survey().Portable() }
+// Survey says what format and features the data needs. It comes before Encode.
+func (c Copy) Survey() *rdb.Survey { return c.survey() }
 
 // Encode writes the copy as an RDB file, once.
 func (c Copy) Encode(out io.Writer, format codec.Format, aux map[string]string) error {

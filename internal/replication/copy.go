@@ -36,13 +36,14 @@ func (f *feed) sendCopy() error {
 	defer f.closeCopies()
 	go f.yieldToWriters(ctx)
 	data := f.copies[0]
-	format := data.Format()
-	if lacked := featuresOf(data, format) & f.lacks(f.Settings.Get()); lacked != 0 {
+	survey := data.Survey()
+	if lacked := survey.Needs & f.lacks(f.Settings.Get()); lacked != 0 {
 		return command.Errorf("ERR The data holds %s", lacked)
 	}
 	f.admit(func(s *Syncs) { s.Full, s.NotResumed = s.Full+1, s.NotResumed+either[int64](f.id == "?", 0, 1) })
 	_ = f.Files.Flush(false)
 
+	format := survey.Portable()
 	format.Compact = f.bitloom
 	aux := map[string]string{auxDatabase: strconv.Itoa(f.db)}
 	greeting := either(f.plain, "", fmt.Sprintf("+FULLRESYNC %s %d\r\n", f.streamID, f.offset))

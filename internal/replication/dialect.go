@@ -5,14 +5,6 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/base/feature"
-	"github.com/bitloom/bitloom/internal/persist"
-	"github.com/bitloom/bitloom/internal/persist/rdb"
-	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
-	"github.com/bitloom/bitloom/internal/types/bloomfilter"
-	"github.com/bitloom/bitloom/internal/types/cmsketch"
-	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
-	"github.com/bitloom/bitloom/internal/types/iddict"
-	"github.com/bitloom/bitloom/internal/types/topksketch"
 )
 
 // A dialect is what the stream may say and has said. Avoiding a feature only keeps replicas
@@ -67,16 +59,4 @@ func (d *dialect) usedAfter(offset int64) feature.Set {
 		}
 	}
 	return used
-}
-
-func featuresOf(data persist.Copy, format codec.Format) (needed feature.Set) {
-	for object := range data.Objects {
-		switch object.(type) {
-		case iddict.Value:
-			needed |= feature.Dictionaries
-		case bloomfilter.Value, cuckoofilter.Value, cmsketch.Value, topksketch.Value:
-			needed |= feature.RedisBloom
-		}
-	}
-	return needed | either(format != new(rdb.Survey).Portable(), feature.FieldExpiry, 0)
 }

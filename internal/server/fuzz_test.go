@@ -29,7 +29,6 @@ import (
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/str"
-	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
@@ -141,7 +140,7 @@ func contents(t *testing.T, store *keyspace.Store) map[string]string {
 	defer snapshot.Close()
 	for db := range store.Databases {
 		snapshot.Drain(db, func(name []byte, item keyspace.Item) bool {
-			if parts, ok := item.Object.(value.Expiring); ok && parts.NextExpiry() != 0 {
+			if c, ok := collection.Open(item.Object); ok && c.NextExpiry() != 0 {
 				counted--
 			}
 			text := textOf(t, item)
@@ -164,9 +163,9 @@ func textOf(t *testing.T, item keyspace.Item) []byte {
 		return o.AppendRange(nil, 0, o.Len())
 	case *str.Lazy:
 		return o.Force().AppendRange(nil, 0, o.Force().Len())
-	case collection.Object:
+	}
+	if c, ok := collection.Open(item.Object); ok {
 		var entries []string
-		c, _ := collection.Open(o)
 		for e := range c.All {
 			entries = append(entries, fmt.Sprintf("%s=%s@%d", e.Name.Bytes(new(collection.Digits)), e.Value, e.Expiry))
 		}

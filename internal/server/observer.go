@@ -1,6 +1,7 @@
 package server
 
 import (
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/messages/tracking"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
@@ -17,7 +18,7 @@ func (o observer) Changed(tx *keyspace.Tx, name []byte) {
 	o.tracker.Changed(name, origin)
 }
 
-func (o observer) Notify(tx *keyspace.Tx, name []byte, event string) {
+func (o observer) Notify(tx *keyspace.Tx, name []byte, event notify.Event) {
 	o.hub.Notify(o.settings.Get().NotifyKeyspaceEvents, tx.DB, name, event)
 }
 

@@ -49,7 +49,7 @@ func bitField(c *command.Call) error {
 		changed = steps[i].run(c, bits) || changed
 	}
 	if changed {
-		c.Tx.Changed(key, "setbit")
+		c.Tx.Changed(key, str.Type.Event("setbit"))
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func setBit(c *command.Call) error {
 	}
 	was := bits.Set(offset, on)
 	if grew || was != on {
-		c.Tx.Changed(key, "setbit")
+		c.Tx.Changed(key, str.Type.Event("setbit"))
 	}
 	c.Reply.Bit(was)
 	return nil

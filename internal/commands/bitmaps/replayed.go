@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -23,7 +24,7 @@ func bitConvert(c *command.Call) error {
 		return err
 	}
 	c.Tx.PutBitmap(key, new(bitmap.Bitmap))
-	c.Tx.Changed(key, "set")
+	c.Tx.Changed(key, str.Type.Event("set"))
 	c.Tx.Journal([]byte("SET"), key.Name, nil)
 	return nil
 }

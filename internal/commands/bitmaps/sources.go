@@ -138,7 +138,7 @@ func (s Sources) Store(c *command.Call, destination keyspace.Key, size, reads in
 	default:
 		c.Tx.PutLazy(destination, s.lazy(size, combine))
 	}
-	c.Tx.Changed(destination, "set")
+	c.Tx.Changed(destination, str.Type.Event("set"))
 	return nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
@@ -42,10 +41,13 @@ func dump(c *command.Call) error {
 }
 
 func isLarge(o value.Object) bool {
-	if s, ok := o.(str.String); ok {
-		return s.Len() > resp.PieceSize
+	if o == nil {
+		return false
 	}
-	return o != nil && o.Size() > resp.MaxCopied
+	if plainLen := o.Type().PlainLen; plainLen != nil {
+		return plainLen(o) > resp.PieceSize
+	}
+	return o.Size() > resp.MaxCopied
 }
 
 // A payloadStream is a whole reply, made from a clone after the locks are gone.

@@ -19,7 +19,4 @@ var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []comma
 
 var byPayload = &command.Replication{NeedsIn: payloadFeatures, Restate: restate.FirstKey}
 
-func payloadFeatures(args [][]byte) feature.Set {
-	d := rdb.DemandsOf(args[3])
-	return feature.Extensions.If(d.Newer) | feature.Dictionaries.If(d.Dict) | feature.FieldExpiry.If(d.FieldExpiry) | feature.RedisBloom.If(d.Bloom)
-}
+func payloadFeatures(args [][]byte) feature.Set { return rdb.Needs(args[3]) }

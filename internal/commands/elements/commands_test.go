@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/redcon"
 
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/hashes"
 	"github.com/bitloom/bitloom/internal/commands/keys"
@@ -57,8 +58,8 @@ func newServer(journaling bool) *server {
 func (s *server) Changed(*keyspace.Tx, []byte) {}
 func (s *server) Flushed(*keyspace.Tx)         {}
 
-func (s *server) Notify(_ *keyspace.Tx, name []byte, event string) {
-	s.events = append(s.events, event+":"+string(name))
+func (s *server) Notify(_ *keyspace.Tx, name []byte, event notify.Event) {
+	s.events = append(s.events, event.Name+":"+string(name))
 }
 
 // do runs commands and returns the lines of their replies, joined by spaces.
@@ -97,7 +98,7 @@ func (s *server) contents() (lines []string) {
 	defer snapshot.Close()
 	snapshot.Drain(0, func(name []byte, item keyspace.Item) bool {
 		c, _ := collection.Open(item.Object)
-		lines = append(lines, fmt.Sprintf("%s %v", name, c.Kind()))
+		lines = append(lines, fmt.Sprintf("%s %s", name, c.Kind().Type().Name))
 		for e := range c.All {
 			lines = append(lines, fmt.Sprintf("%s %s %s %d", name, e.Name.Bytes(new(collection.Digits)), e.Value, e.Expiry))
 		}

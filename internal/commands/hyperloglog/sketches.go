@@ -27,7 +27,7 @@ func add(c *command.Call) error {
 		changed = sketch.Add(element) || changed
 	}
 	if changed {
-		c.Tx.Changed(key, changeEvent)
+		c.Tx.Changed(key, str.HLLType.Event(changeEvent))
 	}
 	c.Reply.Bit(changed)
 	return nil
@@ -113,7 +113,7 @@ func merge(c *command.Call) error {
 		return err
 	}
 	sketch.Merge(union)
-	c.Tx.Changed(key, changeEvent)
+	c.Tx.Changed(key, str.HLLType.Event(changeEvent))
 	c.Reply.OK()
 	return nil
 }

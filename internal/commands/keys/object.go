@@ -35,15 +35,12 @@ func object(describe func(*command.Call, keyspace.Key, keyspace.Item) error) fun
 // encoding gives a string the name that Redis would if SET had stored it.
 func encoding(c *command.Call, key keyspace.Key, item keyspace.Item) error {
 	name := "raw"
-	switch object := item.Object.(type) {
-	case interface{ Encoding() string }:
-		name = object.Encoding()
-	case nil:
-		if _, ok := resp.ParseInt(item.Bytes); ok {
-			name = "int"
-		} else if len(key.Name)+len(item.Bytes) <= maxEmbedded {
-			name = "embstr"
-		}
+	if item.Object != nil {
+		name = item.Object.Type().Encoding(item.Object)
+	} else if _, ok := resp.ParseInt(item.Bytes); ok {
+		name = "int"
+	} else if len(key.Name)+len(item.Bytes) <= maxEmbedded {
+		name = "embstr"
 	}
 	c.Reply.BulkString(name)
 	return nil

@@ -139,7 +139,7 @@ func (s *sorter) store(rows []row) error {
 		s.Tx.DeleteAsDel(s.destination)
 	} else {
 		s.Tx.Put(s.destination, keyspace.Item{Object: result})
-		s.Tx.Changed(s.destination, "sortstore")
+		s.Tx.Changed(s.destination, list.Type.Event("sortstore"))
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func lset(c *command.Call) error {
 		return err
 	}
 	l.Set(index, element)
-	c.Tx.Changed(key, "lset")
+	c.Tx.Changed(key, list.Type.Event("lset"))
 	c.Reply.OK()
 	return nil
 }
@@ -62,7 +62,7 @@ func linsert(c *command.Call) error {
 		return err
 	}
 	l.Insert(offset, element)
-	c.Tx.Changed(key, "linsert")
+	c.Tx.Changed(key, list.Type.Event("linsert"))
 	c.Reply.Int(l.Len())
 	return nil
 }

@@ -53,7 +53,7 @@ func move(c *command.Call, source, destination keyspace.Key, from, to *side) err
 		to.add(c, destination, target, element)
 		l.Drop(from.end, 1)
 	}
-	c.Tx.ChangedToo(destination, to.pushEvent)
+	c.Tx.ChangedToo(destination, list.Type.Event(to.pushEvent))
 	shortened(c, source, l, from.popEvent)
 	if elements.Blocks(c) {
 		c.Tx.Journal(lmoveCommand, source.Name, destination.Name, from.word, to.word)

@@ -41,7 +41,7 @@ func (s *side) pushCommand(c *command.Call, create bool) error {
 		return err
 	}
 	c.Reply.Int(s.add(c, key, l, elements...).Len())
-	c.Tx.Changed(key, s.pushEvent)
+	c.Tx.Changed(key, list.Type.Event(s.pushEvent))
 	return nil
 }
 
@@ -74,9 +74,9 @@ func (s *side) takeMany(c *command.Call, key keyspace.Key, l *list.List, count i
 // shortened announces a change that may have emptied the list, and so ended the key.
 func shortened(c *command.Call, key keyspace.Key, l *list.List, event string) {
 	if l.Len() > 0 {
-		c.Tx.Changed(key, event)
+		c.Tx.Changed(key, list.Type.Event(event))
 		return
 	}
-	c.Tx.Notify(key, event)
+	c.Tx.Notify(key, list.Type.Event(event))
 	c.Tx.Delete(key)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -45,7 +46,7 @@ func change(c *command.Call, on bool) error {
 	}
 	changed := bits.SetAll(offsets, on)
 	if changed > 0 {
-		c.Tx.Changed(key, "setbit")
+		c.Tx.Changed(key, str.Type.Event("setbit"))
 	}
 	c.Reply.Int(changed)
 	return nil

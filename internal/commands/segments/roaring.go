@@ -2,6 +2,7 @@ package segments
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -39,7 +40,7 @@ func importKey(c *command.Call) error {
 		c.Tx.Delete(key)
 	} else {
 		c.Tx.PutBitmap(key, bits)
-		c.Tx.Changed(key, "set")
+		c.Tx.Changed(key, str.Type.Event("set"))
 	}
 	c.Reply.Int(count)
 	return nil

@@ -97,7 +97,7 @@ func (o operation) store(c *command.Call) error {
 		c.Tx.Delete(destination)
 	} else {
 		c.Tx.Put(destination, keyspace.Item{Object: result.Object()})
-		c.Tx.Changed(destination, c.Command.Name)
+		c.Tx.Changed(destination, collection.SetType.Event(c.Command.Name))
 	}
 	c.Reply.Int(result.Len())
 	return nil

@@ -30,7 +30,7 @@ func spop(c *command.Call) error {
 		c.Reply.Set(0)
 	case counted && count == set.Len():
 		replySet(c, &set.Collection)
-		c.Tx.Notify(key, "spop")
+		c.Tx.Notify(key, collection.SetType.Event("spop"))
 		c.Tx.DeleteAsDel(key)
 	default:
 		if counted {

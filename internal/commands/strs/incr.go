@@ -8,6 +8,7 @@ import (
 	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 var zero = []byte("0")
@@ -59,7 +60,7 @@ func add(c *command.Call, key keyspace.Key, by int64) error {
 		return command.ErrOverflow
 	}
 	c.Tx.UpdateString(key, c.Tx.Decimal(sum))
-	c.Tx.Changed(key, "incrby")
+	c.Tx.Changed(key, str.Type.Event("incrby"))
 	c.Reply.Int64(sum)
 	return nil
 }
@@ -80,7 +81,7 @@ func incrByFloat(c *command.Call) error {
 		return command.ErrNotFloat
 	}
 	journalSet(c, key, sum, c.Tx.UpdateString(key, sum))
-	c.Tx.Changed(key, "incrbyfloat")
+	c.Tx.Changed(key, str.Type.Event("incrbyfloat"))
 	c.Reply.Bulk(sum)
 	return nil
 }

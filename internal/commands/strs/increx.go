@@ -1,8 +1,10 @@
 package strs
 
 import (
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 type incrOptions struct {
@@ -130,16 +132,16 @@ func (o *incrOptions) store(c *command.Call, key keyspace.Key, text []byte, even
 		return
 	}
 	expiry := c.Tx.UpdateString(key, text)
-	c.Tx.Changed(key, event)
+	c.Tx.Changed(key, str.Type.Event(event))
 	switch {
 	case expires:
 		expiry = deadline
 		c.Tx.SetExpiry(key, expiry)
-		c.Tx.Notify(key, "expire")
+		c.Tx.Notify(key, notify.Expire)
 	case o.lifetime.other && expiry != 0:
 		expiry = 0
 		c.Tx.SetExpiry(key, expiry)
-		c.Tx.Notify(key, "persist")
+		c.Tx.Notify(key, notify.Persist)
 	}
 	journalSet(c, key, text, expiry)
 }

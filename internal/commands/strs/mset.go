@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 func mset(c *command.Call) error {
@@ -68,9 +70,9 @@ func setPairs(c *command.Call, pairs [][]byte, o *setOptions) (stored bool, err 
 	for pair := range slices.Chunk(pairs, 2) {
 		key := store.Key(pair[0])
 		if put(c, key, pair[1], expiry, o.keepTTL()); o.lifetime.timed {
-			c.Tx.Notify(key, "expire")
+			c.Tx.Notify(key, notify.Expire)
 		}
-		c.Tx.Changed(key, "set")
+		c.Tx.Changed(key, str.Type.Event("set"))
 	}
 	return true, nil
 }

@@ -3,6 +3,7 @@ package strs
 import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -69,7 +70,7 @@ func overwrite(c *command.Call, key keyspace.Key, offset int64, patch []byte) er
 		return err
 	}
 	s.SetRange(int(offset), patch)
-	c.Tx.Changed(key, c.Command.Name)
+	c.Tx.Changed(key, str.Type.Event(c.Command.Name))
 	c.Reply.Int(s.Len())
 	return nil
 }

@@ -3,8 +3,10 @@ package strs
 import (
 	"strconv"
 
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 func set(c *command.Call) error {
@@ -69,9 +71,9 @@ func setWith(c *command.Call, key keyspace.Key, content []byte, o *setOptions) (
 		return true, nil
 	}
 	expiry = put(c, key, content, expiry, o.keepTTL())
-	c.Tx.Changed(key, "set")
+	c.Tx.Changed(key, str.Type.Event("set"))
 	if o.lifetime.timed {
-		c.Tx.Notify(key, "expire")
+		c.Tx.Notify(key, notify.Expire)
 	}
 	journalSet(c, key, content, expiry)
 	return true, nil

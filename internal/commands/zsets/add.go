@@ -128,6 +128,6 @@ func (a *addition) finish(c *command.Call, key keyspace.Key) {
 		c.Reply.Int(a.added)
 	}
 	if a.added+a.changed > 0 {
-		c.Tx.Changed(key, event)
+		c.Tx.Changed(key, zset.Type.Event(event))
 	}
 }

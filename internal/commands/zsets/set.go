@@ -29,7 +29,7 @@ func edit(c *command.Call, key keyspace.Key) (*zset.Set, error) {
 
 // shrunk announces a removal, and deletes a key that it has left empty.
 func shrunk(c *command.Call, key keyspace.Key, set *zset.Set, event string) {
-	c.Tx.Changed(key, event)
+	c.Tx.Changed(key, zset.Type.Event(event))
 	if set.Len() == 0 {
 		c.Tx.Delete(key)
 	}
@@ -44,7 +44,7 @@ func store(c *command.Call, key keyspace.Key, entries []zset.Entry) error {
 		c.Tx.Delete(key)
 	} else {
 		c.Tx.Put(key, keyspace.Item{Object: zset.Of(entries, limitsOf(c))})
-		c.Tx.Changed(key, c.Command.Name)
+		c.Tx.Changed(key, zset.Type.Event(c.Command.Name))
 	}
 	c.Reply.Int(len(entries))
 	return nil

@@ -1,32 +1,17 @@
 package metrics
 
 import (
-	"cmp"
 	"sync"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/types/bloomfilter"
-	"github.com/bitloom/bitloom/internal/types/cmsketch"
-	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
-	"github.com/bitloom/bitloom/internal/types/iddict"
-	"github.com/bitloom/bitloom/internal/types/topksketch"
 )
 
 var (
 	dataBytes  = gauge("data_bytes", "Memory that data holds, by type. The type keys is all names and the short strings.", "type")
 	savedBytes = gauge("compression_saved_bytes", "How much more memory bitmaps and long strings would hold as plain bytes.")
 )
-
-// typeLabels stands in for the names that modules give their types.
-var typeLabels = map[string]string{
-	bloomfilter.Value{}.TypeName():  "bloom",
-	cuckoofilter.Value{}.TypeName(): "cuckoo",
-	cmsketch.Value{}.TypeName():     "countmin",
-	topksketch.Value{}.TypeName():   "topk",
-	iddict.Value{}.TypeName():       "ids",
-}
 
 // restPerObject keeps a census to a few hundredths of a core, however often it is asked for.
 const restPerObject = 2 * time.Microsecond
@@ -47,8 +32,8 @@ func (c *census) collect(out sink) {
 		c.stale = time.Now().Add(time.Duration(c.latest.Objects) * restPerObject)
 	}
 	out.add(dataBytes, float64(c.latest.Packed), "keys")
-	for kind, size := range c.latest.Types {
-		out.add(dataBytes, float64(size), cmp.Or(typeLabels[kind], kind))
+	for label, size := range c.latest.Types {
+		out.add(dataBytes, float64(size), label)
 	}
 	out.add(savedBytes, float64(c.latest.Saved))
 }

@@ -55,7 +55,7 @@ func describe(item table.Item) string {
 	kind, contents := value.TypeName(item.Object), item.Bytes
 	switch o := item.Object.(type) {
 	case str.String, *str.Lazy:
-		b := bitmapOf(o)
+		b := str.BitmapOf(o)
 		if b.Len() > 1<<24 {
 			contents = fmt.Append(nil, b.Len(), setBits(b))
 		} else {
@@ -73,7 +73,8 @@ func describe(item table.Item) string {
 		contents = payload.Bytes()
 	case *zset.Set:
 		contents = []byte(listZset(item))
-	case collection.Object:
+	case nil:
+	default: // a hash or a set
 		var entries []string
 		c, _ := collection.Open(o)
 		for e := range c.All {
@@ -192,8 +193,8 @@ func allValues(tb testing.TB) dataset {
 	tb.Helper()
 	s := smallValues(tb)
 	longest := bits(0, 1<<32-1)
-	bitmapOf(longest.Object).SetField(1<<32-1, 64, 1<<63|1)
-	lazy := str.NewLazy(0, func() *bitmap.Bitmap { return bitmapOf(bits(1 << 20).Object) })
+	str.BitmapOf(longest.Object).SetField(1<<32-1, 64, 1<<63|1)
+	lazy := str.NewLazy(0, func() *bitmap.Bitmap { return str.BitmapOf(bits(1 << 20).Object) })
 	maps.Copy(s, dataset{
 		"longest": longest, "lazy": {Object: lazy}, "zeros": text(string(make([]byte, 2<<20+1))),
 		strings.Repeat("long key", 2000): text(noise(1, 300_000)),

@@ -1,5 +1,6 @@
 // Package rdb reads and writes Redis's snapshot format, and the payloads of DUMP.
-// It knows values but not the keyspace, and never looks at a clock.
+// It leaves each value to the codec in its type's descriptor, knows nothing of the
+// keyspace, and never looks at a clock.
 //
 //	file     "REDIS", the version in four digits, records, 0xff, CRC-64 of all before it
 //	record   an opcode and its operands, or a type, a key and a value
@@ -73,6 +74,8 @@ const lastSharedType = 22
 // give the same numbers to different types. A payload may have an opcode in its type's place.
 func lackedType(kind byte, version int) string {
 	switch {
+	case kind == str.TypeString, plainForms[kind] != nil && (kind <= lastSharedType || !codec.IsValkey(version)):
+		return ""
 	case kind == 6:
 		return "module value of a Redis 4.0 release candidate"
 	case kind == 15, kind == 19, kind == 21:

@@ -61,23 +61,23 @@ func TestADictionaryAsksForItsMemoryAsItLoads(t *testing.T) {
 }
 
 var malformedDicts = map[string]string{
-	"no ids":            moduleValue(iddict.DictID, 0),
-	"too many ids":      moduleValue(iddict.DictID, 1<<32+1, "\x01a"),
-	"missing ids":       moduleValue(iddict.DictID, 1<<32, "\x01a"),
-	"an id too many":    moduleValue(iddict.DictID, 1, "\x01a\x01b"),
-	"a block too many":  moduleValue(iddict.DictID, 1, "\x01a", "\x01b"),
-	"an empty block":    moduleValue(iddict.DictID, 1, "", "\x01a"),
-	"a long block":      moduleValue(iddict.DictID, 1, string(make([]byte, iddict.DictBlockLen+1))),
-	"a repeated id":     moduleValue(iddict.DictID, 2, "\x01a", "\x01a", "\x01b"),
-	"half an id":        moduleValue(iddict.DictID, 1, "\x02a"),
-	"half a length":     moduleValue(iddict.DictID, 1, "\x80"),
-	"the widest length": moduleValue(iddict.DictID, 1, strings.Repeat("\xff", 9)+"\x01"),
-	"a long id":         moduleValue(iddict.DictID, 1, "\x81\x08"+string(make([]byte, ids.MaxIDLen+1))),
-	"a later version":   moduleValue(iddict.DictID+1, 1, "\x01a"),
+	"no ids":            moduleValue(dictID, 0),
+	"too many ids":      moduleValue(dictID, 1<<32+1, "\x01a"),
+	"missing ids":       moduleValue(dictID, 1<<32, "\x01a"),
+	"an id too many":    moduleValue(dictID, 1, "\x01a\x01b"),
+	"a block too many":  moduleValue(dictID, 1, "\x01a", "\x01b"),
+	"an empty block":    moduleValue(dictID, 1, "", "\x01a"),
+	"a long block":      moduleValue(dictID, 1, string(make([]byte, dictBlockLen+1))),
+	"a repeated id":     moduleValue(dictID, 2, "\x01a", "\x01a", "\x01b"),
+	"half an id":        moduleValue(dictID, 1, "\x02a"),
+	"half a length":     moduleValue(dictID, 1, "\x80"),
+	"the widest length": moduleValue(dictID, 1, strings.Repeat("\xff", 9)+"\x01"),
+	"a long id":         moduleValue(dictID, 1, "\x81\x08"+string(make([]byte, ids.MaxIDLen+1))),
+	"a later version":   moduleValue(dictID+1, 1, "\x01a"),
 }
 
 func TestMalformedDictionariesAreRefusedAndCostLittle(t *testing.T) {
-	item, err := ReadPayload(payloadOf(moduleValue(iddict.DictID, 3, "\x01a\x00", "\x02bc")), defaults)
+	item, err := ReadPayload(payloadOf(moduleValue(dictID, 3, "\x01a\x00", "\x02bc")), defaults)
 	require.NoError(t, err)
 	require.Equal(t, []string{"a", "", "bc"}, idsIn(t, item.Object.(iddict.Value)))
 	for name, body := range malformedDicts {
@@ -87,7 +87,7 @@ func TestMalformedDictionariesAreRefusedAndCostLittle(t *testing.T) {
 }
 
 func FuzzDictionary(f *testing.F) {
-	f.Add(moduleValue(iddict.DictID, 3, "\x01a\x00", "\x02bc"))
+	f.Add(moduleValue(dictID, 3, "\x01a\x00", "\x02bc"))
 	for _, body := range malformedDicts {
 		f.Add(body)
 	}

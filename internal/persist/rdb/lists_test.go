@@ -28,13 +28,13 @@ func elementsIn(t *testing.T, payload []byte) (elements []string) {
 }
 
 var (
-	zippedNode, packedNode = blob(0, soundZiplist)[1:], blob(list.NodeListpack, soundPack)
-	emptyNode              = blob(list.NodeListpack, "\x07\x00\x00\x00\x00\x00\xff")
+	zippedNode, packedNode = blob(0, soundZiplist)[1:], blob(nodeListpack, soundPack)
+	emptyNode              = blob(nodeListpack, "\x07\x00\x00\x00\x00\x00\xff")
 	soundLists             = map[string]string{
-		"\x01\x03\x01a\xc0\xff\x01a":                                      "a -1 a",
-		"\x0a" + zippedNode:                                               "a b",
-		"\x0e\x02" + zippedNode + zippedNode:                              "a b a b",
-		"\x12\x03" + packedNode + emptyNode + blob(list.NodeElement, "c"): "a b c",
+		"\x01\x03\x01a\xc0\xff\x01a":                                 "a -1 a",
+		"\x0a" + zippedNode:                                          "a b",
+		"\x0e\x02" + zippedNode + zippedNode:                         "a b a b",
+		"\x12\x03" + packedNode + emptyNode + blob(nodeElement, "c"): "a b c",
 	}
 )
 
@@ -94,12 +94,12 @@ func TestMalformedListsAreRefusedAndCostLittle(t *testing.T) {
 		"no elements":         "\x01\x00",
 		"many elements":       "\x01" + huge + "\x01a",
 		"a long element":      "\x01\x01" + huge,
-		"many nodes":          "\x12" + huge + blob(list.NodeListpack, soundPack),
+		"many nodes":          "\x12" + huge + blob(nodeListpack, soundPack),
 		"an unknown node":     "\x12\x01" + blob(3, soundPack),
-		"an empty string":     "\x12\x01" + blob(list.NodeListpack, ""),
-		"a listpack's count":  "\x12\x01" + blob(list.NodeListpack, spoil(soundPack, 4, 4)),
-		"a listpack's length": "\x12\x01" + blob(list.NodeListpack, spoil(soundPack, 9, 0xf0)),
-		"a ziplist's tail":    blob(list.TypeListZiplist, spoil(soundZiplist, 4, 0x0a)),
+		"an empty string":     "\x12\x01" + blob(nodeListpack, ""),
+		"a listpack's count":  "\x12\x01" + blob(nodeListpack, spoil(soundPack, 4, 4)),
+		"a listpack's length": "\x12\x01" + blob(nodeListpack, spoil(soundPack, 9, 0xf0)),
+		"a ziplist's tail":    blob(typeListZiplist, spoil(soundZiplist, 4, 0x0a)),
 		"the wrong packing":   "\x0e" + blob(1, soundPack),
 	} {
 		assert.Less(t, heaptest.AllocatedBy(func() {

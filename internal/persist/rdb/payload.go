@@ -29,7 +29,7 @@ func WritePayload(w io.Writer, item table.Item) error {
 	e := encoders.Get()
 	defer encoders.Put(e)
 	e.StartPayload(w, survey.Portable())
-	encodeItem(e, item, e.Byte)
+	finishValue(e, beginValue(e, item.Object), &item)
 	e.Uint16(uint16(e.Format.Version))
 	return e.Finish()
 }

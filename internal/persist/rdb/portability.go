@@ -1,37 +1,30 @@
 package rdb
 
 import (
+	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
-	"github.com/bitloom/bitloom/internal/types/collection"
-	"github.com/bitloom/bitloom/internal/types/iddict"
-	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 // redis7Version is the newest version that Redis 7.0 reads.
 const redis7Version = 10
 
-// Demands say what a server must have, beyond Redis 7.0, to restore a payload.
-type Demands struct {
-	// Newer is a later version of the format or a compact bitmap, which WritePayload avoids.
-	Newer                    bool
-	FieldExpiry, Bloom, Dict bool
-}
-
-// DemandsOf looks only at the ends of a payload, which may be malformed.
-func DemandsOf(payload []byte) (demands Demands) {
+// Needs returns what a replica must support to restore a payload. It looks only at the
+// ends of the payload, which may be malformed. Extensions stand for a version or a form
+// that WritePayload would avoid.
+func Needs(payload []byte) feature.Set {
 	end := len(payload) - versionLen - checksumLen
 	if end < 1 {
-		return demands
+		return feature.None
 	}
-	d := new(codec.Decoder)
-	d.FromBytes(payload[:end])
-	switch d.Byte() {
-	case collection.TypeDraftTimedHash, collection.TypeDraftTimedListpack, collection.TypeTimedHash, collection.TypeTimedListpack:
-		demands.FieldExpiry = true
-	case codec.TypeModule:
-		id := d.Number()
-		demands = Demands{Newer: id == str.CompactID, Dict: id == iddict.DictID, Bloom: id != str.CompactID && id != iddict.DictID}
+	needs := feature.Extensions.If(le.Uint16(payload[end:]) > redis7Version)
+	form := plainForms[payload[0]]
+	if payload[0] == codec.TypeModule {
+		var d codec.Decoder
+		d.FromBytes(payload[1:end])
+		form = moduleForms[codec.Tag(d.Number())]
 	}
-	demands.Newer = demands.Newer || le.Uint16(payload[end:]) > redis7Version
-	return demands
+	if form != nil {
+		needs |= form.Needs
+	}
+	return needs
 }

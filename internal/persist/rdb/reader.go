@@ -11,16 +11,6 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
-	"github.com/bitloom/bitloom/internal/types/bloomfilter"
-	"github.com/bitloom/bitloom/internal/types/cmsketch"
-	"github.com/bitloom/bitloom/internal/types/collection"
-	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
-	"github.com/bitloom/bitloom/internal/types/iddict"
-	"github.com/bitloom/bitloom/internal/types/list"
-	"github.com/bitloom/bitloom/internal/types/str"
-	"github.com/bitloom/bitloom/internal/types/topksketch"
-	"github.com/bitloom/bitloom/internal/types/value"
-	"github.com/bitloom/bitloom/internal/types/zset"
 )
 
 // Options say how to build values.
@@ -179,49 +169,4 @@ func (f *fileReader) entry(kind byte) {
 	if !f.OK() {
 		f.Explain("key %.200q in database %d", entry.Key, f.db)
 	}
-}
-
-// decodeItem reads a value into item, and reports whether it holds anything.
-func decodeItem(d *codec.Decoder, kind byte, item *table.Item) (found bool) {
-	switch lacked := lackedType(kind, d.Version); {
-	case lacked != "":
-		d.Fail(codec.Unsupported("%s", lacked))
-	case kind == str.TypeString:
-		str.DecodeString(d, item)
-		return true
-	case kind == str.TypeRoaring:
-		str.DecodeRoaring(d, item)
-		return true
-	case kind == codec.TypeModule:
-		item.Object = decodeModule(d)
-	case list.IsList(kind):
-		item.Object = list.DecodeList(d, kind)
-	case zset.IsZset(kind):
-		item.Object = zset.DecodeZset(d, kind)
-	default:
-		item.Object = collection.DecodeCollection(d, kind)
-	}
-	return item.Object != nil
-}
-
-func decodeModule(d *codec.Decoder) (object value.Object) {
-	switch id := d.Number(); id {
-	case bloomfilter.BloomID:
-		object = bloomfilter.DecodeBloom(d)
-	case cuckoofilter.CuckooID:
-		object = cuckoofilter.DecodeCuckoo(d)
-	case cmsketch.CountMinID, cmsketch.SizedCountMinID:
-		object = cmsketch.DecodeCountMin(d, id)
-	case topksketch.TopKID:
-		object = topksketch.DecodeTopK(d)
-	case iddict.DictID:
-		object = iddict.DecodeDict(d)
-	case str.CompactID:
-		object = str.DecodeCompact(d)
-	default:
-		name, version := codec.SplitModuleID(id)
-		d.Fail(codec.Unsupported("module type %s, version %d", name, version))
-	}
-	d.EndModule()
-	return object
 }

@@ -22,20 +22,20 @@ import (
 const onePlace = "fing\x01\x00\x00\x00pointer!\x05\x00\x00\x00padd"
 
 var malformedSketches = map[string]string{
-	"no columns":        moduleValue(cmsketch.CountMinID, 0, 1, 0, ""),
-	"no rows":           moduleValue(cmsketch.CountMinID, 1, 0, 0, ""),
-	"many columns":      moduleValue(cmsketch.CountMinID, 1<<31, 100, 0, "four"),
-	"a wrapping size":   moduleValue(cmsketch.CountMinID, 1<<62|1, 1, 0, "four"),
-	"many rows":         moduleValue(cmsketch.CountMinID, 1, 1025, 0, strings.Repeat("four", 1025)),
-	"a long array":      moduleValue(cmsketch.CountMinID, 1, 1, 0, "8 bytes."),
-	"no places":         moduleValue(topksketch.TopKID, 0, 1, 1, 0.9, "8 bytes.", ""),
-	"many places":       moduleValue(topksketch.TopKID, topk.MaxK, 1, 1, 0.9, "8 bytes.", onePlace, "a\x00"),
-	"too many places":   moduleValue(topksketch.TopKID, 1<<61|1, 1, 1, 0.9, "8 bytes.", onePlace, "a\x00"),
-	"a decay":           moduleValue(topksketch.TopKID, 1, 1, 1, math.NaN(), "8 bytes.", onePlace, "a\x00"),
-	"a short array":     moduleValue(topksketch.TopKID, 1, 1, 1, 0.9, "four", onePlace, "a\x00"),
-	"a missing item":    moduleValue(topksketch.TopKID, 1, 1, 1, 0.9, "8 bytes.", onePlace),
-	"an unended item":   moduleValue(topksketch.TopKID, 1, 1, 1, 0.9, "8 bytes.", onePlace, ""),
-	"one item too many": moduleValue(topksketch.TopKID, 1, 1, 1, 0.9, "8 bytes.", onePlace, "a\x00", "b\x00"),
+	"no columns":        moduleValue(countMinID, 0, 1, 0, ""),
+	"no rows":           moduleValue(countMinID, 1, 0, 0, ""),
+	"many columns":      moduleValue(countMinID, 1<<31, 100, 0, "four"),
+	"a wrapping size":   moduleValue(countMinID, 1<<62|1, 1, 0, "four"),
+	"many rows":         moduleValue(countMinID, 1, 1025, 0, strings.Repeat("four", 1025)),
+	"a long array":      moduleValue(countMinID, 1, 1, 0, "8 bytes."),
+	"no places":         moduleValue(topKID, 0, 1, 1, 0.9, "8 bytes.", ""),
+	"many places":       moduleValue(topKID, topk.MaxK, 1, 1, 0.9, "8 bytes.", onePlace, "a\x00"),
+	"too many places":   moduleValue(topKID, 1<<61|1, 1, 1, 0.9, "8 bytes.", onePlace, "a\x00"),
+	"a decay":           moduleValue(topKID, 1, 1, 1, math.NaN(), "8 bytes.", onePlace, "a\x00"),
+	"a short array":     moduleValue(topKID, 1, 1, 1, 0.9, "four", onePlace, "a\x00"),
+	"a missing item":    moduleValue(topKID, 1, 1, 1, 0.9, "8 bytes.", onePlace),
+	"an unended item":   moduleValue(topKID, 1, 1, 1, 0.9, "8 bytes.", onePlace, ""),
+	"one item too many": moduleValue(topKID, 1, 1, 1, 0.9, "8 bytes.", onePlace, "a\x00", "b\x00"),
 }
 
 func TestMalformedSketchesAreRefusedAndCostLittle(t *testing.T) {
@@ -83,8 +83,8 @@ func FuzzSketch(f *testing.F) {
 	for _, body := range malformedSketches {
 		f.Add(body)
 	}
-	f.Add(moduleValue(cmsketch.CountMinID, 2, 1, 9, "8 bytes."))
-	f.Add(moduleValue(topksketch.TopKID, 1, 1, 1, 0.9, "8 bytes.", onePlace, "a\x00"))
+	f.Add(moduleValue(countMinID, 2, 1, 9, "8 bytes."))
+	f.Add(moduleValue(topKID, 1, 1, 1, 0.9, "8 bytes.", onePlace, "a\x00"))
 	for _, item := range load(f, testdata(f, "sketches")) {
 		var payload strings.Builder
 		require.NoError(f, WritePayload(&payload, item))

@@ -1,41 +1,39 @@
 package rdb
 
 import (
+	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
-	"github.com/bitloom/bitloom/internal/types/collection"
-	"github.com/bitloom/bitloom/internal/types/iddict"
-	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
-	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 // A Survey sees every Object of a snapshot before it is written, to choose the format.
 type Survey struct {
 	// Dicts counts the dictionaries of ids, which Redis cannot load in any format.
 	Dicts int
+	// Needs is what a replica must support to load the objects in the portable format.
+	Needs feature.Set
 
-	flatSize      int64
-	fieldExpiries bool
+	version  int
+	flatSize int64
 }
 
 // Add takes note of an object, which may be nil. It only reads it, but forces a Lazy.
 func (s *Survey) Add(o value.Object) {
-	if b := bitmapOf(o); b != nil {
-		s.flatSize += int64(b.Len())
-	} else if _, ok := o.(iddict.Value); ok {
+	if o == nil {
+		return
+	}
+	form := value.FormOf(o, false)
+	s.Needs, s.version = s.Needs|form.Needs, max(s.version, form.Version)
+	if form.Needs&feature.Dictionaries != 0 {
 		s.Dicts++
-	} else if c, ok := collection.Open(o); ok && !s.fieldExpiries {
-		s.fieldExpiries = collection.FirstExpiry(&c) != 0
+	}
+	if plainLen := o.Type().PlainLen; plainLen != nil {
+		s.flatSize += int64(plainLen(o))
 	}
 }
 
 // Portable returns the oldest version that can hold the data.
-func (s *Survey) Portable() codec.Format {
-	if s.fieldExpiries {
-		return codec.Format{Version: collection.FieldExpiryVersion}
-	}
-	return codec.Format{Version: baseVersion}
-}
+func (s *Survey) Portable() codec.Format { return codec.Format{Version: max(s.version, baseVersion)} }
 
 // Own returns the format for the server's own files. It is the portable one, unless
 // the zeros of sparse bitmaps would cost far more than the data.
@@ -44,14 +42,4 @@ func (s *Survey) Own(memoryInUse int64) codec.Format {
 	f := s.Portable()
 	f.Compact = s.flatSize > leastSize && s.flatSize > leastRatio*memoryInUse
 	return f
-}
-
-func bitmapOf(o value.Object) *bitmap.Bitmap {
-	switch o := o.(type) {
-	case str.String:
-		return o.Bitmap
-	case *str.Lazy:
-		return o.Force()
-	}
-	return nil
 }

@@ -17,8 +17,6 @@ import (
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 	"github.com/bitloom/bitloom/internal/testutil/seeded"
-	"github.com/bitloom/bitloom/internal/types/cmsketch"
-	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -40,7 +38,7 @@ const (
 )
 
 func roaringValue(length int, data string) string {
-	return encoded(str.TypeRoaring, func(e *codec.Encoder) {
+	return encoded(typeRoaring, func(e *codec.Encoder) {
 		e.Length(length)
 		e.PlainString([]byte(data))
 	})
@@ -49,6 +47,8 @@ func roaringValue(length int, data string) string {
 func keyed(body string) string { return body[:1] + "\x01k" + body[1:] }
 
 var ann = hash("5=42 name=ann")
+
+const badRoaring = "malformed Roaring bitmap"
 
 // soundNewer has values that need nothing else in a file.
 var soundNewer = map[string]table.Item{
@@ -76,18 +76,18 @@ var malformedNewer = map[string]string{
 	"\x1d\x01\x01\x01a" + packedValues:                         "more or fewer values",
 	"\x1d\x01\x03\x01a\x01b\x01c" + packedValues:               "more or fewer values",
 	"\x1d\x01\x01\x01a\x07\x07\x00\x00\x00\x00\x00\xff":        codec.BadPacked,
-	blob(collection.TypeTemplatedListpackRef, soundPack):       codec.BadPacked,
+	blob(typeTemplatedListpackRef, soundPack):                  codec.BadPacked,
 	referringToSeven[0]:                                        "template 7 is not defined",
 	referringToSeven[1]:                                        "template 7 is not defined",
 	roaringValue(1, oneBucket+offsetsOneAndNine):               "bits past its end",
-	roaringValue(2, ""):                                        str.BadRoaring,
-	roaringValue(2, oneBucket[:10]):                            str.BadRoaring,
-	roaringValue(2, oneBucket+offsetsOneAndNine+"x"):           str.BadRoaring,
-	roaringValue(2, oneBucket+offsetsOneAndNine[:19]):          str.BadRoaring,
-	roaringValue(2, spoil(oneBucket, 0, 0)+offsetsOneAndNine):  str.BadRoaring,
-	roaringValue(2, spoil(oneBucket, 0, 2)+offsetsOneAndNine):  str.BadRoaring,
-	roaringValue(2, spoil(oneBucket, 8, 1)+offsetsOneAndNine):  str.BadRoaring,
-	roaringValue(2, oneBucket+spoil(offsetsOneAndNine, 16, 9)): str.BadRoaring,
+	roaringValue(2, ""):                                        badRoaring,
+	roaringValue(2, oneBucket[:10]):                            badRoaring,
+	roaringValue(2, oneBucket+offsetsOneAndNine+"x"):           badRoaring,
+	roaringValue(2, oneBucket+offsetsOneAndNine[:19]):          badRoaring,
+	roaringValue(2, spoil(oneBucket, 0, 0)+offsetsOneAndNine):  badRoaring,
+	roaringValue(2, spoil(oneBucket, 0, 2)+offsetsOneAndNine):  badRoaring,
+	roaringValue(2, spoil(oneBucket, 8, 1)+offsetsOneAndNine):  badRoaring,
+	roaringValue(2, oneBucket+spoil(offsetsOneAndNine, 16, 9)): badRoaring,
 }
 
 func TestEveryKnownVersionLoadsFromAFileAndFromAPayload(t *testing.T) {
@@ -137,7 +137,7 @@ func TestARoaringBitmapLoadsAsTheStringWithItsBits(t *testing.T) {
 		items = append(items, patchwork(r, 8, 30_000))
 	}
 	for _, want := range items {
-		b := bitmapOf(want.Object)
+		b := str.BitmapOf(want.Object)
 		data, err := b.ToRoaring()
 		require.NoError(t, err)
 		got, err := ReadPayload(payloadOf(roaringValue(b.Len(), oneBucket+string(data))), defaults)
@@ -148,10 +148,10 @@ func TestARoaringBitmapLoadsAsTheStringWithItsBits(t *testing.T) {
 
 const twoCounters = "\x03\x00\x00\x00\x00\x00\x00\x00"
 
-var sizedCountMin = moduleValue(cmsketch.SizedCountMinID, 2, 1, 3, 4, twoCounters)
+var sizedCountMin = moduleValue(sizedCountMinID, 2, 1, 3, 4, twoCounters)
 
 func TestACountMinSketchThatStatesTheUsualCounterSizeLoads(t *testing.T) {
-	want := load(t, []byte(fileOf(keyed(moduleValue(cmsketch.CountMinID, 2, 1, 3, twoCounters)))))
+	want := load(t, []byte(fileOf(keyed(moduleValue(countMinID, 2, 1, 3, twoCounters)))))
 	assert.Equal(t, want.described(), load(t, []byte(fileOf(keyed(sizedCountMin)))).described())
 }
 
@@ -210,7 +210,7 @@ func TestTheVersionDecidesWhatALackedTypeIsCalled(t *testing.T) {
 		{17, "\x22", "set with expiring members"},
 		{17, "\x23", "set with expiring members"},
 		{17, roaringValue(bitmap.MaxLen+1, ""), "Roaring bitmap of 536870913 bytes"},
-		{17, moduleValue(cmsketch.SizedCountMinID, 2, 1, 3, 2, "four"), "Count-Min sketch with CELL_SIZE 2"},
+		{17, moduleValue(sizedCountMinID, 2, 1, 3, 2, "four"), "Count-Min sketch with CELL_SIZE 2"},
 		{81, "\x15", "stream"},
 		{81, "\x17\x01", "path hash"},
 		{81, "\x18", "Valkey's type 24"},

@@ -8,15 +8,6 @@ import (
 
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
-	"github.com/bitloom/bitloom/internal/types/bloomfilter"
-	"github.com/bitloom/bitloom/internal/types/cmsketch"
-	"github.com/bitloom/bitloom/internal/types/collection"
-	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
-	"github.com/bitloom/bitloom/internal/types/iddict"
-	"github.com/bitloom/bitloom/internal/types/list"
-	"github.com/bitloom/bitloom/internal/types/str"
-	"github.com/bitloom/bitloom/internal/types/topksketch"
-	"github.com/bitloom/bitloom/internal/types/zset"
 )
 
 // A Writer writes a file. It buffers, and keeps its first error.
@@ -56,10 +47,9 @@ func (w *Writer) Write(key []byte, item table.Item) error {
 		e.Byte(opExpiryMillis)
 		e.Uint64(uint64(item.Expiry))
 	}
-	encodeItem(e, item, func(kind byte) {
-		e.Byte(kind)
-		e.String(key)
-	})
+	form := beginValue(e, item.Object)
+	e.String(key)
+	finishValue(e, form, &item)
 	e.Spill()
 	return e.Err()
 }
@@ -68,53 +58,4 @@ func (w *Writer) Write(key []byte, item table.Item) error {
 func (w *Writer) Close() error {
 	w.e.Byte(opEnd)
 	return w.e.Finish()
-}
-
-// encodeItem writes a value, once it has told begin the type.
-func encodeItem(e *codec.Encoder, item table.Item, begin func(kind byte)) {
-	e.BeginValue()
-	switch o := item.Object.(type) {
-	case nil:
-		begin(str.TypeString)
-		e.String(item.Bytes)
-	case str.String, *str.Lazy:
-		if b := bitmapOf(o); e.Format.Compact && str.IsSparse(b) {
-			begin(codec.TypeModule)
-			str.EncodeCompact(e, b)
-		} else {
-			begin(str.TypeString)
-			e.Bitmap(b)
-		}
-	case str.HLL:
-		begin(str.TypeString)
-		e.Scratch = o.AppendBytes(e.Scratch[:0])
-		e.String(e.Scratch)
-	case *list.List:
-		begin(list.TypeList)
-		list.EncodeList(e, o)
-	case *zset.Set:
-		begin(zset.TypeZset)
-		zset.EncodeZset(e, o)
-	case iddict.Value:
-		begin(codec.TypeModule)
-		iddict.EncodeDict(e, o.Dict)
-	case bloomfilter.Value:
-		begin(codec.TypeModule)
-		bloomfilter.EncodeBloom(e, o.Filter)
-	case cuckoofilter.Value:
-		begin(codec.TypeModule)
-		cuckoofilter.EncodeCuckoo(e, o.Filter)
-	case cmsketch.Value:
-		begin(codec.TypeModule)
-		cmsketch.EncodeCountMin(e, o.Sketch)
-	case topksketch.Value:
-		begin(codec.TypeModule)
-		topksketch.EncodeTopK(e, o.Sketch)
-	default:
-		if c, ok := collection.Open(o); ok {
-			collection.EncodeCollection(e, &c, begin)
-		} else {
-			e.Fail(codec.Unsupported("%T", o))
-		}
-	}
 }

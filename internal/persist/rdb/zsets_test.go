@@ -25,10 +25,10 @@ const (
 )
 
 var soundZsets = map[string]string{
-	"\x03\x03\x01a\xfe\x01b\x031.5\x01c\xff":                  "c=-Inf b=1.5 a=+Inf ",
-	"\x05\x02\xc0\x07" + scoreOne + "\x00" + scoreOne:         "=1 7=1 ",
-	blob(zset.TypeZsetZiplist, zsetZiplist):                   "b=2 a=+Inf ",
-	blob(zset.TypeZsetListpack, spoil(zsetListpack, 17, '0')): "7=0 a=0.5 ",
+	"\x03\x03\x01a\xfe\x01b\x031.5\x01c\xff":             "c=-Inf b=1.5 a=+Inf ",
+	"\x05\x02\xc0\x07" + scoreOne + "\x00" + scoreOne:    "=1 7=1 ",
+	blob(typeZsetZiplist, zsetZiplist):                   "b=2 a=+Inf ",
+	blob(typeZsetListpack, spoil(zsetListpack, 17, '0')): "7=0 a=0.5 ",
 }
 
 var malformedZsets = map[string]string{
@@ -40,11 +40,11 @@ var malformedZsets = map[string]string{
 	"NaN":                      "\x05\x01\x01a" + scoreNaN,
 	"NaN as a length":          "\x03\x01\x01a\xfd",
 	"NaN as text":              "\x03\x01\x01a\x03nan",
-	"a score that is a word":   blob(zset.TypeZsetListpack, zsetListpack),
-	"a member without a score": blob(zset.TypeZsetListpack, "\x0a\x00\x00\x00\x01\x00\x81a\x02\xff"),
-	"an empty listpack":        blob(zset.TypeZsetListpack, "\x07\x00\x00\x00\x00\x00\xff"),
-	"a packed repeat":          blob(zset.TypeZsetZiplist, spoil(zsetZiplist, 20, 'a')),
-	"a ziplist's size":         blob(zset.TypeZsetZiplist, spoil(zsetZiplist, 0, 0x7f)),
+	"a score that is a word":   blob(typeZsetListpack, zsetListpack),
+	"a member without a score": blob(typeZsetListpack, "\x0a\x00\x00\x00\x01\x00\x81a\x02\xff"),
+	"an empty listpack":        blob(typeZsetListpack, "\x07\x00\x00\x00\x00\x00\xff"),
+	"a packed repeat":          blob(typeZsetZiplist, spoil(zsetZiplist, 20, 'a')),
+	"a ziplist's size":         blob(typeZsetZiplist, spoil(zsetZiplist, 0, 0x7f)),
 }
 
 func listZset(item table.Item) string {
@@ -109,7 +109,7 @@ func TestASortedSetThatRepeatsItselfIsRefusedEarly(t *testing.T) {
 	most, o := 0, defaults
 	o.Admit = func(total int) error { most = max(most, total); return nil }
 	_, err := ReadPayload(payloadOf("\x05"+huge+strings.Repeat("\x01a"+scoreOne+"\x01b"+scoreOne, 200_000)), o)
-	require.ErrorContains(t, err, zset.RepeatedMember)
+	require.ErrorContains(t, err, "duplicate member")
 	assert.Less(t, most, 2<<20)
 }
 

@@ -56,7 +56,7 @@ func (tx *Tx) account(before measure) {
 	}
 }
 
-// The next three are the only ways in which one key changes.
+// The next four are the only ways in which one key changes.
 
 func (tx *Tx) edit(t *table.Table, e table.Entry, key Key) (table.Entry, value.Object) {
 	before := t.Size()
@@ -78,12 +78,23 @@ func (tx *Tx) put(key Key, item Item) table.Entry {
 	}
 	before := measureOf(t)
 	e := t.Put(key.Name, key.hash, item)
-	if parts, ok := item.Object.(value.Expiring); ok {
-		t.Schedule(e, parts.NextExpiry())
+	if o := item.Object; o != nil && o.Type().Expiry != nil {
+		t.Schedule(e, o.Type().Expiry.Next(o))
 	}
 	tx.account(before)
 	tx.track(t, item.Object)
 	return e
+}
+
+// swap stores what has become of an edited object, and when it is due for upkeep.
+func (tx *Tx) swap(key Key, object value.Object, due int64) {
+	tx.untrack(key, object)
+	t, e := tx.entry(key)
+	before := measureOf(t)
+	t.Swap(e, object)
+	t.Schedule(e, due)
+	tx.account(before)
+	tx.track(t, object)
 }
 
 func (tx *Tx) delete(key Key) {

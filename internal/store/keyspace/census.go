@@ -9,13 +9,10 @@ import (
 // add up to the budget's count of data.
 type Census struct {
 	Packed  int            // the tables, with all names and the short strings
-	Types   map[string]int // other values, by what TYPE calls them or by HLLType
+	Types   map[string]int // other values, by their types' labels
 	Saved   int            // by not holding long strings as plain bytes
 	Objects int            // how many values that took looking at
 }
-
-// HLLType stands for the strings that are held as HyperLogLogs.
-const HLLType = "hyperloglog"
 
 // censusStride is how many objects are looked at between calls of yield.
 const censusStride = 2048
@@ -45,13 +42,10 @@ func (l *Locker) Census(yield func()) Census {
 }
 
 func (c *Census) add(object value.Object) {
-	kind := value.TypeName(object)
-	switch object := object.(type) {
-	case str.HLL:
-		kind = HLLType
-	case str.String:
-		c.Saved += max(object.Len()-object.Size(), 0)
+	t := object.Type()
+	if _, lazy := object.(*str.Lazy); !lazy && t.PlainLen != nil { // which would force a Lazy
+		c.Saved += max(t.PlainLen(object)-object.Size(), 0)
 	}
-	c.Types[kind] += object.Size()
+	c.Types[t.Label] += object.Size()
 	c.Objects++
 }

@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -46,11 +47,6 @@ func (c *Collection) find(kind collection.Kind) (*table.Table, table.Entry, erro
 	return t, e, nil
 }
 
-func (c *Collection) entry() (*table.Table, table.Entry) {
-	t := c.tx.table(c.Key)
-	return t, t.Find(c.Key.Name, c.Key.hash)
-}
-
 func (c *Collection) edit(t *table.Table, e table.Entry) {
 	if _, own := c.tx.edit(t, e, c.Key); own != c.stored {
 		c.Collection, _ = collection.Open(own)
@@ -59,37 +55,23 @@ func (c *Collection) edit(t *table.Table, e table.Entry) {
 	c.due = c.NextExpiry()
 }
 
-// Save stores a change and announces it. It creates the key, or deletes one left empty.
+// Save stores a change and announces it, as events of the collection's class. It creates
+// the key, or deletes one left empty.
 func (c *Collection) Save(event string, more ...string) {
-	c.store()
-	c.tx.Changed(c.Key, event)
-	for _, event := range more {
-		c.tx.Notify(c.Key, event)
-	}
-	c.deleteIfEmpty()
-}
-
-func (c *Collection) store() {
-	tx, object, due := c.tx, value.Object(c.Object()), c.NextExpiry()
-	switch {
-	case c.stored == nil:
+	tx, object, due, described := c.tx, c.Object(), c.NextExpiry(), c.Kind().Type()
+	if c.stored == nil {
 		tx.Put(c.Key, Item{Object: object})
-	case object != c.stored || due != c.due:
-		tx.untrack(c.Key, object)
-		t, e := c.entry()
-		before := measureOf(t)
-		t.Swap(e, object)
-		t.Schedule(e, due)
-		tx.account(before)
-		tx.track(t, object)
+	} else if object != c.stored || due != c.due {
+		tx.swap(c.Key, object, due)
 	}
 	c.stored, c.due = object, due
-}
-
-func (c *Collection) deleteIfEmpty() {
+	tx.Changed(c.Key, described.Event(event))
+	for _, event := range more {
+		tx.Notify(c.Key, described.Event(event))
+	}
 	if c.Len() == 0 {
 		c.Collection, c.stored = collection.New(c.Kind()), nil
-		c.tx.delete(c.Key)
-		c.tx.Notify(c.Key, "del")
+		tx.delete(c.Key)
+		tx.Notify(c.Key, notify.Del)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/store/table"
 )
@@ -169,7 +170,7 @@ func (e *evictor) evict(t *table.Table, key Key) {
 	tx.grown += t.Size() - before
 	tx.pending.Evicted++
 	tx.record([]byte("DEL"), key.Name)
-	tx.announce(key, "evicted")
+	tx.announce(key, notify.Evicted)
 	e.evicted++
 }
 

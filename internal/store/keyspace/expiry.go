@@ -3,15 +3,14 @@ package keyspace
 import (
 	"strconv"
 
-	"github.com/bitloom/bitloom/internal/types/collection"
-	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/base/notify"
 )
 
 const (
 	// repackAfter is how many milliseconds after its last write a bitmap counts as quiet.
 	repackAfter = 10_000
-	// fieldsPerSweep is the number of expired fields after which a sweep lets go of its shard.
-	fieldsPerSweep = 1024
+	// partsPerSweep is the number of expired parts of values after which a sweep lets go of its shard.
+	partsPerSweep = 1024
 	// replicaRecheck is how many milliseconds a replica, which may be promoted, waits
 	// before it looks again at keys and fields that are not its to delete.
 	replicaRecheck = 1000
@@ -26,7 +25,7 @@ func (tx *Tx) expire(key Key) {
 		tx.delete(key)
 		tx.pending.Expired++
 		tx.record([]byte("DEL"), key.Name)
-		tx.announce(key, "expired")
+		tx.announce(key, notify.Expired)
 	}
 }
 
@@ -55,7 +54,7 @@ func (tx *Tx) ExpireAt(key Key, deadline int64) {
 	}
 	deadline = max(deadline, 1) // a replayed one may be long past, and zero means none
 	tx.SetExpiry(key, deadline)
-	tx.Changed(key, "expire")
+	tx.Changed(key, notify.Expire)
 	if tx.Journaling() {
 		tx.Journal([]byte("PEXPIREAT"), key.Name, strconv.AppendInt(make([]byte, 0, 20), deadline, 10))
 	}
@@ -66,7 +65,7 @@ func (tx *Tx) Persist(key Key) bool {
 	item, _ := tx.Get(key)
 	if item.Expiry != 0 {
 		tx.SetExpiry(key, 0)
-		tx.Changed(key, "persist")
+		tx.Changed(key, notify.Persist)
 		tx.Journal([]byte("PERSIST"), key.Name)
 	}
 	return item.Expiry != 0
@@ -99,17 +98,17 @@ func (tx *Tx) sweepTable(shard int) bool {
 		names = t.Scheduled(tx.Now(), tx.Now()+replicaRecheck)
 	}
 	tx.account(before)
-	quota := fieldsPerSweep
+	quota := partsPerSweep
 	for _, name := range names {
-		tx.tend(tx.store.Key(name), &quota)
+		tx.maintain(tx.store.Key(name), &quota)
 		tx.locker.End(nil)
 	}
 	return len(names) > 0
 }
 
-// tend looks at a key whose time has come. The lookup alone deletes an expired key
+// maintain looks at a key whose time has come. The lookup alone deletes an expired key
 // and turns a Lazy into its result.
-func (tx *Tx) tend(key Key, fieldQuota *int) {
+func (tx *Tx) maintain(key Key, partQuota *int) {
 	if lazy := tx.Unfinished(key); lazy != nil {
 		t := tx.table(key)
 		if e := t.Find(key.Name, key.hash); !tx.expired(e.Expiry()) {
@@ -118,26 +117,19 @@ func (tx *Tx) tend(key Key, fieldQuota *int) {
 		}
 	}
 	t, e, object := tx.find(key)
-	switch object.(type) {
-	case str.String:
-		if e, own := tx.edit(t, e, key); own.(str.String).Repack() {
+	if object == nil {
+		return
+	}
+	upkeep := object.Type()
+	if upkeep.Packing != nil {
+		if e, own := tx.edit(t, e, key); upkeep.Packing.Step(own) {
 			tx.schedule(t, e, tx.Now()-1)
 		}
-	case collection.Object:
-		tx.tendFields(key, fieldQuota)
 	}
-}
-
-func (tx *Tx) tendFields(key Key, quota *int) {
-	hash, _ := tx.Collection(key, collection.Hash)
-	if *quota > 0 {
-		*quota -= hash.ExpireSome()
-	}
-	if due := hash.NextExpiry(); due != 0 {
-		if !tx.Leads() {
-			due = max(due, tx.Now()+replicaRecheck)
+	if upkeep.Expiry != nil {
+		if *partQuota > 0 {
+			*partQuota -= tx.expireParts(key)
 		}
-		t, e := hash.entry()
-		tx.schedule(t, e, due)
+		tx.scheduleParts(key)
 	}
 }

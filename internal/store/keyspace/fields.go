@@ -29,38 +29,37 @@ func (c *Collection) Expire(args [][]byte, step int) {
 		name := collection.Text(args[i])
 		if _, expiry, _ := c.Find(name); c.tx.expired(expiry) {
 			if expired == nil {
-				c.edit(c.entry())
+				c.edit(c.tx.entry(c.Key))
 			}
 			c.Remove(name)
 			expired = append(expired, args[i])
 		}
 	}
-	if expired != nil {
-		c.saveExpiry(expired)
+	if expired == nil {
+		return
+	}
+	rest := c.Object()
+	if c.Len() == 0 {
+		rest = nil
+	}
+	c.tx.partsExpired(c.Key, collection.HashType, expired, rest)
+	c.reopen()
+}
+
+// ExpireSome deletes a bounded number of the fields whose time has passed.
+func (c *Collection) ExpireSome() {
+	if c.Now() != 0 {
+		c.tx.expireParts(c.Key)
+		c.reopen()
 	}
 }
 
-// ExpireSome deletes a bounded number of the fields whose time has passed, and counts them.
-func (c *Collection) ExpireSome() int {
-	if c.Now() == 0 || !c.tx.Leads() {
-		return 0
+// reopen follows the expiry of fields, which may have replaced the object or deleted the key.
+func (c *Collection) reopen() {
+	c.Collection, c.stored = collection.New(collection.Hash), nil
+	if _, e := c.tx.entry(c.Key); e.Exists() {
+		c.stored = e.Object()
+		c.Collection, _ = collection.Open(c.stored)
 	}
-	c.edit(c.entry())
-	expired := c.RemoveExpired(c.tx.Now())
-	if len(expired) == 0 {
-		c.store() // the next expiry is later than it seemed
-	} else {
-		c.saveExpiry(expired)
-	}
-	return len(expired)
-}
-
-func (c *Collection) saveExpiry(fields [][]byte) {
-	c.store()
-	if c.tx.Journaling() {
-		c.tx.record(append([][]byte{[]byte("HDEL"), c.Key.Name}, fields...)...)
-	}
-	c.tx.pending.ExpiredFields += int64(len(fields))
-	c.tx.announce(c.Key, "hexpired")
-	c.deleteIfEmpty()
+	c.due = c.NextExpiry()
 }

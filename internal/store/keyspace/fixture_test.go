@@ -11,8 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/redcon"
 
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 const (
@@ -62,7 +64,7 @@ func (f *fixture) runAll(command func()) {
 func setOn(tx *Locker, name, content string, expiry int64) {
 	runOn(tx, name, func(key Key) {
 		tx.PutString(key, []byte(content), expiry)
-		tx.Changed(key, "set")
+		tx.Changed(key, str.Type.Event("set"))
 	})
 }
 
@@ -85,7 +87,7 @@ func (f *fixture) setBit(name string, offset uint32, on bool) {
 	f.run(name, func(key Key) {
 		s, _, _ := f.tx.EditBitmap(key, int(offset/8)+1)
 		s.Set(offset, on)
-		f.tx.Changed(key, "setbit")
+		f.tx.Changed(key, str.Type.Event("setbit"))
 	})
 }
 
@@ -128,8 +130,8 @@ type events []string
 func (*events) Changed(*Tx, []byte) {}
 func (*events) Flushed(*Tx)         {}
 
-func (e *events) Notify(tx *Tx, name []byte, event string) {
-	*e = append(*e, strings.Join([]string{strconv.Itoa(tx.DB), event, string(name)}, " "))
+func (e *events) Notify(tx *Tx, name []byte, event notify.Event) {
+	*e = append(*e, strings.Join([]string{strconv.Itoa(tx.DB), event.Name, string(name)}, " "))
 }
 
 func (f *fixture) observe() *events {

@@ -2,7 +2,6 @@ package keyspace
 
 import (
 	"github.com/bitloom/bitloom/internal/store/memory"
-	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 // Reserve asks for n bytes that the command is about to allocate for data.
@@ -111,13 +110,8 @@ func (l *Locker) compactShard(shard int) {
 	for db := range l.store.Databases {
 		var names [][]byte
 		for e := range l.shard(shard).tables[db].All {
-			switch object := e.Object().(type) {
-			case *str.Lazy:
+			if o := e.Object(); o != nil && o.Type().Packing != nil && o.Type().Packing.Possible(o) {
 				names = append(names, e.Key())
-			case str.String:
-				if _, flat := object.Flat(); !flat {
-					names = append(names, e.Key())
-				}
 			}
 		}
 		l.DB = db
@@ -126,7 +120,7 @@ func (l *Locker) compactShard(shard int) {
 			t, e, _ := l.find(key)
 			_, object := l.edit(t, e, key)
 			for more := true; more; {
-				more = object.(str.String).Repack()
+				more = object.Type().Packing.Step(object)
 			}
 			l.End(nil)
 		}

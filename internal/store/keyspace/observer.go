@@ -1,14 +1,16 @@
 package keyspace
 
-import "github.com/bitloom/bitloom/internal/types/value"
+import (
+	"github.com/bitloom/bitloom/internal/base/notify"
+	"github.com/bitloom/bitloom/internal/types/value"
+)
 
-// An Observer hears what happens to keys, while their shards are held. Events have
-// the names that Redis's keyspace notifications give them.
+// An Observer hears what happens to keys, while their shards are held.
 type Observer interface {
 	// Changed reports that what clients may have read of a key is out of date.
 	Changed(tx *Tx, name []byte)
 	// Notify reports an event.
-	Notify(tx *Tx, name []byte, event string)
+	Notify(tx *Tx, name []byte, event notify.Event)
 	// Flushed reports that a whole database has changed.
 	Flushed(tx *Tx)
 }
@@ -17,30 +19,30 @@ type Observer interface {
 func (s *Store) Observe(o Observer) { s.observer.Store(&o) }
 
 // NoEvent is the event of a write for which Redis, or RedisBloom, sends no notification.
-const NoEvent = ""
+var NoEvent notify.Event
 
 // Changed announces a change to key: watchers and caches are told, and the command
 // will be journalled.
-func (tx *Tx) Changed(key Key, event string) {
+func (tx *Tx) Changed(key Key, event notify.Event) {
 	tx.changed = true
 	tx.announce(key, event)
 }
 
 // ChangedToo is Changed for one of two keys that count as a single change, as those of a move do.
-func (tx *Tx) ChangedToo(key Key, event string) {
+func (tx *Tx) ChangedToo(key Key, event notify.Event) {
 	tx.Changed(key, event)
 	tx.pending.Changes--
 }
 
 // Notify sends one more event for a change that has been announced.
-func (tx *Tx) Notify(key Key, event string) {
+func (tx *Tx) Notify(key Key, event notify.Event) {
 	if o := tx.store.observer.Load(); o != nil {
 		(*o).Notify(tx, key.Name, event)
 	}
 }
 
 // announce is Changed for a change that is not the running command's own.
-func (tx *Tx) announce(key Key, event string) {
+func (tx *Tx) announce(key Key, event notify.Event) {
 	s := tx.shard(key.shard())
 	tx.pending.Changes++
 	if len(s.watchers) > 0 {
@@ -69,15 +71,15 @@ func (tx *Tx) makeWay(key Key, next value.Object) {
 	}
 	_, e, old := tx.find(key)
 	if !e.Exists() {
-		tx.Notify(key, "new")
+		tx.Notify(key, notify.New)
 		return
 	}
 	tx.notifyOverwritten(key, value.TypeName(old), next)
 }
 
 func (tx *Tx) notifyOverwritten(key Key, oldType string, next value.Object) {
-	tx.Notify(key, "overwritten")
+	tx.Notify(key, notify.Overwritten)
 	if oldType != value.TypeName(next) {
-		tx.Notify(key, "type_changed")
+		tx.Notify(key, notify.TypeChanged)
 	}
 }

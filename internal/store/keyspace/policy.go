@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/store/table"
-	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
@@ -50,11 +49,8 @@ func (s *Store) SetEviction(maxMemory int64, policyName string, samples, lfuLogF
 	s.Budget.SetMaxMemory(maxMemory)
 }
 
-// mayEvict never gives up a dictionary of ids: a new one would hand its offsets, and with them
-// one user's history, to another.
 func (p *policy) mayEvict(object value.Object, expiry int64) bool {
-	_, isDict := object.(iddict.Value)
-	return !isDict && (!p.volatile || expiry != 0)
+	return (object == nil || object.Type().Eviction == value.Evictable) && (!p.volatile || expiry != 0)
 }
 
 func (p *policy) findsVictim(t *table.Table) bool {

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"strconv"
 
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -64,7 +65,7 @@ func (tx *Tx) EditBitmap(key Key, minLen int) (s *bitmap.Bitmap, grew bool, err 
 		e, object = tx.edit(t, e, key)
 	} else {
 		if !e.Exists() {
-			tx.Notify(key, "new")
+			tx.Notify(key, notify.New)
 		}
 		e = tx.put(key, tx.padded(e, s, max(minLen, s.Len())))
 		object = e.Object()
@@ -103,7 +104,7 @@ func (tx *Tx) UpdateString(key Key, p []byte) (expiry int64) {
 	if _, e, _ := tx.find(key); e.Exists() {
 		expiry = e.Expiry()
 	} else {
-		tx.Notify(key, "new")
+		tx.Notify(key, notify.New)
 	}
 	tx.put(key, stringItem(p, expiry))
 	return expiry

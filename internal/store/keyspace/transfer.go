@@ -1,7 +1,7 @@
 package keyspace
 
 import (
-	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
 
@@ -27,16 +27,16 @@ func (tx *Tx) Copy(from Key, to Place) error {
 		}
 	}
 	item.Usage = 0
-	tx.transfer(item, to, "copy_to", func() {})
+	tx.transfer(item, to, notify.CopyTo, func() {})
 	return nil
 }
 
 // Move takes an existing key to another place, as the events verb_from and verb_to.
 func (tx *Tx) Move(from Key, to Place, verb string) {
 	item, _ := tx.Get(from)
-	tx.transfer(item, to, verb+"_to", func() {
+	tx.transfer(item, to, notify.Event{Name: verb + "_to", Class: notify.Generic}, func() {
 		tx.delete(from)
-		tx.Changed(from, verb+"_from")
+		tx.Changed(from, notify.Event{Name: verb + "_from", Class: notify.Generic})
 	})
 }
 
@@ -44,10 +44,10 @@ func (tx *Tx) Move(from Key, to Place, verb string) {
 func (tx *Tx) Restore(key Key, item Item) {
 	defer func(was bool) { tx.using = was }(tx.using)
 	tx.using = tx.using && item.Usage == 0
-	tx.arrive(item, Place{tx.DB, key}, "restore", func() {})
+	tx.arrive(item, Place{tx.DB, key}, notify.Restore, func() {})
 }
 
-func (tx *Tx) transfer(item Item, to Place, event string, leave func()) {
+func (tx *Tx) transfer(item Item, to Place, event notify.Event, leave func()) {
 	if item.Object != nil {
 		item.Object = item.Object.Clone()
 	}
@@ -55,17 +55,17 @@ func (tx *Tx) transfer(item Item, to Place, event string, leave func()) {
 }
 
 // arrive stores item. It calls leave where Redis's events about the source come.
-func (tx *Tx) arrive(item Item, to Place, event string, leave func()) {
+func (tx *Tx) arrive(item Item, to Place, event notify.Event, leave func()) {
 	var oldType string
 	tx.inDatabase(to.DB, func() {
 		if old, found := tx.GetNoTouch(to.Key); found {
 			oldType = value.TypeName(old.Object)
 		}
 		e := tx.put(to.Key, item)
-		if _, long := item.Object.(str.String); long {
+		if item.Object != nil && item.Object.Type().Packing != nil {
 			tx.schedule(tx.table(to.Key), e, tx.Now()+repackAfter)
 		}
-		tx.Notify(to.Key, "new")
+		tx.Notify(to.Key, notify.New)
 	})
 	leave()
 	tx.inDatabase(to.DB, func() {

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"errors"
 
+	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/store/table"
@@ -96,6 +97,12 @@ func (tx *Tx) shard(index int) *shard {
 
 func (tx *Tx) table(key Key) *table.Table { return &tx.shard(key.shard()).tables[tx.DB] }
 
+// entry looks a key up with no side effect and no regard for its expiry.
+func (tx *Tx) entry(key Key) (*table.Table, table.Entry) {
+	t := tx.table(key)
+	return t, t.Find(key.Name, key.hash)
+}
+
 // find returns the entry of a key that has not expired. It never holds a Lazy.
 func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	t := tx.table(key)
@@ -107,7 +114,7 @@ func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	if !e.Exists() {
 		if tx.reading {
 			tx.pending.Misses++
-			tx.Notify(key, "keymiss")
+			tx.Notify(key, notify.KeyMiss)
 		}
 		return t, e, nil
 	}
@@ -220,7 +227,7 @@ func (tx *Tx) Delete(key Key) bool {
 		return false
 	}
 	tx.delete(key)
-	tx.Changed(key, "del")
+	tx.Changed(key, notify.Del)
 	return true
 }
 

@@ -3,6 +3,8 @@ package table
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 // A box holds a pointer for a record, so that arenas hold none. Every small hash has
@@ -108,6 +110,7 @@ func (e Entry) eachBox(visit func(index)) {
 
 type longKey []byte
 
-func (k longKey) Size() int     { return cap(k) + int(unsafe.Sizeof(k)) }
-func (k longKey) Clone() Object { return k }
-func (longKey) Release()        {}
+func (longKey) Type() *value.Type { return nil } // it is no value
+func (k longKey) Size() int       { return cap(k) + int(unsafe.Sizeof(k)) }
+func (k longKey) Clone() Object   { return k }
+func (longKey) Release()          {}

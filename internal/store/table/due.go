@@ -18,7 +18,7 @@ func (t *Table) countDue(object Object, was, when int64) {
 	if (was == 0) == (when == 0) {
 		return
 	}
-	if _, hasParts := object.(interface{ NextExpiry() int64 }); hasParts && was == 0 {
+	if hasParts := object.Type().Expiry != nil; hasParts && was == 0 {
 		t.inParts++
 	} else if hasParts {
 		t.inParts--

@@ -1,18 +1,12 @@
 package table
 
+import "github.com/bitloom/bitloom/internal/types/value"
+
 // MaxInline is the length of the longest value that is packed beside its key.
 const MaxInline = 512
 
-// An Object is a value that is too large or too rich to be packed. Objects are
-// compared with ==, so each is a pointer or a struct around one.
-type Object interface {
-	// Size returns the memory that the object holds, in constant time.
-	Size() int
-	// Clone returns a cheap copy that another goroutine may read.
-	Clone() Object
-	// Release ends the object's life, so that its memory can be reused.
-	Release()
-}
+// An Object is a value that is too large or too rich to be packed.
+type Object = value.Object
 
 // An Item is what a key holds.
 type Item struct {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 	"github.com/bitloom/bitloom/internal/testutil/seeded"
+	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 type counter struct {
@@ -21,9 +22,10 @@ type counter struct {
 	released bool
 }
 
-func (c *counter) Size() int     { return 100 }
-func (c *counter) Clone() Object { return &counter{n: c.n} }
-func (c *counter) Release()      { c.released = true }
+func (c *counter) Size() int       { return 100 }
+func (*counter) Type() *value.Type { return new(value.Type) }
+func (c *counter) Clone() Object   { return &counter{n: c.n} }
+func (c *counter) Release()        { c.released = true }
 
 type model map[string]string
 

@@ -3,13 +3,14 @@ package verify
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
+	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/topksketch"
-	"github.com/bitloom/bitloom/pkg/topk"
 )
 
 // listWhole lists a value that is one piece. Its size keeps large ones from arriving all at once.
@@ -61,31 +62,35 @@ func readChunks(s *server, scan, key string, iterator, size int64, sum *xxh3.Has
 
 var payloadOptions = rdb.Options{Settings: config.Default()}
 
-// readSketch decodes a DUMP, since no other command shows the counters and each server compresses in its own way.
-func readSketch(s *server, key string, size int64, f *fact) {
-	s.askLarge(size, func(payload any) {
-		if payload == nil {
-			return
-		}
-		item, err := rdb.ReadPayload([]byte(text(payload)), payloadOptions)
-		sum := xxh3.New()
-		if top, ok := item.Object.(topksketch.Value); ok && err == nil {
-			hashTopK(sum, top.Sketch)
-		} else if err == nil {
-			err = rdb.WritePayload(sum, item)
-		}
-		if f.value = spell(sum.Sum128()); err != nil {
-			*f = fact{value: "its DUMP cannot be read: " + err.Error(), unreadable: true}
-		}
-	}, "DUMP", key)
+// readDump decodes a DUMP before it takes its digest, because each server compresses in its own way.
+func readDump(digestOf func(table.Item) string) func(s *server, key string, size int64, f *fact) {
+	return func(s *server, key string, size int64, f *fact) {
+		s.askLarge(size, func(payload any) {
+			if payload == nil {
+				return
+			}
+			if item, err := rdb.ReadPayload([]byte(text(payload)), payloadOptions); err != nil {
+				*f = fact{value: "its DUMP cannot be read: " + err.Error(), unreadable: true}
+			} else {
+				f.value = digestOf(item)
+			}
+		}, "DUMP", key)
+	}
 }
 
-// hashTopK leaves out the state of the generator, which RedisBloom does not keep.
-func hashTopK(sum *xxh3.Hasher, sketch *topk.Sketch) {
-	layout, cells := sketch.Layout(), sketch.Storage()
+func digestItem(item table.Item) string { return strconv.FormatUint(rdb.Digest(item, 0), 16) }
+
+// digestTopK leaves out the state of the generator, which RedisBloom does not keep.
+func digestTopK(item table.Item) string {
+	sketch, ok := item.Object.(topksketch.Value)
+	if !ok { // the key has been replaced since its type was read
+		return digestItem(item)
+	}
+	layout, cells, sum := sketch.Layout(), sketch.Storage(), xxh3.New()
 	_, _ = fmt.Fprintln(sum, layout.Shape, layout.Heap)
 	for offset := 0; cells.Len(offset) > 0; {
 		n, _ := sum.Write(cells.View(offset, cells.Len(offset)))
 		offset += n
 	}
+	return spell(sum.Sum128())
 }

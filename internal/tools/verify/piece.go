@@ -5,6 +5,17 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/types"
+	"github.com/bitloom/bitloom/internal/types/bloomfilter"
+	"github.com/bitloom/bitloom/internal/types/collection"
+	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
+	"github.com/bitloom/bitloom/internal/types/iddict"
+	"github.com/bitloom/bitloom/internal/types/list"
+	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/topksketch"
+	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/internal/types/zset"
+
 	"github.com/zeebo/xxh3"
 )
 
@@ -75,18 +86,31 @@ func called(name string) func(place) string { return func(place) string { return
 // A lister asks a server for a page of the places in a value, as SCAN does for keys.
 type lister func(s *server, key string, cursor uint64, found func(next uint64, places ...place))
 
-// listers has every type that can be compared.
-var listers = map[string]lister{
-	"string":    listString,
-	"hash":      listMembers("HSCAN", 2, hashField),
-	"set":       listMembers("SSCAN", 1, setMember),
-	"zset":      listMembers("ZSCAN", 2, scoredMember),
-	"list":      listSequence("LLEN", askElements),
-	"BLid-dict": listSequence("ID.CARD", askIDs),
-	"MBbloom--": listWhole(readBloom),
-	"MBbloomCF": listWhole(readCuckoo),
-	"CMSk-TYPE": listWhole(readSketch),
-	"TopK-TYPE": listWhole(readSketch),
+// listerOf returns nil for a type that Bitloom lacks. A value is compared by its DUMP,
+// unless commands can fetch it in pieces or the servers may differ in parts that do not matter.
+func listerOf(typeName string) lister {
+	t := types.Named(typeName)
+	if t == nil {
+		return nil
+	}
+	if special := specialListers[t]; special != nil {
+		return special
+	}
+	return listDump
+}
+
+var listDump = listWhole(readDump(digestItem))
+
+var specialListers = map[*value.Type]lister{
+	str.Type:            listString,
+	collection.HashType: listMembers("HSCAN", 2, hashField),
+	collection.SetType:  listMembers("SSCAN", 1, setMember),
+	zset.Type:           listMembers("ZSCAN", 2, scoredMember),
+	list.Type:           listSequence("LLEN", askElements),
+	iddict.Type:         listSequence("ID.CARD", askIDs),
+	bloomfilter.Type:    listWhole(readBloom),
+	cuckoofilter.Type:   listWhole(readCuckoo),
+	topksketch.Type:     listWhole(readDump(digestTopK)),
 }
 
 const noType = "none"

@@ -113,8 +113,9 @@ func (c *comparison) explore(ctx context.Context, types []*piece) error {
 	var pieces []*piece
 	var listings []*listing
 	for _, p := range types {
-		if kind := p.facts[0].value; listers[kind] != nil {
-			listings = append(listings, &listing{key: p.key, list: listers[kind]})
+		kind := p.facts[0].value
+		if list := listerOf(kind); list != nil {
+			listings = append(listings, &listing{key: p.key, list: list})
 			pieces = append(pieces, &piece{key: p.key, place: place{aspect: keyExpiry}})
 		} else if kind != noType {
 			c.tally.report(p.key, unchecked, "the type "+kind+" cannot be compared")

@@ -10,15 +10,15 @@ import (
 //
 //	items, links, flags, expansion
 //	each link: capacity, error rate, hashes, bits per item, bits, 0, array, items
-var BloomID = codec.ModuleID("MBbloom--", 4)
+var tag = codec.ModuleTag(name, 4)
 
-func EncodeBloom(e *codec.Encoder, f *bloom.Filter) {
+func encode(e *codec.Encoder, o value.Object) {
+	f := o.(Value).Filter
 	if e.InPayload() {
 		e.SetCompression(false) // until it is nearly empty, a filter is slow to compress and shrinks little
 	}
 	layout, next := f.Layout(), codec.FirstArray(f.Storage())
 	chain := layout.Chain
-	e.Number(BloomID)
 	e.Unsigned(chain.Items, uint64(chain.Links), uint64(chain.Flags), uint64(chain.Expansion))
 	for _, link := range layout.Links {
 		e.Unsigned(link.Capacity)
@@ -29,10 +29,9 @@ func EncodeBloom(e *codec.Encoder, f *bloom.Filter) {
 		e.Array(next)
 		e.Unsigned(link.Items)
 	}
-	e.EndModule()
 }
 
-func DecodeBloom(d *codec.Decoder) value.Object {
+func decode(d *codec.Decoder, _ codec.Tag) value.Object {
 	var c codec.Contents
 	l := bloom.Layout{Chain: bloom.ChainRecord{
 		Items: d.Unsigned(), Links: codec.Narrow[uint32](d), Flags: codec.Narrow[uint32](d), Expansion: codec.Narrow[uint32](d),

@@ -12,22 +12,21 @@ import (
 //
 //	width, depth, total, in version 1 (Redis 8.12) the size of a counter, array
 var (
-	CountMinID      = codec.ModuleID("CMSk-TYPE", 0)
-	SizedCountMinID = codec.ModuleID("CMSk-TYPE", 1)
+	tag      = codec.ModuleTag(name, 0)
+	sizedTag = codec.ModuleTag(name, 1)
 )
 
-func EncodeCountMin(e *codec.Encoder, s *countmin.Sketch) {
-	e.Number(CountMinID)
+func encode(e *codec.Encoder, o value.Object) {
+	s := o.(Value).Sketch
 	e.Unsigned(uint64(s.Width()), uint64(s.Depth()), uint64(s.Total()))
 	e.Array(codec.FirstArray(s.Storage()))
-	e.EndModule()
 }
 
-func DecodeCountMin(d *codec.Decoder, id uint64) value.Object {
+func decode(d *codec.Decoder, form codec.Tag) value.Object {
 	const counterLen = 4
 	width, depth := d.AtMost(d.Unsigned(), math.MaxUint32, "sketch width"), d.AtMost(d.Unsigned(), countmin.MaxDepth, "sketch depth")
 	total := d.Unsigned()
-	if id == SizedCountMinID {
+	if form == sizedTag {
 		if size := d.Unsigned(); size != counterLen {
 			d.Fail(codec.Unsupported("Count-Min sketch with CELL_SIZE %d", size))
 		}

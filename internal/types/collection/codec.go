@@ -3,7 +3,6 @@ package collection
 import (
 	"math"
 
-	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
@@ -21,49 +20,53 @@ import (
 const (
 	typeSet                = 2
 	typeHash               = 4
-	TypeHashZipmap         = 9
-	TypeSetIntset          = 11
-	TypeHashZiplist        = 13
-	TypeHashListpack       = 16
-	TypeSetListpack        = 20
-	TypeDraftTimedHash     = 22 // in Valkey, its own hash with expiries
-	TypeDraftTimedListpack = 23
-	TypeTimedHash          = 24
-	TypeTimedListpack      = 25
+	typeHashZipmap         = 9
+	typeSetIntset          = 11
+	typeHashZiplist        = 13
+	typeHashListpack       = 16
+	typeSetListpack        = 20
+	typeDraftTimedHash     = 22 // in Valkey, its own hash with expiries
+	typeDraftTimedListpack = 23
+	typeTimedHash          = 24
+	typeTimedListpack      = 25
 )
 
-// FieldExpiryVersion is that of Redis 7.4, the first whose fields expire.
-const FieldExpiryVersion = 12
+// fieldExpiryVersion is that of Redis 7.4, the first whose fields expire.
+const fieldExpiryVersion = 12
 
 // maxFieldExpiry is the latest that Redis loads. It is over eight thousand years away.
 const maxFieldExpiry = 1<<48 - 1
 
-// FirstExpiry returns the earliest expiry of a field, or zero.
-func FirstExpiry(c *Collection) (first int64) {
-	if c.NextExpiry() == 0 {
-		return 0
+func hashForm(o value.Object, _ bool) codec.Tag {
+	if c, _ := Open(o); c.hasExpiries() {
+		return typeTimedHash
 	}
-	for entry := range c.All {
-		if entry.Expiry != 0 && (first == 0 || entry.Expiry < first) {
-			first = entry.Expiry
-		}
-	}
-	return first
+	return typeHash
 }
 
-func EncodeCollection(e *codec.Encoder, c *Collection, begin func(kind byte)) {
-	first, isSet := FirstExpiry(c), c.Kind() == Set
-	switch {
-	case isSet:
-		begin(typeSet)
-	case first == 0:
-		begin(typeHash)
-	case e.Format.Version < FieldExpiryVersion:
+func encodePlain(e *codec.Encoder, o value.Object) {
+	c, _ := Open(o)
+	c.encode(e, 0)
+}
+
+func encodeTimed(e *codec.Encoder, o value.Object) {
+	if e.Format.Version < fieldExpiryVersion {
 		e.Fail(codec.Unsupported("hash with expiring fields, in version %d", e.Format.Version))
-	default:
-		begin(TypeTimedHash)
-		e.Uint64(uint64(first))
 	}
+	c, _ := Open(o)
+	first := int64(math.MaxInt64)
+	for entry := range c.All {
+		if entry.Expiry != 0 {
+			first = min(first, entry.Expiry)
+		}
+	}
+	e.Uint64(uint64(first))
+	c.encode(e, first)
+}
+
+// encode writes the entries. Unless first is zero, it writes their expiries, which count from it.
+func (c *Collection) encode(e *codec.Encoder, first int64) {
+	isSet := c.Kind() == Set
 	e.Length(c.Len())
 	for entry := range c.All {
 		if first != 0 {
@@ -85,38 +88,36 @@ type builder struct {
 	limits Limits
 }
 
-// DecodeCollection reads a hash or a set. It returns nil for an empty one.
-func DecodeCollection(d *codec.Decoder, kind byte) value.Object {
+// decode reads a hash or a set. It returns nil for an empty one.
+func decode(d *codec.Decoder, kind codec.Tag) value.Object {
 	s := d.Settings
 	b := builder{d, Filler{Collection: New(Hash)}, Limits{Entries: s.HashMaxListpackEntries, Length: s.HashMaxListpackValue}}
-	if kind == typeSet || kind == TypeSetIntset || kind == TypeSetListpack {
+	if kind == typeSet || kind == typeSetIntset || kind == typeSetListpack {
 		b.built.Collection = New(Set)
 		b.limits = Limits{Entries: s.SetMaxListpackEntries, Length: s.SetMaxListpackValue, Integers: s.SetMaxIntsetEntries}
 	}
 	switch kind {
-	case typeSet, typeHash, TypeDraftTimedHash:
+	case typeSet, typeHash, typeDraftTimedHash:
 		b.plain(kind, 1)
-	case TypeTimedHash:
+	case typeTimedHash:
 		b.plain(kind, int64(d.AtMost(d.Uint64(), maxFieldExpiry+1, "field expiry")))
-	case TypeSetIntset:
+	case typeSetIntset:
 		b.packed(codec.Intset, 1)
-	case TypeSetListpack:
+	case typeSetListpack:
 		b.packed(codec.Listpack, 1)
-	case TypeHashZipmap:
+	case typeHashZipmap:
 		b.packed(codec.Zipmap, 2)
-	case TypeHashZiplist:
+	case typeHashZiplist:
 		b.packed(codec.Ziplist, 2)
-	case TypeHashListpack:
+	case typeHashListpack:
 		b.packed(codec.Listpack, 2)
-	case TypeTimedListpack:
+	case typeTimedListpack:
 		d.Uint64() // the earliest expiry
 		b.packed(codec.Listpack, 3)
-	case TypeDraftTimedListpack:
+	case typeDraftTimedListpack:
 		b.packed(codec.Listpack, 3)
-	case typeTemplatedListpack, TypeTemplatedListpackRef, typeTemplatedArray, typeTemplatedArrayRef:
+	case typeTemplatedListpack, typeTemplatedListpackRef, typeTemplatedArray, typeTemplatedArrayRef:
 		b.templated(kind)
-	default:
-		d.Failf("unknown type %d", kind)
 	}
 	if b.built.Len() == 0 {
 		return nil
@@ -125,12 +126,12 @@ func DecodeCollection(d *codec.Decoder, kind byte) value.Object {
 }
 
 // plain reads entries whose expiries, if they have any, count from first.
-func (b *builder) plain(kind byte, first int64) {
-	valkey := kind == TypeDraftTimedHash && codec.IsValkey(b.Version)
+func (b *builder) plain(kind codec.Tag, first int64) {
+	valkey := kind == typeDraftTimedHash && codec.IsValkey(b.Version)
 	count := b.AtMost(b.Number(), math.MaxInt, "count")
 	for i := 0; i < count && b.OK(); i++ {
 		var entry Entry
-		if kind >= TypeDraftTimedHash && !valkey {
+		if kind >= typeDraftTimedHash && !valkey {
 			if n := b.AtMost(b.Number(), maxFieldExpiry, "field expiry"); n != 0 {
 				entry.Expiry = max(first+int64(n)-1, 1)
 			}
@@ -161,7 +162,7 @@ func (b *builder) packed(walk codec.Walker, width int) {
 		}
 		entry := Entry{Name: Text(parts[0]), Value: parts[1]}
 		if next = 0; width == len(parts) {
-			expiry, isInteger := resp.ParseInt(element)
+			expiry, isInteger := codec.ParseInt(element)
 			b.Check(isInteger && expiry >= 0, "invalid field expiry")
 			entry.Expiry = expiry
 		}

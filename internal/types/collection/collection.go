@@ -23,8 +23,6 @@ const (
 	Set
 )
 
-func (k Kind) String() string { return [...]string{Hash: "hash", Set: "set"}[k] }
-
 // An Entry is a field of a hash or a member of a set. One that came from a
 // Collection aliases it, and is valid until that changes.
 type Entry struct {

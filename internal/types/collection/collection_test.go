@@ -153,7 +153,7 @@ func TestPackedCollectionsKeepRedisOrder(t *testing.T) {
 	hash.SetExpiry(text("b"), 10)
 	hash.SetExpiry(text("c"), 20)
 	assert.Equal(t, []string{"b", "c", "a", "d"}, namesOf(&hash))
-	assert.Equal(t, "listpackex", hash.Object().Encoding())
+	assert.Equal(t, "listpackex", encoding(hash.Object()))
 
 	rebuilt := New(Hash)
 	for e := range hash.All {
@@ -170,8 +170,8 @@ func TestLimitsDecideTheEncoding(t *testing.T) {
 	} {
 		for _, members := range cases {
 			set := setOf(members...)
-			assert.Equal(t, want, set.Object().Encoding(), "%d members", len(members))
-			assert.Equal(t, "set", set.Object().TypeName())
+			assert.Equal(t, want, encoding(set.Object()), "%d members", len(members))
+			assert.Equal(t, "set", set.Object().Type().Name)
 		}
 	}
 }
@@ -186,7 +186,7 @@ func TestNoLimitOverflowsTheHeader(t *testing.T) {
 		hash.Put(Entry{Name: text(name), Value: make([]byte, 1<<20)}, boundless)
 	}
 	assert.Equal(t, []int{maxPackedEntries + 1, 20}, []int{set.Len(), hash.Len()})
-	assert.Equal(t, []string{"hashtable", "hashtable"}, []string{set.Object().Encoding(), hash.Object().Encoding()})
+	assert.Equal(t, []string{"hashtable", "hashtable"}, []string{encoding(set.Object()), encoding(hash.Object())})
 }
 
 func TestAScanVisitsOnceWhatStaysWhileTheSetGrows(t *testing.T) {

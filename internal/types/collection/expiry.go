@@ -17,6 +17,14 @@ func (c *Collection) NextExpiry() int64 {
 	return c.packed.nextExpiry()
 }
 
+// hasExpiries is exact, whereas a large hash's NextExpiry may outlast its last expiry.
+func (c *Collection) hasExpiries() bool {
+	if c.large != nil {
+		return c.large.tables[texts].Expiring()+c.large.tables[ids].Expiring() > 0
+	}
+	return c.packed.nextExpiry() != 0
+}
+
 func (p packed) nextExpiry() int64 {
 	if p.form() != timedFields || len(p) == headerLen {
 		return 0

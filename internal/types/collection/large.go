@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 // A large collection keeps ids, the names that are long numbers, in a table of their
@@ -28,8 +29,12 @@ const (
 // A blob is a value too long to be packed in a table. It never changes.
 type blob struct{ bytes []byte }
 
-func (b *blob) Size() int           { return cap(b.bytes) + int(unsafe.Sizeof(*b)) }
-func (b *blob) Clone() table.Object { return b }
+func (b *blob) Size() int { return cap(b.bytes) + int(unsafe.Sizeof(*b)) }
+
+// Type returns nil, because no key holds a blob.
+func (*blob) Type() *value.Type { return nil }
+
+func (b *blob) Clone() value.Object { return b }
 func (*blob) Release()              {}
 
 // largeSetFor returns an empty set with room for the names. Had it to grow, names in the

@@ -5,21 +5,11 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/simd"
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/value"
 )
 
-// An Object is a collection as the keyspace holds it.
-type Object interface {
-	table.Object
-	// TypeName returns "hash" or "set".
-	TypeName() string
-	// Encoding returns Redis's name for the form.
-	Encoding() string
-	// NextExpiry returns a time before which no field expires, or zero if none will.
-	NextExpiry() int64
-}
-
 // Open returns a handle on o, if that is a collection.
-func Open(o table.Object) (c Collection, ok bool) {
+func Open(o value.Object) (c Collection, ok bool) {
 	switch o := o.(type) {
 	case small:
 		return Collection{packed: o.open()}, true
@@ -30,7 +20,7 @@ func Open(o table.Object) (c Collection, ok bool) {
 }
 
 // Object returns what to keep of c after a change.
-func (c *Collection) Object() Object {
+func (c *Collection) Object() value.Object {
 	if c.large != nil {
 		return c.large
 	}
@@ -38,7 +28,7 @@ func (c *Collection) Object() Object {
 }
 
 // Prefetch starts loading what a lookup of name in o, an object of any type, reads first.
-func Prefetch(o table.Object, name []byte) {
+func Prefetch(o value.Object, name []byte) {
 	const cachedSize = 256 << 10
 	switch o := o.(type) {
 	case small:
@@ -64,32 +54,20 @@ func (s small) open() packed {
 
 func (s small) Size() int         { return cap(s.open()) }
 func (s small) Release()          {}
-func (s small) TypeName() string  { return form(*s.header).kind().String() }
-func (s small) NextExpiry() int64 { return s.open().nextExpiry() }
+func (s small) Type() *value.Type { return form(*s.header).kind().Type() }
 
-func (s small) Clone() table.Object {
+func (s small) Clone() value.Object {
 	p := s.open()
 	return small{&append(make(packed, 0, cap(p)), p...)[0]}
 }
 
-func (s small) Encoding() string {
-	switch f := form(*s.header); {
-	case f.integers():
-		return "intset"
-	case f == timedFields:
-		return "listpackex"
-	}
-	return "listpack"
-}
-
-func (l *large) TypeName() string { return l.kind.String() }
-func (*large) Encoding() string   { return "hashtable" }
+func (l *large) Type() *value.Type { return l.kind.Type() }
 
 func (l *large) Size() int {
 	return int(unsafe.Sizeof(*l)) + l.tables[texts].Size() + l.tables[ids].Size()
 }
 
-func (l *large) Clone() table.Object {
+func (l *large) Clone() value.Object {
 	return &large{tables: [2]table.Table{l.tables[texts].Clone(), l.tables[ids].Clone()}, kind: l.kind}
 }
 

@@ -1,20 +1,19 @@
 package collection
 
 import (
-	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 )
 
 // The forms of a hash whose fields are named by a template. Only a file has shared templates.
 const (
 	typeTemplatedListpack    = 29 // a template, and a listpack of an unused id and the values
-	TypeTemplatedListpackRef = 30 // a listpack of the template's id and the values
+	typeTemplatedListpackRef = 30 // a listpack of the template's id and the values
 	typeTemplatedArray       = 31 // a template, and the values
 	typeTemplatedArrayRef    = 32 // the template's id, and the values
 )
 
 // templated reads a hash of one of the four types above.
-func (b *builder) templated(kind byte) {
+func (b *builder) templated(kind codec.Tag) {
 	var t codec.Template
 	switch kind {
 	case typeTemplatedListpack, typeTemplatedArray:
@@ -22,8 +21,8 @@ func (b *builder) templated(kind byte) {
 	case typeTemplatedArrayRef:
 		t = b.DefinedTemplate(b.Number())
 	}
-	if kind == typeTemplatedListpack || kind == TypeTemplatedListpackRef {
-		b.packedValues(t, kind == TypeTemplatedListpackRef)
+	if kind == typeTemplatedListpack || kind == typeTemplatedListpackRef {
+		b.packedValues(t, kind == typeTemplatedListpackRef)
 		return
 	}
 	for t.More() && b.OK() {
@@ -41,7 +40,7 @@ func (b *builder) packedValues(t codec.Template, byID bool) {
 	codec.Listpack(data, func(element []byte) {
 		if atID {
 			atID = false
-			if id, isInteger := resp.ParseInt(element); b.Check(isInteger, codec.BadPacked) && byID {
+			if id, isInteger := codec.ParseInt(element); b.Check(isInteger, codec.BadPacked) && byID {
 				t = b.DefinedTemplate(uint64(id))
 			}
 			b.Check(elements-1 == t.Len(), "a hash has more or fewer values than its template has fields")

@@ -10,20 +10,19 @@ import (
 //
 //	tables, buckets, items, deletes, bucket size, kicks, expansion
 //	each table: buckets, array
-var CuckooID = codec.ModuleID("MBbloomCF", 4)
+var tag = codec.ModuleTag(name, 4)
 
-func EncodeCuckoo(e *codec.Encoder, f *cuckoo.Filter) {
+func encode(e *codec.Encoder, o value.Object) {
+	f := o.(Value).Filter
 	l, next := f.Layout(), codec.FirstArray(f.Storage())
-	e.Number(CuckooID)
 	e.Unsigned(l.Tables, l.Buckets, l.Items, l.Deletes, uint64(l.BucketSize), uint64(l.Kicks), uint64(l.Expansion))
 	for range l.Tables {
 		e.Unsigned(uint64(next.Len() / int(l.BucketSize)))
 		e.Array(next)
 	}
-	e.EndModule()
 }
 
-func DecodeCuckoo(d *codec.Decoder) value.Object {
+func decode(d *codec.Decoder, _ codec.Tag) value.Object {
 	var c codec.Contents
 	l := cuckoo.Layout{
 		Tables: d.Unsigned(), Buckets: d.Unsigned(), Items: d.Unsigned(), Deletes: d.Unsigned(),

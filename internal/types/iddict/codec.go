@@ -17,17 +17,17 @@ import (
 // The ids are distinct and in the order of their offsets. Each is its length, as an
 // unsigned LEB128 varint, and then its bytes. The index is not stored, because its
 // hash is a secret of the process. Redis can check a file that has one but will not load it.
-const DictBlockLen = 8192
+const blockLen = 8192
 
-var DictID = codec.ModuleID(Value{}.TypeName(), 1)
+var tag = codec.ModuleTag(name, 1)
 
-func EncodeDict(e *codec.Encoder, dict *ids.Dict) {
-	e.Number(DictID)
+func encode(e *codec.Encoder, o value.Object) {
+	dict := o.(Value).Dict
 	e.Unsigned(uint64(dict.Len()))
 	var room [ids.MaxIDLen]byte
 	for offset := 0; offset < dict.Len() && e.Spill(); {
 		block := e.Scratch[:0]
-		for ; offset < dict.Len() && len(block)+binary.MaxVarintLen16+ids.MaxIDLen <= DictBlockLen; offset++ {
+		for ; offset < dict.Len() && len(block)+binary.MaxVarintLen16+ids.MaxIDLen <= blockLen; offset++ {
 			id, _ := dict.AppendName(room[:0], uint32(offset))
 			block = append(binary.AppendUvarint(block, uint64(len(id))), id...)
 		}
@@ -35,16 +35,15 @@ func EncodeDict(e *codec.Encoder, dict *ids.Dict) {
 		e.StringField()
 		e.String(block)
 	}
-	e.EndModule()
 }
 
 const badDict = "malformed dictionary of ids"
 
-func DecodeDict(d *codec.Decoder) value.Object {
+func decode(d *codec.Decoder, _ codec.Tag) value.Object {
 	dict, count := ids.New(), d.AtMost(d.Unsigned(), ids.MaxLen, "number of ids")
 	var batch [][]byte
 	for d.Check(count > 0, badDict) && dict.Len() < count {
-		block := d.StringField(DictBlockLen, &d.Text)
+		block := d.StringField(blockLen, &d.Text)
 		batch = splitIDs(d, batch[:0], block)
 		total := dict.Len() + len(batch)
 		if d.Check(len(batch) > 0 && total <= count, badDict) {

@@ -7,26 +7,23 @@ import (
 
 // The forms of a list. Bitloom writes the first.
 const (
-	TypeList        = 1  // a count, and the elements
-	TypeListZiplist = 10 // one ziplist
+	typeList        = 1  // a count, and the elements
+	typeListZiplist = 10 // one ziplist
 	typeQuicklist   = 14 // a count, and ziplists
 	typeQuicklist2  = 18 // a count, and nodes that each start with their kind
 )
 
 // The kinds of node.
 const (
-	NodeElement  = 1
-	NodeListpack = 2
+	nodeElement  = 1
+	nodeListpack = 2
 )
 
 // maxSpelling bounds how many times larger a packed integer is as an element.
 const maxSpelling = 3
 
-func IsList(kind byte) bool {
-	return kind == TypeList || kind == TypeListZiplist || kind == typeQuicklist || kind == typeQuicklist2
-}
-
-func EncodeList(e *codec.Encoder, l *List) {
+func encodeList(e *codec.Encoder, o value.Object) {
+	l := o.(*List)
 	e.Length(l.Len())
 	for element := range l.All {
 		if e.TinyString(element) {
@@ -38,10 +35,10 @@ func EncodeList(e *codec.Encoder, l *List) {
 	}
 }
 
-// DecodeList returns nil for an empty one.
-func DecodeList(d *codec.Decoder, kind byte) value.Object {
+// decodeList returns nil for an empty one.
+func decodeList(d *codec.Decoder, kind codec.Tag) value.Object {
 	built, nodes := NewBuilder(), uint64(1)
-	if kind != TypeListZiplist {
+	if kind != typeListZiplist {
 		nodes = d.Number()
 	}
 	for ; nodes > 0 && d.OK(); nodes-- {
@@ -62,13 +59,13 @@ func DecodeList(d *codec.Decoder, kind byte) value.Object {
 }
 
 // nodeWalker returns nil if the next node is a single element.
-func nodeWalker(d *codec.Decoder, kind byte, built *Builder) codec.Walker {
+func nodeWalker(d *codec.Decoder, kind codec.Tag, built *Builder) codec.Walker {
 	switch kind {
-	case TypeList:
+	case typeList:
 		return nil
 	case typeQuicklist2:
 		node := d.Number()
-		if d.Check(node == NodeElement || node == NodeListpack, "unknown kind of list node"); node == NodeListpack {
+		if d.Check(node == nodeElement || node == nodeListpack, "unknown kind of list node"); node == nodeListpack {
 			return func(data []byte, visit func([]byte)) bool {
 				return codec.ListpackInRuns(data, visit, built.AddListpackRun)
 			}

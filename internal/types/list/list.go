@@ -12,11 +12,8 @@ import (
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/base/simd"
-	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/value"
 )
-
-// TypeName is what TYPE calls a list.
-const TypeName = "list"
 
 // An End is a side of a list. Index zero is on the Left.
 type End int
@@ -110,22 +107,7 @@ func (l *List) Walk(from End, skip, count int, yield func([]byte) bool) {
 	}
 }
 
-// TypeName returns TypeName.
-func (*List) TypeName() string { return TypeName }
-
-// Encoding returns Redis's name for a list of this size, under its default settings.
-func (l *List) Encoding() string {
-	const listpackLimit, listpackHeader = 8 << 10, 7
-	size := listpackHeader
-	for _, p := range l.pages() {
-		if size += p.used(); size > listpackLimit {
-			return "quicklist"
-		}
-	}
-	return "listpack"
-}
-
-// Size implements table.Object.
+// Size implements value.Object.
 func (l *List) Size() int {
 	size := int(unsafe.Sizeof(*l)) + cap(l.only[0].buffer)
 	if s := l.spine; s != nil {
@@ -134,8 +116,8 @@ func (l *List) Size() int {
 	return size
 }
 
-// Clone implements table.Object.
-func (l *List) Clone() table.Object {
+// Clone implements value.Object.
+func (l *List) Clone() value.Object {
 	if s := l.spine; s != nil {
 		return &List{spine: &spine{slots: append([]page(nil), l.pages()...), bytes: s.bytes, owner: s.owner.Fork()}}
 	}
@@ -144,7 +126,7 @@ func (l *List) Clone() table.Object {
 	return clone
 }
 
-// Release implements table.Object.
+// Release implements value.Object.
 func (l *List) Release() {
 	const mostRecycled = 256
 	pages := l.pages()

@@ -3,10 +3,26 @@ package str
 import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
+// TypeString is the form that every server reads: the bytes as one string.
 const TypeString = 0
+
+func chooseForm(o value.Object, compact bool) codec.Tag {
+	if compact && isSparse(BitmapOf(o)) {
+		return compactTag
+	}
+	return TypeString
+}
+
+func encode(e *codec.Encoder, o value.Object) { e.Bitmap(BitmapOf(o)) }
+
+func encodeHLL(e *codec.Encoder, o value.Object) {
+	e.Scratch = o.(HLL).AppendBytes(e.Scratch[:0])
+	e.String(e.Scratch)
+}
 
 // DecodeString reads a string in the form that a key holds.
 func DecodeString(d *codec.Decoder, item *table.Item) {

@@ -23,15 +23,15 @@ import (
 // value, Redis can check a file that has one but will not load it.
 const compactChunkLen = 8192
 
-var CompactID = codec.ModuleID("BLbitmap-", 1)
+var compactTag = codec.ModuleTag("BLbitmap-", 1)
 
 // The codec works on the chunks of package bitmap, so this fails if they ever differ.
 var _ = [1]int{}[compactChunkLen-bitmap.ChunkLen]
 
-func IsSparse(b *bitmap.Bitmap) bool { return b.Len() > compactChunkLen && b.Size() < b.Len()/2 }
+func isSparse(b *bitmap.Bitmap) bool { return b.Len() > compactChunkLen && b.Size() < b.Len()/2 }
 
-func EncodeCompact(e *codec.Encoder, b *bitmap.Bitmap) {
-	e.Number(CompactID)
+func encodeCompact(e *codec.Encoder, o value.Object) {
+	b := BitmapOf(o)
 	e.Unsigned(uint64(b.Len()))
 	next := 0
 	for index, ones := range b.Chunks {
@@ -56,12 +56,11 @@ func EncodeCompact(e *codec.Encoder, b *bitmap.Bitmap) {
 		next = index + 1
 	}
 	e.Unsigned(0)
-	e.EndModule()
 }
 
 const badCompact = "malformed compact bitmap"
 
-func DecodeCompact(d *codec.Decoder) value.Object {
+func decodeCompact(d *codec.Decoder, _ codec.Tag) value.Object {
 	b := new(bitmap.Bitmap)
 	b.Grow(d.AtMost(d.Unsigned(), codec.MaxString, "string length"))
 	d.Check(b.Len() > table.MaxInline, badCompact)

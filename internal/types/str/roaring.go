@@ -8,7 +8,7 @@ import (
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-// A bitmap of Redis 8.12 is its length in bytes, and then a string that holds the offsets
+// TypeRoaring is a bitmap of Redis 8.12: its length in bytes, and then a string that holds the offsets
 // of its set bits in the portable 64-bit Roaring format:
 //
 //	8 bytes   the number of buckets, and then for each:
@@ -18,7 +18,7 @@ import (
 // The offsets in a string have 32 bits, so there is at most one bucket, whose high half is zero.
 const TypeRoaring = 33
 
-const BadRoaring = "malformed Roaring bitmap"
+const badRoaring = "malformed Roaring bitmap"
 
 // DecodeRoaring reads a bitmap as the string that has the same bits.
 func DecodeRoaring(d *codec.Decoder, item *table.Item) {
@@ -42,10 +42,10 @@ func roaringBits(d *codec.Decoder, data []byte) *bitmap.Bitmap {
 	const noBuckets, oneBucket = "\x00\x00\x00\x00\x00\x00\x00\x00", "\x01\x00\x00\x00\x00\x00\x00\x00" + "\x00\x00\x00\x00"
 	if lowHalves, found := bytes.CutPrefix(data, []byte(oneBucket)); found {
 		parsed, err := bitmap.ParseRoaring(lowHalves)
-		if d.Check(err == nil, BadRoaring) && d.Reserve(len(data)+parsed.BitmapSize()) {
+		if d.Check(err == nil, badRoaring) && d.Reserve(len(data)+parsed.BitmapSize()) {
 			return parsed.Bitmap()
 		}
 	}
-	d.Check(string(data) == noBuckets, BadRoaring)
+	d.Check(string(data) == noBuckets, badRoaring)
 	return new(bitmap.Bitmap)
 }

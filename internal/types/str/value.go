@@ -24,3 +24,11 @@ func (h HLL) Clone() value.Object { return HLL{h.Sketch.Clone()} }
 
 // Release implements value.Object.
 func (HLL) Release() {}
+
+// BitmapOf returns the bytes of a String or a Lazy, for reading. It forces a Lazy.
+func BitmapOf(o value.Object) *bitmap.Bitmap {
+	if lazy, ok := o.(*Lazy); ok {
+		return lazy.Force()
+	}
+	return o.(String).Bitmap
+}

@@ -24,11 +24,11 @@ import (
 // the sketch's generator.
 const placeLen, pointerAt, countAt = 24, 8, 16
 
-var TopKID = codec.ModuleID("TopK-TYPE", 0)
+var tag = codec.ModuleTag(name, 0)
 
-func EncodeTopK(e *codec.Encoder, s *topk.Sketch) {
+func encode(e *codec.Encoder, o value.Object) {
+	s := o.(Value).Sketch
 	l := s.Layout()
-	e.Number(TopKID)
 	e.Unsigned(uint64(l.K), uint64(l.Width), uint64(l.Depth))
 	e.Double(l.Decay)
 	e.Array(codec.FirstArray(s.Storage()))
@@ -49,10 +49,9 @@ func EncodeTopK(e *codec.Encoder, s *topk.Sketch) {
 		}
 		e.Byte(0)
 	}
-	e.EndModule()
 }
 
-func DecodeTopK(d *codec.Decoder) value.Object {
+func decode(d *codec.Decoder, _ codec.Tag) value.Object {
 	const cellLen = 8
 	var l topk.Layout
 	l.K = d.AtMost(d.Unsigned(), topk.MaxK, "Top-K size")

@@ -1,23 +1,27 @@
-// Package value defines what a key can hold.
+// Package value defines what a key can hold, and the descriptor by which the rest of the
+// server handles a value without knowing its type.
 package value
 
-import (
-	"github.com/bitloom/bitloom/internal/store/table"
-)
-
-// An Object is any value but a short string.
-type Object = table.Object
-
-// An Expiring object has parts with deadlines of their own.
-type Expiring interface {
-	// NextExpiry returns a time before which no part expires, or zero if none will.
-	NextExpiry() int64
+// An Object is any value but a short string, which is packed in the keyspace's table.
+// Objects are compared with ==, so each is a pointer or a struct around one.
+type Object interface {
+	// Type returns the object's descriptor.
+	Type() *Type
+	// Size returns the memory that the object holds, in constant time.
+	Size() int
+	// Clone returns a cheap copy that another goroutine may read.
+	Clone() Object
+	// Release ends the object's life, so that its memory can be reused.
+	Release()
 }
 
-// TypeName returns what TYPE calls the value.
+// StringName is what TYPE calls a string.
+const StringName = "string"
+
+// TypeName returns what TYPE calls a value. One without an Object is a short string.
 func TypeName(o Object) string {
-	if named, ok := o.(interface{ TypeName() string }); ok {
-		return named.TypeName()
+	if o == nil {
+		return StringName
 	}
-	return "string"
+	return o.Type().Name
 }

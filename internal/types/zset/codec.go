@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
@@ -14,9 +13,9 @@ import (
 // in a ziplist or a listpack, with the scores as text.
 const (
 	typeZsetText     = 3 // a score is its length in one byte, and text
-	TypeZset         = 5 // a score is eight bytes
-	TypeZsetZiplist  = 12
-	TypeZsetListpack = 17
+	typeZset         = 5 // a score is eight bytes
+	typeZsetZiplist  = 12
+	typeZsetListpack = 17
 )
 
 // These lengths of a score's text stand for scores.
@@ -26,14 +25,11 @@ const (
 	lengthMinusInfinity
 )
 
-const RepeatedMember = "duplicate member"
+const repeatedMember = "duplicate member"
 
-func IsZset(kind byte) bool {
-	return kind == typeZsetText || kind == TypeZset || kind == TypeZsetZiplist || kind == TypeZsetListpack
-}
-
-// EncodeZset writes the highest score first, which Redis loads fastest.
-func EncodeZset(e *codec.Encoder, s *Set) {
+// encode writes the highest score first, which Redis loads fastest.
+func encode(e *codec.Encoder, o value.Object) {
+	s := o.(*Set)
 	e.Length(s.Len())
 	s.Walk(0, s.Len(), true, func(entry Entry) bool {
 		e.Element(entry.Member)
@@ -42,13 +38,13 @@ func EncodeZset(e *codec.Encoder, s *Set) {
 	})
 }
 
-// DecodeZset reads a sorted set. It returns nil for an empty one.
-func DecodeZset(d *codec.Decoder, kind byte) value.Object {
+// decode reads a sorted set. It returns nil for an empty one.
+func decode(d *codec.Decoder, kind codec.Tag) value.Object {
 	var loader *Loader
 	switch kind {
-	case TypeZsetZiplist:
+	case typeZsetZiplist:
 		loader = packedZset(d, codec.Ziplist)
-	case TypeZsetListpack:
+	case typeZsetListpack:
 		loader = packedZset(d, codec.Listpack)
 	default:
 		loader = plainZset(d, kind)
@@ -57,20 +53,20 @@ func DecodeZset(d *codec.Decoder, kind byte) value.Object {
 	if !d.OK() {
 		return nil
 	}
-	if s, distinct := loader.Finish(); d.Check(distinct, RepeatedMember) && s.Len() > 0 {
+	if s, distinct := loader.Finish(); d.Check(distinct, repeatedMember) && s.Len() > 0 {
 		return s
 	}
 	return nil
 }
 
 // newZset makes room for count entries, but not for more than the input at hand could hold.
-func newZset(d *codec.Decoder, count int, inputLen int) *Loader {
+func newZset(d *codec.Decoder, count, inputLen int) *Loader {
 	const leastEntry, most = 4, 1 << 15
 	limits := Limits{Entries: d.Settings.ZsetMaxListpackEntries, Length: d.Settings.ZsetMaxListpackValue}
 	return NewLoader(min(count, inputLen/leastEntry, most), limits)
 }
 
-func plainZset(d *codec.Decoder, kind byte) *Loader {
+func plainZset(d *codec.Decoder, kind codec.Tag) *Loader {
 	count := d.AtMost(d.Number(), math.MaxInt, "count")
 	loader := newZset(d, count, d.Buffered())
 	for i := 0; i < count && d.OK(); i++ {
@@ -79,8 +75,8 @@ func plainZset(d *codec.Decoder, kind byte) *Loader {
 	return loader
 }
 
-func decodeScore(d *codec.Decoder, kind byte) float64 {
-	if kind == TypeZset {
+func decodeScore(d *codec.Decoder, kind codec.Tag) float64 {
+	if kind == typeZset {
 		return math.Float64frombits(d.Uint64())
 	}
 	switch length := d.Byte(); length {
@@ -97,7 +93,7 @@ func decodeScore(d *codec.Decoder, kind byte) float64 {
 
 // parseScore returns NaN for text that is no number.
 func parseScore(text []byte) float64 {
-	if n, ok := resp.ParseInt(text); ok {
+	if n, ok := codec.ParseInt(text); ok {
 		return float64(n)
 	}
 	score, err := strconv.ParseFloat(string(text), 64)
@@ -125,6 +121,6 @@ func packedZset(d *codec.Decoder, walk codec.Walker) *Loader {
 
 func addMember(d *codec.Decoder, loader *Loader, e Entry) {
 	if d.Check(!math.IsNaN(e.Score), "a score is not a number") && d.Reserve(loader.Size()+Footprint([]Entry{e})) {
-		d.Check(loader.Add(e), RepeatedMember)
+		d.Check(loader.Add(e), repeatedMember)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/value"
 )
 
 // Footprint returns about the most memory that the entries take in a set.
@@ -16,18 +17,7 @@ func Footprint(entries []Entry) (size int) {
 	return size
 }
 
-// TypeName returns what TYPE calls a sorted set.
-func (*Set) TypeName() string { return "zset" }
-
-// Encoding returns Redis's name for the form.
-func (s *Set) Encoding() string {
-	if s.Small() {
-		return "listpack"
-	}
-	return "skiplist"
-}
-
-// Size implements table.Object.
+// Size implements value.Object.
 func (s *Set) Size() int {
 	if s.Small() {
 		return int(unsafe.Sizeof(*s)) + cap(s.packed())
@@ -36,8 +26,8 @@ func (s *Set) Size() int {
 	return int(unsafe.Sizeof(*s)+unsafe.Sizeof(*l)) + l.size + l.index.Size()
 }
 
-// Clone implements table.Object.
-func (s *Set) Clone() table.Object {
+// Clone implements value.Object.
+func (s *Set) Clone() value.Object {
 	clone := new(Set)
 	if s.Small() {
 		clone.setPacked(slices.Clone(s.packed()))
@@ -48,7 +38,7 @@ func (s *Set) Clone() table.Object {
 	return clone
 }
 
-// Release implements table.Object.
+// Release implements value.Object.
 func (s *Set) Release() {
 	if !s.Small() {
 		s.large().index.Clear()

@@ -5,6 +5,13 @@ import (
 	"strings"
 )
 
+// A Tag says in what form a value is held. It is the type that precedes the value, or for
+// TypeModule the id that follows that.
+type Tag uint64
+
+// IsModule reports whether t is the id of a module type.
+func (t Tag) IsModule() bool { return t > math.MaxUint8 }
+
 // TypeModule is the type of every module's value.
 const TypeModule = 7
 
@@ -24,15 +31,15 @@ const (
 	versionBits = 10
 )
 
-// ModuleID returns the id of a version of a module type.
-func ModuleID(name string, version uint64) (id uint64) {
+// ModuleTag returns the id of a version of a module type.
+func ModuleTag(name string, version Tag) (id Tag) {
 	for _, c := range name {
-		id = id<<6 | uint64(strings.IndexRune(idAlphabet, c))
+		id = id<<6 | Tag(strings.IndexRune(idAlphabet, c))
 	}
 	return id<<versionBits | version
 }
 
-// SplitModuleID undoes ModuleID.
+// SplitModuleID returns the name and version in an id.
 func SplitModuleID(id uint64) (name string, version uint64) {
 	var letters [9]byte
 	for i := range letters {

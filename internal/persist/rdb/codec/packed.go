@@ -3,11 +3,16 @@ package codec
 import (
 	"math"
 	"strconv"
+
+	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
 // A Walker visits the elements of one of Redis's packed encodings, with integers in
 // decimal, and reports whether all of it is sound. An element is valid during its visit.
 type Walker func(data []byte, visit func(element []byte)) bool
+
+// ParseInt returns the integer that an element spells, if a Walker could have spelled it so.
+func ParseInt(element []byte) (n int64, ok bool) { return resp.ParseInt(element) }
 
 // BadPacked is the problem of data that a Walker finds unsound.
 const BadPacked = "malformed packed encoding"
