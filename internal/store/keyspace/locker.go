@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"github.com/bitloom/bitloom/internal/base/invariants"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/store/table"
@@ -31,6 +32,8 @@ func (l *Locker) End(args [][]byte) {
 	if len(l.edits) > 0 {
 		l.measureEdits()
 		for i := range l.edits {
+			invariants.Verify(l.edits[i].object)
+			invariants.Verify(l.edits[i].table)
 			l.edits[i].object = nil
 		}
 		l.edits = l.edits[:0]
