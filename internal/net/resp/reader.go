@@ -82,7 +82,9 @@ func (r *Reader) Fill() error {
 		}
 		old := r.buffer
 		r.buffer = append(spare, unread...)
-		giveSpare(old)
+		if size < cap(old) { // an outgrown one is left to the collector, since memory may be short
+			giveSpare(old)
+		}
 	} else if r.start > 0 {
 		r.buffer = append(r.buffer[:0], unread...)
 	}
