@@ -83,6 +83,12 @@ func (p *pair) readAtRandom(t *testing.T, r *rand.Rand, limit int) {
 		require.NoError(t, p.bitmap.WriteRange(streamed, from, to))
 		require.Equal(t, want, streamed.String())
 		require.Equal(t, want, string(p.bitmap.AppendRange([]byte("prefix"), from, to)))
+
+		room := bytes.Repeat([]byte{0xaa}, width)
+		span, built := p.bitmap.Span(from, to, room)
+		require.Equal(t, from == to, len(span) == 0)
+		require.True(t, bytes.HasPrefix(p.model[from:to], span))
+		require.True(t, !built || bytes.HasPrefix(room, span))
 	}
 }
 

@@ -28,9 +28,9 @@ const (
 	maxIdleBuffer = 16 * maxReadAhead
 	// spareClasses is the bit length of the largest buffer that is recycled.
 	spareClasses = 25
-	minArgs       = 64
-	maxIdleArgs   = 16 << 10
-	argSize       = int(unsafe.Sizeof([]byte(nil)))
+	minArgs      = 64
+	maxIdleArgs  = 16 << 10
+	argSize      = int(unsafe.Sizeof([]byte(nil)))
 )
 
 // A Reader splits a stream into commands.
@@ -80,11 +80,11 @@ func (r *Reader) Fill() error {
 		if cap(spare) != size {
 			spare = make([]byte, 0, size)
 		}
-		old := r.buffer
-		r.buffer = append(spare, unread...)
-		if size < cap(old) { // an outgrown one is left to the collector, since memory may be short
-			giveSpare(old)
+		spare = append(spare, unread...)
+		if size < cap(r.buffer) { // an outgrown one is left to the collector, since memory may be short
+			giveSpare(r.buffer)
 		}
+		r.buffer = spare
 	} else if r.start > 0 {
 		r.buffer = append(r.buffer[:0], unread...)
 	}

@@ -50,6 +50,7 @@ func (v view) Span(at int, room []byte) (span []byte, built bool) {
 var connections = map[string]func(t *testing.T) (near, far net.Conn){
 	"pipe": func(*testing.T) (near, far net.Conn) { return net.Pipe() },
 	"TCP": func(t *testing.T) (near, far net.Conn) {
+		t.Helper()
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		require.NoError(t, err)
 		defer listener.Close()
