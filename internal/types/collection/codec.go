@@ -38,6 +38,9 @@ const fieldExpiryVersion = 12
 const maxFieldExpiry = 1<<48 - 1
 
 func hashForm(o value.Object, _ bool) codec.Tag {
+	if s, isSmall := o.(small); isSmall && form(*s.header) != timedFields {
+		return typeHash // the usual case needs only the header
+	}
 	if c, _ := Open(o); c.hasExpiries() {
 		return typeTimedHash
 	}
