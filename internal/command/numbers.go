@@ -10,12 +10,3 @@ func (a *Args) Double(invalid error) float64 {
 	}
 	return x
 }
-
-// ReplyFloat writes a finite f as a double, which RESP2 spells as a string.
-func (c *Call) ReplyFloat(f number.Float) {
-	if c.Reply.RESP3 {
-		c.Reply.Raw("," + string(f.Text()) + "\r\n")
-	} else {
-		c.Reply.Bulk(f.Text())
-	}
-}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/bitloom/bitloom/internal/observe/callstats"
 )
 
 // maxNameLen is longer than any command's name.
@@ -12,7 +14,7 @@ const maxNameLen = 128
 
 // A Table finds commands by name.
 type Table struct {
-	errors errorStats
+	callstats.ErrorCounter
 	byName map[string]*Command
 	index  nameIndex
 }
@@ -22,7 +24,7 @@ type registration struct {
 	nameWords   int // two for a subcommand
 	subcommands map[string]*Command
 	renamed     bool
-	stats       *commandStats
+	*callstats.Counter
 }
 
 // NewTable returns the table of the given families.
@@ -43,7 +45,7 @@ func register(byName map[string]*Command, c Command, group, prefix string) {
 		panic("command: two entries for " + prefix + c.Name)
 	}
 	c.Flags |= impliedFlags(c.Flags)
-	byName[c.Name], c.stats = &c, new(commandStats)
+	byName[c.Name], c.Counter = &c, new(callstats.Counter)
 	c.group, c.fullName, c.nameWords = group, prefix+c.Name, 1+strings.Count(prefix, "|")
 	if len(c.Subcommands) > 0 {
 		c.subcommands = map[string]*Command{}
@@ -82,6 +84,15 @@ func (t *Table) Alias(names map[string]string) {
 	for old, name := range names {
 		if name = strings.ToLower(name); name != "" && t.byName[old] != nil && t.byName[name] == nil {
 			t.byName[name], t.byName[old].renamed = t.byName[old], true
+		}
+	}
+}
+
+// CountIn makes t's commands add to the statistics of their namesakes in other.
+func (t *Table) CountIn(other *Table) {
+	for _, c := range other.byName {
+		if own := t.byName[c.Name]; own != nil {
+			own.Counter = c.Counter
 		}
 	}
 }

@@ -179,7 +179,7 @@ func (s *Session) replyError(r *request, text string) {
 }
 
 func (s *Session) account(r *request, took time.Duration) {
-	s.stats.Record(r.command, took)
+	s.stats.Record(r.command.Counter, took)
 	s.Last, s.Count, s.Wrote = r.command, s.Count+1, s.Wrote || r.command.Flags&command.Write != 0
 	if took >= s.slowFrom {
 		s.host.Slow(r.command, r.args, took)

@@ -12,6 +12,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/observe/callstats"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
@@ -31,7 +32,7 @@ type Session struct {
 	settings   *config.Live
 	store      *keyspace.Store
 	call       command.Call
-	stats      command.Recorder
+	stats      callstats.Recorder
 	keysPerRun int
 	batch      batch
 	unfinished []request // of the batch
@@ -51,7 +52,7 @@ type Session struct {
 // NewSession returns a session in database 0 that speaks RESP2 and has no Host.
 func NewSession(table *command.Table, store *keyspace.Store, settings *config.Live) *Session {
 	s := &Session{Tx: store.NewLocker(), host: NoHost{}, table: table, settings: settings, store: store, keysPerRun: keysPerRun()}
-	s.call, s.stats = command.NewCall(&s.Session, &s.Tx.Tx, &s.Reply, table, settings), command.NewRecorder()
+	s.call, s.stats = command.NewCall(&s.Session, &s.Tx.Tx, &s.Reply, table, settings), callstats.NewRecorder()
 	s.Dispatcher, s.parking.waiter.Owner = s, s
 	s.multi.memory, s.parking.memory = store.Budget.NewBuffer(memory.Work), store.Budget.NewBuffer(memory.Output)
 	return s

@@ -92,7 +92,10 @@ func (c *client) totals() totals {
 func (s *Server) resetStats(c *command.Call) {
 	clientOf(c).publish()
 	s.counters.add(s.totals(), -1)
-	s.table.ResetStats()
+	for _, entry := range s.table.Entries() {
+		entry.ResetStats()
+	}
+	s.table.ResetErrors()
 	s.replication.ResetStats()
 	s.scripts.ResetStats()
 	s.users.ResetStats()

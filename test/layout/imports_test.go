@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"internal/command"},
 	{"internal/store/keyspace", "internal/net/transport", "internal/persist/rdb", "internal/persist/aof"},
 	{"internal/types", "internal/persist/rdb/codec", "internal/persist/rdb/lzf", "internal/store", "internal/config"},
-	{"internal/net", "internal/persist/disk"},
+	{"internal/net", "internal/persist/disk", "internal/observe/callstats"},
 	{"pkg/*"},
 	{"pkg/internal", "internal/base", "internal/testutil"},
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/redcon"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -38,7 +39,7 @@ func listOffsets(c *command.Call) error {
 		return err
 	}
 	l := listing{bits: bits, on: on}
-	l.from, l.to = s.bits(bits, command.Span)
+	l.from, l.to = s.bits(bits, syntax.Span)
 	l.shorten(int(limit), int(s.unit))
 	l.reply(c.Reply)
 	return nil

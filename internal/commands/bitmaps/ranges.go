@@ -2,6 +2,7 @@ package bitmaps
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -43,7 +44,7 @@ func bitCount(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	c.Reply.Int(bits.CountRange(s.bits(bits, command.Span)))
+	c.Reply.Int(bits.CountRange(s.bits(bits, syntax.Span)))
 	return nil
 }
 
@@ -60,7 +61,7 @@ func bitPos(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	from, to := s.bits(bits, command.ClampedSpan)
+	from, to := s.bits(bits, syntax.ClampedSpan)
 	position := bits.Find(bit == 1, from, to)
 	// Zeros follow the string, unless the range was given an end or is empty.
 	if position < 0 && bit == 0 && (!exists || !hasEnd && from < to) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/types/collection"
 )
 
@@ -13,7 +14,7 @@ var pages scratch.Slices[collection.Entry]
 // Scan returns the handler of HSCAN or SSCAN.
 func Scan(kind collection.Kind) func(*command.Call) error {
 	return func(c *command.Call) error {
-		key, o := c.Args.Key(), command.NewScan(c.Args.Cursor())
+		key, o := c.Args.Key(), syntax.NewScan(syntax.Cursor(&c.Args))
 		if err := c.Args.Err(); err != nil {
 			return err
 		}
@@ -37,7 +38,7 @@ func Scan(kind collection.Kind) func(*command.Call) error {
 				*page = append(*page, e)
 			}
 		})
-		c.ReplyCursor(next)
+		syntax.ReplyCursor(c, next)
 		startFlatArray(c, len(*page), withValues)
 		for _, e := range *page {
 			replyFlat(c, e, withValues)
@@ -47,7 +48,7 @@ func Scan(kind collection.Kind) func(*command.Call) error {
 }
 
 // ParseScan reads a scan's options, of which only a hash allows NOVALUES.
-func ParseScan(args *command.Args, o *command.Scan, isHash bool) (noValues bool) {
+func ParseScan(args *command.Args, o *syntax.Scan, isHash bool) (noValues bool) {
 	for args.More() {
 		switch {
 		case !args.Word("NOVALUES"):
@@ -55,7 +56,7 @@ func ParseScan(args *command.Args, o *command.Scan, isHash bool) (noValues bool)
 		case isHash:
 			noValues = true
 		default:
-			args.Fail(command.ErrNoValues)
+			args.Fail(syntax.ErrNoValues)
 		}
 	}
 	return noValues

@@ -2,6 +2,7 @@ package hashes
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/collection"
 )
@@ -50,7 +51,7 @@ func (r *retiming) save(c *command.Call, hash *keyspace.Collection) {
 	}
 }
 
-func expire(unit command.TimeUnit) func(*command.Call) error {
+func expire(unit syntax.TimeUnit) func(*command.Call) error {
 	return func(c *command.Call) error {
 		hash, err := c.Tx.EditCollection(c.Args.Key(), collection.Hash)
 		if err != nil {
@@ -116,7 +117,7 @@ func hgetex(c *command.Call) error {
 	return nil
 }
 
-func ttl(unit command.TimeUnit) func(*command.Call) error {
+func ttl(unit syntax.TimeUnit) func(*command.Call) error {
 	return func(c *command.Call) error {
 		hash, err := c.Tx.Collection(c.Args.Key(), collection.Hash)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/elements"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/types/collection"
 )
 
@@ -64,23 +65,23 @@ var Family = command.Family{Group: "hash", ACL: "hash", Commands: []command.Comm
 	{Name: "hscan", Arity: -3, Flags: read, Keys: oneKey, Run: elements.Scan(collection.Hash),
 		Syntax: "key cursor [MATCH pattern] [COUNT count] [NOVALUES]", Summary: "Lists fields a few at a time."},
 
-	{Name: "hexpire", Arity: -6, Flags: write | fast, Keys: oneKey, Use: command.Updates, Replica: fieldExpiry, Run: expire(command.Seconds), Prefetch: elements.Prefetch(-1),
+	{Name: "hexpire", Arity: -6, Flags: write | fast, Keys: oneKey, Use: command.Updates, Replica: fieldExpiry, Run: expire(syntax.Seconds), Prefetch: elements.Prefetch(-1),
 		Syntax: "key seconds" + conditionSyntax, Summary: "Makes fields expire after some seconds."},
-	{Name: "hpexpire", Arity: -6, Flags: write | fast, Keys: oneKey, Use: command.Updates, Replica: fieldExpiry, Run: expire(command.Millis), Prefetch: elements.Prefetch(-1),
+	{Name: "hpexpire", Arity: -6, Flags: write | fast, Keys: oneKey, Use: command.Updates, Replica: fieldExpiry, Run: expire(syntax.Millis), Prefetch: elements.Prefetch(-1),
 		Syntax: "key milliseconds" + conditionSyntax, Summary: "Makes fields expire after some milliseconds."},
-	{Name: "hexpireat", Arity: -6, Flags: write | fast, Keys: oneKey, Use: command.Updates, Replica: fieldExpiry, Run: expire(command.UnixSeconds), Prefetch: elements.Prefetch(-1),
+	{Name: "hexpireat", Arity: -6, Flags: write | fast, Keys: oneKey, Use: command.Updates, Replica: fieldExpiry, Run: expire(syntax.UnixSeconds), Prefetch: elements.Prefetch(-1),
 		Syntax: "key unix-time-seconds" + conditionSyntax, Summary: "Makes fields expire at a Unix time."},
-	{Name: "hpexpireat", Arity: -6, Flags: write | fast, Keys: oneKey, Use: command.Updates, Replica: fieldExpiry, Run: expire(command.UnixMillis), Prefetch: elements.Prefetch(-1),
+	{Name: "hpexpireat", Arity: -6, Flags: write | fast, Keys: oneKey, Use: command.Updates, Replica: fieldExpiry, Run: expire(syntax.UnixMillis), Prefetch: elements.Prefetch(-1),
 		Syntax: "key unix-time-milliseconds" + conditionSyntax, Summary: "Makes fields expire at a Unix time in milliseconds."},
 	{Name: "hpersist", Arity: -5, Flags: write | fast, Keys: oneKey, Use: command.Updates, Replica: fieldExpiry, Run: hpersist, Prefetch: elements.Prefetch(-1),
 		Syntax: "key" + fieldsSyntax, Summary: "Removes the expiry of fields."},
-	{Name: "httl", Arity: -5, Flags: read | fast, Keys: oneKey, Run: ttl(command.Seconds), Prefetch: elements.Prefetch(-1),
+	{Name: "httl", Arity: -5, Flags: read | fast, Keys: oneKey, Run: ttl(syntax.Seconds), Prefetch: elements.Prefetch(-1),
 		Syntax: "key" + fieldsSyntax, Summary: "Returns the seconds until fields expire."},
-	{Name: "hpttl", Arity: -5, Flags: read | fast, Keys: oneKey, Run: ttl(command.Millis), Prefetch: elements.Prefetch(-1),
+	{Name: "hpttl", Arity: -5, Flags: read | fast, Keys: oneKey, Run: ttl(syntax.Millis), Prefetch: elements.Prefetch(-1),
 		Syntax: "key" + fieldsSyntax, Summary: "Returns the milliseconds until fields expire."},
-	{Name: "hexpiretime", Arity: -5, Flags: read | fast, Keys: oneKey, Run: ttl(command.UnixSeconds), Prefetch: elements.Prefetch(-1),
+	{Name: "hexpiretime", Arity: -5, Flags: read | fast, Keys: oneKey, Run: ttl(syntax.UnixSeconds), Prefetch: elements.Prefetch(-1),
 		Syntax: "key" + fieldsSyntax, Summary: "Returns the Unix times at which fields expire."},
-	{Name: "hpexpiretime", Arity: -5, Flags: read | fast, Keys: oneKey, Run: ttl(command.UnixMillis), Prefetch: elements.Prefetch(-1),
+	{Name: "hpexpiretime", Arity: -5, Flags: read | fast, Keys: oneKey, Run: ttl(syntax.UnixMillis), Prefetch: elements.Prefetch(-1),
 		Syntax: "key" + fieldsSyntax, Summary: "Returns the Unix times in milliseconds at which fields expire."},
 }}
 

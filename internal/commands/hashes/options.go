@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 )
 
 // maxDeadline is the latest time that Redis can give a field, in the year 4199.
@@ -20,7 +21,7 @@ type deadline struct {
 
 func (d deadline) passed(c *command.Call) bool { return d.time != 0 && c.Tx.Passed(d.time) }
 
-func parseDeadline(c *command.Call, unit command.TimeUnit) deadline {
+func parseDeadline(c *command.Call, unit syntax.TimeUnit) deadline {
 	n, base := c.Args.Int(), int64(0)
 	if !unit.Absolute {
 		base = c.Tx.Now()
@@ -71,7 +72,7 @@ func requireFields(args *command.Args, fields [][]byte) {
 }
 
 // parseConditionAndFields reads what follows the time in HEXPIRE, in any order.
-func parseConditionAndFields(args *command.Args) (cond command.ExpireCondition, fields [][]byte) {
+func parseConditionAndFields(args *command.Args) (cond syntax.ExpireCondition, fields [][]byte) {
 	for args.More() {
 		switch {
 		case cond.Parse(args):
@@ -107,7 +108,7 @@ func parseOptions(c *command.Call, width int) (o options) {
 		timeless = "KEEPTTL"
 	}
 	for args.More() {
-		switch unit, timed := args.TimeUnit(); {
+		switch unit, timed := syntax.ParseUnit(args); {
 		case timed || args.Word(timeless):
 			switch {
 			case o.hasDeadline:

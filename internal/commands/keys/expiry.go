@@ -1,8 +1,11 @@
 package keys
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
+)
 
-func parseExpireCondition(args *command.Args) (cond command.ExpireCondition) {
+func parseExpireCondition(args *command.Args) (cond syntax.ExpireCondition) {
 	for args.More() {
 		if !cond.Parse(args) {
 			args.Fail(command.Errorf("ERR Unsupported option %s", command.Excerpt(args.Bytes())))
@@ -17,13 +20,13 @@ func parseExpireCondition(args *command.Args) (cond command.ExpireCondition) {
 	return cond
 }
 
-func expire(unit command.TimeUnit) func(*command.Call) error {
+func expire(unit syntax.TimeUnit) func(*command.Call) error {
 	return func(c *command.Call) error {
 		key, time, cond := c.Args.Key(), c.Args.Bytes(), parseExpireCondition(&c.Args)
 		if err := c.Args.Done(); err != nil {
 			return err
 		}
-		deadline, err := c.Deadline(time, unit)
+		deadline, err := syntax.Deadline(c, time, unit)
 		if err != nil {
 			return err
 		}
@@ -37,7 +40,7 @@ func expire(unit command.TimeUnit) func(*command.Call) error {
 	}
 }
 
-func ttl(unit command.TimeUnit) func(*command.Call) error {
+func ttl(unit syntax.TimeUnit) func(*command.Call) error {
 	return func(c *command.Call) error {
 		item, found := c.Tx.GetNoTouch(c.Args.Key())
 		switch millis := item.Expiry; {

@@ -1,7 +1,10 @@
 // Package keys implements the commands that work on keys of any type, and on whole databases.
 package keys
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
+)
 
 const (
 	read      = command.ReadOnly
@@ -49,21 +52,21 @@ var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []comma
 		{Name: "refcount", Arity: 3, Flags: read, Keys: objectKey, Use: command.Inspects, Run: object(referenceCount),
 			Syntax: "key", Summary: "Returns 1, as every value belongs to one key."},
 	}},
-	{Name: "expire", Arity: -3, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: expire(command.Seconds),
+	{Name: "expire", Arity: -3, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: expire(syntax.Seconds),
 		Syntax: "key seconds" + expireConditions, Summary: "Makes a key expire after some seconds."},
-	{Name: "pexpire", Arity: -3, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: expire(command.Millis),
+	{Name: "pexpire", Arity: -3, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: expire(syntax.Millis),
 		Syntax: "key milliseconds" + expireConditions, Summary: "Makes a key expire after some milliseconds."},
-	{Name: "expireat", Arity: -3, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: expire(command.UnixSeconds),
+	{Name: "expireat", Arity: -3, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: expire(syntax.UnixSeconds),
 		Syntax: "key unix-time-seconds" + expireConditions, Summary: "Makes a key expire at a Unix time."},
-	{Name: "pexpireat", Arity: -3, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: expire(command.UnixMillis),
+	{Name: "pexpireat", Arity: -3, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: expire(syntax.UnixMillis),
 		Syntax: "key unix-time-milliseconds" + expireConditions, Summary: "Makes a key expire at a Unix time in milliseconds."},
-	{Name: "ttl", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: ttl(command.Seconds),
+	{Name: "ttl", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: ttl(syntax.Seconds),
 		Syntax: "key", Summary: "Returns the seconds until a key expires."},
-	{Name: "pttl", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: ttl(command.Millis),
+	{Name: "pttl", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: ttl(syntax.Millis),
 		Syntax: "key", Summary: "Returns the milliseconds until a key expires."},
-	{Name: "expiretime", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: ttl(command.UnixSeconds),
+	{Name: "expiretime", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: ttl(syntax.UnixSeconds),
 		Syntax: "key", Summary: "Returns the Unix time at which a key expires."},
-	{Name: "pexpiretime", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: ttl(command.UnixMillis),
+	{Name: "pexpiretime", Arity: 2, Flags: read | fast, Keys: command.OneKey, Run: ttl(syntax.UnixMillis),
 		Syntax: "key", Summary: "Returns the Unix time in milliseconds at which a key expires."},
 	{Name: "persist", Arity: 2, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: persist,
 		Syntax: "key", Summary: "Removes a key's expiry."},

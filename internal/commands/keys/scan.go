@@ -5,17 +5,18 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/glob"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 )
 
 func scan(c *command.Call) error {
-	o := command.NewScan(c.Args.Cursor())
+	o := syntax.NewScan(syntax.Cursor(&c.Args))
 	var wantedType []byte
 	for c.Args.More() {
 		switch {
 		case c.Args.Word("TYPE"):
 			wantedType = c.Args.Bytes()
 		case c.Args.Word("NOVALUES"):
-			return command.ErrNoValues
+			return syntax.ErrNoValues
 		default:
 			o.ParseOption(&c.Args)
 		}
@@ -31,7 +32,7 @@ func scan(c *command.Call) error {
 			names = append(names, name)
 		}
 	})
-	c.ReplyCursor(next)
+	syntax.ReplyCursor(c, next)
 	c.Reply.Bulks(names)
 	return nil
 }

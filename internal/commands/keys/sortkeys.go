@@ -5,12 +5,13 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/restate"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 )
 
 const sortOptionsAt = 2
 
 var (
-	sortOptions = []command.Option{{Word: "LIMIT", Values: 2}, {Word: "BY", Values: 1}, {Word: "GET", Values: 1}, {Word: "STORE", Values: 1}}
+	sortOptions = []syntax.Option{{Word: "LIMIT", Values: 2}, {Word: "BY", Values: 1}, {Word: "GET", Values: 1}, {Word: "STORE", Values: 1}}
 	sortKeys    = command.Keys{First: 1, Last: 1, Step: 1, Find: withDestination}
 )
 
@@ -23,7 +24,7 @@ func withDestination(args [][]byte, fixed command.KeyRange) (source, destination
 
 // destinationAt returns the index of the key after the last STORE, or zero.
 func destinationAt(args [][]byte) (index int) {
-	for word, at := command.NextOption(args, sortOptionsAt, sortOptions); word != ""; word, at = command.NextOption(args, at+1, sortOptions) {
+	for word, at := syntax.NextOption(args, sortOptionsAt, sortOptions); word != ""; word, at = syntax.NextOption(args, at+1, sortOptions) {
 		if word == "STORE" {
 			index = at
 		}
@@ -33,9 +34,9 @@ func destinationAt(args [][]byte) (index int) {
 
 // patternOption returns the first GET, or BY with a pattern, or else "".
 func patternOption(args [][]byte) string {
-	word, at := command.NextOption(args, sortOptionsAt, sortOptions)
+	word, at := syntax.NextOption(args, sortOptionsAt, sortOptions)
 	for word != "" && word != "GET" && (word != "BY" || bytes.IndexByte(args[at], '*') < 0) {
-		word, at = command.NextOption(args, at+1, sortOptions)
+		word, at = syntax.NextOption(args, at+1, sortOptions)
 	}
 	return word
 }

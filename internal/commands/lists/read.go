@@ -2,6 +2,7 @@ package lists
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/list"
 )
@@ -54,7 +55,7 @@ func span(start, stop int64, l *list.List) (skip, count int) {
 	if stop < -int64(l.Len()) {
 		return 0, 0
 	}
-	from, to := command.ClampedSpan(start, stop, int64(l.Len()))
+	from, to := syntax.ClampedSpan(start, stop, int64(l.Len()))
 	return int(from), int(to - from)
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
@@ -21,13 +22,13 @@ var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []comma
 
 const optionsAt = 6
 
-var optionsWithValues = []command.Option{{Word: "AUTH", Values: 1}, {Word: "AUTH2", Values: 2}, {Word: "KEYS", Values: 1}}
+var optionsWithValues = []syntax.Option{{Word: "AUTH", Values: 1}, {Word: "AUTH2", Values: 2}, {Word: "KEYS", Values: 1}}
 
 // withListedKeys adds the keys after KEYS, which take the place of an empty first key.
 func withListedKeys(args [][]byte, fixed command.KeyRange) (first, second command.KeyRange) {
-	word, at := command.NextOption(args, optionsAt, optionsWithValues)
+	word, at := syntax.NextOption(args, optionsAt, optionsWithValues)
 	for word != "" && word != "KEYS" {
-		word, at = command.NextOption(args, at+1, optionsWithValues)
+		word, at = syntax.NextOption(args, at+1, optionsWithValues)
 	}
 	if word == "" {
 		return fixed, second

@@ -46,7 +46,7 @@ var floats = arithmetic[number.Float]{
 	sub:      func(a, b number.Float) (number.Float, bool) { return a.Add(b.Neg()) },
 	compare:  number.Float.Cmp,
 	text:     func(_ *keyspace.Tx, f number.Float) []byte { return f.Text() },
-	reply:    (*command.Call).ReplyFloat,
+	reply:    replyFloat,
 }
 
 // number parses text, which errors call by the given name.

@@ -5,6 +5,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/restate"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 )
 
 const (
@@ -37,9 +38,9 @@ var Family = command.Family{Group: "string", ACL: "string", Commands: []command.
 		Syntax: "key start end", Summary: "Returns part of a string, as GETRANGE does."},
 	{Name: "setnx", Arity: 3, Flags: write | fast, Keys: command.OneKey, Use: command.Creates, Replica: command.Redis70, Run: setNX,
 		Syntax: "key value", Summary: "Stores a string if the key does not exist."},
-	{Name: "setex", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Overwrites, Replica: command.Redis70, Run: setExpiring(command.Seconds),
+	{Name: "setex", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Overwrites, Replica: command.Redis70, Run: setExpiring(syntax.Seconds),
 		Syntax: "key seconds value", Summary: "Stores a string that expires after some seconds."},
-	{Name: "psetex", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Overwrites, Replica: command.Redis70, Run: setExpiring(command.Millis),
+	{Name: "psetex", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Overwrites, Replica: command.Redis70, Run: setExpiring(syntax.Millis),
 		Syntax: "key milliseconds value", Summary: "Stores a string that expires after some milliseconds."},
 	{Name: "getset", Arity: 3, Flags: write | fast, Keys: command.OneKey, Use: command.Edits, Replica: command.Redis70, Run: getSet,
 		Syntax: "key value", Summary: "Stores a string and returns the old one."},

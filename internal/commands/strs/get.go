@@ -10,7 +10,7 @@ func get(c *command.Call) error { return replyString(c, c.Args.Key()) }
 func replyString(c *command.Call, key keyspace.Key) error {
 	s, found, err := c.Tx.String(key)
 	if err == nil {
-		c.ReplyString(s, found)
+		replyWhole(c, s, found)
 	}
 	return err
 }
@@ -58,7 +58,7 @@ func getEx(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	c.ReplyString(s, true)
+	replyWhole(c, s, true)
 	if life.timed {
 		c.Tx.ExpireAt(key, deadline)
 	} else if life.other {

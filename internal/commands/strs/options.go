@@ -1,10 +1,13 @@
 package strs
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
+)
 
 // A lifetime is the options about expiry. The zero value is none.
 type lifetime struct {
-	unit  command.TimeUnit
+	unit  syntax.TimeUnit
 	time  []byte
 	timed bool
 	other bool // KEEPTTL or PERSIST, whichever the command has
@@ -12,7 +15,7 @@ type lifetime struct {
 
 // parse reads an option, if one is next. It may repeat the last but not contradict it.
 func (l *lifetime) parse(args *command.Args, otherWord string) bool {
-	if unit, ok := args.TimeUnit(); ok {
+	if unit, ok := syntax.ParseUnit(args); ok {
 		if l.other || l.timed && unit != l.unit {
 			args.Fail(command.ErrSyntax)
 		}
@@ -34,7 +37,7 @@ func (l *lifetime) deadline(c *command.Call) (int64, error) {
 	if err := c.Args.Err(); err != nil || !l.timed {
 		return 0, err
 	}
-	return c.PositiveDeadline(l.time, l.unit)
+	return syntax.PositiveDeadline(c, l.time, l.unit)
 }
 
 type setOptions struct {

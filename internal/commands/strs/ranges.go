@@ -2,6 +2,7 @@ package strs
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -25,8 +26,8 @@ func getRange(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	from, to := command.Span(start, end, int64(s.Len()))
-	c.ReplyRange(s, int(from), int(to))
+	from, to := syntax.Span(start, end, int64(s.Len()))
+	ReplyRange(c, s, int(from), int(to))
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/notify"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/str"
 )
@@ -30,7 +31,7 @@ func setNX(c *command.Call) error {
 	return err
 }
 
-func setExpiring(unit command.TimeUnit) func(*command.Call) error {
+func setExpiring(unit syntax.TimeUnit) func(*command.Call) error {
 	return func(c *command.Call) error {
 		key, o := c.Args.Key(), setOptions{lifetime: lifetime{unit: unit, time: c.Args.Bytes(), timed: true}}
 		_, err := setWith(c, key, c.Args.Bytes(), &o)

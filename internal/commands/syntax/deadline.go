@@ -1,8 +1,9 @@
-package command
+package syntax
 
 import (
 	"math"
 
+	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
@@ -20,8 +21,8 @@ var (
 	UnixMillis  = TimeUnit{1, true}
 )
 
-// TimeUnit reads the next argument only if it is EX, PX, EXAT or PXAT.
-func (a *Args) TimeUnit() (unit TimeUnit, ok bool) {
+// ParseUnit reads the next argument only if it is EX, PX, EXAT or PXAT.
+func ParseUnit(a *command.Args) (unit TimeUnit, ok bool) {
 	switch {
 	case a.Word("EX"):
 		return Seconds, true
@@ -36,26 +37,26 @@ func (a *Args) TimeUnit() (unit TimeUnit, ok bool) {
 }
 
 // Deadline converts a number of units to Unix milliseconds.
-func (c *Call) Deadline(time []byte, unit TimeUnit) (int64, error) {
-	return c.deadline(time, unit, math.MinInt64/unit.Millis)
+func Deadline(c *command.Call, time []byte, unit TimeUnit) (int64, error) {
+	return deadline(c, time, unit, math.MinInt64/unit.Millis)
 }
 
 // PositiveDeadline is Deadline for options such as EX, which refuse zero and less.
-func (c *Call) PositiveDeadline(time []byte, unit TimeUnit) (int64, error) {
-	return c.deadline(time, unit, 1)
+func PositiveDeadline(c *command.Call, time []byte, unit TimeUnit) (int64, error) {
+	return deadline(c, time, unit, 1)
 }
 
-func (c *Call) deadline(time []byte, unit TimeUnit, least int64) (int64, error) {
+func deadline(c *command.Call, time []byte, unit TimeUnit, least int64) (int64, error) {
 	n, ok := resp.ParseInt(time)
 	if !ok {
-		return 0, ErrNotInteger
+		return 0, command.ErrNotInteger
 	}
 	var base int64
 	if !unit.Absolute {
 		base = c.Tx.Now()
 	}
 	if n < least || n > (math.MaxInt64-base)/unit.Millis {
-		return 0, Errorf("ERR invalid expire time in '%s' command", c.Command.Name)
+		return 0, command.Errorf("ERR invalid expire time in '%s' command", c.Command.Name)
 	}
 	return base + n*unit.Millis, nil
 }
@@ -64,7 +65,7 @@ func (c *Call) deadline(time []byte, unit TimeUnit, least int64) (int64, error) 
 type ExpireCondition struct{ NX, XX, GT, LT bool }
 
 // Parse reads the next argument only if it is one of the options.
-func (e *ExpireCondition) Parse(a *Args) bool {
+func (e *ExpireCondition) Parse(a *command.Args) bool {
 	switch {
 	case a.Word("NX"):
 		e.NX = true

@@ -1,17 +1,18 @@
-package command
+package syntax
 
 import (
 	"strconv"
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/base/glob"
+	"github.com/bitloom/bitloom/internal/command"
 )
 
 // maxScanCount bounds one reply. COUNT is only a hint, so clients go on from its cursor.
 const maxScanCount = 1 << 22
 
 // ErrNoValues is the reply to NOVALUES outside HSCAN.
-const ErrNoValues Error = "ERR NOVALUES option can only be used in HSCAN"
+const ErrNoValues command.Error = "ERR NOVALUES option can only be used in HSCAN"
 
 // A Scan holds the arguments that SCAN and its relatives share.
 type Scan struct {
@@ -24,16 +25,16 @@ type Scan struct {
 func NewScan(cursor uint64) Scan { return Scan{Cursor: cursor, Count: 10} }
 
 // Cursor reads a scan's cursor.
-func (a *Args) Cursor() uint64 {
+func Cursor(a *command.Args) uint64 {
 	cursor, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimLeft(string(a.Bytes()), " "), "+"), 10, 64)
 	if err != nil {
-		a.Fail(Error("ERR invalid cursor"))
+		a.Fail(command.Error("ERR invalid cursor"))
 	}
 	return cursor
 }
 
 // ParseOption reads MATCH or COUNT. Anything else is a syntax error.
-func (s *Scan) ParseOption(a *Args) {
+func (s *Scan) ParseOption(a *command.Args) {
 	switch {
 	case a.Word("MATCH"):
 		var err error
@@ -42,10 +43,10 @@ func (s *Scan) ParseOption(a *Args) {
 		}
 	case a.Word("COUNT"):
 		if s.Count = int(min(a.Int(), maxScanCount)); s.Count < 1 {
-			a.Fail(ErrSyntax)
+			a.Fail(command.ErrSyntax)
 		}
 	default:
-		a.Fail(ErrSyntax)
+		a.Fail(command.ErrSyntax)
 	}
 }
 
@@ -53,14 +54,14 @@ func (s *Scan) ParseOption(a *Args) {
 func (s *Scan) Matches(name []byte) bool { return s.pattern == nil || s.pattern.Match(name) }
 
 // ReplyCursor starts a scan's reply, which an array of elements must complete.
-func (c *Call) ReplyCursor(next uint64) {
+func ReplyCursor(c *command.Call, next uint64) {
 	var digits [20]byte
 	c.Reply.Array(2)
 	c.Reply.Bulk(strconv.AppendUint(digits[:0], next, 10))
 }
 
 // Fit lowers Count until there is memory to collect so many entries, out of at most most.
-func (s *Scan) Fit(c *Call, most int, entrySize uintptr) {
+func (s *Scan) Fit(c *command.Call, most int, entrySize uintptr) {
 	const copies = 3 // of a slice that append is growing
 	for c.Tx.Hold(copies*min(s.Count, most)*int(entrySize)) != nil {
 		s.Count = min(s.Count, most) / 2

@@ -1,4 +1,4 @@
-package command
+package syntax
 
 // Span resolves the inclusive indexes of GETRANGE and BITCOUNT, where negative ones
 // count from the end, to a half-open range within length.

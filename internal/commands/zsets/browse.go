@@ -7,6 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/elements"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/types/zset"
 )
 
@@ -43,7 +44,7 @@ func zrandmember(c *command.Call) error {
 }
 
 func zscan(c *command.Call) error {
-	key, o := c.Args.Key(), command.NewScan(c.Args.Cursor())
+	key, o := c.Args.Key(), syntax.NewScan(syntax.Cursor(&c.Args))
 	if err := c.Args.Err(); err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func zscan(c *command.Call) error {
 			page = append(page, e)
 		}
 	})
-	c.ReplyCursor(next)
+	syntax.ReplyCursor(c, next)
 	flat.start(c, len(page))
 	for _, e := range page {
 		if c.Reply.Bulk(e.Member); set.Small() || math.IsInf(e.Score, 0) {

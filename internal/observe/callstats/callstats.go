@@ -1,4 +1,5 @@
-package command
+// Package callstats counts the calls of each command, how long they took, and the error replies.
+package callstats
 
 import (
 	"maps"
@@ -28,7 +29,8 @@ var (
 	nextStripe atomic.Uint32
 )
 
-type commandStats struct {
+// A Counter counts the calls of one command. The zero value has none.
+type Counter struct {
 	rejected, failed atomic.Int64
 	stripes          [stripes]*histogram // each made when it is first needed
 }
@@ -39,10 +41,10 @@ type histogram struct {
 }
 
 // CountFailure counts a call whose handler returned an error.
-func (c *Command) CountFailure() { c.stats.failed.Add(1) }
+func (c *Counter) CountFailure() { c.failed.Add(1) }
 
 // CountRejection counts a call that never reached its handler.
-func (c *Command) CountRejection() { c.stats.rejected.Add(1) }
+func (c *Counter) CountRejection() { c.rejected.Add(1) }
 
 // A Recorder counts one session's calls, many at a time.
 type Recorder struct {
@@ -51,17 +53,17 @@ type Recorder struct {
 }
 
 type timedCall struct {
-	stats *commandStats
-	took  time.Duration
+	counter *Counter
+	took    time.Duration
 }
 
 // NewRecorder returns an empty Recorder.
 func NewRecorder() Recorder { return Recorder{stripe: nextStripe.Add(1) % stripes} }
 
 // Record notes a call, which Stats shows after the next Flush.
-func (r *Recorder) Record(c *Command, took time.Duration) {
+func (r *Recorder) Record(c *Counter, took time.Duration) {
 	const most = 64
-	if r.pending = append(r.pending, timedCall{c.stats, took}); len(r.pending) == most {
+	if r.pending = append(r.pending, timedCall{c, took}); len(r.pending) == most {
 		r.Flush()
 	}
 }
@@ -73,10 +75,10 @@ func (r *Recorder) Flush() {
 	}
 	stripeLocks[r.stripe].Lock()
 	for _, call := range r.pending {
-		h := call.stats.stripes[r.stripe]
+		h := call.counter.stripes[r.stripe]
 		if h == nil {
 			h = new(histogram)
-			call.stats.stripes[r.stripe] = h
+			call.counter.stripes[r.stripe] = h
 		}
 		shift := max(bits.Len64(uint64(call.took))-bucketBits-1, 0)
 		h.calls[min(shift<<bucketBits+int(call.took>>shift), buckets-1)]++
@@ -86,10 +88,10 @@ func (r *Recorder) Flush() {
 	r.pending = r.pending[:0]
 }
 
-func (s *commandStats) eachStripe(visit func(*histogram)) {
+func (c *Counter) eachStripe(visit func(*histogram)) {
 	for i := range stripeLocks {
 		stripeLocks[i].Lock()
-		if h := s.stripes[i]; h != nil {
+		if h := c.stripes[i]; h != nil {
 			visit(h)
 		}
 		stripeLocks[i].Unlock()
@@ -110,15 +112,15 @@ type Stats struct {
 }
 
 // Stats returns the command's figures since the last ResetStats.
-func (c *Command) Stats() Stats {
+func (c *Counter) Stats() Stats {
 	var sum histogram
-	c.stats.eachStripe(func(h *histogram) {
+	c.eachStripe(func(h *histogram) {
 		for i, calls := range &h.calls {
 			sum.calls[i] += calls
 		}
 		sum.total += h.total
 	})
-	s := Stats{Rejected: c.stats.rejected.Load(), Failed: c.stats.failed.Load(), Time: sum.total}
+	s := Stats{Rejected: c.rejected.Load(), Failed: c.failed.Load(), Time: sum.total}
 	for i, calls := range &sum.calls {
 		if calls > 0 {
 			shift := max(i>>bucketBits-1, 0)
@@ -127,6 +129,13 @@ func (c *Command) Stats() Stats {
 		}
 	}
 	return s
+}
+
+// ResetStats forgets all calls.
+func (c *Counter) ResetStats() {
+	c.rejected.Store(0)
+	c.failed.Store(0)
+	c.eachStripe(func(h *histogram) { *h = histogram{} })
 }
 
 // Percentile returns a time within which that percentage of the calls ended.
@@ -140,15 +149,14 @@ func (s Stats) Percentile(percent float64) time.Duration {
 	return 0
 }
 
-// errorStats counts error replies by their first word, which never comes from a client.
-type errorStats struct {
+// An ErrorCounter counts error replies by their first word, which never comes from a client.
+type ErrorCounter struct {
 	mu     sync.Mutex
 	byCode map[string]int64
 }
 
 // CountError counts an error reply.
-func (t *Table) CountError(text string) {
-	e := &t.errors
+func (e *ErrorCounter) CountError(text string) {
 	code, _, _ := strings.Cut(text, " ")
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -159,29 +167,15 @@ func (t *Table) CountError(text string) {
 }
 
 // Errors returns how many error replies have had each code.
-func (t *Table) Errors() map[string]int64 {
-	t.errors.mu.Lock()
-	defer t.errors.mu.Unlock()
-	return maps.Clone(t.errors.byCode)
+func (e *ErrorCounter) Errors() map[string]int64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return maps.Clone(e.byCode)
 }
 
-// ResetStats forgets all calls and errors.
-func (t *Table) ResetStats() {
-	for _, c := range t.Entries() {
-		c.stats.rejected.Store(0)
-		c.stats.failed.Store(0)
-		c.stats.eachStripe(func(h *histogram) { *h = histogram{} })
-	}
-	t.errors.mu.Lock()
-	defer t.errors.mu.Unlock()
-	clear(t.errors.byCode)
-}
-
-// CountIn makes t's commands add to the statistics of their namesakes in other.
-func (t *Table) CountIn(other *Table) {
-	for _, c := range other.byName {
-		if own := t.byName[c.Name]; own != nil {
-			own.stats = c.stats
-		}
-	}
+// ResetErrors forgets all error replies.
+func (e *ErrorCounter) ResetErrors() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	clear(e.byCode)
 }

@@ -1,4 +1,4 @@
-package command
+package callstats
 
 import (
 	"math"
@@ -11,7 +11,7 @@ import (
 
 func TestABucketEndsWithinAQuarterAboveItsDurations(t *testing.T) {
 	for took := time.Duration(0); took < 5*time.Minute; took += 1 + took/37 {
-		c := Command{registration: registration{stats: new(commandStats)}}
+		var c Counter
 		for range 3 {
 			record(&c, took)
 		}
@@ -23,7 +23,7 @@ func TestABucketEndsWithinAQuarterAboveItsDurations(t *testing.T) {
 }
 
 func TestPercentilesFollowTheCalls(t *testing.T) {
-	c := Command{registration: registration{stats: new(commandStats)}}
+	var c Counter
 	assert.Zero(t, c.Stats().Percentile(50))
 	for took, calls := range map[time.Duration]int{1000: 90, 1 << 20: 9, math.MaxInt64: 1} {
 		for range calls {
@@ -38,7 +38,7 @@ func TestPercentilesFollowTheCalls(t *testing.T) {
 	assert.Greater(t, s.Percentile(99.9), 5*time.Minute)
 }
 
-func record(c *Command, took time.Duration) {
+func record(c *Counter, took time.Duration) {
 	r := NewRecorder()
 	r.Record(c, took)
 	r.Flush()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/observe/callstats"
 )
 
 const (
@@ -151,7 +152,7 @@ func (l *Latency) reset(c *command.Call) error {
 func histograms(c *command.Call) error {
 	asked := c.Args.Rest()
 	var names []string
-	var stats []command.Stats
+	var stats []callstats.Stats
 	for _, entry := range c.Table().Entries() {
 		parent, _, _ := strings.Cut(entry.FullName(), "|")
 		wanted := len(asked) == 0 || slices.ContainsFunc(asked, func(name []byte) bool {
@@ -170,7 +171,7 @@ func histograms(c *command.Call) error {
 }
 
 // replyHistogram writes cumulative counts at 1, 2, 4… times 1,024 ns, as Redis does.
-func replyHistogram(c *command.Call, stats command.Stats) {
+func replyHistogram(c *command.Call, stats callstats.Stats) {
 	cumulative, calls := map[int64]int64{}, int64(0)
 	for _, bucket := range stats.Buckets {
 		calls += bucket.Calls

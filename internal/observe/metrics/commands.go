@@ -6,6 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/observe/callstats"
 )
 
 var (
@@ -28,7 +29,7 @@ func collectCommands(out sink, table *command.Table) {
 	}
 }
 
-func cumulative(buckets []command.Bucket) map[float64]uint64 {
+func cumulative(buckets []callstats.Bucket) map[float64]uint64 {
 	counts, calls := map[float64]uint64{}, uint64(0)
 	for bound := firstBound; bound <= lastBound; bound *= 4 {
 		for ; len(buckets) > 0 && buckets[0].Under <= bound; buckets = buckets[1:] {
