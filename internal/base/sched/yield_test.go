@@ -8,7 +8,7 @@ import (
 )
 
 func TestThePollerDeliversEveryYield(t *testing.T) {
-	p := pipes.New().(*pipe)
+	p := takePipe()
 	for range 100 {
 		require.True(t, p.await())
 	}
