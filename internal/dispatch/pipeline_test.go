@@ -38,10 +38,14 @@ import (
 
 func sessionOn(o keyspace.Options, more ...command.Family) *dispatch.Session {
 	o.Databases, o.Budget = 2, memory.NewBudget(1<<30)
+	return sessionIn(keyspace.New(o), more...)
+}
+
+func sessionIn(store *keyspace.Store, more ...command.Family) *dispatch.Session {
 	table := command.NewTable(append(more, strs.Family, bitmaps.Family, segments.Family, ids.Family, hyperloglog.Family,
 		filters.Family, sketches.Family, hashes.Family, lists.Family, sets.Family, zsets.Family, keys.Family, keys.Databases,
-		scripts.New(o.Budget, slog.Default(), "8.0.0").Family(), dispatch.Transactions)...)
-	return dispatch.NewSession(table, keyspace.New(o), config.NewLive(config.Default()))
+		scripts.New(store.Budget, slog.Default(), "8.0.0").Family(), dispatch.Transactions)...)
+	return dispatch.NewSession(table, store, config.NewLive(config.Default()))
 }
 
 func TestHotPipelinesDoNotAllocate(t *testing.T) {
