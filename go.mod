@@ -10,7 +10,6 @@ require (
 	github.com/redis/go-redis/v9 v9.24.0
 	github.com/redis/rueidis v1.0.80
 	github.com/schollz/progressbar/v3 v3.19.1
-	github.com/spaolacci/murmur3 v1.1.0
 	github.com/stretchr/testify v1.12.1
 	github.com/tidwall/redcon v1.6.4
 	github.com/yuin/gopher-lua v1.1.2
@@ -19,6 +18,8 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
 )
+
+require github.com/twmb/murmur3 v1.2.2
 
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect

@@ -29,6 +29,9 @@ var (
 	AllButLast = Keys{First: 1, Last: -2, Step: 1}
 )
 
+// Any reports whether a call can have keys.
+func (k *Keys) Any() bool { return k.First > 0 || k.Find != nil }
+
 // Single returns the index of the key, if every call has exactly one and in the same place.
 func (k *Keys) Single() (index int, ok bool) {
 	return k.First, k.First > 0 && k.First == k.Last && k.Find == nil
@@ -92,7 +95,7 @@ func (c *Command) VisitKeys(args [][]byte, visit func(key []byte, use KeyUse) bo
 
 // hasKeys is false of shard channels, which are only placed like keys.
 func (c *Command) hasKeys() bool {
-	return (c.Keys.First > 0 || c.Keys.Find != nil) && c.Flags&PubSub == 0
+	return c.Keys.Any() && c.Flags&PubSub == 0
 }
 
 // KeysIn returns the keys among args, which start with the command's name.

@@ -46,7 +46,7 @@ func (s *Session) Unfinished() int { return len(s.unfinished) }
 
 // finish moves past so many requests.
 func (s *Session) finish(done int) {
-	if s.unfinished = s.unfinished[done:]; s.skipped > 0 {
+	if s.unfinished = s.unfinished[done:]; s.skipped > 0 && done > 0 {
 		s.skipped -= done
 		s.Reply.Muted = s.skipped > 0
 	}
@@ -129,11 +129,11 @@ func (s *Session) executeRun(run []request, nested bool) (done int) {
 func (s *Session) execute(r *request, l *keyspace.Locker) (waits bool) {
 	c := &s.call
 	var err error
-	if r.flags&runsAlone != 0 { // it may read them
+	if r.flags&runsAlone != 0 && l == s.Tx { // it may read them
 		s.stats.Flush()
 	}
 	c.Begin(r.command, r.args, r.keys, r.hint)
-	l.Begin(r.flags&command.ReadOnly != 0, &r.first)
+	l.Begin(r.flags&command.ReadOnly != 0, r.first, r.keys)
 	if r.flags&command.Write != 0 && l.Journaling() {
 		err = l.ReserveLog(r.args)
 	}

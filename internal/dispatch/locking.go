@@ -55,7 +55,10 @@ func (s *Session) lock(requests []request) (run []request) {
 	keys := len(first.keys)
 	for i := 1; i < len(requests); i++ {
 		r := &requests[i]
-		if keys += len(r.keys); keys > s.keysPerRun || r.flags&runsAlone != 0 {
+		if !r.repeatsKey {
+			keys += len(r.keys)
+		}
+		if keys > s.keysPerRun || r.flags&runsAlone != 0 {
 			return requests[:i]
 		}
 		for _, key := range r.keys {
@@ -105,7 +108,7 @@ func (s *Session) joinRun(exec *request) bool {
 
 // turnAway makes r, whose shards a script keeps, run alone and without them.
 func (r *request) turnAway() {
-	r.flags, r.keys = r.flags|command.Alone, nil
+	r.flags, r.keys, r.first = r.flags|command.Alone, nil, nil
 	if r.err == nil && r.flags&command.AllowBusy == 0 {
 		r.err = command.ErrBusy
 	}

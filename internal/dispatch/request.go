@@ -1,6 +1,9 @@
 package dispatch
 
 import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -15,27 +18,59 @@ type request struct {
 	args    [][]byte
 	command *command.Command
 	keys    []keyspace.Key
-	err     error // why it cannot run
+	first   *keyspace.Lookup // if it has exactly one key
+	err     error            // why it cannot run
 	flags   command.Flags
+
+	repeatsKey bool // of an earlier request
+	prefetched bool
+	hint       command.Hint
 	// These outlast a wait.
 	lazyWaits uint8
 	deadline  *time.Time
-	// These are what prefetching has found.
-	prefetched bool
-	first      keyspace.Lookup
-	hint       command.Hint
 }
 
-// A batch is up to RunLength requests.
+// A batch is up to RunLength requests. Pipelines keep coming back to a few keys, such as today's
+// bitmap, so a key is hashed and looked up once for all the requests that use it alone.
 type batch struct {
-	requests [RunLength]request
+	requests []request
 	keys     []keyspace.Key // of all of them
-	length   int
+	lookups  []keyspace.Lookup
+	byEnding [128]uint8 // one more than an index of lookups, or zero
+}
+
+// lookUp returns the Lookup of a name, and whether an earlier request had it too.
+func (b *batch) lookUp(store *keyspace.Store, name []byte) (f *keyspace.Lookup, repeated bool) {
+	slot := &b.byEnding[endingOf(name)*0x9e3779b97f4a7c15>>57]
+	if *slot != 0 && bytes.Equal(b.lookups[*slot-1].Key.Name, name) {
+		return &b.lookups[*slot-1], true
+	}
+	b.lookups = b.lookups[:len(b.lookups)+1]
+	*slot, f = uint8(len(b.lookups)), &b.lookups[len(b.lookups)-1]
+	f.Key = store.Key(name)
+	return f, false
+}
+
+// endingOf is a quick stand-in for a hash. Names that share it only miss a saving.
+func endingOf(name []byte) (ending uint64) {
+	if n := len(name); n >= 16 {
+		return binary.LittleEndian.Uint64(name[n-8:]) + 3*binary.LittleEndian.Uint64(name[n-16:])
+	} else if n >= 8 {
+		return binary.LittleEndian.Uint64(name[n-8:]) + 3*binary.LittleEndian.Uint64(name)
+	}
+	for _, c := range name {
+		ending = ending<<8 | uint64(c)
+	}
+	return ending
 }
 
 // resolve fills b from commands.
 func (s *Session) resolve(b *batch, commands [][][]byte) []request {
-	b.length = len(commands)
+	if cap(b.requests) < len(commands) { // so a client that never pipelines holds room for one
+		room := min(1<<bits.Len(uint(len(commands)-1)), RunLength)
+		b.requests, b.lookups = make([]request, 0, room), make([]keyspace.Lookup, 0, room)
+	}
+	b.requests = b.requests[:len(commands)]
 	for i, args := range commands {
 		r := &b.requests[i]
 		r.args = args
@@ -49,13 +84,14 @@ func (s *Session) resolve(b *batch, commands [][][]byte) []request {
 		r.flags = r.command.Flags | anyCommand
 		start := len(b.keys)
 		if at, single := r.command.Keys.Single(); single && at < len(args) {
-			b.keys = append(b.keys, s.store.Key(args[at]))
-		} else if r.flags&command.PubSub == 0 {
+			r.first, r.repeatsKey = b.lookUp(s.store, args[at])
+			b.keys = append(b.keys, r.first.As(args[at]))
+		} else if r.command.Keys.Any() && r.flags&command.PubSub == 0 {
 			s.hashKeys(b, r)
 		}
 		r.keys = b.keys[start:]
 	}
-	return b.requests[:b.length]
+	return b.requests
 }
 
 // anyCommand is a flag that every request has.
@@ -74,9 +110,11 @@ func (s *Session) hashKeys(b *batch, r *request) {
 
 // forget empties the batch, so that it keeps neither a read buffer nor a deleted value alive.
 func (b *batch) forget() {
-	clear(b.requests[:b.length])
+	clear(b.requests)
+	clear(b.lookups)
+	clear(b.byEnding[:])
 	clear(b.keys)
-	if b.keys, b.length = b.keys[:0], 0; cap(b.keys) > 2*maxKeys {
+	if b.requests, b.lookups, b.keys = b.requests[:0], b.lookups[:0], b.keys[:0]; cap(b.keys) > 2*maxKeys {
 		b.keys = nil
 	}
 }
@@ -88,15 +126,17 @@ func (s *Session) prefetch(run []request) {
 	}
 	var probes keyspace.Probes
 	for i := range run {
-		for _, key := range run[i].keys {
-			probes.Add(s.Tx, key)
+		if r := &run[i]; !r.repeatsKey {
+			for _, key := range r.keys {
+				probes.Add(s.Tx, key)
+			}
 		}
 	}
 	probes.Load()
 	for i := range run {
 		r := &run[i]
-		if r.prefetched = true; len(r.keys) > 0 && r.command.Prefetch != nil {
-			if object := s.Tx.Find(r.keys[0], &r.first); object != nil {
+		if r.prefetched = true; r.first != nil && r.command.Prefetch != nil {
+			if object := s.Tx.Find(r.first); object != nil {
 				r.hint = r.command.Prefetch(object, r.args)
 			}
 		}

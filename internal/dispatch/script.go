@@ -56,7 +56,7 @@ func (sc *Script) Call(args [][]byte) {
 	run := s.resolve(&sc.batch, [][][]byte{args})
 	r := &run[0]
 	if r.err = sc.refusal(r); r.err != nil {
-		r.flags, r.keys = 0, nil // or a refused EXEC would end the client's transaction
+		r.flags, r.keys, r.first = 0, nil, nil // or a refused EXEC would end the client's transaction
 	} else if r.flags&command.AllShardsInTransaction != 0 {
 		r.flags |= command.AllShards
 	}

@@ -45,9 +45,10 @@ type parking struct {
 	memory memory.Buffer
 	served []*Session // others', to be woken after unlocking
 
-	// Whoever holds the shards may use the waiter.
-	waiter keyspace.Waiter
-	shards keyspace.Shards
+	// Whoever holds the shards may use these.
+	waiter  keyspace.Waiter
+	request *request
+	shards  keyspace.Shards
 
 	woken   atomic.Bool
 	mu      sync.Mutex
@@ -135,7 +136,7 @@ func (s *Session) park(w command.Wait, why cause) {
 // block parks the session for the Wait of its command, whose shards are still held.
 func (s *Session) block(r *request, took time.Duration) {
 	p, w := &s.parking, s.call.Waiting()
-	p.took, p.waiter.Ready, s.Last = took, w.Ready, r.command
+	p.took, p.waiter.Ready, p.request, s.Last = took, w.Ready, r, r.command
 	if r.deadline == nil {
 		r.deadline = new(w.Deadline)
 	}
@@ -239,7 +240,7 @@ func (s *Session) serve(other *Session) {
 	if p.cause != blocked {
 		return
 	}
-	r, outcome := &other.unfinished[0], context.Canceled
+	r, outcome := p.request, context.Canceled
 	defer func(db int, origin any) {
 		l.DB, l.Origin, other.call.Tx = db, origin, &other.Tx.Tx
 		if !errors.Is(outcome, command.ErrWait) {

@@ -77,7 +77,7 @@ func (m *Manager) loadPart(ctx context.Context, store *keyspace.Store, file io.R
 	defer session.Close()
 	buffer := store.Budget.NewBuffer(memory.Replay)
 	defer buffer.Clear()
-	resize := func(size int) error { return session.Tx.Resize(&buffer, size) }
+	resize := func(size int) error { return session.Tx.Reallocate(&buffer, size) }
 	return aof.Replay(file, whole, part.Size, resize, func(commands [][][]byte) (int, error) {
 		if err := ctx.Err(); err != nil { // one read can hold minutes of work
 			return 0, err

@@ -29,7 +29,7 @@ func (c *connection) applyStream(ctx context.Context) error {
 	input := c.Store.Budget.NewBuffer(memory.Replay)
 	a := &applier{connection: c, heldMemory: c.Store.Budget.NewBuffer(memory.Replay), asked: true}
 	a.session = dispatch.NewReplaySession(a.table(), c.Store, c.Settings, c.Files.Skip)
-	a.reader = resp.NewLogReader(c.in, func(size int) error { return a.session.Tx.Resize(&input, size) })
+	a.reader = resp.NewLogReader(c.in, func(size int) error { return a.session.Tx.Reallocate(&input, size) })
 	a.session.Tx.DB = c.backlog.DB()
 	client := c.Enlist(ctx, c.socket, a.session)
 	defer func() {

@@ -86,7 +86,7 @@ func (c *client) resizeInput(size int) error {
 	if size > c.server.settings.Get().QueryLimit {
 		return errQueryLimit
 	}
-	return c.input.Resize(clientOverhead + size)
+	return c.input.Reallocate(clientOverhead + size)
 }
 
 // outputLimit keeps one client from taking the memory of all, even with no limit set.

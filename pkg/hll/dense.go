@@ -3,6 +3,7 @@ package hll
 import (
 	"encoding/binary"
 	"slices"
+	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/base/simd"
 )
@@ -45,13 +46,15 @@ func (s *Sketch) store(u *Union) {
 
 // Prefetch starts loading the memory that adding item will need. Calling it for
 // several sketches or items first lets their cache misses overlap.
-func (s *Sketch) Prefetch(item []byte) {
-	at := 0
-	if s.dense {
-		register, _ := locate(item)
-		at = register * registerBits / 8
+func (s *Sketch) Prefetch(item []byte) { s.PrefetchHash(HashOf(item)) }
+
+// PrefetchHash is Prefetch for an item's Hash.
+func (s *Sketch) PrefetchHash(h Hash) {
+	register, _ := h.locate()
+	simd.Prefetch(&s.body[register*len(s.body)/Registers]) // runs are spread about evenly too
+	if !s.dense && s.summary != nil {
+		simd.Prefetch((*byte)(unsafe.Pointer(&s.summary.index)))
 	}
-	simd.Prefetch(&s.body[at])
 }
 
 // raiseDense raises a register to rank and reports whether it was lower.

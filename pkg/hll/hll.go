@@ -81,8 +81,17 @@ func (s *Sketch) SetSparseLimit(bytes int) {
 }
 
 // Add adds an item and reports whether that changed the sketch.
-func (s *Sketch) Add(item []byte) bool {
-	register, rank := locate(item)
+func (s *Sketch) Add(item []byte) bool { return s.AddHash(HashOf(item)) }
+
+// A Hash stands for an item, so that prefetching and adding it need hash it only once.
+type Hash uint64
+
+// HashOf returns the Hash of an item.
+func HashOf(item []byte) Hash { return Hash(murmur2.Sum64(item, hashSeed)) }
+
+// AddHash is Add for an item's Hash.
+func (s *Sketch) AddHash(h Hash) bool {
+	register, rank := h.locate()
 	if s.dense {
 		return s.raiseDense(register, rank)
 	}
@@ -97,9 +106,8 @@ func (s *Sketch) mustBeUsable() {
 }
 
 // locate returns the register that an item falls in, and its rank there.
-func locate(item []byte) (register int, rank uint8) {
-	hash := murmur2.Sum64(item, hashSeed)
-	return int(hash % Registers), uint8(bits.TrailingZeros64(hash>>precision|1<<(maxRank-1)) + 1)
+func (h Hash) locate() (register int, rank uint8) {
+	return int(h % Registers), uint8(bits.TrailingZeros64(uint64(h)>>precision|1<<(maxRank-1)) + 1)
 }
 
 // raised records that a register went from one rank to another.

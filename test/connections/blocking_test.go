@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -344,4 +345,16 @@ func TestABlockedCommandIsCountedOnceWhenItEnds(t *testing.T) {
 	assert.Regexp(t, "^calls=0,.*rejected_calls=1,", info["cmdstat_blpop"])
 	assert.Regexp(t, "^calls=1,", info["cmdstat_brpop"])
 	assert.Regexp(t, "^calls=1,", info["cmdstat_blmpop"])
+}
+
+func TestAWaiterIsServedItsOwnCommandWhateverCameBeforeIt(t *testing.T) {
+	connect := start(t, "--appendonly", "yes")
+	waiter, pusher, long := connect(), connect(), strings.Repeat("x", 300_000)
+	for round := range 200 {
+		job := strconv.Itoa(round)
+		require.NoError(t, waiter.Send([]string{"SET", "v", long}, []string{"INCR", "n"}, []string{"BLPOP", "q", "0"}))
+		time.Sleep(time.Duration(round) * 5 * time.Microsecond) // so that pushes meet every stage of that
+		pusher.do("RPUSH q " + job)
+		waiter.hears("OK", strconv.Itoa(round+1), "[q "+job+"]")
+	}
 }

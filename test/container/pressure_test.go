@@ -193,3 +193,16 @@ func TestMemoryThatDeletesHaveLeftInPiecesIsNotGivenOutAgain(t *testing.T) {
 	}
 	assert.Equal(t, "PONG", s.must("PING"))
 }
+
+func TestARequestThatIsTooLargeIsRefusedBeforeItIsCopied(t *testing.T) {
+	s := start(t, 128*mib)
+	for _, megabytes := range []int{100, 75, 46, 42} {
+		conn := s.Connect(t, harness.RESP2).Conn
+		reply, err := conn.Do("SET", "k", noise(0, megabytes*mib))
+		if err == nil && reply.Err() != nil {
+			assert.Contains(t, reply.Text, "OOM")
+		}
+		conn.Close()
+		assert.Equal(t, "PONG", s.must("PING"))
+	}
+}

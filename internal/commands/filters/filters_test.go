@@ -73,7 +73,7 @@ func (s *server) journalled(t *testing.T) (commands [][][]byte) {
 func (s *server) dump(name string) []byte {
 	s.Tx.Lock(s.store.AllShards())
 	defer s.Tx.Unlock()
-	switch f := s.Tx.Find(s.store.Key([]byte(name)), new(keyspace.Lookup)).(type) {
+	switch f := s.Tx.Find(&keyspace.Lookup{Key: s.store.Key([]byte(name))}).(type) {
 	case bloomfilter.Value:
 		return pagedtest.Dump(f.Filter)
 	case cuckoofilter.Value:

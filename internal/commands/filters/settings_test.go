@@ -81,7 +81,7 @@ func TestACuckooFilterStopsAtTheSettingOrAtWhatCanBeLoaded(t *testing.T) {
 		assert.Equal(t, "-Maximum expansions reached\r\n", s.do("CF.ADD f y"))
 
 		s.Tx.Lock(s.store.AllShards())
-		loaded, err := cuckoo.LoadHeader(s.Tx.Find(s.store.Key([]byte("f")), new(keyspace.Lookup)).(cuckoofilter.Value).Header(), nil)
+		loaded, err := cuckoo.LoadHeader(s.Tx.Find(&keyspace.Lookup{Key: s.store.Key([]byte("f"))}).(cuckoofilter.Value).Header(), nil)
 		s.Tx.Unlock()
 		require.NoError(t, err)
 		assert.Equal(t, tables, loaded.Tables())

@@ -23,7 +23,11 @@ func add(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	for _, element := range c.Args.Rest() {
+	elements := c.Args.Rest()
+	if hash, prefetched := hll.Hash(c.Hint[0]), c.Hint[1] != 0; prefetched {
+		changed, elements = sketch.AddHash(hash) || changed, elements[1:]
+	}
+	for _, element := range elements {
 		changed = sketch.Add(element) || changed
 	}
 	if changed {
@@ -33,9 +37,12 @@ func add(c *command.Call) error {
 	return nil
 }
 
+// prefetchAdd passes on the hash of the first element.
 func prefetchAdd(object value.Object, args [][]byte) (none command.Hint) {
 	if held, ok := object.(str.HLL); ok && len(args) > 2 {
-		held.Prefetch(args[2])
+		hash := hll.HashOf(args[2])
+		held.PrefetchHash(hash)
+		return command.Hint{uint64(hash), 1}
 	}
 	return none
 }

@@ -148,7 +148,7 @@ func (r *Reader) read() error {
 // reserve asks for a buffer of the given size and room for its first arguments. It
 // settles for less, so that a request within a limit is not refused for the slack.
 func (r *Reader) reserve(size, unread int) (granted int, err error) {
-	least := unread + minReadBuffer
+	least := max(unread+minReadBuffer, min(size, r.frame.end)) // no less than is known to be on its way
 	for {
 		if err = r.resize(size + minArgs*argSize); err == nil || size <= least {
 			return size, err

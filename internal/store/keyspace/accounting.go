@@ -56,7 +56,16 @@ func (tx *Tx) account(before measure) {
 	}
 }
 
-// The next four are the only ways in which one key changes.
+// The functions from here to schedule are the only ways in which one key changes.
+
+// editFound is edit for an entry whose object is known, which is usually the one to change.
+func (tx *Tx) editFound(t *table.Table, e table.Entry, key Key, object value.Object) (table.Entry, value.Object) {
+	if t.Shared() || tx.store.policy.Load().tracksUsage {
+		return tx.edit(t, e, key)
+	}
+	tx.track(t, object)
+	return e, object
+}
 
 func (tx *Tx) edit(t *table.Table, e table.Entry, key Key) (table.Entry, value.Object) {
 	before := t.Size()
@@ -106,6 +115,9 @@ func (tx *Tx) delete(key Key) {
 
 // schedule asks for upkeep of an edited entry, for which its table may need room.
 func (tx *Tx) schedule(t *table.Table, e table.Entry, when int64) {
+	if t.Reschedule(e, when) {
+		return
+	}
 	before := measureOf(t)
 	t.Schedule(e, when)
 	tx.account(before)

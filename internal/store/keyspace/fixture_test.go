@@ -45,7 +45,7 @@ func newFixture(machine int64, shards int) *fixture {
 func runOn(tx *Locker, name string, command func(Key)) {
 	key := tx.store.Key([]byte(name))
 	tx.withShard(key.shard(), func() {
-		tx.Begin(false, nil)
+		tx.Begin(false, nil, nil)
 		command(key)
 		tx.End([][]byte{[]byte("WRITE"), key.Name})
 	})

@@ -1,7 +1,10 @@
 package keyspace
 
 import (
+	"unsafe"
+
 	"github.com/bitloom/bitloom/internal/base/invariants"
+
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/store/table"
@@ -19,9 +22,11 @@ func (s *Store) NewLocker() *Locker {
 	return l
 }
 
-// Begin starts a command. If Find has looked up its first key, it need not be looked up again.
-func (l *Locker) Begin(readOnly bool, first *Lookup) {
-	l.using, l.reading, l.touched, l.first = true, readOnly, 0, first
+// Begin starts a command. It may be given the Lookup of its first key, and the Key that it will use for that.
+func (l *Locker) Begin(readOnly bool, first *Lookup, keys []Key) {
+	if l.using, l.reading, l.touched, l.first = true, readOnly, 0, first; first != nil {
+		l.firstName = unsafe.SliceData(keys[0].Name)
+	}
 }
 
 // Running reports whether a command is between Begin and End.
@@ -44,7 +49,7 @@ func (l *Locker) End(args [][]byte) {
 	l.work.Clear()
 	l.changedAtomically = l.atomic != notAtomic && l.HalfDone()
 	l.using, l.reading, l.changed, l.rewrote = false, false, false, false
-	l.first, l.largeArgs, l.audience = nil, nil, journal.Everyone
+	l.first, l.firstName, l.largeArgs, l.audience = nil, nil, nil, journal.Everyone
 }
 
 // ReadClock lets Now move on, between commands that share their locks.
@@ -83,28 +88,44 @@ func (p *Probes) Load() {
 	}
 }
 
-// A Lookup is where a key was found ahead of its command. It holds until its table changes.
+// A Lookup remembers where a key was found, for as long as its table does not change. Prefetching
+// and all the commands of a pipeline that use the key can share one.
 type Lookup struct {
+	Key     Key
 	table   *table.Table
 	version uint64
-	key     Key
 	entry   table.Entry
+	object  value.Object
 }
 
-// Find fills in a Lookup, with no side effect and no regard for expiry. It returns the key's object, if it has one.
-func (l *Locker) Find(key Key, into *Lookup) value.Object {
-	t := l.table(key)
-	*into = Lookup{t, t.Version(), key, t.Find(key.Name, key.hash)}
-	if !into.entry.Exists() {
-		return nil
+// As returns the Key for another copy of the same name, which need not be hashed again.
+func (f *Lookup) As(name []byte) Key { return Key{name, f.Key.hash} }
+
+func (f *Lookup) refresh(t *table.Table) {
+	if f.table != t || f.version != t.Version() {
+		f.table, f.version = t, t.Version()
+		f.entry, f.object = findIn(t, f.Key)
 	}
-	return into.entry.Object()
 }
 
-// locate returns the entry of key, whether or not it has expired.
-func (tx *Tx) locate(t *table.Table, key Key) table.Entry {
-	if f := tx.first; f != nil && f.table == t && f.version == t.Version() && f.key.Is(key.Name) {
-		return f.entry
+func findIn(t *table.Table, key Key) (table.Entry, value.Object) {
+	if e := t.Find(key.Name, key.hash); e.Exists() {
+		return e, e.Object()
 	}
-	return t.Find(key.Name, key.hash)
+	return table.Entry{}, nil
+}
+
+// Find returns the object of a key, if it has one, with no side effect and no regard for expiry.
+func (l *Locker) Find(f *Lookup) value.Object {
+	f.refresh(l.table(f.Key))
+	return f.object
+}
+
+// locate returns what key holds, whether or not it has expired.
+func (tx *Tx) locate(t *table.Table, key Key) (table.Entry, value.Object) {
+	if f := tx.first; f != nil && tx.firstName == unsafe.SliceData(key.Name) && len(key.Name) == len(f.Key.Name) {
+		f.refresh(t)
+		return f.entry, f.object
+	}
+	return findIn(t, key)
 }

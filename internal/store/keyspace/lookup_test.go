@@ -12,7 +12,7 @@ import (
 func TestRepeatedWritesToOneKeyLeaveASnapshotAlone(t *testing.T) {
 	f := newFixture(roomy, 1)
 	key := f.Key([]byte("day"))
-	var first Lookup
+	first := Lookup{Key: key}
 	set := func(offset uint32) {
 		bits, _, err := f.tx.EditBitmap(key, 1<<20)
 		require.NoError(t, err)
@@ -21,21 +21,21 @@ func TestRepeatedWritesToOneKeyLeaveASnapshotAlone(t *testing.T) {
 	}
 	f.tx.Lock(f.AllShards())
 	defer f.tx.Unlock()
-	f.tx.Begin(false, nil)
+	f.tx.Begin(false, nil, nil)
 	set(1)
-	f.tx.Find(key, &first)
-	f.tx.Begin(false, &first)
+	f.tx.Find(&first)
+	f.tx.Begin(false, &first, []Key{key})
 	set(2)
 
-	f.tx.Begin(false, nil)
+	f.tx.Begin(false, nil, nil)
 	snapshot := f.tx.Databases().Snapshot()
 	defer snapshot.Close()
-	f.tx.Find(key, &first)
-	f.tx.Begin(true, &first)
+	f.tx.Find(&first)
+	f.tx.Begin(true, &first, []Key{key})
 	_, err := f.tx.Bitmap(key) // finds the shared value
 	require.NoError(t, err)
 	for offset := range uint32(3) {
-		f.tx.Begin(false, &first)
+		f.tx.Begin(false, &first, []Key{key})
 		set(10 + offset)
 	}
 

@@ -57,11 +57,11 @@ func (l *Locker) Grow(b *memory.Buffer, n int) error {
 	})
 }
 
-// Resize is Grow for a buffer that is copied when it grows.
-func (l *Locker) Resize(b *memory.Buffer, size int) error {
+// Reallocate is Grow for a buffer that is copied when it grows.
+func (l *Locker) Reallocate(b *memory.Buffer, size int) error {
 	return l.ask(b.Purpose, func(p memory.Purpose) error {
 		b.Purpose = p
-		return b.Resize(size)
+		return b.Reallocate(size)
 	})
 }
 

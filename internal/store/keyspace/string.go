@@ -62,7 +62,7 @@ func (tx *Tx) EditBitmap(key Key, minLen int) (s *bitmap.Bitmap, grew bool, err 
 	}
 	grew = s.Len() < minLen
 	if _, long := object.(str.String); long || object == nil && e.Exists() && !grew {
-		e, object = tx.edit(t, e, key)
+		e, object = tx.editFound(t, e, key, object)
 	} else {
 		if !e.Exists() {
 			tx.Notify(key, notify.New)

@@ -62,16 +62,17 @@ type Tx struct {
 	unwritten         *journal.Journal // that Unlock must flush
 	logging, work     memory.Buffer    // of the batch, and of Hold
 
-	edits    []edit
-	grown    int // bytes, not yet in the budget
-	reserved int
-	added    int    // bytes, since Lock
-	touched  uint64 // the hash of the key whose use the command has just counted
-	lazy     storedLazy
-	helper   *Locker // evicts and compacts for this one
-	first    *Lookup
-	pending  tally    // not yet in the store's totals
-	ready    []*queue // of waiters whose keys have been written
+	edits     []edit
+	grown     int // bytes, not yet in the budget
+	reserved  int
+	added     int    // bytes, since Lock
+	touched   uint64 // the hash of the key whose use the command has just counted
+	lazy      storedLazy
+	helper    *Locker // evicts and compacts for this one
+	first     *Lookup // of the command's first key, if any
+	firstName *byte
+	pending   tally    // not yet in the store's totals
+	ready     []*queue // of waiters whose keys have been written
 
 	view    bitmap.Bitmap // of the latest string that has no Bitmap of its own
 	scratch []byte
@@ -106,7 +107,7 @@ func (tx *Tx) entry(key Key) (*table.Table, table.Entry) {
 // find returns the entry of a key that has not expired. It never holds a Lazy.
 func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	t := tx.table(key)
-	e := tx.locate(t, key)
+	e, object := tx.locate(t, key)
 	if e.Exists() && tx.expired(e.Expiry()) {
 		e = table.Entry{}
 		tx.expire(key)
@@ -125,7 +126,6 @@ func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	if p.tracksUsage {
 		e = tx.touch(p, t, e, key.hash, false)
 	}
-	object := e.Object()
 	if lazy, ok := object.(*str.Lazy); ok {
 		object = lazy.Clone()
 		e = tx.put(key, Item{Object: object, Expiry: e.Expiry()})
@@ -199,7 +199,7 @@ func Read[T value.Object](tx *Tx, key Key) (object T, found bool, err error) {
 func Edit[T value.Object](tx *Tx, key Key) (object T, found bool, err error) {
 	t, e, held := tx.find(key)
 	if _, found = held.(T); found {
-		_, held = tx.edit(t, e, key)
+		_, held = tx.editFound(t, e, key, held)
 		object = held.(T)
 	} else if e.Exists() {
 		err = ErrWrongType

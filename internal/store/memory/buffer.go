@@ -17,13 +17,18 @@ func (b *Buffer) Size() int { return b.size }
 // Grow adds n bytes to the share, if there is room.
 func (b *Buffer) Grow(n int) error { return b.grow(n, n) }
 
-// Resize changes the share of a buffer that is copied when it grows, so that for a moment both exist.
-func (b *Buffer) Resize(size int) error {
+// Resize changes the share, unless there is no room for it to grow.
+func (b *Buffer) Resize(size int) error { return b.resize(size, size-b.size) }
+
+// Reallocate is Resize for a buffer that is copied when it grows, so that for a moment both exist.
+func (b *Buffer) Reallocate(size int) error { return b.resize(size, size) }
+
+func (b *Buffer) resize(size, fresh int) error {
 	if size <= b.size {
 		b.Release(b.size - size)
 		return nil
 	}
-	return b.grow(size-b.size, min(size, 3*(size-b.size)))
+	return b.grow(size-b.size, fresh)
 }
 
 func (b *Buffer) grow(n, fresh int) error {

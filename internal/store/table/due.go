@@ -10,6 +10,16 @@ func (t *Table) Schedule(e Entry, when int64) {
 	t.wakeBy(e.segment, when)
 }
 
+// Reschedule is Schedule for an entry that is scheduled already, and reports whether it was.
+func (t *Table) Reschedule(e Entry, when int64) bool {
+	dues, place := e.segment.dues, e.record().index().place()
+	if place >= len(dues) || dues[place] == 0 || when < dues[place] {
+		return false
+	}
+	dues[place] = when
+	return true
+}
+
 // ExpiringInParts returns the number of scheduled objects that have parts that expire.
 func (t *Table) ExpiringInParts() int { return t.inParts }
 

@@ -7,6 +7,7 @@ func (t *Table) Swap(e Entry, object Object) {
 	b := e.segment.box(e.record().index())
 	t.size += object.Size() - b.object.Size()
 	b.object = object
+	t.version++
 }
 
 // NextExpiry returns a time before which no key expires, or zero if none will.

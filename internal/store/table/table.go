@@ -96,6 +96,9 @@ func (t *Table) Find(key []byte, hash uint64) Entry {
 	return Entry{}
 }
 
+// Shared reports whether a clone may see any of the table. If not, Edit changes nothing.
+func (t *Table) Shared() bool { return !t.owner.Alone() }
+
 // Edit returns e, the entry of hash, in a form whose Bytes or Object may be changed
 // in place. Report a change in the Object's size to Resized before it is removed.
 func (t *Table) Edit(e Entry, hash uint64) Entry {
