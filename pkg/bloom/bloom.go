@@ -9,6 +9,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/cow"
 	"github.com/bitloom/bitloom/internal/base/murmur2"
 	"github.com/bitloom/bitloom/internal/base/paged"
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 var (
@@ -129,7 +130,7 @@ func (f *Filter) Prefetch(h Hash) {
 	probes := f.newest().hashes
 	for i := len(f.links) - 1; i >= 0 && f.links[i].array.OutgrowsCache(); i-- {
 		f.links[i].prefetch(h, probes)
-		probes = probesAtOnce // few items are in any one older link
+		probes = simd.ProbesAtOnce // few items are in any one older link
 	}
 }
 

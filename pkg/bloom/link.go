@@ -18,65 +18,36 @@ func newLink(s shape) link {
 	return link{array: paged.New(s.bytes()), modulus: simd.NewModulus(s.bits), shape: s}
 }
 
-// probesAtOnce bits are tested together. Half the bits of a full link are set, so a branch on each
-// would be a coin toss, while so many turn away all but a few of the items that the link lacks.
-const probesAtOnce = 4
-
 func (l *link) contains(h Hash) bool {
-	x, allSet := h.start, uint(1)
-	for probe := 1; probe <= l.hashes; probe++ {
-		bit := l.modulus.Reduce(x)
-		allSet &= uint(*l.array.At(int(bit / 8))) >> (bit % 8)
-		if probe%probesAtOnce == 0 && allSet == 0 {
-			break
-		}
-		x += h.step
-	}
-	return allSet != 0
+	return simd.AllProbesSet(&l.array, &l.modulus, h.start, h.step, l.hashes)
 }
 
 // add sets an item's bits and reports whether any was clear.
 func (l *link) add(owner *cow.Owner, h Hash) bool {
-	var wasClear byte
-	x := h.start
-	for range l.hashes {
-		bit := l.modulus.Reduce(x)
-		if i := int(bit / 8); !l.array.Claimed(owner, i) {
-			l.array.Claim(owner, i)
-		}
-		wasClear |= l.set(bit)
-		x += h.step
-	}
-	return l.count(wasClear)
+	return l.count(simd.SetProbes(&l.array, owner, &l.modulus, h.start, h.step, l.hashes))
 }
 
 // addLocated is add for an item whose bit numbers are every stride-th of bits.
 func (l *link) addLocated(owner *cow.Owner, bits []uint64, stride int) bool {
-	var wasClear byte
+	var wasClear uint
 	for at := 0; at < len(bits); at += stride {
-		bit := bits[at]
-		if i := int(bit / 8); !l.array.Claimed(owner, i) {
+		i, mask := int(bits[at]/8), uint(1)<<(bits[at]%8)
+		if !l.array.Claimed(owner, i) {
 			l.array.Claim(owner, i)
 		}
-		wasClear |= l.set(bit)
+		b := l.array.At(i)
+		old := uint(*b)
+		*b, wasClear = byte(old|mask), wasClear|mask&^old
 	}
-	return l.count(wasClear)
+	return l.count(wasClear != 0)
 }
 
-// set sets a bit of a page that has been claimed, and returns zero if it was set already.
-func (l *link) set(bit uint64) (wasClear byte) {
-	b, mask := l.array.At(int(bit/8)), byte(1)<<(bit%8)
-	wasClear = mask &^ *b
-	*b |= mask
-	return wasClear
-}
-
-// count counts an item if it found a bit clear, and reports whether it did.
-func (l *link) count(wasClear byte) bool {
-	if wasClear != 0 {
+// count counts an item if it is new, and reports whether it is.
+func (l *link) count(isNew bool) bool {
+	if isNew {
 		l.items++
 	}
-	return wasClear != 0
+	return isNew
 }
 
 // mostPrefetched is the number of probes at an error rate of 0.003 %.

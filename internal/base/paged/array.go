@@ -38,7 +38,7 @@ type Array struct {
 	len   int
 }
 
-// A Page is an entry of an array's directory. Assembly relies on its starting with the data's address.
+// A Page is an entry of an array's directory. Assembly relies on its layout.
 type Page struct {
 	data  []byte
 	stamp cow.Stamp

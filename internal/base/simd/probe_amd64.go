@@ -3,10 +3,11 @@ package simd
 import (
 	"unsafe"
 
+	"github.com/bitloom/bitloom/internal/base/cow"
 	"github.com/bitloom/bitloom/internal/base/paged"
 )
 
-// The kernels take pages to be of 64 KiB, and their entries to be 32 bytes that start with the address.
+// The kernels take pages to be of 64 KiB, and their entries to be 32 bytes that start with the address and end with the stamp.
 var (
 	_ [64 << 10]byte = [paged.PageSize]byte{}
 	_ [32]byte       = [unsafe.Sizeof(paged.Page{})]byte{}
@@ -41,3 +42,24 @@ func PrefetchProbes(array *paged.Array, m *Modulus, next, step uint64, probes in
 
 //go:noescape
 func prefetchProbes(pages *paged.Page, m *Modulus, next, step uint64, probes int)
+
+func allProbesSetKernel(array *paged.Array, m *Modulus, next, step uint64, probes int) (allSet, ok bool) {
+	if level == Portable {
+		return false, false
+	}
+	return allProbesSetBMI2(array.Directory(), m, next, step, probes), true
+}
+
+// setProbesKernel stops at a page that the owner has not claimed.
+func setProbesKernel(array *paged.Array, owner *cow.Owner, m *Modulus, next, step uint64, probes int) (done int, wasClear bool) {
+	if level == Portable {
+		return 0, false
+	}
+	return setProbesBMI2(array.Directory(), m, next, step, probes, owner.Stamp())
+}
+
+//go:noescape
+func allProbesSetBMI2(pages *paged.Page, m *Modulus, next, step uint64, probes int) bool
+
+//go:noescape
+func setProbesBMI2(pages *paged.Page, m *Modulus, next, step uint64, probes int, stamp cow.Stamp) (done int, wasClear bool)

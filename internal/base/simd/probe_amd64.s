@@ -12,12 +12,17 @@
 	BZHIL   DX, AX, AX; \
 	KMOVB   AX, K1
 
+// SPLIT_BIT takes the bit whose number is in AX. It leaves the offset of its page's entry
+// in AX, and that of its byte in DX.
+#define SPLIT_BIT \
+	SHRQ    $3, AX;  \
+	MOVWLZX AX, DX;  \
+	SHRQ    $16, AX; \
+	SHLQ    $5, AX
+
 // PREFETCH_BIT starts loading the bit whose number is in AX, by the directory of pages at R8.
 #define PREFETCH_BIT \
-	SHRQ       $3, AX;         \
-	MOVWLZX    AX, DX;         \
-	SHRQ       $16, AX;        \
-	SHLQ       $5, AX;         \
+	SPLIT_BIT;                 \
 	MOVQ       (R8)(AX*1), AX; \
 	PREFETCHT0 (AX)(DX*1)
 
@@ -39,6 +44,28 @@
 	SUBTRACT_NEAREST(to, to); \
 	VPADDQ     Z31, to, Z20;  \
 	VPMINUQ    Z20, to, to
+
+// LOAD_ITEM takes the arguments that the kernels for one item have in common.
+#define LOAD_ITEM \
+	MOVQ pages+0(FP), R8;             \
+	MOVQ m+8(FP), AX;                 \
+	MOVQ Modulus_n(AX), R9;           \
+	MOVQ Modulus_reciprocal(AX), R10; \
+	MOVQ next+16(FP), SI;             \
+	MOVQ step+24(FP), DI;             \
+	MOVQ probes+32(FP), CX
+
+// NEXT_PROBE puts the number of the item's next bit in AX, as Modulus.Reduce does, and moves on.
+#define NEXT_PROBE \
+	MOVQ    SI, AX; \
+	MULQ    R10;    \
+	IMULQ   R9, DX; \
+	MOVQ    SI, BX; \
+	SUBQ    DX, BX; \
+	MOVQ    BX, AX; \
+	SUBQ    R9, AX; \
+	CMOVQCS BX, AX; \
+	ADDQ    DI, SI
 
 // func locateAVX512(bits, next, step *uint64, n int, pages *paged.Page, m *Modulus)
 TEXT ·locateAVX512(SB), NOSPLIT, $0-48
@@ -133,28 +160,77 @@ group:
 
 // func prefetchProbes(pages *paged.Page, m *Modulus, next, step uint64, probes int)
 TEXT ·prefetchProbes(SB), NOSPLIT, $0-40
-	MOVQ pages+0(FP), R8
-	MOVQ m+8(FP), AX
-	MOVQ Modulus_n(AX), R9
-	MOVQ Modulus_reciprocal(AX), R10
-	MOVQ next+16(FP), SI
-	MOVQ step+24(FP), DI
-	MOVQ probes+32(FP), CX
-	JMP  more
+	LOAD_ITEM
+	JMP more
 
 probe:
-	MOVQ    SI, AX // Modulus.Reduce
-	MULQ    R10
-	IMULQ   R9, DX
-	MOVQ    SI, BX
-	SUBQ    DX, BX
-	MOVQ    BX, AX
-	SUBQ    R9, AX
-	CMOVQCS BX, AX
+	NEXT_PROBE
 	PREFETCH_BIT
-	ADDQ    DI, SI
 
 more:
 	DECQ CX
 	JGE  probe
+	RET
+
+// func allProbesSetBMI2(pages *paged.Page, m *Modulus, next, step uint64, probes int) bool
+TEXT ·allProbesSetBMI2(SB), NOSPLIT, $0-41
+	LOAD_ITEM
+	MOVL $1, R11  // whether all have been set
+	XORL R12, R12 // probes made
+	JMP  more
+
+probe:
+	NEXT_PROBE
+	MOVL    AX, BX
+	ANDL    $7, BX
+	SPLIT_BIT
+	MOVQ    (R8)(AX*1), AX
+	MOVBLZX (AX)(DX*1), AX
+	SHRXL   BX, AX, AX
+	ANDL    AX, R11
+	INCQ    R12
+	TESTL   $(const_ProbesAtOnce-1), R12
+	JNZ     more
+	TESTL   R11, R11
+	JZ      done
+
+more:
+	CMPQ R12, CX
+	JL   probe
+
+done:
+	MOVB R11, ret+40(FP)
+	RET
+
+// func setProbesBMI2(pages *paged.Page, m *Modulus, next, step uint64, probes int, stamp cow.Stamp) (done int, wasClear bool)
+TEXT ·setProbesBMI2(SB), NOSPLIT, $0-57
+	LOAD_ITEM
+	MOVQ stamp+40(FP), R13
+	MOVL $1, R11           // whether all were set
+	XORL R12, R12          // probes made
+	JMP  more
+
+probe:
+	NEXT_PROBE
+	MOVL    AX, BX
+	ANDL    $7, BX
+	SPLIT_BIT
+	CMPQ    R13, 24(R8)(AX*1)
+	JNE     done
+	ADDQ    (R8)(AX*1), DX
+	MOVBLZX (DX), AX
+	SHRXL   BX, AX, R14
+	ANDL    R14, R11
+	BTSL    BX, AX
+	MOVB    AX, (DX)
+	INCQ    R12
+
+more:
+	CMPQ R12, CX
+	JL   probe
+
+done:
+	MOVQ R12, done+48(FP)
+	XORL $1, R11
+	MOVB R11, wasClear+56(FP)
 	RET

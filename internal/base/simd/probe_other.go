@@ -2,7 +2,10 @@
 
 package simd
 
-import "github.com/bitloom/bitloom/internal/base/paged"
+import (
+	"github.com/bitloom/bitloom/internal/base/cow"
+	"github.com/bitloom/bitloom/internal/base/paged"
+)
 
 func locateVector(_, _, _ []uint64, _ *paged.Array, _ *Modulus) (ok bool) { return false }
 
@@ -17,4 +20,12 @@ func PrefetchProbes(array *paged.Array, m *Modulus, next, step uint64, probes in
 		next += step
 	}
 	PrefetchAll(addresses)
+}
+
+func allProbesSetKernel(_ *paged.Array, _ *Modulus, _, _ uint64, _ int) (allSet, ok bool) {
+	return false, false
+}
+
+func setProbesKernel(_ *paged.Array, _ *cow.Owner, _ *Modulus, _, _ uint64, _ int) (done int, wasClear bool) {
+	return 0, false
 }
