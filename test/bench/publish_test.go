@@ -37,11 +37,11 @@ func copyPublished(t *testing.T) map[string]string {
 
 // runAt is the Markdown of a run in which each of the named rows had the same figures.
 func runAt(commit, figures string, names ...string) sheet {
-	markdown := runPrefix + commit + ": some machine.\n| Work | Bitloom | Redis | Valkey | Ratio | Per CPU second | Goal | Verdict |\n"
+	lines := []string{runPrefix + commit + ": some machine.", "| Work | Bitloom | Redis | Valkey | Ratio | Per CPU second | Goal | Verdict |"}
 	for _, name := range names {
-		markdown += "| " + name + " | " + figures + " |\n"
+		lines = append(lines, "| "+name+" | "+figures+" |")
 	}
-	return parseSheet(markdown)
+	return parseSheet(strings.Join(lines, "\n"))
 }
 
 const swift = "7.77 G/s | 1.00 G/s | – | 7.77× | 7.00× | ≥ 2× | met"

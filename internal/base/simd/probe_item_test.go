@@ -1,19 +1,19 @@
 package simd
 
 import (
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/base/cow"
 	"github.com/bitloom/bitloom/internal/base/paged"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 func TestOneItemsProbesAgreeWithASetOfBitsAndSpareClones(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r := rand.New(rand.NewPCG(7, 8))
+		r := seeded.Rand(t)
 		for _, bytes := range []int{1, 3, 200, 5000, 3*paged.PageSize + 5} {
 			var owner cow.Owner
 			array, n := paged.New(bytes), uint64(8*bytes)
