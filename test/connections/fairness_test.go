@@ -66,7 +66,8 @@ func newPolledRoom(t *testing.T, pop ...string) waitingRoom {
 	polling.Go(func() {
 		for t.Context().Err() == nil {
 			replies, err := poller.Pipeline(slices.Repeat([][]string{pop}, 16)...)
-			if !assert.NoError(t, err) {
+			if err != nil {
+				t.Error(err)
 				return
 			}
 			for _, reply := range replies {
