@@ -1,16 +1,14 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"net"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/net/poll"
+	"github.com/bitloom/bitloom/internal/observe/clients"
 )
 
 const acceptRetry = 50 * time.Millisecond
@@ -42,40 +40,20 @@ func (s *Server) accept(ctx context.Context, listener net.Listener, running *syn
 
 // admit registers a new client, or returns the error that it is to be sent instead.
 func (s *Server) admit(ctx context.Context, conn net.Conn) (c *client, refusal string) {
-	settings := s.settings.Get()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if refusal = s.denial(settings, conn.RemoteAddr()); len(s.clients) >= settings.MaxClients {
+	if refusal = s.denial(conn.RemoteAddr()); refusal == "" {
+		limit := s.settings.Get().MaxClients
+		if added := s.clients.Add(limit, func(id int64) clients.Client { return s.newClient(ctx, id, conn) }); added != nil {
+			return added.(*client), ""
+		}
 		refusal = "ERR max number of clients reached"
 	}
-	if refusal != "" {
-		s.counters.add(totals{rejectedConnections: 1}, 1)
-		return nil, refusal
+	s.clients.Increment(clients.Rejected)
+	return nil, refusal
+}
+
+func (s *Server) allClients() (all []*client) {
+	for _, c := range s.clients.All() {
+		all = append(all, c.(*client))
 	}
-	s.lastID++
-	s.clients[s.lastID] = s.newClient(ctx, s.lastID, conn)
-	return s.clients[s.lastID], ""
-}
-
-func (s *Server) forget(c *client) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.clients[c.id] != nil {
-		delete(s.clients, c.id)
-		s.counters.add(c.totals(), 1)
-	}
-}
-
-// client returns nil if there is no such connection.
-func (s *Server) client(id int64) *client {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.clients[id]
-}
-
-// allClients returns the open connections, oldest first.
-func (s *Server) allClients() []*client {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.SortedFunc(maps.Values(s.clients), func(a, b *client) int { return cmp.Compare(a.id, b.id) })
+	return all
 }

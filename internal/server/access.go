@@ -1,16 +1,13 @@
 package server
 
 import (
-	"errors"
 	"net/netip"
 	"strings"
 
-	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/connection"
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 )
-
-var errRevoked = errors.New("its user was deleted or lost a channel")
 
 // sharedAddresses is the range of RFC 6598, from which many Kubernetes clusters number their pods.
 var sharedAddresses = netip.MustParsePrefix("100.64.0.0/10")
@@ -44,38 +41,15 @@ func (c *client) describeForLog(running *command.Command, origin command.Origin)
 	if outer, nested := outerCommands[origin]; nested {
 		running = c.server.table.Find([][]byte{[]byte(outer)})
 	}
-	c.session.Last = running
-	c.publish()
-	return strings.TrimSuffix(string(c.describe(nil)), "\n")
+	c.Publish(running)
+	return strings.TrimSuffix(string(connection.Describe(nil, c.Info())), "\n")
 }
 
 var outerCommands = map[command.Origin]string{command.FromExec: "exec", command.FromScript: "eval"}
 
-// revoked reports whether the client's user is gone, or may not hear one of its subscriptions.
-func (c *client) revoked() bool {
+// Revoked reports whether the client's user is gone, or may not hear one of its subscriptions.
+func (c *client) Revoked() bool {
 	return c.login.Deleted() || c.login.Restricts() && !c.server.hub.All(c.subscriber, func(kind pubsub.Kind, name string) bool {
 		return c.login.MayHear(name, kind == pubsub.Pattern)
 	})
-}
-
-func (s *Server) closeRevoked(c *command.Call) {
-	closeClients(c, s.selected(selection{(*client).revoked}), errRevoked)
-}
-
-// closeClients lets the caller, if it is among the victims, have its reply first.
-func closeClients(c *command.Call, victims []*client, reason error) {
-	for _, victim := range victims {
-		if victim == clientOf(c) {
-			c.Session.Closing = true
-		} else {
-			victim.kill(reason)
-		}
-	}
-}
-
-func (r *report) denials() {
-	r.add("acl_access_denied_auth", r.users.Denials(acl.DeniedAuth))
-	r.add("acl_access_denied_cmd", r.users.Denials(acl.DeniedCommand))
-	r.add("acl_access_denied_key", r.users.Denials(acl.DeniedKey))
-	r.add("acl_access_denied_channel", r.users.Denials(acl.DeniedChannel))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/dispatch"
+	"github.com/bitloom/bitloom/internal/observe/clients"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
@@ -49,19 +50,19 @@ func (s *sweeper) sweep() {
 func (s *Server) checkClients() {
 	now, timeout := time.Now(), time.Duration(s.settings.Get().Timeout)*time.Second
 	s.coarseNow.Store(now.Unix())
-	clients := s.allClients()
-	s.shedUnreadReplies(clients)
-	for _, c := range clients {
+	all := s.allClients()
+	s.shedUnreadReplies(all)
+	for _, c := range all {
 		c.outbox.CheckSoftLimit(now)
-		if state := c.published(); timeout > 0 && c.idle() > timeout && state.peer == noPeer && !state.monitor && !state.waiting && !c.Subscribed() && !c.outbox.Busy() {
-			c.kill(errIdle)
+		if state := c.published(); timeout > 0 && c.idle() > timeout && state.Peer == clients.NoPeer && !state.Monitor && !state.Waiting && !c.Subscribed() && !c.outbox.Busy() {
+			c.Kill(errIdle)
 		}
 	}
-	s.counters.sample(s.totals(), s.store.Budget.Used())
+	s.info.Sample()
 }
 
 // shedUnreadReplies closes the client with the most, if they keep everyone's writes out.
-func (s *Server) shedUnreadReplies(clients []*client) {
+func (s *Server) shedUnreadReplies(all []*client) {
 	const (
 		shortShare  = 8 // of the machine: with less room than this, memory is short
 		unreadShare = 8 // unread replies are the cause once they take more than this
@@ -72,13 +73,13 @@ func (s *Server) shedUnreadReplies(clients []*client) {
 	}
 	var worst *client
 	sum, most := 0, 0
-	for _, c := range clients {
+	for _, c := range all {
 		_, size, _ := c.outbox.Backlog()
 		if sum += size; size > most {
 			worst, most = c, size
 		}
 	}
 	if int64(sum) > budget.Machine()/unreadShare {
-		worst.kill(errUnread)
+		worst.Kill(errUnread)
 	}
 }

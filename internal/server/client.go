@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
@@ -17,6 +16,7 @@ import (
 	"github.com/bitloom/bitloom/internal/messages/tracking"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/net/transport"
+	"github.com/bitloom/bitloom/internal/observe/clients"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/replication"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -27,16 +27,12 @@ var (
 	errHTTP       = errors.New("sent POST or Host:, so it may be a web page trying to drive the server")
 )
 
-// clientOverhead is a connection's stack and state, which count together with its input.
-const clientOverhead = 12 << 10
-
 // A client is one connection. Each of its turns reads what has arrived, runs every whole
 // command in it, and writes the replies with one system call.
 type client struct {
+	clients.Identity
 	server *Server
-	id     int64
 	conn   net.Conn
-	opened time.Time
 	ctx    context.Context // ends when the client must stop
 	cancel context.CancelFunc
 	outbox *transport.Outbox
@@ -49,7 +45,7 @@ type client struct {
 	input      memory.Buffer
 	subscriber *pubsub.Subscriber
 	tracking   *tracking.Client
-	state      clientState
+	state      clients.State
 	announced  replication.Announcement
 	successor  func(replication.Conn) // takes over a replica's connection
 	unanswered int                    // commands that have been read, and whose replies have not left
@@ -60,12 +56,12 @@ type client struct {
 	// These are for other goroutines.
 	resp3, subscribed, anonymous atomic.Bool
 	mu                           sync.Mutex
-	shown                        clientState
+	shown                        clients.State
 }
 
 func (s *Server) newClient(ctx context.Context, id int64, conn net.Conn) *client {
 	budget := s.store.Budget
-	c := &client{server: s, id: id, conn: conn, socket: transport.NewSocket(conn), opened: time.Now(), input: budget.NewBuffer(memory.Work)}
+	c := &client{server: s, Identity: clients.Identify(id, conn), conn: conn, socket: transport.NewSocket(conn), input: budget.NewBuffer(memory.Work)}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	c.reader = resp.NewReader(&c.socket, c.resizeInput)
 	c.outbox = transport.NewOutbox(&c.socket, budget.NewBuffer(memory.Output), c.outputLimit, c.cancel)
@@ -79,14 +75,11 @@ func (s *Server) newClient(ctx context.Context, id int64, conn net.Conn) *client
 	return c
 }
 
-// clientOf returns the connection that a command came from.
-func clientOf(c *command.Call) *client { return c.Session.Host.(*client) }
-
 func (c *client) resizeInput(size int) error {
 	if size > c.server.settings.Get().QueryLimit {
 		return errQueryLimit
 	}
-	return c.input.Reallocate(clientOverhead + size)
+	return c.input.Reallocate(clients.Overhead + size)
 }
 
 // outputLimit keeps one client from taking the memory of all, even with no limit set.
@@ -109,12 +102,12 @@ func (c *client) close() {
 	c.stopListening()
 	c.input.Clear()
 	c.report(c.outbox.Close())
-	c.server.forget(c)
+	c.server.clients.Remove(c.ID)
 }
 
-// kill ends the connection from another goroutine.
-func (c *client) kill(reason error) {
-	c.server.forget(c)
+// Kill ends the connection from another goroutine.
+func (c *client) Kill(reason error) {
+	c.server.clients.Remove(c.ID)
 	c.outbox.Abort(reason)
 	c.cancel()
 }
@@ -124,13 +117,13 @@ func (c *client) stopListening() {
 	c.server.hub.Drop(c.subscriber)
 	c.server.tracker.Disable(c.tracking)
 	if c.session.Monitoring {
-		c.setMonitoring(false)
+		c.SetMonitoring(false)
 	}
 	c.session.Subscribed = false
 }
 
-func (c *client) setMonitoring(on bool) {
-	c.session.Monitoring, c.state.monitor = on, on // the second is the copy that others see
+func (c *client) SetMonitoring(on bool) {
+	c.session.Monitoring, c.state.Monitor = on, on // the second is the copy that others see
 	c.server.monitors.Set(c, on)
 }
 
@@ -211,11 +204,11 @@ func (c *client) dropReplies() {
 func (c *client) report(err error) {
 	switch {
 	case errors.Is(err, errQueryLimit):
-		c.server.counters.add(totals{queryLimitHits: 1}, 1)
+		c.server.clients.Increment(clients.QueryLimitHits)
 	case errors.Is(err, transport.ErrOutputLimit):
-		c.server.counters.add(totals{outputLimitHits: 1}, 1)
+		c.server.clients.Increment(clients.OutputLimitHits)
 	case !errors.Is(err, errHTTP) && !errors.Is(err, memory.ErrFull):
 		return
 	}
-	c.server.log.Warn("Closing a client", "id", c.id, "address", c.address(), "reason", err)
+	c.server.log.Warn("Closing a client", "id", c.ID, "address", c.Address, "reason", err)
 }

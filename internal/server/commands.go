@@ -4,8 +4,11 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/admin"
 	"github.com/bitloom/bitloom/internal/commands/bitmaps"
 	"github.com/bitloom/bitloom/internal/commands/catalog"
+	"github.com/bitloom/bitloom/internal/commands/cluster"
+	"github.com/bitloom/bitloom/internal/commands/connection"
 	"github.com/bitloom/bitloom/internal/commands/dump"
 	"github.com/bitloom/bitloom/internal/commands/filters"
 	"github.com/bitloom/bitloom/internal/commands/hashes"
@@ -41,31 +44,36 @@ var dataFamilies = []command.Family{
 	keys.Databases,
 	dump.Family,
 	dispatch.Transactions,
-	{Group: "scripting", Commands: []command.Command{functionCommand}},
+	scripts.Functions,
 }
 
 // ReplayTable returns the commands that an append-only log may hold.
 func ReplayTable() *command.Table { return command.NewTable(replayFamilies()...) }
 
 func replayFamilies() []command.Family {
-	selecting := command.Family{Commands: []command.Command{{Name: "select", Arity: 2, Flags: command.Alone, Run: selectDB}}}
+	selecting := command.Family{Commands: []command.Command{connection.Select}}
 	return append(slices.Clone(dataFamilies), selecting, scripts.Replayed, bitmaps.Replayed)
 }
 
 func (s *Server) commandTable() *command.Table {
+	connections := &connection.Server{RedisVersion: redisVersion, Clients: &s.clients, Users: &s.users, Pause: &s.pause}
 	return command.NewTable(s.replication.Adapt(append(slices.Clone(dataFamilies),
 		migrate.Family,
 		s.scripts.Family(),
 		s.hub.Family(),
-		s.connectionCommands(),
-		s.adminCommands(),
+		connections.Family(s.tracker.Subcommands(s.observeKeyspace)),
+		cluster.Family,
+		cluster.Connection,
+		admin.Family(s.scripts.Abandon),
+		s.info.Family(),
+		command.Family{Group: "server", Commands: []command.Command{s.slowLog.Command(), s.latency.Command()}},
 		s.files.Family(),
 		s.replication.Family(),
 		s.replication.Waiting(),
 		catalog.Family,
-		s.users.Family(s.closeRevoked),
-		settings.Family(s.settings, s.resetStats,
-			func(c *command.Call) bool { return isLocal(clientOf(c).conn.RemoteAddr()) }),
+		s.users.Family(connections.CloseRevoked),
+		settings.Family(s.settings, s.info.ResetStats,
+			func(c *command.Call) bool { return isLocal(c.Session.Host.(*client).conn.RemoteAddr()) }),
 	))...)
 }
 

@@ -1,22 +1,30 @@
 package server
 
 import (
+	"context"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/admin"
+	"github.com/bitloom/bitloom/internal/commands/connection"
 	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 	"github.com/bitloom/bitloom/internal/messages/tracking"
+	"github.com/bitloom/bitloom/internal/observe/clients"
 	"github.com/bitloom/bitloom/internal/replication"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
-// A client is what the dispatcher, pub/sub and tracking each know as a connection.
+// A client is what the dispatcher and each family of commands know as a connection.
 var (
-	_ dispatch.Host    = (*client)(nil)
-	_ pubsub.Host      = (*client)(nil)
-	_ tracking.Host    = (*client)(nil)
-	_ tracking.Conn    = (*client)(nil)
-	_ replication.Host = (*client)(nil)
+	_ dispatch.Host     = (*client)(nil)
+	_ pubsub.Host       = (*client)(nil)
+	_ tracking.Host     = (*client)(nil)
+	_ tracking.Conn     = (*client)(nil)
+	_ replication.Host  = (*client)(nil)
+	_ connection.Client = (*client)(nil)
+	_ admin.Host        = (*client)(nil)
 )
 
 func (c *client) Conditions() dispatch.Conditions {
@@ -28,15 +36,15 @@ func (c *client) Conditions() dispatch.Conditions {
 	return dispatch.Conditions{
 		WriteError: refusal,
 		Stale:      s.replication.Stale(),
-		Pause:      max(s.paused(), s.stopping.current()),
+		Pause:      max(s.paused(), s.stopping.Level()),
 		Loading:    s.files.Loading(),
 		Observed:   c.tracking.On() || s.monitors.Any(),
 	}
 }
 
 func (c *client) PauseEnd() command.Wait {
-	if c.server.stopping.current() != dispatch.NotPaused {
-		return c.server.stopping.wait()
+	if c.server.stopping.Level() != dispatch.NotPaused {
+		return c.server.stopping.Wait()
 	}
 	return c.server.pauseEnd()
 }
@@ -44,7 +52,7 @@ func (c *client) PauseEnd() command.Wait {
 func (c *client) Executed(call *command.Call) {
 	c.server.tracker.Executed(call)
 	if c.server.monitors.Any() {
-		c.server.monitors.Feed(call, c.address())
+		c.server.monitors.Feed(call, c.Address)
 	}
 }
 
@@ -55,7 +63,7 @@ func (c *client) Slow(cmd *command.Command, args [][]byte, took time.Duration) {
 	}
 	c.server.latency.Add(event, took, settings.LatencyMonitorThreshold)
 	if settings.SlowlogSlowerThan >= 0 && took.Microseconds() >= int64(settings.SlowlogSlowerThan) {
-		c.server.slowLog.Add(cmd, args, took, c.address(), c.state.name, settings.SlowlogMaxLen)
+		c.server.slowLog.Add(cmd, args, took, c.Address, c.state.Name, settings.SlowlogMaxLen)
 	}
 }
 
@@ -65,6 +73,25 @@ func (c *client) Push(message []byte)            { c.outbox.Push(message) }
 func (c *client) RESP3() bool                    { return c.resp3.Load() }
 func (c *client) Subscribed() bool               { return c.subscribed.Load() }
 func (c *client) Closed() bool                   { return c.ctx.Err() != nil }
+func (c *client) State() *clients.State          { return &c.state }
+func (c *client) Login() *acl.Login              { return c.login }
+func (c *client) SetMuted(muted bool)            { c.session.SetMuted(muted) }
+func (c *client) SkipReply()                     { c.session.SkipReply() }
+func (c *client) Unblock(reason error) bool      { return c.session.Unblock(reason) }
+
+func (c *client) SetRESP3(on bool) {
+	c.ReleasePushes() // they are encoded in the old protocol
+	c.session.Reply.RESP3 = on
+	c.resp3.Store(on)
+}
+
+func (c *client) Reset() {
+	c.stopListening()
+	c.SetRESP3(false)
+	c.session.Reset()
+	c.logOut()
+	c.state.Name, c.state.NoEvict = "", false
+}
 
 func (c *client) ReleasePushes() {
 	if !c.session.InTransaction() { // they would land inside EXEC's array
@@ -73,8 +100,27 @@ func (c *client) ReleasePushes() {
 }
 
 func (c *client) Peer(id int64) tracking.Conn {
-	if peer := c.server.client(id); peer != nil {
-		return peer
+	peer, _ := c.server.clients.Find(id).(tracking.Conn)
+	return peer
+}
+
+// paused returns what must wait now, for CLIENT PAUSE or for memory that a snapshot holds.
+func (s *Server) paused() dispatch.Pause {
+	level := s.pause.Level()
+	if level == dispatch.NotPaused && s.store.Budget.Ask(memory.Change, 0) != nil {
+		return dispatch.PauseWrites
 	}
-	return nil
+	return level
+}
+
+// pauseEnd returns when to look again whether writes are paused.
+func (s *Server) pauseEnd() command.Wait {
+	if s.pause.Level() != dispatch.NotPaused {
+		return s.pause.Wait()
+	}
+	if s.store.Budget.Ask(memory.Change, 0) != nil {
+		s.store.Budget.Stall()
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), memory.RetryInterval)
+	return command.Wait{Until: ctx, Cancel: cancel}
 }

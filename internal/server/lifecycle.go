@@ -11,6 +11,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/base/simd"
+	"github.com/bitloom/bitloom/internal/commands/admin"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/net/poll"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -44,7 +45,7 @@ func Run(signals <-chan os.Signal, settings *config.Settings, log *slog.Logger) 
 	go func() {
 		for signal := range signals {
 			log.Info("Shutting down", "signal", signal)
-			if s.finish(s.usualSaving(), false, false) == nil {
+			if s.finish(admin.UsualSaving(s.settings.Get()), false, false) == nil {
 				stop()
 			}
 		}

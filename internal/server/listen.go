@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/net/transport"
+	"github.com/bitloom/bitloom/internal/observe/metrics"
 )
 
 const protectedModeError = "DENIED Bitloom is running in protected mode: it has no password, so it serves only " +
@@ -99,8 +101,8 @@ func isLocal(address net.Addr) bool {
 }
 
 // denial returns why protected mode does not serve an address, or "" if it does.
-func (s *Server) denial(settings *config.Settings, address net.Addr) string {
-	switch {
+func (s *Server) denial(address net.Addr) string {
+	switch settings := s.settings.Get(); {
 	case !settings.ProtectedMode || !s.users.Passwordless() || isLocal(address):
 		return ""
 	case !settings.TrustPrivateNetworks:
@@ -117,4 +119,23 @@ func refuse(conn net.Conn, reason string) {
 	_ = conn.SetDeadline(time.Now().Add(time.Second))
 	_, _ = io.WriteString(conn, "-"+reason+"\r\n")
 	_, _ = conn.Read(make([]byte, 4096))
+}
+
+// serveMetrics opens metrics-port, if that is set, until ctx ends.
+func (s *Server) serveMetrics(ctx context.Context) error {
+	settings := s.settings.Get()
+	if settings.MetricsPort == 0 {
+		return nil
+	}
+	listeners, err := listenTCP(ctx, settings, settings.MetricsPort)
+	metrics.Serve(ctx, listeners, s.Metrics(), s.log)
+	if err != nil {
+		return fmt.Errorf("metrics-port: %w", err)
+	}
+	return nil
+}
+
+// Metrics returns what metrics-port serves, to those whom protected mode lets in.
+func (s *Server) Metrics() http.Handler {
+	return metrics.Protect(metrics.Handler(metrics.Source{Info: s.info.Text, Ready: s.info.Ready, Commands: s.table, Store: s.store}), s.denial)
 }

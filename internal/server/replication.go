@@ -2,21 +2,14 @@ package server
 
 import (
 	"context"
+	"math"
 	"net"
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/dispatch"
+	"github.com/bitloom/bitloom/internal/observe/clients"
 	"github.com/bitloom/bitloom/internal/replication"
-)
-
-// A peerKind says whether a connection is one end of a replication link.
-type peerKind uint8
-
-const (
-	noPeer peerKind = iota
-	replicaPeer
-	primaryPeer
 )
 
 func (s *Server) newReplication() *replication.Node {
@@ -29,9 +22,6 @@ func (s *Server) newReplication() *replication.Node {
 		RoleChanged: s.roleChanged,
 	})
 }
-
-// Replication returns the state of the links.
-func (s *Server) Replication() replication.Status { return s.replication.Status() }
 
 // publishing returns the commands by which a primary's messages reach a replica's subscribers.
 func (s *Server) publishing() command.Family {
@@ -57,18 +47,11 @@ func (s *Server) roleChanged() {
 	}
 }
 
-func (s *Server) roleName() string {
-	if s.store.Following() {
-		return "replica"
-	}
-	return "master"
-}
-
 func (c *client) Announced() *replication.Announcement { return &c.announced }
 
 func (c *client) HandOver(serve func(replication.Conn)) {
 	c.stopListening()
-	c.state.peer, c.successor, c.session.Closing = replicaPeer, serve, true
+	c.state.Peer, c.successor, c.session.Closing = clients.Replica, serve, true
 }
 
 // handOver gives the connection to its successor, if any, once the last reply has left.
@@ -83,14 +66,14 @@ func (c *client) handOver() {
 type primaryClient struct{ *client }
 
 func (s *Server) enlistPrimary(ctx context.Context, conn net.Conn, session *dispatch.Session) replication.Client {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lastID++
-	c := primaryClient{s.newClient(ctx, s.lastID, conn)}
-	c.session, c.state.peer = session, primaryPeer
-	session.SetHost(c, nil)
-	c.publish()
-	s.clients[c.id] = c.client
+	var c primaryClient
+	s.clients.Add(math.MaxInt, func(id int64) clients.Client {
+		c.client = s.newClient(ctx, id, conn)
+		c.session, c.state.Peer = session, clients.Primary
+		session.SetHost(c, nil)
+		c.publish()
+		return c.client
+	})
 	return c
 }
 
@@ -100,12 +83,12 @@ func (c primaryClient) Conditions() dispatch.Conditions {
 }
 
 func (c primaryClient) Applied(bytes int64) {
-	c.state.bytesIn += bytes
+	c.state.BytesIn += bytes
 	c.publish()
 	c.server.tracker.Broadcast()
 }
 
 func (c primaryClient) Close() {
-	c.server.forget(c.client)
+	c.server.clients.Remove(c.ID)
 	c.cancel()
 }

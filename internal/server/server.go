@@ -3,9 +3,7 @@ package server
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/tls"
-	"encoding/hex"
 	"errors"
 	"log/slog"
 	"maps"
@@ -16,12 +14,16 @@ import (
 
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/connection"
 	"github.com/bitloom/bitloom/internal/commands/scripts"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 	"github.com/bitloom/bitloom/internal/messages/tracking"
 	"github.com/bitloom/bitloom/internal/net/poll"
+	"github.com/bitloom/bitloom/internal/observe/clients"
 	"github.com/bitloom/bitloom/internal/observe/diagnostics"
+	"github.com/bitloom/bitloom/internal/observe/info"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/persist/disk"
 	"github.com/bitloom/bitloom/internal/replication"
@@ -46,17 +48,15 @@ type Server struct {
 	store       *keyspace.Store
 	table       *command.Table
 	tls         atomic.Pointer[tls.Config]
-	started     time.Time
 	coarseNow   atomic.Int64 // Unix seconds
 	loop        *poll.Loop
-	runID       string
 	files       *persist.Manager
 	scripts     *scripts.Engine
 	replication *replication.Node
 
 	stop      context.CancelFunc
 	finishing sync.Mutex
-	stopping  pause // unlike pause, no client can lift it
+	stopping  connection.Pause // unlike pause, no client can lift it
 
 	hub         pubsub.Hub
 	users       acl.Users
@@ -64,34 +64,32 @@ type Server struct {
 	monitors    diagnostics.Monitors
 	slowLog     diagnostics.SlowLog
 	latency     diagnostics.Latency
-	pause       pause
+	pause       connection.Pause
 	outsideLoop atomic.Int64 // clients that take their own turns
-	counters    counters
-
-	mu      sync.Mutex
-	clients map[int64]*client
-	lastID  int64
+	clients     clients.Registry
+	info        info.Source
 }
 
 // New returns a server with an empty keyspace.
 func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*Server, error) {
-	id := make([]byte, 20)
-	_, _ = rand.Read(id) // it never fails
 	s := &Server{
 		log:      log,
 		settings: config.NewLive(settings),
 		store:    keyspace.New(keyspace.Options{Databases: settings.Databases, Budget: budget}),
-		started:  time.Now(),
-		runID:    hex.EncodeToString(id),
-		clients:  map[int64]*client{},
 	}
-	s.coarseNow.Store(s.started.Unix())
+	s.coarseNow.Store(time.Now().Unix())
 	s.files = persist.New(persist.Options{
 		FS: disk.OS{}, Store: s.store, Settings: s.settings, Replayed: ReplayTable(), Log: log,
 	})
 	s.replication = s.newReplication()
 	s.scripts = scripts.New(budget, log, redisVersion)
 	s.table = s.commandTable()
+	s.info = info.Source{
+		Version: Version, RedisVersion: redisVersion, Started: time.Now(), RunID: info.NewRunID(),
+		Settings: s.settings, Store: s.store, Table: s.table, Clients: &s.clients, Files: s.files, Replication: s.replication,
+		Scripts: s.scripts, Hub: &s.hub, Tracker: &s.tracker, Users: &s.users,
+		Stopping: func() bool { return s.stopping.Level() != dispatch.NotPaused },
+	}
 	s.settings.OnChange(s.apply)
 	s.warnOfIdleRenames(settings.RenamedCommands)
 	return s, errors.Join(s.startUsers(), s.table.Rename(settings.RenamedCommands), s.apply(settings))

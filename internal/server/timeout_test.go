@@ -48,7 +48,7 @@ func TestTimeoutClosesOnlyClientsThatDoNothing(t *testing.T) {
 			}
 			synctest.Wait()
 			for _, c := range s.allClients() {
-				names = append(names, c.published().name)
+				names = append(names, c.published().Name)
 			}
 			return names
 		}

@@ -104,7 +104,7 @@ func (c *client) nextTurn() poll.Next {
 func (c *client) fill() {
 	before := c.reader.Buffered()
 	c.readErr = c.reader.Fill()
-	c.state.bytesIn += int64(c.reader.Buffered() - before)
+	c.state.BytesIn += int64(c.reader.Buffered() - before)
 	c.step, c.smallInput = running, c.reader.Buffered() <= smallInput
 }
 
@@ -132,7 +132,7 @@ func (c *client) survive() {
 
 // Fault goes back to the log if there is one. Otherwise memory has the only copy, so replicas must take that.
 func (c *client) Fault(cause any, halfDone bool) (abandon bool) {
-	c.server.log.Error("Closing a client after a fault", "id", c.id, "fault", cause, "stack", string(debug.Stack()))
+	c.server.log.Error("Closing a client after a fault", "id", c.ID, "fault", cause, "stack", string(debug.Stack()))
 	if abandon = c.server.files.CanReload(); halfDone && !abandon {
 		go c.server.replication.Resync() // it needs the shards, which are still held
 	}

@@ -5,8 +5,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/poll"
 )
 
@@ -14,7 +12,7 @@ import (
 func (c *client) readAhead() bool {
 	before := c.reader.Buffered()
 	err := c.reader.ReadAhead()
-	c.state.bytesIn += int64(c.reader.Buffered() - before)
+	c.state.BytesIn += int64(c.reader.Buffered() - before)
 	c.publish()
 	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 		c.report(err)
@@ -53,26 +51,4 @@ func (c *client) Gone() (gone bool) {
 }
 
 // blocked is for any goroutine. A wait shows once the rest of the client's state has been published.
-func (c *client) blocked() bool { return c.published().waiting && c.session.Blocked() }
-
-// unblockClient, as in Redis, does not release a client that a pause holds.
-func (s *Server) unblockClient(c *command.Call) error {
-	if c.Args.Len() > 2 {
-		return c.SubcommandError()
-	}
-	reason := dispatch.ErrTimedOut
-	switch words := c.Args.All()[3:]; {
-	case len(words) == 0, command.IsWord(words[0], "TIMEOUT"):
-	case command.IsWord(words[0], "ERROR"):
-		reason = command.Error("UNBLOCKED client unblocked via CLIENT UNBLOCK")
-	default:
-		return command.Error("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")
-	}
-	id := c.Args.Int()
-	if err := c.Args.Err(); err != nil {
-		return err
-	}
-	target := s.client(id)
-	c.Reply.Bit(target != nil && target.session.Unblock(reason))
-	return nil
-}
+func (c *client) blocked() bool { return c.published().Waiting && c.session.Blocked() }

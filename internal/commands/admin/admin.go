@@ -1,34 +1,31 @@
-package server
+// Package admin has TIME, MONITOR and SHUTDOWN.
+package admin
 
 import (
 	"strconv"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/persist"
 )
 
-func (s *Server) adminCommands() command.Family {
+// A Host is the connection that a command came from.
+type Host interface {
+	SetMonitoring(on bool)
+	// Shutdown saves the data and stops the server.
+	Shutdown(saving persist.Saving, force, now bool) error
+}
+
+// Family returns the commands. SHUTDOWN NOSAVE calls abandonScript, which reports whether one was running.
+func Family(abandonScript func(*command.Call) bool) command.Family {
+	run := func(c *command.Call) error { return shutdown(c, abandonScript) }
 	return command.Family{Group: "server", Commands: []command.Command{
-		{Name: "info", Arity: -1, Flags: command.Alone | command.Dangerous, Run: s.info,
-			Syntax: "[section [section ...]]", Summary: "Reports the server's state."},
 		{Name: "time", Arity: 1, Flags: command.Fast, Run: serverTime,
 			Summary: "Returns the Unix time in seconds and microseconds."},
 		{Name: "monitor", Arity: 1, Flags: command.Admin | command.Alone, Run: monitor,
 			Summary: "Shows every command that the server runs."},
-		{Name: "shutdown", Arity: -1, Flags: command.Admin | command.NoMulti | command.Alone | command.AllowBusy, Run: s.shutdown,
+		{Name: "shutdown", Arity: -1, Flags: command.Admin | command.NoMulti | command.Alone | command.AllowBusy, Run: run,
 			Syntax: "[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]", Summary: "Stops the server."},
-		s.slowLog.Command(),
-		s.latency.Command(),
-		{Name: "memory", Arity: -2, Summary: "Reports on memory.", Subcommands: []command.Command{
-			{Name: "usage", Arity: -3, Flags: command.ReadOnly, Keys: command.Keys{First: 2, Last: 2, Step: 1}, Use: command.Inspects, Run: memoryUsage,
-				Syntax: "key [SAMPLES count]", Summary: "Returns the bytes that a key and its value take."},
-			{Name: "stats", Arity: 2, Flags: command.Alone, Run: s.memoryStats, Summary: "Returns what memory is used for."},
-			{Name: "doctor", Arity: 2, Run: s.memoryDoctor, Summary: "Says in words how memory is used."},
-			{Name: "malloc-stats", Arity: 2, Run: allocatorStats, Summary: "Returns the Go runtime's figures."},
-			{Name: "purge", Arity: 2, Flags: command.Alone, Run: memoryPurge, Summary: "Returns unused memory to the system."},
-		}},
-		{Name: "cluster", Arity: -2, Run: cluster,
-			Syntax: "subcommand", Summary: "Tells clients that this is not a cluster."},
 	}}
 }
 
@@ -45,28 +42,8 @@ func monitor(c *command.Call) error {
 		return command.Error("ERR MONITOR isn't allowed for DENY BLOCKING client")
 	}
 	if !c.Session.Monitoring {
-		clientOf(c).setMonitoring(true)
+		c.Session.Host.(Host).SetMonitoring(true)
 		c.Reply.OK()
 	}
-	return nil
-}
-
-func cluster(c *command.Call) error {
-	if c.Session.InScript && c.Args.Word("RESET") {
-		return command.ErrNotInScript
-	}
-	return command.Error("ERR This instance has cluster support disabled")
-}
-
-var functionCommand = command.Command{Name: "function", Arity: -2, Flags: command.NoScript, ACL: "scripting", Summary: "Serves tools that reset a server.", Subcommands: []command.Command{
-	{Name: "flush", Arity: -2, Flags: command.Write, Replica: command.Redis70, Run: functionFlush,
-		Syntax: "[ASYNC|SYNC]", Summary: "Succeeds, because Bitloom has no functions to delete."},
-}}
-
-func functionFlush(c *command.Call) error {
-	if _ = c.Args.Word("ASYNC") || c.Args.Word("SYNC"); c.Args.More() {
-		return command.Error("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
-	}
-	c.Reply.OK()
 	return nil
 }

@@ -1,4 +1,4 @@
-package server
+package connection
 
 import (
 	"errors"
@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/dispatch"
+	"github.com/bitloom/bitloom/internal/observe/clients"
 )
 
 var errKilled = errors.New("killed by a client")
@@ -29,30 +31,32 @@ func (s *Server) otherClientCommands() []command.Command {
 	}
 }
 
-// A selection is the conditions that a client must all meet.
-type selection []func(*client) bool
+type condition func(clients.Client) bool
 
-func (s *Server) selected(conditions selection) []*client {
-	return slices.DeleteFunc(s.allClients(), func(c *client) bool {
-		return slices.ContainsFunc(conditions, func(holds func(*client) bool) bool { return !holds(c) })
+// A selection is the conditions that a client must all meet.
+type selection []condition
+
+func (s *Server) selected(conditions selection) []clients.Client {
+	return slices.DeleteFunc(s.Clients.All(), func(c clients.Client) bool {
+		return slices.ContainsFunc(conditions, func(holds condition) bool { return !holds(c) })
 	})
 }
 
-func parseClientType(a *command.Args) func(*client) bool {
+func parseClientType(a *command.Args) condition {
 	name := a.Bytes()
 	switch strings.ToLower(string(name)) {
 	case "normal":
-		return func(c *client) bool { return !c.Subscribed() && c.published().peer == noPeer }
+		return func(c clients.Client) bool { return !c.Info().Subscribed && c.Info().Peer == clients.NoPeer }
 	case "pubsub":
-		return (*client).Subscribed
+		return func(c clients.Client) bool { return c.Info().Subscribed }
 	case "master":
-		return func(c *client) bool { return c.published().peer == primaryPeer }
+		return func(c clients.Client) bool { return c.Info().Peer == clients.Primary }
 	case "replica", "slave":
-		return func(c *client) bool { return c.published().peer == replicaPeer }
+		return func(c clients.Client) bool { return c.Info().Peer == clients.Replica }
 	default:
 		a.Fail(command.Errorf("ERR Unknown client type '%s'", command.Excerpt(name)))
 	}
-	return func(*client) bool { return false }
+	return func(clients.Client) bool { return false }
 }
 
 func (s *Server) listClients(c *command.Call) error {
@@ -65,7 +69,7 @@ func (s *Server) listClients(c *command.Call) error {
 		for a.More() {
 			ids[a.IntIn(math.MinInt64, math.MaxInt64, command.Error("ERR Invalid client ID"))] = true
 		}
-		conditions = selection{func(c *client) bool { return ids[c.id] }}
+		conditions = selection{func(c clients.Client) bool { return ids[c.Info().ID] }}
 	}
 	if err := c.Args.Done(); err != nil {
 		return err
@@ -73,19 +77,19 @@ func (s *Server) listClients(c *command.Call) error {
 	publishCaller(c)
 	var text []byte
 	for _, client := range s.selected(conditions) {
-		text = client.describe(text)
+		text = Describe(text, client.Info())
 	}
 	c.Reply.Text(string(text))
 	return nil
 }
 
-func hasAddress(of func(*client) string, address []byte) func(*client) bool {
-	return func(c *client) bool { return of(c) == string(address) }
+func hasAddress(address []byte) condition {
+	return func(c clients.Client) bool { return c.Info().Address == string(address) }
 }
 
-func parseKillFilters(a *command.Args, caller *client) selection {
-	filters := map[string]func(*client) bool{} // a repeated one replaces the earlier
-	skipCaller := func(c *client) bool { return c != caller }
+func (s *Server) parseKillFilters(a *command.Args, caller clients.Client) selection {
+	filters := map[string]condition{} // a repeated one replaces the earlier
+	skipCaller := func(c clients.Client) bool { return c != caller }
 	filters["skipme"] = skipCaller
 	for a.More() {
 		if a.Len() < 2 {
@@ -94,25 +98,26 @@ func parseKillFilters(a *command.Args, caller *client) selection {
 		switch name := strings.ToLower(string(a.Bytes())); name {
 		case "id":
 			id := a.IntIn(1, math.MaxInt64, command.Error("ERR client-id should be greater than 0"))
-			filters[name] = func(c *client) bool { return c.id == id }
+			filters[name] = func(c clients.Client) bool { return c.Info().ID == id }
 		case "maxage":
 			age := a.IntIn(math.MinInt64, math.MaxInt64, command.Error("ERR maxage is not an integer or out of range"))
 			if age <= 0 {
 				a.Fail(command.Error("ERR maxage should be greater than 0"))
 			}
-			filters[name] = func(c *client) bool { return c.age() >= age }
+			filters[name] = func(c clients.Client) bool { return c.Info().Age() >= age }
 		case "type":
 			filters[name] = parseClientType(a)
 		case "addr":
-			filters[name] = hasAddress((*client).address, a.Bytes())
+			filters[name] = hasAddress(a.Bytes())
 		case "laddr":
-			filters[name] = hasAddress((*client).localAddress, a.Bytes())
+			address := string(a.Bytes())
+			filters[name] = func(c clients.Client) bool { return c.Info().LocalAddress == address }
 		case "user":
 			user := a.Bytes()
-			if !caller.server.users.Exists(string(user)) {
+			if !s.Users.Exists(string(user)) {
 				a.Fail(command.Errorf("ERR No such user '%s'", command.Excerpt(user)))
 			}
-			filters[name] = func(c *client) bool { return c.login.Name() == string(user) }
+			filters[name] = func(c clients.Client) bool { return c.Info().User == string(user) }
 		case "skipme":
 			if filters[name] = skipCaller; a.Word("NO") {
 				delete(filters, name)
@@ -130,9 +135,9 @@ func (s *Server) killClients(c *command.Call) error {
 	caller, byAddress := clientOf(c), c.Args.Len() == 1
 	var conditions selection
 	if byAddress {
-		conditions = selection{hasAddress((*client).address, c.Args.Bytes())}
+		conditions = selection{hasAddress(c.Args.Bytes())}
 	} else {
-		conditions = parseKillFilters(&c.Args, caller)
+		conditions = s.parseKillFilters(&c.Args, caller)
 	}
 	if err := c.Args.Done(); err != nil {
 		return err
@@ -148,4 +153,44 @@ func (s *Server) killClients(c *command.Call) error {
 		c.Reply.OK()
 	}
 	return nil
+}
+
+// unblockClient, as in Redis, does not release a client that a pause holds.
+func (s *Server) unblockClient(c *command.Call) error {
+	if c.Args.Len() > 2 {
+		return c.SubcommandError()
+	}
+	reason := dispatch.ErrTimedOut
+	switch words := c.Args.All()[3:]; {
+	case len(words) == 0, command.IsWord(words[0], "TIMEOUT"):
+	case command.IsWord(words[0], "ERROR"):
+		reason = command.Error("UNBLOCKED client unblocked via CLIENT UNBLOCK")
+	default:
+		return command.Error("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")
+	}
+	id := c.Args.Int()
+	if err := c.Args.Err(); err != nil {
+		return err
+	}
+	target := s.Clients.Find(id)
+	c.Reply.Bit(target != nil && target.Unblock(reason))
+	return nil
+}
+
+// closeClients lets the caller, if it is among the victims, have its reply first.
+func closeClients(c *command.Call, victims []clients.Client, reason error) {
+	for _, victim := range victims {
+		if victim == clientOf(c) {
+			c.Session.Closing = true
+		} else {
+			victim.Kill(reason)
+		}
+	}
+}
+
+var errRevoked = errors.New("its user was deleted or lost a channel")
+
+// CloseRevoked closes the connections that a change of users has shut out.
+func (s *Server) CloseRevoked(c *command.Call) {
+	closeClients(c, s.selected(selection{func(c clients.Client) bool { return c.(Client).Revoked() }}), errRevoked)
 }

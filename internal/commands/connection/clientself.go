@@ -1,4 +1,4 @@
-package server
+package connection
 
 import (
 	"bytes"
@@ -18,7 +18,7 @@ var ownClientCommands = []command.Command{
 		Syntax: "<ON|OFF|SKIP>", Summary: "Turns replies on or off, or skips the next."},
 	{Name: "no-touch", Arity: 3, Run: toggle(func(c *command.Call) *bool { return &c.Tx.NoTouch }),
 		Syntax: "<ON|OFF>", Summary: "Keeps the connection's commands from counting as uses of keys."},
-	{Name: "no-evict", Arity: 3, Flags: command.Admin, Run: toggle(func(c *command.Call) *bool { return &clientOf(c).state.noEvict }),
+	{Name: "no-evict", Arity: 3, Flags: command.Admin, Run: toggle(func(c *command.Call) *bool { return &clientOf(c).State().NoEvict }),
 		Syntax: "<ON|OFF>", Summary: "Sets a flag only, because Bitloom never evicts clients."},
 }
 
@@ -28,24 +28,23 @@ const maxClientText = 64 << 10
 const errClientName command.Error = "ERR Client names cannot contain spaces, newlines or special characters."
 
 func clientID(c *command.Call) error {
-	c.Reply.Int64(clientOf(c).id)
+	c.Reply.Int64(clientOf(c).Info().ID)
 	return nil
 }
 
 func clientInfo(c *command.Call) error {
-	c.Reply.Text(string(publishCaller(c).describe(nil)))
+	c.Reply.Text(string(Describe(nil, publishCaller(c).Info())))
 	return nil
 }
 
 // publishCaller brings what is shown of the caller up to the running command.
-func publishCaller(c *command.Call) *client {
-	c.Session.Last = c.Command
-	clientOf(c).publish()
+func publishCaller(c *command.Call) Client {
+	clientOf(c).Publish(c.Command)
 	return clientOf(c)
 }
 
 func clientGetName(c *command.Call) error {
-	if name := clientOf(c).state.name; name != "" {
+	if name := clientOf(c).State().Name; name != "" {
 		c.Reply.BulkString(name)
 	} else {
 		c.Reply.Null()
@@ -58,7 +57,7 @@ func clientSetName(c *command.Call) error {
 	if !isPlainWord(name) {
 		return errClientName
 	}
-	clientOf(c).state.name = string(name)
+	clientOf(c).State().Name = string(name)
 	c.Reply.OK()
 	return nil
 }
@@ -68,9 +67,9 @@ func clientSetInfo(c *command.Call) error {
 	var field *string
 	switch {
 	case command.IsWord(attribute, "LIB-NAME"):
-		field = &clientOf(c).state.libName
+		field = &clientOf(c).State().LibName
 	case command.IsWord(attribute, "LIB-VER"):
-		field = &clientOf(c).state.libVersion
+		field = &clientOf(c).State().LibVersion
 	default:
 		return command.Errorf("ERR Unrecognized option '%s'", command.Excerpt(attribute))
 	}
@@ -90,12 +89,12 @@ func isPlainWord(text []byte) bool {
 func clientReply(c *command.Call) error {
 	switch {
 	case c.Args.Word("ON"):
-		clientOf(c).session.SetMuted(false)
+		clientOf(c).SetMuted(false)
 		c.Reply.OK()
 	case c.Args.Word("OFF"):
-		clientOf(c).session.SetMuted(true)
+		clientOf(c).SetMuted(true)
 	case c.Args.Word("SKIP"):
-		clientOf(c).session.SkipReply()
+		clientOf(c).SkipReply()
 	}
 	return c.Args.Done()
 }

@@ -1,4 +1,5 @@
-package server
+// Package connection has the commands that work on connections: HELLO, AUTH, SELECT, CLIENT and the like.
+package connection
 
 import (
 	"math"
@@ -6,18 +7,51 @@ import (
 
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/observe/clients"
 )
 
-func (s *Server) connectionCommands() command.Family {
+// A Client is the connection that a command came from.
+type Client interface {
+	clients.Client
+	// Revoked reports whether its user is gone, or may not hear one of its subscriptions. Any goroutine may ask.
+	Revoked() bool
+
+	State() *clients.State
+	// Publish brings what others see up to the running command.
+	Publish(running *command.Command)
+	Login() *acl.Login
+	SetRESP3(on bool)
+	SetMuted(muted bool)
+	SkipReply()
+	// Reset makes the connection as it was when it opened.
+	Reset()
+}
+
+func clientOf(c *command.Call) Client { return c.Session.Host.(Client) }
+
+// A Server is what the commands need besides their caller.
+type Server struct {
+	RedisVersion string
+	Clients      *clients.Registry
+	Users        *acl.Users
+	Pause        *Pause
+}
+
+// Select is the one command of the family that a log holds.
+var Select = command.Command{Name: "select", Arity: 2, Flags: command.Fast | command.Alone, Run: selectDB,
+	Syntax: "index", Summary: "Switches to another database."}
+
+// Family returns the commands, with the given further subcommands of CLIENT.
+func (s *Server) Family(more []command.Command) command.Family {
 	const (
 		fast   = command.Fast
 		opens  = fast | command.NoAuth | command.Alone
 		closes = opens | command.Immediate | command.WhileSubscribed
 	)
 	return command.Family{Group: "connection", ACL: "connection", Commands: []command.Command{
-		{Name: "hello", Arity: -1, Flags: opens, SecretFrom: secretInHello, Run: hello,
+		{Name: "hello", Arity: -1, Flags: opens, SecretFrom: secretInHello, Run: s.hello,
 			Syntax: "[protover [AUTH username password] [SETNAME name]]", Summary: "Picks the protocol version and describes the server."},
-		{Name: "auth", Arity: -2, Flags: opens, SecretFrom: command.Always(1), Run: auth,
+		{Name: "auth", Arity: -2, Flags: opens, SecretFrom: command.Always(1), Run: s.auth,
 			Syntax: "[username] password", Summary: "Logs in as a user, or as the default user."},
 		{Name: "ping", Arity: -1, Flags: fast | command.WhileSubscribed | command.NeedsData, Run: ping,
 			Syntax: "[message]", Summary: "Checks that the server answers."},
@@ -27,13 +61,9 @@ func (s *Server) connectionCommands() command.Family {
 			Summary: "Closes the connection."},
 		{Name: "reset", Arity: 1, Flags: closes, Run: reset,
 			Summary: "Makes the connection as it was when it opened."},
-		{Name: "select", Arity: 2, Flags: fast | command.Alone, Run: selectDB,
-			Syntax: "index", Summary: "Switches to another database."},
-		{Name: "readonly", Arity: 1, Flags: fast, Run: cluster, Summary: "Tells clients that this is not a cluster."},
-		{Name: "readwrite", Arity: 1, Flags: fast, Run: cluster, Summary: "Tells clients that this is not a cluster."},
-		{Name: "asking", Arity: 1, Flags: fast, Run: cluster, Summary: "Tells clients that this is not a cluster."},
+		Select,
 		{Name: "client", Arity: -2, Flags: command.NoScript, KeepsCaching: true, Summary: "Works on connections.", Subcommands: slices.Concat(
-			ownClientCommands, s.otherClientCommands(), s.tracker.Subcommands(s.observeKeyspace))},
+			ownClientCommands, s.otherClientCommands(), more)},
 	}}
 }
 
@@ -41,19 +71,19 @@ const errHelloNeedsAuth command.Error = "NOAUTH HELLO must be called with the cl
 	"otherwise the HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client " +
 	"and select the RESP protocol version at the same time"
 
-func auth(c *command.Call) error {
+func (s *Server) auth(c *command.Call) error {
 	client := clientOf(c)
 	user, password := []byte(acl.DefaultName), c.Args.Bytes()
 	if c.Args.More() {
 		user, password = password, c.Args.Bytes()
-	} else if client.server.users.Passwordless() {
+	} else if s.Users.Passwordless() {
 		return command.Error("ERR AUTH <password> called without any password configured for the default user. " +
 			"Are you sure your configuration is correct?")
 	}
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	if err := client.login.Authenticate(c, user, password); err != nil {
+	if err := client.Login().Authenticate(c, user, password); err != nil {
 		return err
 	}
 	c.Reply.OK()
@@ -76,7 +106,7 @@ func secretInHello(args [][]byte) int {
 	return at
 }
 
-func hello(c *command.Call) error {
+func (s *Server) hello(c *command.Call) error {
 	version, name := int64(2), []byte(nil)
 	if c.Reply.RESP3 {
 		version = 3
@@ -101,7 +131,7 @@ func hello(c *command.Call) error {
 		}
 	}
 	if c.Args.Err() == nil && user != nil {
-		c.Args.Fail(clientOf(c).login.Authenticate(c, user, password))
+		c.Args.Fail(clientOf(c).Login().Authenticate(c, user, password))
 	}
 	if c.Session.NeedsAuth() {
 		c.Args.Fail(errHelloNeedsAuth)
@@ -110,25 +140,27 @@ func hello(c *command.Call) error {
 		return err
 	}
 	if name != nil {
-		clientOf(c).state.name = string(name)
+		clientOf(c).State().Name = string(name)
 	}
-	clientOf(c).ReleasePushes() // they are encoded in the old protocol
-	c.Reply.RESP3 = version == 3
-	clientOf(c).resp3.Store(c.Reply.RESP3)
-	describeServer(c, version)
+	clientOf(c).SetRESP3(version == 3)
+	s.describe(c, version)
 	return nil
 }
 
-func describeServer(c *command.Call, protocol int64) {
+func (s *Server) describe(c *command.Call, protocol int64) {
 	text := func(field, value string) { c.Reply.BulkString(field); c.Reply.BulkString(value) }
 	number := func(field string, value int64) { c.Reply.BulkString(field); c.Reply.Int64(value) }
 	c.Reply.Map(7)
 	text("server", "redis") // client-side caches turn themselves off for any other name
-	text("version", redisVersion)
+	text("version", s.RedisVersion)
 	number("proto", protocol)
-	number("id", clientOf(c).id)
+	number("id", clientOf(c).Info().ID)
 	text("mode", "standalone")
-	text("role", clientOf(c).server.roleName())
+	role := "master"
+	if c.Tx.Store().Following() {
+		role = "replica"
+	}
+	text("role", role)
 	c.Reply.BulkString("modules")
 	c.Reply.Array(0)
 }
@@ -169,13 +201,7 @@ func selectDB(c *command.Call) error {
 }
 
 func reset(c *command.Call) error {
-	client := clientOf(c)
-	client.stopListening()
-	client.ReleasePushes()
-	client.session.Reset()
-	client.logOut()
-	client.resp3.Store(false)
-	client.state.name, client.state.noEvict = "", false
+	clientOf(c).Reset()
 	c.Reply.Status("RESET")
 	return nil
 }

@@ -1,4 +1,4 @@
-package server
+package connection
 
 import (
 	"context"
@@ -8,11 +8,10 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/dispatch"
-	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
-// A pause is the state of CLIENT PAUSE. The zero value is not paused.
-type pause struct {
+// A Pause is the state of CLIENT PAUSE. The zero value is not paused.
+type Pause struct {
 	level atomic.Int32
 
 	mu    sync.Mutex
@@ -22,34 +21,39 @@ type pause struct {
 	lift  context.CancelFunc
 }
 
-func (p *pause) current() dispatch.Pause { return dispatch.Pause(p.level.Load()) }
+// Level returns which commands must wait.
+func (p *Pause) Level() dispatch.Pause { return dispatch.Pause(p.level.Load()) }
 
-// start never weakens or shortens a pause that is in force.
-func (p *pause) start(level dispatch.Pause, length time.Duration) {
+// Start never weakens or shortens a pause that is in force.
+func (p *Pause) Start(level dispatch.Pause, length time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.current() == dispatch.NotPaused {
+	if p.Level() == dispatch.NotPaused {
 		p.ended, p.lift = context.WithCancel(context.Background())
 		p.until, p.timer = time.Time{}, time.AfterFunc(length, func() { p.end(false) })
 	}
-	p.level.Store(int32(max(level, p.current())))
+	p.level.Store(int32(max(level, p.Level())))
 	if until := time.Now().Add(length); until.After(p.until) {
 		p.until = until
 		p.timer.Reset(length)
 	}
 }
 
-func (p *pause) end(early bool) {
+// Lift ends the pause early.
+func (p *Pause) Lift() { p.end(true) }
+
+func (p *Pause) end(early bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.current() != dispatch.NotPaused && (early || !time.Now().Before(p.until)) {
+	if p.Level() != dispatch.NotPaused && (early || !time.Now().Before(p.until)) {
 		p.level.Store(int32(dispatch.NotPaused))
 		p.timer.Stop()
 		p.lift()
 	}
 }
 
-func (p *pause) wait() command.Wait {
+// Wait returns what a paused command waits for.
+func (p *Pause) Wait() command.Wait {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return command.Wait{Until: p.ended}
@@ -70,34 +74,13 @@ func (s *Server) pauseClients(c *command.Call) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
-	s.pause.start(level, length)
+	s.Pause.Start(level, length)
 	c.Reply.OK()
 	return nil
 }
 
 func (s *Server) unpauseClients(c *command.Call) error {
-	s.pause.end(true)
+	s.Pause.Lift()
 	c.Reply.OK()
 	return nil
-}
-
-// paused returns what must wait now, for CLIENT PAUSE or for memory that a snapshot holds.
-func (s *Server) paused() dispatch.Pause {
-	level := s.pause.current()
-	if level == dispatch.NotPaused && s.store.Budget.Ask(memory.Change, 0) != nil {
-		return dispatch.PauseWrites
-	}
-	return level
-}
-
-// pauseEnd returns when to look again whether writes are paused.
-func (s *Server) pauseEnd() command.Wait {
-	if s.pause.current() != dispatch.NotPaused {
-		return s.pause.wait()
-	}
-	if s.store.Budget.Ask(memory.Change, 0) != nil {
-		s.store.Budget.Stall()
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), memory.RetryInterval)
-	return command.Wait{Until: ctx, Cancel: cancel}
 }

@@ -1,103 +1,163 @@
-package server
+// Package clients keeps the list of open connections, what each shows of itself, and their totals.
+package clients
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/base/scratch"
 )
 
-// A total is one of the running counts of INFO.
-type total int
+// A Client is a connection as any goroutine may use it.
+type Client interface {
+	Info() Info
+	Totals() Totals
+	Kill(reason error)
+	// Unblock ends the wait of a blocking command, and reports whether there was one.
+	Unblock(reason error) bool
+}
 
+// A Count is one of the figures in Totals.
+type Count int
+
+// The counts. Those before Open include the connections that have closed.
 const (
-	connections total = iota
-	rejectedConnections
-	commandsRun
-	bytesIn
-	bytesOut
-	queryLimitHits
-	outputLimitHits
-	totalKinds
+	Accepted Count = iota
+	Rejected
+	Commands
+	BytesIn
+	BytesOut
+	QueryLimitHits
+	OutputLimitHits
+	Open
+	Blocked
+	Subscribed
+	Watching
+	counts
 )
 
-type totals [totalKinds]int64
+// Totals are the figures of one connection, or their sums.
+type Totals [counts]int64
 
-func (t *totals) add(other totals, sign int64) {
-	for i := range t {
-		t[i] += sign * other[i]
+// A Registry is a server's connections. Each keeps its own counts, so that they share no
+// cache line. The zero value has none.
+type Registry struct {
+	mu        sync.Mutex
+	open      map[int64]Client
+	lastID    int64
+	closed    Totals
+	perSecond Totals
+
+	sampling  sync.Mutex
+	sampled   Totals
+	sampledAt time.Time
+}
+
+// Add registers the client that create makes for the next id, unless there are limit already.
+func (r *Registry) Add(limit int, create func(id int64) Client) Client {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.open) >= limit {
+		return nil
+	}
+	if r.open == nil {
+		r.open = map[int64]Client{}
+	}
+	r.lastID++
+	r.open[r.lastID] = create(r.lastID)
+	return r.open[r.lastID]
+}
+
+func (t *Totals) add(counts []int64) {
+	for i, n := range counts {
+		t[i] += n
 	}
 }
 
-// counters holds what is not counted by the open connections themselves, which keep
-// their own counts so that they share no cache line.
-type counters struct {
-	mu         sync.Mutex
-	closed     totals
-	sampled    totals
-	sampledAt  time.Time
-	perSecond  totals
-	peakMemory int64
+// Find returns nil if there is no such connection.
+func (r *Registry) Find(id int64) Client {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.open[id]
 }
 
-func (c *counters) add(t totals, sign int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.closed.add(t, sign)
+// All returns the open connections, oldest first.
+func (r *Registry) All() []Client {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	all := make([]Client, 0, len(r.open))
+	for _, id := range slices.Sorted(maps.Keys(r.open)) {
+		all = append(all, r.open[id])
+	}
+	return all
 }
 
-func (c *counters) notePeak(used int64) int64 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.peakMemory = max(c.peakMemory, used)
-	return c.peakMemory
+// Increment counts an event that no open connection counts.
+func (r *Registry) Increment(count Count) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed[count]++
 }
 
-func (c *counters) sample(now totals, used int64) {
-	c.notePeak(used)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if elapsed := time.Since(c.sampledAt); elapsed >= time.Second {
-		for i := range now {
-			c.perSecond[i] = int64(float64(max(now[i]-c.sampled[i], 0)) / elapsed.Seconds())
-		}
-		c.sampled, c.sampledAt = now, time.Now()
+// Remove forgets a client, if it is still there, and keeps its counts.
+func (r *Registry) Remove(id int64) {
+	c := r.Find(id)
+	if c == nil {
+		return
+	}
+	last := c.Totals()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.open[id] != nil {
+		delete(r.open, id)
+		r.closed.add(last[:Open])
 	}
 }
 
-func (c *counters) rates() totals {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.perSecond
-}
+var lists scratch.Slices[Client]
 
-func (s *Server) totals() totals {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.counters.mu.Lock()
-	sum := s.counters.closed
-	s.counters.mu.Unlock()
-	for _, c := range s.clients {
-		sum.add(c.totals(), 1)
+// Totals returns the sums, and how fast they grew each second up to the last Sample.
+func (r *Registry) Totals() (sums, perSecond Totals) {
+	open := lists.Get()
+	defer lists.Put(open)
+	r.mu.Lock()
+	sums, perSecond = r.closed, r.perSecond
+	*open = slices.AppendSeq(*open, maps.Values(r.open))
+	r.mu.Unlock()
+	for _, c := range *open { // unlocked, because whoever holds a client's locks may call Find
+		own := c.Totals()
+		sums.add(own[:])
 	}
-	return sum
+	return sums, perSecond
 }
 
-func (c *client) totals() totals {
-	state := c.published()
-	return totals{connections: 1, commandsRun: state.commands, bytesIn: state.bytesIn, bytesOut: c.outbox.Sent()}
-}
-
-// resetStats is CONFIG RESETSTAT.
-func (s *Server) resetStats(c *command.Call) {
-	clientOf(c).publish()
-	s.counters.add(s.totals(), -1)
-	for _, entry := range s.table.Entries() {
-		entry.ResetStats()
+// Sample works out the rates again, if a second has passed.
+func (r *Registry) Sample() {
+	r.sampling.Lock()
+	defer r.sampling.Unlock()
+	elapsed := time.Since(r.sampledAt)
+	if elapsed < time.Second {
+		return
 	}
-	s.table.ResetErrors()
-	s.replication.ResetStats()
-	s.scripts.ResetStats()
-	s.users.ResetStats()
-	c.Tx.Databases().ResetStats()
+	now, _ := r.Totals()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i := range now {
+		r.perSecond[i] = int64(float64(max(now[i]-r.sampled[i], 0)) / elapsed.Seconds())
+	}
+	r.sampled, r.sampledAt = now, time.Now()
+}
+
+// ResetStats makes the running counts start from zero.
+func (r *Registry) ResetStats() {
+	r.sampling.Lock()
+	defer r.sampling.Unlock()
+	now, _ := r.Totals()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i := range Open {
+		r.closed[i] -= now[i]
+	}
 }

@@ -1,4 +1,4 @@
-package server
+package info
 
 import (
 	"fmt"
@@ -27,13 +27,13 @@ func memoryUsage(c *command.Call) error {
 	return nil
 }
 
-func (s *Server) memoryStats(c *command.Call) error {
-	keys, data, used := c.Tx.Databases().CountAll(), s.store.Budget.Data(), s.store.Budget.Used()
+func (s *Source) memoryStats(c *command.Call) error {
+	keys, data, used := c.Tx.Databases().CountAll(), s.Store.Budget.Data(), s.Store.Budget.Used()
 	figures := []struct {
 		name  string
 		value int64
 	}{
-		{"peak.allocated", s.counters.notePeak(used)}, {"total.allocated", used},
+		{"peak.allocated", s.notePeak(used)}, {"total.allocated", used},
 		{"clients.normal", used - data}, {"overhead.total", used - data},
 		{"keys.count", keys}, {"keys.bytes-per-key", data / max(keys, 1)}, {"dataset.bytes", data},
 		{"allocator.resident", memory.Resident()}, {"fragmentation.bytes", memory.Resident() - used},
@@ -46,11 +46,11 @@ func (s *Server) memoryStats(c *command.Call) error {
 	return nil
 }
 
-func (s *Server) memoryDoctor(c *command.Call) error {
-	budget := s.store.Budget
+func (s *Source) memoryDoctor(c *command.Call) error {
+	budget := s.Store.Budget
 	text := fmt.Sprintf("Data holds %s and clients' buffers %s. The process has taken %s of the %s that it may use.\n",
 		humanBytes(budget.Data()), humanBytes(budget.Used()-budget.Data()), humanBytes(memory.Resident()), humanBytes(budget.Machine()))
-	if s.store.Full() {
+	if s.Store.Full() {
 		text += "Memory is full: commands that add data are refused.\n"
 	}
 	c.Reply.Text(text)
@@ -70,16 +70,4 @@ func memoryPurge(c *command.Call) error {
 	debug.FreeOSMemory()
 	c.Reply.OK()
 	return nil
-}
-
-// humanBytes spells a size as INFO does: 1.50M.
-func humanBytes(n int64) string {
-	if n < 1024 {
-		return fmt.Sprintf("%dB", n)
-	}
-	size, units := float64(n)/1024, "KMGTPE"
-	for ; size >= 1024; units = units[1:] {
-		size /= 1024
-	}
-	return fmt.Sprintf("%.2f%c", size, units[0])
 }
