@@ -17,7 +17,9 @@ type Family struct {
 	// Group is Redis's name for it: "string", "bitmap", "generic", "connection"…
 	Group string
 	// ACL is the default for its commands.
-	ACL      string
+	ACL string
+	// Flags are added to those of all its commands.
+	Flags    Flags
 	Commands []Command
 }
 

@@ -41,6 +41,8 @@ const (
 	NeedsData
 	// Scripted marks a command that runs a script.
 	Scripted
+	// StoresElements marks a command whose arguments a file can give back only in one piece, unlike a string.
+	StoresElements
 	// RunsQueue marks EXEC.
 	RunsQueue
 )

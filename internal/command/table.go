@@ -32,7 +32,7 @@ func NewTable(families ...Family) *Table {
 	t := &Table{byName: map[string]*Command{}}
 	for _, family := range families {
 		for _, c := range family.Commands {
-			c.ACL = cmp.Or(c.ACL, family.ACL)
+			c.ACL, c.Flags = cmp.Or(c.ACL, family.ACL), c.Flags|family.Flags
 			register(t.byName, c, family.Group, "")
 		}
 	}

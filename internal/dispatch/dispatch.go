@@ -134,8 +134,8 @@ func (s *Session) execute(r *request, l *keyspace.Locker) (waits bool) {
 	}
 	c.Begin(r.command, r.args, r.keys, r.hint)
 	l.Begin(r.flags&command.ReadOnly != 0, r.first, r.keys)
-	if r.flags&command.Write != 0 && l.Journaling() {
-		err = l.ReserveLog(r.args)
+	if r.flags&command.Write != 0 && isLarge(r.args) {
+		err = s.admitLarge(r, l)
 	}
 	if err == nil {
 		err = r.command.Run(c)

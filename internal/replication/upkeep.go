@@ -24,6 +24,7 @@ func encode(words string) []byte { return resp.AppendCommand(nil, bytes.Fields([
 
 // upkeep pings the replicas, and enforces the limits that depend on time.
 func (n *Node) upkeep() {
+	n.backlog.Trim()
 	s := n.Settings.Get()
 	n.mu.Lock()
 	for _, f := range n.feeds {

@@ -2,6 +2,7 @@ package connections
 
 import (
 	"crypto/tls"
+	"fmt"
 	"net"
 	"slices"
 	"strconv"
@@ -352,7 +353,7 @@ func TestAWaiterIsServedItsOwnCommandWhateverCameBeforeIt(t *testing.T) {
 	waiter, pusher, long := connect(), connect(), strings.Repeat("x", 300_000)
 	for round := range 200 {
 		job := strconv.Itoa(round)
-		require.NoError(t, waiter.Send([]string{"SET", "v", long}, []string{"INCR", "n"}, []string{"BLPOP", "q", "0"}))
+		waiter.send(fmt.Sprintf("*3;$3;SET;$1;v;$%d;%s;INCR n;BLPOP q 0", len(long), long))
 		time.Sleep(time.Duration(round) * 5 * time.Microsecond) // so that pushes meet every stage of that
 		pusher.do("RPUSH q " + job)
 		waiter.hears("OK", strconv.Itoa(round+1), "[q "+job+"]")

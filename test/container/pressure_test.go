@@ -5,6 +5,7 @@ package container
 import (
 	"io"
 	"net"
+	"strconv"
 	"testing"
 	"time"
 
@@ -40,9 +41,16 @@ func TestAScriptThatHoardsIsStopped(t *testing.T) {
 }
 
 func TestALongValueIsReplacedAgainAndAgain(t *testing.T) {
-	s := start(t, usualLimit)
-	for i := range 4 {
+	s, replica := start(t, usualLimit), start(t, usualLimit)
+	for i := range 3 {
 		s.must("SET", "k", noise(i, 100*mib))
+	}
+	replica.follow(s)
+	replica.catchUp(s)
+	for i := range 2 {
+		s.must("SET", "k", noise(5+i, 100*mib))
+		replica.catchUp(s)
+		await(t, "the backlog to shrink", func() bool { return s.InfoInt("repl_backlog_histlen") < 2*mib })
 	}
 	s.must("SET", "k", noise(4, 100*mib), "EX", "100000")
 	s.reopens()
@@ -205,4 +213,12 @@ func TestARequestThatIsTooLargeIsRefusedBeforeItIsCopied(t *testing.T) {
 		conn.Close()
 		assert.Equal(t, "PONG", s.must("PING"))
 	}
+}
+
+func TestAPopThatTheLogCouldNotHoldIsRefused(t *testing.T) {
+	s := start(t, 96*mib)
+	s.fill(96*mib, growers["set"])
+	members, _ := strconv.Atoi(s.must("SCARD", "k"))
+	assert.Contains(t, s.Do("SPOP", "k", itoa(members-1)).Text, "OOM")
+	assert.Len(t, s.Do("SPOP", "k", "2000").Elems, 2000)
 }

@@ -134,3 +134,24 @@ func TestTheLargestTransactionThatIsAcceptedReachesAReplicaAndReopens(t *testing
 		})
 	}
 }
+
+func TestTheLongestElementsReopenBesideAllThatFitsAfterThem(t *testing.T) {
+	const limit = 128 * mib
+	long := noise(0, limit/12)
+	for _, add := range []command{{"HSET", "long", "f", long}, {"SADD", "long", long}, {"RPUSH", "long", long}, {"ZADD", "long", "1", long}} {
+		t.Run(add[0], func(t *testing.T) {
+			s := start(t, limit)
+			s.must("SELECT", "1") // so that it is loaded last
+			assert.Contains(t, s.Do(append(add[:len(add)-1:len(add)-1], long+"x")...).Text, "OOM a key or element")
+			s.must(add...)
+			s.must("SELECT", "0")
+			s.fill(limit, growers["string"])
+			s.rewriteLog()
+			s.kill()
+			s.launch()
+			s.must("DEL", "k")
+			s.must("SELECT", "1")
+			assert.Equal(t, "1", s.must("EXISTS", "long"))
+		})
+	}
+}

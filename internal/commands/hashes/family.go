@@ -23,7 +23,7 @@ const (
 var oneKey = command.OneKey
 
 // Family is the hash commands.
-var Family = command.Family{Group: "hash", ACL: "hash", Commands: []command.Command{
+var Family = command.Family{Group: "hash", ACL: "hash", Flags: command.StoresElements, Commands: []command.Command{
 	{Name: "hset", Arity: -4, Flags: grow | fast, Keys: oneKey, Use: command.Updates, Replica: command.Redis70, Run: hset, Prefetch: elements.Prefetch(2),
 		Syntax: "key field value [field value ...]", Summary: "Sets fields, and counts the new ones."},
 	{Name: "hmset", Arity: -4, Flags: grow | fast, Keys: oneKey, Use: command.Updates, Replica: command.Redis70, Run: hmset, Prefetch: elements.Prefetch(2),

@@ -22,7 +22,7 @@ const (
 var oneKey = command.OneKey
 
 // Family is the list commands.
-var Family = command.Family{Group: "list", ACL: "list", Commands: []command.Command{
+var Family = command.Family{Group: "list", ACL: "list", Flags: command.StoresElements, Commands: []command.Command{
 	{Name: "lpush", Arity: -3, Flags: grow | fast, Keys: oneKey, Use: command.Inserts, Replica: command.Redis70, Run: left.push, Prefetch: prefetch,
 		Syntax: pushSyntax, Summary: "Adds elements at the head, and returns the length."},
 	{Name: "rpush", Arity: -3, Flags: grow | fast, Keys: oneKey, Use: command.Inserts, Replica: command.Redis70, Run: right.push, Prefetch: prefetch,

@@ -17,7 +17,7 @@ const (
 var oneKey, allKeys = command.OneKey, command.AllKeys
 
 // Family is the set commands.
-var Family = command.Family{Group: "set", ACL: "set", Commands: []command.Command{
+var Family = command.Family{Group: "set", ACL: "set", Flags: command.StoresElements, Commands: []command.Command{
 	{Name: "sadd", Arity: -3, Flags: grow | fast, Keys: oneKey, Use: command.Inserts, Replica: command.Redis70, Run: sadd, Prefetch: elements.Prefetch(2),
 		Syntax: "key member [member ...]", Summary: "Adds members, and counts the new ones."},
 	{Name: "srem", Arity: -3, Flags: write | fast, Keys: oneKey, Use: command.Removes, Replica: command.Redis70, Run: elements.Remove(collection.Set), Prefetch: elements.Prefetch(2),

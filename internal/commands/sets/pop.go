@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/elements"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/collection"
 )
@@ -33,6 +34,11 @@ func spop(c *command.Call) error {
 		c.Tx.Notify(key, collection.SetType.Event("spop"))
 		c.Tx.DeleteAsDel(key)
 	default:
+		if c.Tx.Journaling() { // the members that go, as the log and then a replica hold them
+			if err := c.Tx.Hold(2 * count * (set.Object().Size()/set.Len() + elements.Overhead)); err != nil {
+				return err
+			}
+		}
 		if counted {
 			c.Reply.Set(count)
 		}

@@ -17,7 +17,7 @@ const (
 var oneThenCounted = command.Keys{First: 1, Step: 1, Except: 2, Counted: true}
 
 // Family is the sketch commands.
-var Family = command.Family{Group: "module", Commands: []command.Command{
+var Family = command.Family{Group: "module", Flags: command.StoresElements, Commands: []command.Command{
 	{Name: "cms.initbydim", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "cms fast", Run: countMinByDim,
 		Syntax: "key width depth", Summary: "Creates a Count-Min sketch of the given size."},
 	{Name: "cms.initbyprob", Arity: 4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "cms fast", Run: countMinByProb,

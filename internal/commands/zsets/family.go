@@ -26,7 +26,7 @@ const (
 )
 
 // Family is the sorted-set commands.
-var Family = command.Family{Group: "sorted-set", ACL: "sortedset", Commands: []command.Command{
+var Family = command.Family{Group: "sorted-set", ACL: "sortedset", Flags: command.StoresElements, Commands: []command.Command{
 	{Name: "zadd", Arity: -4, Flags: grow | fast, Keys: oneKey, Use: command.Updates, Replica: respelling(2), Run: zadd, Prefetch: prefetchLast,
 		Syntax: "key [NX|XX] [GT|LT] [CH] [INCR] score member [score member ...]", Summary: "Adds members or changes their scores, and counts the new ones."},
 	{Name: "zincrby", Arity: 4, Flags: grow | fast, Keys: oneKey, Use: command.Edits, Replica: respelling(2), Run: zincrby, Prefetch: prefetchLast,

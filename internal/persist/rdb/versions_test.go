@@ -182,7 +182,7 @@ func TestAdmitHearsOfWhatTemplatesAndRunsExpandTo(t *testing.T) {
 	runs, err := stripes.ToRoaring()
 	require.NoError(t, err)
 	require.Less(t, len(runs), 2000)
-	longName := "\xf2\x07\x01" + blob(0, strings.Repeat("n", limit*2/3))[1:]
+	longName := "\xf2\x07\x01" + blob(0, strings.Repeat("n", limit*3/5))[1:]
 
 	for name, c := range map[string]struct {
 		records string

@@ -155,14 +155,7 @@ func (b *Backlog) write(p []byte) {
 // grow adds a block, which is an old one if any is no longer needed or memory is full.
 func (b *Backlog) grow() {
 	b.loseBefore(b.End() - b.most)
-	needed := b.End() - b.keep
-	for _, c := range b.cursors {
-		needed = min(needed, c.offset)
-	}
-	var block *[blockLen]byte
-	for b.start+blockLen <= needed {
-		block = b.dropFirst()
-	}
+	block := b.trim()
 	for b.memory.Resize((len(b.blocks)+1)*blockLen) != nil && len(b.blocks) > 0 {
 		block = b.dropFirst()
 	}
@@ -170,6 +163,27 @@ func (b *Backlog) grow() {
 		block = new([blockLen]byte)
 	}
 	b.blocks = append(b.blocks, block)
+}
+
+// trim drops the blocks that nobody needs, and returns one of them, if there is any.
+func (b *Backlog) trim() (spare *[blockLen]byte) {
+	needed := b.End() - b.keep
+	for _, c := range b.cursors {
+		needed = min(needed, c.offset)
+	}
+	for b.start+blockLen <= needed {
+		spare = b.dropFirst()
+	}
+	return spare
+}
+
+// Trim gives back the memory of what every replica has taken, as the next write would.
+func (b *Backlog) Trim() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.trim() != nil {
+		b.memory.Release(max(b.memory.Size()-len(b.blocks)*blockLen, 0))
+	}
 }
 
 func (b *Backlog) dropFirst() *[blockLen]byte {

@@ -24,7 +24,7 @@ func (tx *Tx) Journaling() bool { return tx.store.Journal != nil || tx.store.Bac
 // Unlogged returns the bytes that the Tx holds of writes on their way to the log or to replicas.
 func (l *Locker) Unlogged() int64 { return int64(l.batch.Copied()) }
 
-// ReserveLog asks for the memory that journalling a write will take, before it runs. Its long
+// ReserveLog asks for the memory that journalling a large write will take, before it runs. Its long
 // arguments must stay as they are until Unlock, because they are not copied.
 func (l *Locker) ReserveLog(args [][]byte) error {
 	if !l.Journaling() {
@@ -36,9 +36,6 @@ func (l *Locker) ReserveLog(args [][]byte) error {
 		if size += len(arg); len(arg) >= journal.LongArg && l.atomic == notAtomic {
 			long += len(arg)
 		}
-	}
-	if size < memory.SmallAllocation {
-		return nil
 	}
 	l.largeArgs = args
 	return l.Grow(&l.logging, size-long)

@@ -83,7 +83,7 @@ func (tx *Tx) ask(purpose memory.Purpose, request func(memory.Purpose) error) er
 	return request(memory.Replay)
 }
 
-// Compact gives every bitmap its smallest form at once. If the Tx holds shards, it passes over
+// Compact gives every bitmap and table its smallest form at once. If the Tx holds shards, it passes over
 // those that others hold.
 func (l *Locker) Compact() {
 	l.measureEdits()
@@ -115,6 +115,9 @@ func (l *Locker) compactShard(shard int) {
 			}
 		}
 		l.DB = db
+		before := measureOf(&l.shard(shard).tables[db])
+		before.table.TrimAll() // as eviction did, which a log shows as plain deletes
+		l.account(before)
 		for _, name := range names {
 			key := l.store.Key(name)
 			t, e, _ := l.find(key)

@@ -106,10 +106,22 @@ func (b *Budget) Room(p Purpose) int64 {
 // Ask returns nil if n more bytes may be allocated for a purpose. It counts nothing, so it is
 // for memory that is soon let go of.
 func (b *Budget) Ask(p Purpose, n int64) error {
-	if n > b.Room(p) {
+	if !b.hasRoom(p, n) {
 		return ErrFull
 	}
 	return b.askHeap(p, n)
+}
+
+// hasRoom does not refuse a large request for uncounted memory that may have gone.
+func (b *Budget) hasRoom(p Purpose, n int64) bool {
+	short := n - b.Room(p)
+	if short > 0 && n >= b.machine/largeShare && b.heap.uncounted.Load() > max(short, b.limits[p].heap-b.limits[p].total) {
+		b.heap.mu.Lock()
+		defer b.heap.mu.Unlock()
+		b.collect(n)
+		return n <= b.Room(p)
+	}
+	return short <= 0
 }
 
 // Take is Ask that counts the bytes as data, until Add takes them off again.
@@ -117,7 +129,7 @@ func (b *Budget) Take(p Purpose, n int64) error { return b.take(&b.data, p, n, n
 
 // take counts n bytes, for which fresh ones are about to be allocated.
 func (b *Budget) take(counter *atomic.Int64, p Purpose, n, fresh int64) error {
-	if n > b.Room(p) {
+	if !b.hasRoom(p, n) {
 		return ErrFull
 	}
 	// Counting before the second look means that two callers cannot both be given the last bytes.

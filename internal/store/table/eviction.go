@@ -61,3 +61,11 @@ func (t *Table) Trim(hash uint64) {
 		t.compact(t.own(hash), 0)
 	}
 }
+
+// TrimAll is Trim for every arena.
+func (t *Table) TrimAll() {
+	for hash, more := uint64(0), t.count > 0; more; more = hash != 0 {
+		t.Trim(hash)
+		hash = t.segmentOf(hash).nextHash(hash)
+	}
+}

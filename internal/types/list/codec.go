@@ -45,10 +45,10 @@ func decodeList(d *codec.Decoder, kind codec.Tag) value.Object {
 		walk := nodeWalker(d, kind, built)
 		switch node := d.View(&d.Text); {
 		case walk == nil:
-			if d.Reserve(built.Size() + len(d.Text) + len(node)) {
+			if d.Reserve(built.Size() + len(node)) {
 				built.Add(node)
 			}
-		case d.Reserve(built.Size() + len(d.Text) + maxSpelling*len(node)):
+		case d.Reserve(built.Size() + maxSpelling*len(node)):
 			d.Check(walk(node, built.Add), codec.BadPacked)
 		}
 	}

@@ -38,9 +38,9 @@ type Decoder struct {
 	Version  int
 	admitted int // for the current value and the templates
 
-	templates    map[uint64]Template
-	templateSize int // of all that are in memory
-	sharedSize   int // of those that outlast the current value
+	templates  map[uint64]Template
+	beside     int // bytes held beside the current value: templates, and the window
+	sharedSize int // of those that outlast the current value
 
 	window []byte // the latest output of LZF
 
@@ -98,17 +98,24 @@ func (d *Decoder) Check(sound bool, problem string) bool {
 
 // BeginValue forgets what was admitted for the value before.
 func (d *Decoder) BeginValue() {
-	d.templateSize, d.admitted = d.sharedSize, min(d.admitted, d.sharedSize)
+	d.beside, d.admitted = d.sharedSize, min(d.admitted, d.sharedSize)
 }
 
 // Reserve asks whether the current value may take total bytes.
 func (d *Decoder) Reserve(total int) bool {
-	total += d.templateSize
+	total += d.beside
 	if total >= d.admitted+max(admitStep, d.admitted/admitShare) && d.Admit != nil && d.OK() {
 		d.admitted = total
 		d.Fail(d.Admit(total))
 	}
 	return d.OK()
+}
+
+// reserveBeside asks for n bytes that the decoder holds beside the current value.
+func (d *Decoder) reserveBeside(n int) bool {
+	value := max(d.admitted-d.beside, 0)
+	d.beside += n
+	return d.Reserve(value)
 }
 
 // fill reads until n bytes are buffered.

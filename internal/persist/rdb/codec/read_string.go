@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/bitloom/bitloom/internal/persist/rdb/lzf"
@@ -112,7 +113,17 @@ func (d *Decoder) ShortString() (p []byte, ok bool) {
 func (d *Decoder) Gather(h StringHeader, room *[]byte) []byte {
 	*room = (*room)[:0]
 	d.Pieces(h, func(at int, piece []byte) {
-		if d.Reserve(at + len(piece)) {
+		if need := at + len(piece); need > cap(*room) {
+			// It follows the bytes that have come, since the length may be a lie, but in few steps.
+			size := h.Len
+			for size/8 >= need {
+				size /= 8
+			}
+			if d.reserveBeside(size) {
+				*room = slices.Grow(*room, size-at)
+			}
+		}
+		if d.OK() {
 			*room = append(*room, piece...)
 		}
 	})

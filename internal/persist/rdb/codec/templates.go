@@ -45,7 +45,7 @@ func (d *Decoder) addName(t *Template, name []byte) {
 	if before := len(t.names); d.Reserve(len(name)) {
 		t.names = append(binary.AppendUvarint(t.names, uint64(len(name))), name...)
 		t.count++
-		d.templateSize += len(t.names) - before
+		d.beside += len(t.names) - before
 	}
 }
 
@@ -80,9 +80,9 @@ func (d *Decoder) DefineTemplate() {
 	if d.templates == nil {
 		d.templates = map[uint64]Template{}
 	}
-	d.templateSize += templateOverhead
+	d.beside += templateOverhead
 	d.templates[id] = d.template(namesCounted)
-	d.sharedSize = d.templateSize
+	d.sharedSize = d.beside
 }
 
 // DefinedTemplate returns a template that the file has defined.
