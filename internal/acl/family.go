@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 )
 
 type handlers struct {
@@ -23,13 +24,13 @@ func (u *Users) Family(changed func(*command.Call)) command.Family {
 		{Name: "acl", Arity: -2, Flags: command.NoScript, Summary: "Works on users.", Subcommands: []command.Command{
 			{Name: "cat", Arity: -2, Run: h.listCategory,
 				Syntax: "[category]", Summary: "Lists the categories, or the commands in one."},
-			{Name: "deluser", Arity: -3, Flags: admin, SecretFrom: command.Always(2), Run: h.deleteUsers,
+			{Name: "deluser", Arity: -3, Flags: admin, SecretFrom: syntax.Always(2), Run: h.deleteUsers,
 				Syntax: "username [username ...]", Summary: "Deletes users and closes their connections."},
-			{Name: "dryrun", Arity: -4, Flags: admin, SecretFrom: command.Always(4), Run: h.dryRun,
+			{Name: "dryrun", Arity: -4, Flags: admin, SecretFrom: syntax.Always(4), Run: h.dryRun,
 				Syntax: "username command [arg [arg ...]]", Summary: "Says whether a user may run a command."},
 			{Name: "genpass", Arity: -2, Run: generatePassword,
 				Syntax: "[bits]", Summary: "Returns a random password, of 256 bits by default."},
-			{Name: "getuser", Arity: 3, Flags: admin, SecretFrom: command.Always(2), Run: h.getUser,
+			{Name: "getuser", Arity: 3, Flags: admin, SecretFrom: syntax.Always(2), Run: h.getUser,
 				Syntax: "username", Summary: "Returns a user's flags, password hashes and rules."},
 			{Name: "list", Arity: 2, Flags: admin, Run: h.list,
 				Summary: "Returns every user as a line of an ACL file."},
@@ -39,7 +40,7 @@ func (u *Users) Family(changed func(*command.Call)) command.Family {
 				Syntax: "[count|RESET]", Summary: "Returns or forgets the latest refusals."},
 			{Name: "save", Arity: 2, Flags: admin, Run: h.saveFile,
 				Summary: "Writes the users to the ACL file."},
-			{Name: "setuser", Arity: -3, Flags: admin, SecretFrom: command.Always(2), Run: h.setUser,
+			{Name: "setuser", Arity: -3, Flags: admin, SecretFrom: syntax.Always(2), Run: h.setUser,
 				Syntax: "username [rule [rule ...]]", Summary: "Creates or changes a user, by all the rules or none."},
 			{Name: "users", Arity: 2, Flags: admin, Run: h.listNames,
 				Summary: "Returns the names of the users."},

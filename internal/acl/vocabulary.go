@@ -36,7 +36,7 @@ func newVocabulary(table *command.Table) *vocabulary {
 	for i, c := range v.entries {
 		v.index[c] = i
 		v.learn(c.FullName(), i)
-		for _, category := range append(c.Categories(), "all") {
+		for _, category := range append(Categories(c), "all") {
 			v.learn("@"+category, i)
 		}
 	}

@@ -7,10 +7,12 @@
 package command
 
 import (
-	"cmp"
-
+	"github.com/bitloom/bitloom/internal/observe/callstats"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
+
+// ModuleGroup is the group of the commands that Redis has in RedisBloom.
+const ModuleGroup = "module"
 
 // A Family is a group of commands.
 type Family struct {
@@ -66,19 +68,26 @@ type Command struct {
 	// KeepsCaching means that CLIENT CACHING passes over the command and its subcommands, and applies to the next.
 	KeepsCaching bool
 
-	group    string
-	fullName string // "client|id"
-	registration
+	// A Table fills in the rest.
+	*callstats.Counter
+	group       string
+	fullName    string // "client|id"
+	nameWords   int    // two for a subcommand
+	subcommands map[string]*Command
+	renamed     bool
 }
 
 // FullName returns the name with its parent's: "client|id".
 func (c *Command) FullName() string { return c.fullName }
 
-// inherit gives a subcommand what holds for all those of its parent.
-func (c *Command) inherit(parent *Command) {
-	c.Flags |= parent.Flags & NoScript
-	c.ACL, c.KeepsCaching = cmp.Or(c.ACL, parent.ACL), parent.KeepsCaching
-}
+// Group returns the name of the command's family.
+func (c *Command) Group() string { return c.group }
+
+// Children returns the subcommands, HELP included, in alphabetical order.
+func (c *Command) Children() []*Command { return sorted(c.subcommands) }
+
+// Renamed reports whether clients may know the command by another name than its own.
+func (c *Command) Renamed() bool { return c.renamed }
 
 func (c *Command) accepts(count int) bool {
 	return count == c.Arity || c.Arity < 0 && count >= -c.Arity

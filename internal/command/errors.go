@@ -65,8 +65,8 @@ func arityError(c *Command) error {
 	return Errorf("ERR wrong number of arguments for '%s' command", c.fullName)
 }
 
-// callError explains why args, which name c, cannot be run; or returns nil.
-func callError(c *Command, args [][]byte) error {
+// CheckArity explains why args, which name c, cannot be run, or returns nil. A nil c is an unknown command.
+func (c *Command) CheckArity(args [][]byte) error {
 	switch {
 	case c == nil:
 		return unknownCommand(args)

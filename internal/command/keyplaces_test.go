@@ -10,6 +10,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/keys"
 	"github.com/bitloom/bitloom/internal/commands/migrate"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 )
 
@@ -23,7 +24,7 @@ var streams = command.Keys{Find: func(args [][]byte, _ command.KeyRange) (first,
 
 // filtered places `numkeys key [key ...] [FILTER key]`.
 var filtered = command.Keys{First: 2, Step: 1, Counted: true, Find: func(args [][]byte, counted command.KeyRange) (first, second command.KeyRange) {
-	if word, at := command.NextOption(args, counted.To, []command.Option{{Word: "FILTER", Values: 1}}); word != "" {
+	if word, at := syntax.NextOption(args, counted.To, []syntax.Option{{Word: "FILTER", Values: 1}}); word != "" {
 		second = command.KeyRange{From: at, To: at + 1}
 	}
 	return counted, second

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,14 +18,6 @@ type Table struct {
 	callstats.ErrorCounter
 	byName map[string]*Command
 	index  nameIndex
-}
-
-// A registration is what a Table adds to an entry.
-type registration struct {
-	nameWords   int // two for a subcommand
-	subcommands map[string]*Command
-	renamed     bool
-	*callstats.Counter
 }
 
 // NewTable returns the table of the given families.
@@ -51,7 +44,8 @@ func register(byName map[string]*Command, c Command, group, prefix string) {
 		c.subcommands = map[string]*Command{}
 		c.Subcommands = append(slices.Clone(c.Subcommands), helpFor(&c))
 		for _, sub := range c.Subcommands {
-			sub.inherit(&c)
+			sub.Flags |= c.Flags & NoScript
+			sub.ACL, sub.KeepsCaching = cmp.Or(sub.ACL, c.ACL), c.KeepsCaching
 			register(c.subcommands, sub, group, c.Name+"|")
 		}
 	}
@@ -109,16 +103,22 @@ func helpFor(parent *Command) Command {
 	}}
 }
 
-// Renamed reports whether clients may know the command by another name than its own.
-func (c *Command) Renamed() bool { return c.renamed }
-
 // Resolve returns the command or subcommand that args name, and why it cannot be run with them.
 func (t *Table) Resolve(args [][]byte) (*Command, error) {
 	if c := t.index.find(args[0]); c != nil && c.accepts(len(args)) {
 		return c, nil
 	}
 	c := t.find(args)
-	return c, callError(c, args)
+	return c, c.CheckArity(args)
+}
+
+// Find returns the command or subcommand that args name, or nil.
+func (t *Table) Find(args [][]byte) *Command {
+	c := t.find(args)
+	if c != nil && c.subcommands != nil && len(args) > 1 {
+		return nil
+	}
+	return c
 }
 
 // find returns the command or subcommand that args name. Where a subcommand is
@@ -163,3 +163,22 @@ func IsWord(arg []byte, word string) bool {
 	}
 	return true
 }
+
+// Commands returns the commands in alphabetical order.
+func (t *Table) Commands() []*Command { return sorted(t.byName) }
+
+// Entries returns the commands in alphabetical order, each followed by its subcommands.
+func (t *Table) Entries() []*Command {
+	var entries []*Command
+	for _, c := range t.Commands() {
+		entries = append(append(entries, c), c.Children()...)
+	}
+	return entries
+}
+
+func sorted(byName map[string]*Command) []*Command {
+	return slices.SortedFunc(maps.Values(byName), func(a, b *Command) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Table returns the commands that the caller can run.
+func (c *Call) Table() *Table { return c.table }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
@@ -137,7 +138,7 @@ func (n *Node) wait(c *command.Call) error {
 		return command.Error("ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0 " +
 			"if a replica is configured to be writable (which is not the default) writes to replicas are just local and are not propagated.")
 	}
-	wanted, deadline := c.Args.Int(), command.DeadlineAfter(c.Args.TimeoutMillis())
+	wanted, deadline := c.Args.Int(), command.DeadlineAfter(syntax.TimeoutMillis(&c.Args))
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
@@ -150,7 +151,7 @@ func (n *Node) waitAOF(c *command.Call) error {
 		c.Args.Fail(command.OutOfRange(0, 1))
 	}
 	wanted := int64(c.Args.Count())
-	deadline := command.DeadlineAfter(c.Args.TimeoutMillis())
+	deadline := command.DeadlineAfter(syntax.TimeoutMillis(&c.Args))
 	switch err := c.Args.Done(); {
 	case err != nil:
 		return err

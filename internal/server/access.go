@@ -1,20 +1,13 @@
 package server
 
 import (
-	"net/netip"
+	"net"
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/connection"
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 )
-
-// sharedAddresses is the range of RFC 6598, from which many Kubernetes clusters number their pods.
-var sharedAddresses = netip.MustParsePrefix("100.64.0.0/10")
-
-func isPrivate(address netip.Addr) bool {
-	return address.IsPrivate() || sharedAddresses.Contains(address.Unmap())
-}
 
 // startUsers comes before commands are renamed, because rules use their original names.
 func (s *Server) startUsers() error {
@@ -53,3 +46,5 @@ func (c *client) Revoked() bool {
 		return c.login.MayHear(name, kind == pubsub.Pattern)
 	})
 }
+
+func (s *Server) denial(address net.Addr) string { return s.users.Denial(s.settings.Get(), address) }

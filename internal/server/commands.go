@@ -3,6 +3,7 @@ package server
 import (
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/admin"
 	"github.com/bitloom/bitloom/internal/commands/bitmaps"
@@ -73,7 +74,7 @@ func (s *Server) commandTable() *command.Table {
 		catalog.Family,
 		s.users.Family(connections.CloseRevoked),
 		settings.Family(s.settings, s.info.ResetStats,
-			func(c *command.Call) bool { return isLocal(c.Session.Host.(*client).conn.RemoteAddr()) }),
+			func(c *command.Call) bool { return acl.IsLocal(c.Session.Host.(*client).conn.RemoteAddr()) }),
 	))...)
 }
 

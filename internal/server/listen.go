@@ -20,10 +20,6 @@ import (
 	"github.com/bitloom/bitloom/internal/observe/metrics"
 )
 
-const protectedModeError = "DENIED Bitloom is running in protected mode: it has no password, so it serves only " +
-	"clients on the loopback interface%s. Set one with '--requirepass' or, if this network can be trusted, " +
-	"restart it with '--protected-mode no'."
-
 // listen opens the TCP port, the TLS port and the Unix socket, where they are set.
 func (s *Server) listen(ctx context.Context) (listeners []net.Listener, err error) {
 	settings := s.settings.Get()
@@ -93,24 +89,6 @@ func keepAlive(conn net.Conn, seconds int) {
 		idle := time.Duration(seconds) * time.Second
 		_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: idle, Interval: idle / 3, Count: 3})
 	}
-}
-
-func isLocal(address net.Addr) bool {
-	tcp, ok := address.(*net.TCPAddr)
-	return !ok || tcp.IP.IsLoopback()
-}
-
-// denial returns why protected mode does not serve an address, or "" if it does.
-func (s *Server) denial(address net.Addr) string {
-	switch settings := s.settings.Get(); {
-	case !settings.ProtectedMode || !s.users.Passwordless() || isLocal(address):
-		return ""
-	case !settings.TrustPrivateNetworks:
-		return fmt.Sprintf(protectedModeError, "")
-	case isPrivate(address.(*net.TCPAddr).AddrPort().Addr()):
-		return ""
-	}
-	return fmt.Sprintf(protectedModeError, " and on private networks")
 }
 
 // refuse tells a client why it is not served. Closing with its request unread would

@@ -4,9 +4,7 @@ import (
 	"context"
 	"math"
 	"net"
-	"slices"
 
-	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/observe/clients"
 	"github.com/bitloom/bitloom/internal/replication"
@@ -15,19 +13,12 @@ import (
 func (s *Server) newReplication() *replication.Node {
 	return replication.New(replication.Options{
 		Store: s.store, Settings: s.settings, Files: s.files, Log: s.log,
-		Families:    append(replayFamilies(), s.publishing()),
+		Families:    append(replayFamilies(), s.hub.Replicated()),
 		Served:      s.Table,
 		Enlist:      s.enlistPrimary,
 		AwaitResume: s.awaitResume,
 		RoleChanged: s.roleChanged,
 	})
-}
-
-// publishing returns the commands by which a primary's messages reach a replica's subscribers.
-func (s *Server) publishing() command.Family {
-	family := s.hub.Family()
-	family.Commands = slices.DeleteFunc(family.Commands, func(c command.Command) bool { return c.Flags&command.MayReplicate == 0 })
-	return family
 }
 
 func (s *Server) awaitResume(ctx context.Context) {

@@ -99,7 +99,7 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 // It is no error, because files written for Redis also hide commands that Bitloom lacks.
 func (s *Server) warnOfIdleRenames(renamed map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(renamed)) {
-		if !slices.ContainsFunc(s.table.Entries(), func(c *command.Command) bool { return c.Name == name && c.FullName() == name }) {
+		if !slices.ContainsFunc(s.table.Commands(), func(c *command.Command) bool { return c.Name == name }) {
 			s.log.Warn("rename-command has no effect, because Bitloom has no such command", "name", name)
 		}
 	}

@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"internal/server", "internal/tools"},
 	{"internal/commands", "internal/observe"},
 	{"internal/replication", "internal/persist", "internal/acl", "internal/messages", "internal/sandbox"},
-	{"internal/dispatch"},
+	{"internal/dispatch", "internal/commands/syntax"},
 	{"internal/command"},
 	{"internal/store/keyspace", "internal/net/transport", "internal/persist/rdb", "internal/persist/aof"},
 	{"internal/types", "internal/persist/rdb/codec", "internal/persist/rdb/lzf", "internal/store", "internal/config"},

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/base/glob"
 	"github.com/bitloom/bitloom/internal/command"
 )
@@ -72,7 +73,7 @@ func parseFilter(args *command.Args) func(*command.Command) bool {
 	case command.IsWord(kind, "MODULE"):
 		return func(c *command.Command) bool { return c.Group() == moduleGroup && string(value) == moduleName }
 	case command.IsWord(kind, "ACLCAT"):
-		return func(c *command.Command) bool { return slices.Contains(c.Categories(), string(value)) }
+		return func(c *command.Command) bool { return slices.Contains(acl.Categories(c), string(value)) }
 	case command.IsWord(kind, "PATTERN"):
 		pattern, err := glob.Compile(value)
 		if err != nil {

@@ -1,6 +1,9 @@
 package catalog
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"github.com/bitloom/bitloom/internal/acl"
+	"github.com/bitloom/bitloom/internal/command"
+)
 
 // The filters are built in, and are described as the module that Redis has them in.
 const (
@@ -60,7 +63,7 @@ func flags(c *command.Command) (l labels) {
 }
 
 func categories(c *command.Command) (l labels) {
-	for _, category := range c.Categories() {
+	for _, category := range acl.Categories(c) {
 		l = append(l, "@"+category)
 	}
 	return l

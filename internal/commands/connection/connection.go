@@ -7,6 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/observe/clients"
 )
 
@@ -51,7 +52,7 @@ func (s *Server) Family(more []command.Command) command.Family {
 	return command.Family{Group: "connection", ACL: "connection", Commands: []command.Command{
 		{Name: "hello", Arity: -1, Flags: opens, SecretFrom: secretInHello, Run: s.hello,
 			Syntax: "[protover [AUTH username password] [SETNAME name]]", Summary: "Picks the protocol version and describes the server."},
-		{Name: "auth", Arity: -2, Flags: opens, SecretFrom: command.Always(1), Run: s.auth,
+		{Name: "auth", Arity: -2, Flags: opens, SecretFrom: syntax.Always(1), Run: s.auth,
 			Syntax: "[username] password", Summary: "Logs in as a user, or as the default user."},
 		{Name: "ping", Arity: -1, Flags: fast | command.WhileSubscribed | command.NeedsData, Run: ping,
 			Syntax: "[message]", Summary: "Checks that the server answers."},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/dispatch"
 )
 
@@ -64,7 +65,7 @@ func (s *Server) pauseClients(c *command.Call) error {
 	if c.Args.Len() > 2 {
 		return c.SubcommandError()
 	}
-	length, level := c.Args.TimeoutMillis(), dispatch.PauseAll
+	length, level := syntax.TimeoutMillis(&c.Args), dispatch.PauseAll
 	switch {
 	case c.Args.Word("WRITE"):
 		level = dispatch.PauseWrites

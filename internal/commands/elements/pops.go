@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
@@ -33,7 +34,7 @@ func setKeysAside(args *command.Args, keys int) Pop {
 // ParseWaitingPop reads the arguments of BLPOP, BZPOPMIN and their like.
 func ParseWaitingPop(c *command.Call) Pop {
 	p := setKeysAside(&c.Args, c.Args.Len()-1)
-	p.timeout = c.Args.Timeout()
+	p.timeout = syntax.Timeout(&c.Args)
 	return p
 }
 
@@ -50,7 +51,7 @@ func ParseMultiPop[End any](c *command.Call, parseEnd func(*command.Args) End) (
 		p.Count = int(args.IntIn(1, math.MaxInt64, command.Error("ERR count should be greater than 0")))
 	}
 	if args.Fail(args.Done()); Blocks(c) {
-		p.timeout = timeout.Timeout()
+		p.timeout = syntax.Timeout(&timeout)
 		args.Fail(timeout.Err())
 	}
 	return p, end

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/elements"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/list"
 )
@@ -20,7 +21,7 @@ func rpoplpush(c *command.Call) error { return move(c, c.Args.Key(), c.Args.Key(
 func move(c *command.Call, source, destination keyspace.Key, from, to *side) error {
 	var timeout time.Duration
 	if elements.Blocks(c) {
-		timeout = c.Args.Timeout()
+		timeout = syntax.Timeout(&c.Args)
 	}
 	if err := c.Args.Done(); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/glob"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/config"
 )
 
@@ -24,7 +25,7 @@ func Family(live *config.Live, resetStats func(*command.Call), isLocal func(*com
 		{Name: "config", Arity: -2, Summary: "Works on settings.", Subcommands: []command.Command{
 			{Name: "get", Arity: -3, Flags: command.Admin, Run: get,
 				Syntax: "pattern [pattern ...]", Summary: "Returns the settings whose names match."},
-			{Name: "set", Arity: -4, Flags: command.Admin | command.Alone, SecretFrom: command.After(isSecret), Run: h.set,
+			{Name: "set", Arity: -4, Flags: command.Admin | command.Alone, SecretFrom: syntax.After(isSecret), Run: h.set,
 				Syntax: "name value [name value ...]", Summary: "Changes settings, all or none."},
 			{Name: "rewrite", Arity: 2, Flags: command.Admin | command.Alone, Run: h.rewrite,
 				Summary: "Brings the configuration file up to date, keeping its comments and order."},

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/zset"
 )
@@ -58,7 +59,7 @@ func (a *addition) parse(args *command.Args, entries []zset.Entry) []zset.Entry 
 		args.Fail(command.Error("ERR INCR option supports a single increment-element pair"))
 	}
 	for args.More() {
-		entries = append(entries, zset.Entry{Score: args.Double(command.ErrNotFloat), Member: args.Bytes()})
+		entries = append(entries, zset.Entry{Score: syntax.Double(args, command.ErrNotFloat), Member: args.Bytes()})
 	}
 	return entries
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/types/zset"
 )
 
@@ -40,7 +41,7 @@ func (o operation) run(c *command.Call) (entries zset.Entries, l layout, err err
 		switch {
 		case o.weighted && args.Len() > len(operands) && args.Word("WEIGHTS"):
 			for i := range operands {
-				operands[i].Weight = args.Double(command.Error("ERR weight value is not a float"))
+				operands[i].Weight = syntax.Double(args, command.Error("ERR weight value is not a float"))
 			}
 		case o.weighted && args.Word("AGGREGATE"):
 			aggregate = parseAggregate(args)
