@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/commands/strs"
+	"github.com/bitloom/bitloom/internal/commands/bulkreply"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/collection"
@@ -101,7 +101,7 @@ func (t target) reply(c *command.Call) {
 	case !t.found():
 		c.Reply.Null()
 	case t.long != nil:
-		strs.ReplyRange(c, t.long, 0, t.long.Len())
+		bulkreply.Range(c, t.long, 0, t.long.Len())
 	default:
 		c.Reply.Bulk(t.text)
 	}

@@ -58,3 +58,12 @@ func (a *arithmetic[T]) number(args *command.Args, name string, text []byte) T {
 	}
 	return n
 }
+
+// replyFloat writes a finite f as a double, which RESP2 spells as a string.
+func replyFloat(c *command.Call, f number.Float) {
+	if c.Reply.RESP3 {
+		c.Reply.Raw("," + string(f.Text()) + "\r\n")
+	} else {
+		c.Reply.Bulk(f.Text())
+	}
+}

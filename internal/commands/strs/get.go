@@ -2,7 +2,9 @@ package strs
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/bulkreply"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 func get(c *command.Call) error { return replyString(c, c.Args.Key()) }
@@ -65,4 +67,13 @@ func getEx(c *command.Call) error {
 		c.Tx.Persist(key)
 	}
 	return nil
+}
+
+// replyWhole writes all of s, or null if it was not found.
+func replyWhole(c *command.Call, s *bitmap.Bitmap, found bool) {
+	if found {
+		bulkreply.Range(c, s, 0, s.Len())
+	} else {
+		c.Reply.Null()
+	}
 }

@@ -2,6 +2,7 @@ package strs
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/bulkreply"
 	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/str"
@@ -27,7 +28,7 @@ func getRange(c *command.Call) error {
 		return err
 	}
 	from, to := syntax.Span(start, end, int64(s.Len()))
-	ReplyRange(c, s, int(from), int(to))
+	bulkreply.Range(c, s, int(from), int(to))
 	return nil
 }
 

@@ -1,17 +1,17 @@
-package strs
+// Package bulkreply writes stored strings as replies, without copying the long ones.
+package bulkreply
 
 import (
 	"io"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/net/number"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-// ReplyRange writes the bytes of s from from up to to. A long range is sent straight from
+// Range writes the bytes of s from from up to to. A long range is sent straight from
 // the chunks of a clone, after the locks are gone.
-func ReplyRange(c *command.Call, s *bitmap.Bitmap, from, to int) {
+func Range(c *command.Call, s *bitmap.Bitmap, from, to int) {
 	if c.Reply.Drops(to - from) {
 		return
 	}
@@ -20,15 +20,6 @@ func ReplyRange(c *command.Call, s *bitmap.Bitmap, from, to int) {
 		return
 	}
 	c.Reply.BulkFunc(to-from, func(dst []byte) []byte { return s.AppendRange(dst, from, to) })
-}
-
-// replyWhole writes all of s, or null if it was not found.
-func replyWhole(c *command.Call, s *bitmap.Bitmap, found bool) {
-	if found {
-		ReplyRange(c, s, 0, s.Len())
-	} else {
-		c.Reply.Null()
-	}
 }
 
 // A stringStream is a [resp.View] of a clone.
@@ -48,13 +39,4 @@ func (s stringStream) Span(at int, room []byte) (span []byte, built bool) {
 
 func (s stringStream) WriteTo(w io.Writer) (int64, error) {
 	return int64(s.to - s.from), s.WriteRange(w, s.from, s.to)
-}
-
-// replyFloat writes a finite f as a double, which RESP2 spells as a string.
-func replyFloat(c *command.Call, f number.Float) {
-	if c.Reply.RESP3 {
-		c.Reply.Raw("," + string(f.Text()) + "\r\n")
-	} else {
-		c.Reply.Bulk(f.Text())
-	}
 }
