@@ -22,7 +22,7 @@ type Loop struct {
 	gathers int
 	idle    int  // workers that wait for a call
 	called  bool // the spare has yet to start
-	pace    pace
+	history history
 }
 
 type member struct {

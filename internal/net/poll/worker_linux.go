@@ -8,20 +8,20 @@ import (
 )
 
 const (
-	// maxShift is how long a worker goes on looking for input before it rests. The scheduler
+	// maxBusyTime is how long a worker goes on looking for input before it rests. The scheduler
 	// looks at the rest of the network only when it has nothing to run.
-	maxShift = 500 * time.Microsecond
+	maxBusyTime = 500 * time.Microsecond
 	// maxIdle is how many workers are kept after many turns have waited at once.
 	maxIdle = 256
 
 	// pollForAny is about what going to sleep and being woken costs.
 	pollForAny = 10 * time.Microsecond
-	// pollForLoner is a little more than a nearby client takes to send its next request.
-	pollForLoner = 60 * time.Microsecond
-	// loneTurns in a row are no chance.
-	loneTurns = 4
-	// maxRest bounds the cost of polling for slower clients: one try in so many turns.
-	maxRest = 1024
+	// pollForOneClient is a little more than a nearby client takes to send its next request.
+	pollForOneClient = 60 * time.Microsecond
+	// After oneClientTurns in a row, a client seems to have the server to itself.
+	oneClientTurns = 4
+	// maxBackoff bounds the cost of polling for slower clients: one try in so many turns.
+	maxBackoff = 1024
 )
 
 func (l *Loop) callSpare() {
@@ -41,15 +41,15 @@ func (l *Loop) work() {
 	for range l.call {
 		l.mu.Lock()
 		l.called = false
-		for start := time.Now(); l.serveQueue() && time.Since(start) < maxShift; {
+		for start := time.Now(); l.serveQueue() && time.Since(start) < maxBusyTime; {
 			switch {
 			case l.gatherAfter(runtime.Gosched, &room): // turns may have woken other goroutines
-			case l.pace.rest > 0:
-			case l.pace.inARow < loneTurns:
+			case l.history.backoff > 0:
+			case l.history.inARow < oneClientTurns:
 				l.poll(pollForAny, &room)
 			default:
 				if !l.gatherAfter(sched.Yield, &room) {
-					l.poll(pollForLoner, &room)
+					l.poll(pollForOneClient, &room)
 				}
 				start = time.Now() // Yield has looked at the network
 			}
@@ -70,7 +70,7 @@ func (l *Loop) serveQueue() (served bool) {
 		if othersQueued {
 			l.callSpare()
 		}
-		if l.pace.note(m); m.leaving {
+		if l.history.note(m); m.leaving {
 			l.settle(m, Never)
 			continue
 		}
@@ -93,31 +93,31 @@ func (l *Loop) gatherAfter(yield func(), room *events) bool {
 	return l.gather(room)
 }
 
-// A pace is what the latest turns say about the next.
-type pace struct {
-	fd             uintptr // of the latest
-	inARow         int     // turns of that socket
-	turns          int     // of all
-	rest, nextRest int     // turns until polling is tried again
+// A history is what the latest turns say about the next.
+type history struct {
+	fd                   uintptr // of the latest
+	inARow               int     // turns of that socket
+	turns                int     // of all
+	backoff, nextBackoff int     // turns until polling is tried again
 }
 
-func (p *pace) note(m *member) {
+func (p *history) note(m *member) {
 	if p.fd != m.fd {
 		p.fd, p.inARow = m.fd, 0
 	}
-	p.inARow, p.turns, p.rest = p.inARow+1, p.turns+1, max(p.rest-1, 0)
+	p.inARow, p.turns, p.backoff = p.inARow+1, p.turns+1, max(p.backoff-1, 0)
 }
 
 // poll waits for input without sleeping, because waking a processor takes longer than
 // most commands do. It backs off when that does not pay.
 func (l *Loop) poll(patience time.Duration, room *events) {
-	p, turns := &l.pace, l.pace.turns
+	p, turns := &l.history, l.history.turns
 	for start := time.Now(); time.Since(start) < patience; {
 		if l.gather(room) || p.turns != turns {
-			p.nextRest /= 2
+			p.nextBackoff /= 2
 			return
 		}
 	}
-	p.nextRest = min(2*p.nextRest+1, maxRest)
-	p.rest = p.nextRest + 1
+	p.nextBackoff = min(2*p.nextBackoff+1, maxBackoff)
+	p.backoff = p.nextBackoff + 1
 }
