@@ -50,8 +50,7 @@ type client struct {
 	successor  func(replication.Conn) // takes over a replica's connection
 	unanswered int                    // commands that have been read, and whose replies have not left
 	step       step                   // the next
-	smallInput bool
-	readErr    error // follows the commands that have been read
+	readErr    error                  // follows the commands that have been read
 
 	// These are for other goroutines.
 	resp3, subscribed, anonymous atomic.Bool

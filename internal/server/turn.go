@@ -18,11 +18,6 @@ const (
 	waiting // for its session's wait to end
 )
 
-// smallInput is the most bytes for which a turn does one step at a time while others are queued. The
-// kernel's code pushes ours out of the cache, so it pays to read for all, run for all, and then reply.
-// A deep pipeline gains more from getting its replies at once.
-const smallInput = 256
-
 // serve lends the connection to the event loop, or takes its turns itself where that cannot
 // be, as under TLS.
 func (c *client) serve() {
@@ -70,13 +65,11 @@ func (c *client) Turn(othersQueued bool) (next poll.Next) {
 		return c.nextTurn()
 	}
 	if c.step == reading {
-		if c.fill(); othersQueued && c.smallInput {
-			return poll.Soon
-		}
+		c.fill()
 	}
 	if c.step != replying {
-		// Those that reply together also share one write to the log.
-		if c.run(); othersQueued && (c.smallInput || c.session.Wrote && c.server.settings.Get().AppendOnly()) {
+		// Those that reply after the others have run share one write to the log.
+		if c.run(); othersQueued && c.session.Wrote && c.server.settings.Get().AppendOnly() {
 			return poll.Soon
 		}
 	}
@@ -105,7 +98,7 @@ func (c *client) fill() {
 	before := c.reader.Buffered()
 	c.readErr = c.reader.Fill()
 	c.state.BytesIn += int64(c.reader.Buffered() - before)
-	c.step, c.smallInput = running, c.reader.Buffered() <= smallInput
+	c.step = running
 }
 
 // run runs every whole command that has arrived, up to one that must wait.

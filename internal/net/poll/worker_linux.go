@@ -14,8 +14,6 @@ const (
 	// maxIdle is how many workers are kept after many turns have waited at once.
 	maxIdle = 256
 
-	// pollForAny is about what going to sleep and being woken costs.
-	pollForAny = 10 * time.Microsecond
 	// pollForOneClient is a little more than a nearby client takes to send its next request.
 	pollForOneClient = 60 * time.Microsecond
 	// After oneClientTurns in a row, a client seems to have the server to itself.
@@ -44,12 +42,9 @@ func (l *Loop) work() {
 		for start := time.Now(); l.serveQueue() && time.Since(start) < maxBusyTime; {
 			switch {
 			case l.gatherAfter(runtime.Gosched, &room): // turns may have woken other goroutines
-			case l.history.backoff > 0:
-			case l.history.inARow < oneClientTurns:
-				l.poll(pollForAny, &room)
-			default:
+			case l.history.backoff == 0 && l.history.inARow >= oneClientTurns:
 				if !l.gatherAfter(sched.Yield, &room) {
-					l.poll(pollForOneClient, &room)
+					l.poll(&room)
 				}
 				start = time.Now() // Yield has looked at the network
 			}
@@ -108,11 +103,11 @@ func (p *history) note(m *member) {
 	p.inARow, p.turns, p.backoff = p.inARow+1, p.turns+1, max(p.backoff-1, 0)
 }
 
-// poll waits for input without sleeping, because waking a processor takes longer than
-// most commands do. It backs off when that does not pay.
-func (l *Loop) poll(patience time.Duration, room *events) {
+// poll waits for a lone client's input without sleeping, because waking a processor takes longer
+// than most commands do. That saves two fifths of its round trip. It backs off when nothing comes.
+func (l *Loop) poll(room *events) {
 	p, turns := &l.history, l.history.turns
-	for start := time.Now(); time.Since(start) < patience; {
+	for start := time.Now(); time.Since(start) < pollForOneClient; {
 		if l.gather(room) || p.turns != turns {
 			p.nextBackoff /= 2
 			return

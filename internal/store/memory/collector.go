@@ -46,7 +46,6 @@ func (b *Budget) Govern(ctx context.Context) {
 	defer cow.OnCopy(nil)
 	var (
 		last           heap
-		huge           gatherer
 		percent, quiet int
 		overhead       int64 // resident beyond the data, when there was no garbage
 	)
@@ -66,7 +65,6 @@ func (b *Budget) Govern(ctx context.Context) {
 			overhead = now.resident - b.Used()
 		}
 		last = now
-		huge.step(now.resident)
 	}
 	ticks := time.NewTicker(tuneInterval)
 	defer ticks.Stop()
