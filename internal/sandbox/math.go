@@ -9,10 +9,10 @@ import (
 )
 
 func mathLibrary() Library {
-	dice := rand48(0x1234ABCD330E)
+	generator := rand48(0x1234ABCD330E)
 	library := Library{
 		"pi": lua.LNumber(math.Pi), "huge": lua.LNumber(math.Inf(1)),
-		"random": dice.roll, "randomseed": dice.seed,
+		"random": generator.roll, "randomseed": generator.seed,
 		"min":   extreme(func(x, best float64) bool { return x < best }),
 		"max":   extreme(func(x, best float64) bool { return x > best }),
 		"ldexp": func(c Call) int { return c.ReturnNumber(math.Ldexp(c.Number(1), c.integer(2))) },

@@ -95,21 +95,21 @@ func drawnRows(s scale, firstSeed uint64, n int) []row {
 // drawRow draws two to six commands, the number of keys of each kind, the depth, and
 // whether the commands are shuffled, are sent as transactions and are logged.
 func drawRow(s scale, seed uint64) row {
-	dice := rand.New(rand.NewPCG(seed, 1))
-	m := mix{commands: 2 + dice.IntN(5), depth: pick(dice, 8, 16, 24, 48, 64, 128), racy: true}
+	random := rand.New(rand.NewPCG(seed, 1))
+	m := mix{commands: 2 + random.IntN(5), depth: pick(random, 8, 16, 24, 48, 64, 128), racy: true}
 	keys := map[*dataset]int{}
 	var drawn []ingredient
 	var names []string
-	for _, i := range dice.Perm(len(ingredients))[:m.commands] {
+	for _, i := range random.Perm(len(ingredients))[:m.commands] {
 		in := ingredients[i]
 		if keys[in.data] == 0 {
-			keys[in.data] = s.of(min(pick(dice, 1, 20, 1000, 20_000, million), in.data.most))
+			keys[in.data] = s.of(min(pick(random, 1, 20, 1000, 20_000, million), in.data.most))
 			m.include(in.data, keys[in.data])
 		}
 		drawn = append(drawn, in)
 		names = append(names, fmt.Sprintf("%s over %d `%s*`", in.command, keys[in.data], in.data.prefix))
 	}
-	shuffled, transaction := dice.IntN(2) == 0, dice.IntN(4) == 0
+	shuffled, transaction := random.IntN(2) == 0, random.IntN(4) == 0
 	m.op = func(p *pen) {
 		for _, in := range drawn {
 			if shuffled {
@@ -126,13 +126,13 @@ func drawRow(s scale, seed uint64) row {
 		names = append(names, "in MULTI")
 	}
 	m.name = fmt.Sprintf("Seed %d: %s, depth %d", seed, strings.Join(names, ", "), m.depth/m.commands*m.commands)
-	if dice.IntN(2) == 0 {
+	if random.IntN(2) == 0 {
 		return m.row(s, 2).logged()
 	}
 	return m.row(s, 2)
 }
 
-func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 func (d *dataset) key(n int) label { return label{prefix: d.prefix, number: n} }
 
