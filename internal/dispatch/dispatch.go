@@ -66,12 +66,20 @@ func (s *Session) runSome(requests []request) (done int) {
 		defer func(mode keyspace.Mode) { s.Tx.Mode = mode }(s.Tx.Mode)
 		run, s.Tx.Mode = run[:1], keyspace.Frozen // a paused server does not even expire keys
 	}
+	if retried := s.store.HeldWaiters.Pending(); retried != nil && s.CanWait && !s.parking.held.Load() {
+		if run = run[:1]; run[0].flags&mayWrite != 0 {
+			s.unlock()
+			s.park(command.Wait{Until: retried}, delayed)
+			return 0
+		}
+	}
 	if computing := s.computing(&run[0]); computing != nil {
 		s.unlock()
 		s.park(command.Wait{Until: computing}, delayed)
 		return 0
 	}
 	done = s.executeRun(run, false)
+	s.releaseHold()
 	s.call.RunAfterTransaction()
 	return done
 }
@@ -91,13 +99,12 @@ func (s *Session) executeRun(run []request, nested bool) (done int) {
 	start := clock.Now()
 	for ; done < len(run) && s.failure.err == nil; done++ {
 		r := &run[done]
-		if !nested && s.InMulti {
-			if s.queues(r) {
-				s.enqueue(run[done:])
-				continue
-			} else if done > 0 && r.flags&command.RunsQueue != 0 && !s.joinRun(r) {
-				break
-			}
+		if !nested && s.InMulti && s.queues(r) {
+			s.enqueue(run[done:])
+			continue
+		}
+		if r.flags&command.RunsQueue != 0 && !nested && done > 0 && !s.joinRun(r) {
+			break
 		}
 		if err := s.admit(r, nested); err != nil {
 			s.reject(r, err)

@@ -102,6 +102,7 @@ func (s *Session) HalfDone() bool {
 func (s *Session) Close() {
 	s.unlock()
 	s.unpark()
+	s.releaseHold()
 	s.endTransaction()
 	s.multi.memory.Clear()
 	s.stats.Flush()

@@ -50,6 +50,7 @@ type parking struct {
 	request *request
 	shards  keyspace.Shards
 
+	held    atomic.Bool // counted in HeldWaiters
 	woken   atomic.Bool
 	mu      sync.Mutex
 	cause   cause // notParked once the wait has ended
@@ -206,6 +207,7 @@ func (s *Session) resume(r *request) (done int) {
 		s.fail(r, outcome)
 		s.Closing = errors.Is(outcome, ErrDemoted)
 	}
+	s.releaseHold()
 	s.account(r, s.parking.took)
 	return 1
 }
@@ -222,13 +224,22 @@ func (s *Session) serveWaiters(writer *request) {
 	}
 }
 
-// retryAfter leaves a waiter in its queues, where it can still time out.
+// retryAfter leaves a waiter in its queues, where it can still time out. Other clients' writes wait until it has retried.
 func (s *Session) retryAfter(event context.Context) {
 	p := &s.parking
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.cause == blocked && p.wait.Until == nil {
 		p.wait.Until, p.stop = event, context.AfterFunc(event, s.onEvent)
+		if !p.held.Swap(true) {
+			s.store.HeldWaiters.Add()
+		}
+	}
+}
+
+func (s *Session) releaseHold() {
+	if s.parking.held.Load() && s.parking.held.Swap(false) {
+		s.store.HeldWaiters.Done()
 	}
 }
 

@@ -97,3 +97,24 @@ func TestAPauseDoesNotRestartABlockedClientsTimeout(t *testing.T) {
 		}
 	}
 }
+
+func TestAWaiterThatAPauseHeldComesBeforeTheWritesThatItHeld(t *testing.T) {
+	r := newWaitingRoom(t)
+	third := r.connect("PING")
+	for range 50 {
+		waiter := r.waiter("BLPOP q 0")
+		r.expect("MULTI; RPUSH q x; CLIENT PAUSE 100000 WRITE; EXEC", "OK", "QUEUED", "QUEUED", "[1 OK]")
+		third.send("LPOP q")
+		r.expect("CLIENT UNPAUSE; LPOP q", "OK", "nil")
+		third.hears("nil")
+		waiter.hears("[q x]")
+	}
+}
+
+func TestAHeldWaiterThatLeavesHoldsUpNobody(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.waiter("BLPOP q 0")
+	r.expect("MULTI; RPUSH q x; CLIENT PAUSE 100000 WRITE; EXEC", "OK", "QUEUED", "QUEUED", "[1 OK]")
+	waiter.leave()
+	r.expect("CLIENT UNPAUSE; LPOP q", "OK", "x")
+}

@@ -149,3 +149,12 @@ func TestRecordsKeepOnlyTheStartOfWhatIsLong(t *testing.T) {
 	e.connect("AUTH guest any").expect("GET "+long, "-NOPERM…")
 	assert.Contains(t, show(c.do("ACL LOG 1")), " object "+long[:1024]+" ")
 }
+
+func TestARefusedExecEndsAWatchWhateverSharesItsPipeline(t *testing.T) {
+	c := start(t)()
+	c.expect("ACL SETUSER u on nopass ~* +@all -exec; AUTH u any", "OK", "OK")
+	for _, other := range []string{"b", "c", "d"} {
+		c.expect("WATCH a", "OK")
+		c.expect("GET "+other+"; EXEC; PING", "nil", "-EXECABORT…", "PONG")
+	}
+}

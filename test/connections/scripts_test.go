@@ -160,3 +160,14 @@ func TestAConnectionThatAskedForTheDebuggerRunsNoScripts(t *testing.T) {
 		c.expect("SCRIPT DEBUG NO; "+byName, "OK", strconv.Itoa(2*i+2))
 	}
 }
+
+// The race detector is the judge of this one too.
+func TestInfoCountsScriptsWhileTheyAreLoaded(t *testing.T) {
+	connect := start(t)
+	loader, monitor := connect(), connect()
+	for i := range 100 {
+		loader.send(eval("return " + strconv.Itoa(i)))
+		assert.Contains(t, []string{strconv.Itoa(i), strconv.Itoa(i + 1)}, monitor.info()["number_of_cached_scripts"])
+		loader.hears(strconv.Itoa(i))
+	}
+}

@@ -78,7 +78,7 @@ func TestBooleanAgreesWithItsTwin(t *testing.T) {
 func TestJoinAgreesWithBoolean(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
 		t.Helper()
-		r := rand.New(rand.NewPCG(3, 3))
+		r := seeded.Rand(t)
 		for op := And; op <= ExactlyOne; op++ {
 			for _, n := range bitKernelLengths {
 				got, source := randomBits(r, n+9, 0.5), randomBits(r, n, 0.5)

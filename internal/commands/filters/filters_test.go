@@ -3,7 +3,6 @@ package filters
 import (
 	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/internal/types/bloomfilter"
 	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 	"github.com/bitloom/bitloom/pkg/bloom"
@@ -217,7 +217,7 @@ func TestALongChunkIsStreamedWhole(t *testing.T) {
 
 // Only in a pipeline do the handlers get their hashes from the prefetch.
 func TestAPipelineDoesWhatItsCommandsDoOneByOne(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
+	r := seeded.Rand(t)
 	names := []string{"BF.ADD", "BF.EXISTS", "BF.MADD", "BF.MEXISTS", "CF.ADD", "CF.ADDNX", "CF.EXISTS", "CF.MEXISTS"}
 	piped, single := newServer(roomy), newServer(roomy)
 	for _, s := range []*server{piped, single} {

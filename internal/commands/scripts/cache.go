@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"strings"
+	"sync/atomic"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/sandbox"
@@ -35,19 +36,25 @@ type cache struct {
 	byName   map[digest]*script
 	unpinned list.List // the least recently used first
 	memory   memory.Buffer
-	evicted  int
+
+	count, size, evicted atomic.Int64 // for INFO, which holds no shard
 }
 
 // Stats are what INFO shows of the cache.
 type Stats struct{ Cached, Bytes, Evicted int }
 
-// Stats needs every shard.
+// Stats may be called by any goroutine.
 func (e *Engine) Stats() Stats {
-	return Stats{len(e.cache.byName), e.cache.memory.Size(), e.cache.evicted}
+	return Stats{int(e.cache.count.Load()), int(e.cache.size.Load()), int(e.cache.evicted.Load())}
 }
 
-// ResetStats needs every shard.
-func (e *Engine) ResetStats() { e.cache.evicted = 0 }
+// ResetStats forgets the evictions.
+func (e *Engine) ResetStats() { e.cache.evicted.Store(0) }
+
+func (c *cache) publish() {
+	c.count.Store(int64(len(c.byName)))
+	c.size.Store(int64(c.memory.Size()))
+}
 
 // compiled returns a script from the cache, where it puts it if need be.
 func (e *Engine) compiled(source []byte) (*script, error) {
@@ -88,6 +95,7 @@ func (c *cache) add(s *script) error {
 		return err
 	}
 	c.byName[s.name], s.place = s, c.unpinned.PushBack(s)
+	c.publish()
 	return nil
 }
 
@@ -100,7 +108,8 @@ func (c *cache) use(s *script) {
 		oldest := c.unpinned.Remove(c.unpinned.Front()).(*script)
 		delete(c.byName, oldest.name)
 		c.memory.Release(oldest.Size)
-		c.evicted++
+		c.evicted.Add(1)
+		c.publish()
 	}
 }
 
@@ -115,4 +124,5 @@ func (c *cache) flush() {
 	c.byName = map[digest]*script{}
 	c.unpinned.Init()
 	c.memory.Release(c.memory.Size())
+	c.publish()
 }

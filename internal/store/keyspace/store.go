@@ -14,6 +14,7 @@ import (
 
 	"github.com/twmb/murmur3"
 
+	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/store/table"
@@ -34,6 +35,9 @@ type Options struct {
 
 // A Store is the whole keyspace.
 type Store struct {
+	// HeldWaiters counts the clients that a pause has kept from what was pushed for them.
+	HeldWaiters sched.Latch
+
 	Options
 	shards    []shard
 	gate      gate
