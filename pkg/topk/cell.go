@@ -9,10 +9,10 @@ func (c *cell) load() (holder, count uint32) { return le.Uint32(c[:]), le.Uint32
 func (c *cell) store(holder, count uint32)   { le.PutUint64(c[:], uint64(holder)|uint64(count)<<32) }
 
 // add returns the item's count there, which is zero if another item keeps the cell.
-func (c *cell) add(d *dice, fingerprint, n uint32) (own uint32) {
+func (c *cell) add(d *decayer, fingerprint, n uint32) (own uint32) {
 	holder, count := c.load()
 	if holder != fingerprint && count > 0 {
-		if count, n = d.wear(count, n); count > 0 {
+		if count, n = d.decrement(count, n); count > 0 {
 			c.store(holder, count)
 			return 0
 		}
@@ -25,16 +25,16 @@ func (c *cell) add(d *dice, fingerprint, n uint32) (own uint32) {
 // addToCells returns the item's highest count.
 func (s *Sketch) addToCells(item []byte, fingerprint, n uint32) (most uint32) {
 	for offset := range s.cells.Cells(item) {
-		most = max(most, (*cell)(s.cells.Edit(offset)).add(&s.dice, fingerprint, n))
+		most = max(most, (*cell)(s.cells.Edit(offset)).add(&s.decayer, fingerprint, n))
 	}
 	return most
 }
 
 // addOne is addToCells for one occurrence.
-// The processor cannot guess what the dice say, so it has no branch on that.
+// The processor cannot guess the random draw, so it has no branch on that.
 func (s *Sketch) addOne(item []byte, fingerprint uint32) (most uint32) {
 	const large = knownPowers - 1
-	d := &s.dice
+	d := &s.decayer
 	for offset := range s.cells.Cells(item) {
 		if !s.cells.Editable(offset) {
 			s.cells.Edit(offset)

@@ -22,7 +22,7 @@ func TestAddingOneAgreesWithAddingAny(t *testing.T) {
 			quick, fingerprint := plain.Clone(), r.Uint32N(3)
 			require.Equal(t, quick.addOne(item, fingerprint), plain.addToCells(item, fingerprint, 1))
 			require.Equal(t, plain.cells.View(0), quick.cells.View(0))
-			require.Equal(t, plain.dice.state, quick.dice.state)
+			require.Equal(t, plain.decayer.state, quick.decayer.state)
 		}
 	}
 }

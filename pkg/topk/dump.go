@@ -17,7 +17,7 @@ type Layout struct {
 
 // Layout returns the layout of s, for reading only, until s changes.
 func (s *Sketch) Layout() Layout {
-	return Layout{Shape: s.Shape(), Heap: s.leaders, Seed: s.dice.state}
+	return Layout{Shape: s.Shape(), Heap: s.leaders, Seed: s.decayer.state}
 }
 
 // LoadLayout is [New] for a saved sketch, whose cells are then filled in through
@@ -30,7 +30,7 @@ func LoadLayout(l Layout, budgets ...Budget) (*Sketch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.dice.state = l.Seed
+	s.decayer.state = l.Seed
 	for at, e := range l.Heap {
 		s.leaders[at] = e
 		s.itemBytes += len(e.Item)

@@ -69,7 +69,7 @@ type Sketch struct {
 	leaders   heap
 	stamp     cow.Stamp // of the leaders
 	itemBytes int
-	dice      dice
+	decayer   decayer
 }
 
 // New returns an empty sketch.
@@ -84,7 +84,7 @@ func New(shape Shape, budgets ...Budget) (*Sketch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sketch{cells: cells, leaders: make(heap, shape.K), dice: newDice(shape.Decay)}, nil
+	return &Sketch{cells: cells, leaders: make(heap, shape.K), decayer: newDecayer(shape.Decay)}, nil
 }
 
 func overhead(k int) int { return int(unsafe.Sizeof(Sketch{})) + k*int(unsafe.Sizeof(Entry{})) }
@@ -159,7 +159,7 @@ func (s *Sketch) List() []Entry {
 
 // Shape returns what s was made with.
 func (s *Sketch) Shape() Shape {
-	return Shape{K: len(s.leaders), Width: s.cells.Width(), Depth: s.cells.Depth(), Decay: s.dice.decay()}
+	return Shape{K: len(s.leaders), Width: s.cells.Width(), Depth: s.cells.Depth(), Decay: s.decayer.decay()}
 }
 
 func (s *Sketch) mustBeUsable() {

@@ -64,9 +64,9 @@ func TestALargeIncrementWearsACountAsSingleTriesWould(t *testing.T) {
 		{0.9999, 20_000, 30_000}, {0.9999, 9000, 30_000}, {1 - 0x1p-53, 50_000, 30_000}, {1 - 0x1p-53, 9000, 30_000},
 	} {
 		rounds := min(2000, 1_000_000/int(c.n))
-		d, got, want := newDice(c.decay), 0.0, 0.0
+		d, got, want := newDecayer(c.decay), 0.0, 0.0
 		for range rounds {
-			count, n := d.wear(c.count, c.n)
+			count, n := d.decrement(c.count, c.n)
 			got += float64(count) - float64(n)
 			for count, n = c.count, c.n; n > 0; n-- {
 				if r.Float64() < math.Pow(c.decay, float64(count)) {
@@ -84,8 +84,8 @@ func TestALargeIncrementWearsACountAsSingleTriesWould(t *testing.T) {
 
 func TestOnlyADecayCloseToOneRunsOutOfDraws(t *testing.T) {
 	drawsFor := func(decay float64, count uint32) (draws int) {
-		d, counting := newDice(decay), newDice(decay)
-		for d.wear(count, 100_000); counting.state != d.state; draws++ {
+		d, counting := newDecayer(decay), newDecayer(decay)
+		for d.decrement(count, 100_000); counting.state != d.state; draws++ {
 			counting.uniform()
 		}
 		return draws
@@ -98,16 +98,16 @@ func TestOnlyADecayCloseToOneRunsOutOfDraws(t *testing.T) {
 
 // A log that was written on one machine, or by an earlier release, must replay alike on another.
 func TestTheDrawsNeverChange(t *testing.T) {
-	d, sum := newDice(0.97), uint32(0)
+	d, sum := newDecayer(0.97), uint32(0)
 	for i := range uint32(3000) {
-		count, n := d.wear(1+i%400, 1+i*i%5000)
+		count, n := d.decrement(1+i%400, 1+i*i%5000)
 		sum = 31*sum + count + n
 	}
 	assert.Equal(t, uint32(0x21d1f2bb), sum)
 
-	d, sum = newDice(0.99999), 0
+	d, sum = newDecayer(0.99999), 0
 	for i := range uint32(100) {
-		count, n := d.wear(1+i*2000, 100_000)
+		count, n := d.decrement(1+i*2000, 100_000)
 		sum = 31*sum + count + n
 	}
 	assert.Equal(t, uint32(0x7e12f9d), sum)

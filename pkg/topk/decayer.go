@@ -13,15 +13,15 @@ const (
 	MaxDraws = 1024
 )
 
-// dice decide when a count decays. They use only basic arithmetic, never
+// A decayer decides at random when a count decays. It uses only basic arithmetic, never
 // fused, which every architecture rounds alike; math.Pow and math.Log are not so exact.
-type dice struct {
+type decayer struct {
 	state  uint64
 	powers [knownPowers + 1]float64 // of the decay
 	taking [knownPowers]int64       // the least draw with which one try takes from each count
 }
 
-func newDice(decay float64) (d dice) {
+func newDecayer(decay float64) (d decayer) {
 	d.powers[0] = 1
 	for i := range knownPowers {
 		d.powers[i+1], d.taking[i] = d.powers[i]*decay, int64(math.Ceil((1-d.powers[i])*0x1p53))
@@ -29,18 +29,18 @@ func newDice(decay float64) (d dice) {
 	return d
 }
 
-func (d *dice) decay() float64 { return d.powers[1] }
+func (d *decayer) decay() float64 { return d.powers[1] }
 
-// wear lets n occurrences of another item each try to take one from a count. If it
+// decrement lets n occurrences of another item each try to take one from a count. If it
 // reaches zero, the one that took the last and those after it are left over.
-func (d *dice) wear(count, n uint32) (remaining, leftOver uint32) {
+func (d *decayer) decrement(count, n uint32) (remaining, leftOver uint32) {
 	if d.decay() == 1 { // every try succeeds, but for the last one below
 		sure := min(count-1, n)
 		count, n = count-sure, n-sure
 	}
 	for draws := 0; n > 0; draws, n = draws+1, n-1 {
 		if draws == MaxDraws {
-			return d.wearOnAverage(count, n)
+			return d.decrementOnAverage(count, n)
 		}
 		if n -= d.failures(count, n); n == 0 {
 			break
@@ -52,8 +52,8 @@ func (d *dice) wear(count, n uint32) (remaining, leftOver uint32) {
 	return count, n
 }
 
-// wearOnAverage is wear with no draw: each one that is taken costs its mean number of tries.
-func (d *dice) wearOnAverage(count, n uint32) (remaining, leftOver uint32) {
+// decrementOnAverage is decrement with no draw: each one that is taken costs its mean number of tries.
+func (d *decayer) decrementOnAverage(count, n uint32) (remaining, leftOver uint32) {
 	scale := (1 - d.decay()) * d.chance(count)
 	triesFor := func(taken uint32) float64 { return max((1-d.chance(taken))/scale, float64(taken)) }
 	if tries := triesFor(count); tries <= float64(n) {
@@ -64,7 +64,7 @@ func (d *dice) wearOnAverage(count, n uint32) (remaining, leftOver uint32) {
 }
 
 // chance returns decay^count.
-func (d *dice) chance(count uint32) float64 {
+func (d *decayer) chance(count uint32) float64 {
 	chance, square := d.powers[count%knownPowers], d.powers[knownPowers]
 	for rest := count / knownPowers; rest > 0; rest, square = rest/2, square*square {
 		if square < negligible {
@@ -79,7 +79,7 @@ func (d *dice) chance(count uint32) float64 {
 
 // failures draws how many tries in a row, up to limit, fail to take one from count. If
 // each does with the probability p, that is the largest n for which pⁿ exceeds one uniform number.
-func (d *dice) failures(count, limit uint32) (n uint32) {
+func (d *decayer) failures(count, limit uint32) (n uint32) {
 	u, p := d.uniform(), 1-d.chance(count)
 	switch {
 	case p <= u:
@@ -102,7 +102,7 @@ func (d *dice) failures(count, limit uint32) (n uint32) {
 }
 
 // uniform draws from [0, 1) with SplitMix64, whose whole state fits in a saved sketch.
-func (d *dice) uniform() float64 {
+func (d *decayer) uniform() float64 {
 	d.state += stride
 	return float64(drawAt(d.state)) * 0x1p-53
 }
