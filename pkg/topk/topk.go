@@ -3,7 +3,7 @@
 //
 // A sketch is rows of cells, each a fingerprint and a count, and a heap of the k
 // leaders. An item counts up its cell in each row if the cell is free or its own.
-// Otherwise it wears the count down, with a chance of decay^count, and takes the cell
+// Otherwise it decrements the count, with a chance of decay^count, and takes the cell
 // at zero. So rare items soon lose their cells while frequent ones keep theirs, and a
 // count may be too low but is hardly ever too high.
 //

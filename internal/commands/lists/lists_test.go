@@ -98,7 +98,9 @@ func TestEverydayCommandsDoNotAllocate(t *testing.T) {
 }
 
 func TestAListCountsAgainstTheBudgetAndARefusalChangesNothing(t *testing.T) {
-	s := newServer(8 << 20)
+	s := newServer(128 << 20)
+	others := s.store.Budget.NewBuffer(memory.Output)
+	require.NoError(t, others.Resize(int(s.store.Budget.Room(memory.Write))-3<<20))
 	element, tooLong := strings.Repeat("x", 1<<20), strings.Repeat("x", 8<<20)
 	empty := s.store.Budget.Used()
 	s.do("RPUSH q a " + element)

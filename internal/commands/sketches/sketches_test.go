@@ -76,7 +76,11 @@ func TestARefusedWriteChangesNothing(t *testing.T) {
 	assert.Equal(t, "-CMS: Number cannot be negative\r\n", s.do("CMS.INCRBY c a 1 b -1"))
 	assert.Equal(t, "-CMS: MERGE overflow\r\n", s.do("CMS.MERGE c 1 c WEIGHTS -1"))
 	assert.Equal(t, "*3\r\n"+strings.Repeat("-"+badIncrement+"\r\n", 3), s.do("TOPK.INCRBY t a 1 b 100001 c 1"))
-	assert.Equal(t, oom, s.do("TOPK.ADD t b", make([]byte, 4<<20)))
+	assert.Contains(t, s.do("TOPK.ADD t b", make([]byte, 4<<20)), "-OOM a key or element may have at most")
+	others := s.budget.NewBuffer(memory.Output)
+	require.NoError(t, others.Resize(int(s.budget.Room(memory.Write))-100_000))
+	assert.Equal(t, oom, s.do("TOPK.ADD t b", make([]byte, 200_000)))
+	others.Clear()
 	assert.Equal(t, counts, s.dump("c"))
 	assert.Equal(t, top, s.dump("t"))
 }
