@@ -18,6 +18,9 @@ type Host interface {
 	Slow(c *command.Command, args [][]byte, took time.Duration)
 	// Gone reports whether a client that waits has disconnected. Any goroutine may ask.
 	Gone() bool
+	// SetReplyDue says that another client is running the command that this one waits in, so that no
+	// message may overtake its reply, or that the command must wait on after all.
+	SetReplyDue(due bool)
 	// Fault reports a panic, and returns whether a change that it left half done must be abandoned.
 	Fault(cause any, halfDone bool) (abandon bool)
 }
@@ -65,6 +68,9 @@ func (NoHost) Slow(*command.Command, [][]byte, time.Duration) {}
 
 // Gone implements Host.
 func (NoHost) Gone() bool { return false }
+
+// SetReplyDue implements Host.
+func (NoHost) SetReplyDue(bool) {}
 
 // Fault implements Host.
 func (NoHost) Fault(any, bool) bool { return true }

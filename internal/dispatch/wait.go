@@ -265,12 +265,14 @@ func (s *Session) serve(other *Session) {
 		}
 	}(l.DB, l.Origin)
 	l.DB, l.Origin, other.call.Tx = other.Tx.DB, other.Tx.Origin, &l.Tx
+	other.host.SetReplyDue(true)
 	switch {
 	case other.host.Gone(): // whatever is popped for it would be lost
 	case other.Permit(r.command, r.args, command.AsQuestion) != nil:
 		outcome = nil // so that it is refused in the usual way
 	case other.execute(r, l):
 		outcome = command.ErrWait
+		other.host.SetReplyDue(false)
 	default:
 		outcome = errServed
 	}

@@ -50,5 +50,7 @@ func (c *client) Gone() (gone bool) {
 	return gone
 }
 
+func (c *client) SetReplyDue(due bool) { c.outbox.SetReplyDue(due) }
+
 // blocked is for any goroutine. A wait shows once the rest of the client's state has been published.
 func (c *client) blocked() bool { return c.published().Waiting && c.session.Blocked() }

@@ -162,3 +162,16 @@ func (c cache) nextReply() harness.Reply {
 		}
 	}
 }
+
+func TestAWaitersReplyComesBeforeTheInvalidationThatItCauses(t *testing.T) {
+	connect := start(t)
+	waiter, pusher := connect(), connect()
+	waiter.do("HELLO 3")
+	waiter.expect("CLIENT TRACKING ON", "OK")
+	for round := range 200 {
+		waiter.expect("LLEN done", strconv.Itoa(round))
+		waiter.send("BLMOVE todo done LEFT LEFT 0")
+		pusher.do("RPUSH todo job")
+		waiter.hears("job", invalidation("done"))
+	}
+}

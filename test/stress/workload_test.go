@@ -37,6 +37,7 @@ CF.ADDNX cuckoo:{10} {2000}; CF.DEL cuckoo:{=} {2000}; CF.COUNT cuckoo:{10} {200
 CMS.INITBYDIM cms:{4} 500 4; CMS.INCRBY cms:{=} u{500} {9}; TOPK.RESERVE top:{=} 10; TOPK.ADD top:{=} u{500} u{20}
 ID.ASSIGN ids:{4} user{2000} user{2000}; ID.NAMES ids:{4} {2000}
 HSET hash:{20} f{900} {text} f{9} {9}; HDEL hash:{=} f{900}; HPEXPIRE hash:{=} {ttl} FIELDS 1 f{9}; HGETALL hash:{20}
+HSET session:{20} token {9} user 1; HPEXPIRE session:{=} {ttl} FIELDS 1 token
 SADD set:{20} {900} m{900} m{900}; SPOP set:{20}; SUNIONSTORE set:{20} set:{20} set:{20}; SSCAN set:{20} 0
 ZADD zset:{20} {999} m{900} {999} m{900}; ZINCRBY zset:{=} 1.5 m{900}; ZRANGE zset:{20} 0 {200}; ZUNIONSTORE zset:{20} 2 zset:{20} zset:{20} AGGREGATE MAX
 RPUSH list:{20} {text} {text}; LTRIM list:{=} -500 -1; LMOVE list:{20} list:{20} LEFT RIGHT; SORT list:{20} ALPHA LIMIT 0 50 STORE list:{20}

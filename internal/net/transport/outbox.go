@@ -35,6 +35,7 @@ type Outbox struct {
 	staged []piece // parts of replies that Flush has not released yet
 
 	busy      atomic.Bool // commands are running, whose replies must not be overtaken
+	replyDue  atomic.Bool // another client has run a command for this one, which has yet to take the reply
 	sent      atomic.Int64
 	drainedAt atomic.Int64 // when the socket last took queued bytes, in Unix seconds
 
@@ -55,7 +56,21 @@ func NewOutbox(socket *Socket, buffer memory.Buffer, limit func() config.OutputL
 }
 
 // MarkBusy says that commands are about to run. Pushes wait for the next Flush.
-func (o *Outbox) MarkBusy() { o.busy.Store(true) }
+func (o *Outbox) MarkBusy() {
+	if o.busy.Store(true); o.replyDue.Load() {
+		o.replyDue.Store(false)
+	}
+}
+
+// SetReplyDue makes pushes wait for the Flush after the next MarkBusy, or takes that back.
+func (o *Outbox) SetReplyDue(due bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.replyDue.Store(due); !due && !o.busy.Load() {
+		o.queue, o.held = append(o.queue, o.held...), nil
+		o.startDraining()
+	}
+}
 
 // Busy reports whether commands are running.
 func (o *Outbox) Busy() bool { return o.busy.Load() }
@@ -161,7 +176,9 @@ func (o *Outbox) Flush(tail []byte, stayBusy bool) bool {
 		}
 	}
 	o.queue = o.admitCopy(append(o.queue, staged...), tail)
-	o.queue, o.held = append(o.queue, o.held...), nil
+	if !o.replyDue.Load() {
+		o.queue, o.held = append(o.queue, o.held...), nil
+	}
 	o.startDraining()
 	return o.err == nil
 }
@@ -173,7 +190,7 @@ func (o *Outbox) Push(message []byte) {
 	defer o.mu.Unlock()
 	switch p := bytesPiece(message); {
 	case o.closing:
-	case o.busy.Load():
+	case o.replyDue.Load(), o.busy.Load(): // in this order, since MarkBusy hands over from one to the other
 		o.held = o.admit(o.held, p)
 	default:
 		o.queue = o.admit(o.queue, p)
