@@ -37,7 +37,7 @@ func (s *Session) Continue() {
 	s.stats.Flush()
 	if !s.parking.active {
 		s.multi.spill(s.Tx)
-		s.batch.forget()
+		s.batch.forget(s.Tx)
 	}
 }
 

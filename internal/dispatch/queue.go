@@ -148,6 +148,6 @@ func (s *Session) runPiece(piece []byte) {
 			_, w.commands[n], _, piece, _ = redcon.ReadNextCommand(piece, w.commands[n])
 		}
 		s.executeRun(s.resolve(&w.batch, w.commands[:n]), true)
-		w.batch.forget()
+		w.batch.forget(s.Tx)
 	}
 }

@@ -109,7 +109,8 @@ func (s *Session) hashKeys(b *batch, r *request) {
 }
 
 // forget empties the batch, so that it keeps neither a read buffer nor a deleted value alive.
-func (b *batch) forget() {
+func (b *batch) forget(l *keyspace.Locker) {
+	l.ForgetLookups()
 	clear(b.requests)
 	clear(b.lookups)
 	clear(b.byEnding[:])

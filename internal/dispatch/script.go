@@ -63,7 +63,7 @@ func (sc *Script) Call(args [][]byte) {
 	s.Tx.Extend(s.shardsOf(r))
 	s.executeRun(run, true)
 	s.Tx.Settle()
-	sc.batch.forget()
+	sc.batch.forget(s.Tx)
 }
 
 func (sc *Script) refusal(r *request) error {

@@ -101,7 +101,7 @@ func (s *Session) HalfDone() bool {
 // Close lets go of everything that the session holds, even after a panic.
 func (s *Session) Close() {
 	s.unlock()
-	s.unpark()
+	_, _ = s.unpark()
 	s.releaseHold()
 	s.endTransaction()
 	s.multi.memory.Clear()

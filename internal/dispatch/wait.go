@@ -138,6 +138,7 @@ func (s *Session) park(w command.Wait, why cause) {
 func (s *Session) block(r *request, took time.Duration) {
 	p, w := &s.parking, s.call.Waiting()
 	p.took, p.waiter.Ready, p.request, s.Last = took, w.Ready, r, r.command
+	r.first = nil // another Locker may run it
 	if r.deadline == nil {
 		r.deadline = new(w.Deadline)
 	}

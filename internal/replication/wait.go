@@ -115,7 +115,7 @@ func (n *Node) waitFor(c *command.Call, w *waiter, deadline time.Time, reply fun
 		reply(count)
 		return nil
 	}
-	finish := func(*command.Call, bool) error {
+	finish := func(*command.Call, bool) error { //nolint:unparam // it is a Wait's Then
 		reply(n.countFor(w))
 		return nil
 	}

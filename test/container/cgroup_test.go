@@ -20,7 +20,7 @@ type cgroup struct {
 
 func newCgroup(t *testing.T, limit int) cgroup {
 	t.Helper()
-	dir, err := os.MkdirTemp(parentCgroup(t), "bitloom-")
+	dir, err := os.MkdirTemp(parentCgroup(t), "bitloom-") //nolint:usetesting // a cgroup, not a temporary folder
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, os.Remove(dir)) })
 	limitFile, swapFile, events := "memory.max", "memory.swap.max", "memory.events"

@@ -114,7 +114,7 @@ func (w *worker) run(ctx context.Context) {
 			var replies []harness.Reply
 			commands := w.next()
 			replies, err = conn.Pipeline(commands...)
-			assert.NotErrorIs(w.t, err, os.ErrDeadlineExceeded)
+			assert.NotErrorIs(w.t, err, os.ErrDeadlineExceeded) //nolint:testifylint // this is not the test's goroutine
 			for i, reply := range replies {
 				if reply.Err() != nil {
 					assert.Regexp(w.t, "OOM|EXECABORT|[Mm]emory|Background|BGSAVE|no such key|exists|not exist|are the same", reply.Text, commands[i][0])

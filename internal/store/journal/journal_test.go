@@ -130,7 +130,7 @@ func TestALongArgumentIsBorrowedUntilItIsWrittenOrCopied(t *testing.T) {
 	clear(long)
 	failure = nil
 	require.NoError(t, j.Flush())
-	assert.Equal(t, len(want), len(out))
+	assert.Zero(t, len(want)-len(out), "the difference in length")
 	assert.Zero(t, strings.Compare(want, string(out)))
 	assert.Zero(t, j.Unwritten())
 }

@@ -47,6 +47,7 @@ func measureOf(t *table.Table) measure { return measure{t, t.Size(), countOf(t)}
 
 // account follows a change to a table of the current database.
 func (tx *Tx) account(before measure) {
+	tx.forgetLookupsIn(before.table)
 	tx.grown += before.table.Size() - before.size
 	if len(tx.edits) == 0 { // or the table may not know an object's new size yet
 		invariants.Verify(before.table)
@@ -68,6 +69,9 @@ func (tx *Tx) editFound(t *table.Table, e table.Entry, key Key, object value.Obj
 }
 
 func (tx *Tx) edit(t *table.Table, e table.Entry, key Key) (table.Entry, value.Object) {
+	if t.Shared() {
+		tx.forgetLookupsIn(t)
+	}
 	before := t.Size()
 	e = t.Edit(e, key.hash)
 	tx.grown += t.Size() - before

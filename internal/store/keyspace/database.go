@@ -98,6 +98,7 @@ func (tx *Tx) clear(db int) {
 		tx.grown -= t.Size()
 		tx.addCount(db, Count{}.plus(countOf(t), -1))
 		t.Clear()
+		tx.forgetLookupsIn(t)
 	}
 }
 

@@ -123,6 +123,7 @@ func (tx *Tx) noteHeld(shard int) {
 }
 
 func (l *Locker) release() {
+	l.ForgetLookups()
 	for i := range l.held.each {
 		l.store.shards[i].mu.Unlock()
 	}

@@ -96,16 +96,37 @@ type Lookup struct {
 	version uint64
 	entry   table.Entry
 	object  value.Object
+	listed  bool // in the Tx
 }
 
 // As returns the Key for another copy of the same name, which need not be hashed again.
 func (f *Lookup) As(name []byte) Key { return Key{name, f.Key.hash} }
 
-func (f *Lookup) refresh(t *table.Table) {
+func (tx *Tx) refresh(f *Lookup, t *table.Table) {
 	if f.table != t || f.version != t.Version() {
+		if !f.listed {
+			f.listed, tx.lookups = true, append(tx.lookups, f)
+		}
 		f.table, f.version = t, t.Version()
 		f.entry, f.object = findIn(t, f.Key)
 	}
+}
+
+// forgetLookupsIn keeps the Lookups of a table from holding on to a value that is being replaced.
+func (tx *Tx) forgetLookupsIn(t *table.Table) {
+	for _, f := range tx.lookups {
+		if f.table == t {
+			*f = Lookup{Key: f.Key, listed: true}
+		}
+	}
+}
+
+// ForgetLookups empties them all. Unlocking does so too.
+func (l *Locker) ForgetLookups() {
+	for i, f := range l.lookups {
+		*f, l.lookups[i] = Lookup{Key: f.Key}, nil
+	}
+	l.lookups = l.lookups[:0]
 }
 
 func findIn(t *table.Table, key Key) (table.Entry, value.Object) {
@@ -117,14 +138,14 @@ func findIn(t *table.Table, key Key) (table.Entry, value.Object) {
 
 // Find returns the object of a key, if it has one, with no side effect and no regard for expiry.
 func (l *Locker) Find(f *Lookup) value.Object {
-	f.refresh(l.table(f.Key))
+	l.refresh(f, l.table(f.Key))
 	return f.object
 }
 
 // locate returns what key holds, whether or not it has expired.
 func (tx *Tx) locate(t *table.Table, key Key) (table.Entry, value.Object) {
 	if f := tx.first; f != nil && tx.firstName == unsafe.SliceData(key.Name) && len(key.Name) == len(f.Key.Name) {
-		f.refresh(t)
+		tx.refresh(f, t)
 		return f.entry, f.object
 	}
 	return findIn(t, key)

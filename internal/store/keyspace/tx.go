@@ -68,8 +68,9 @@ type Tx struct {
 	added     int    // bytes, since Lock
 	touched   uint64 // the hash of the key whose use the command has just counted
 	lazy      storedLazy
-	helper    *Locker // evicts and compacts for this one
-	first     *Lookup // of the command's first key, if any
+	helper    *Locker   // evicts and compacts for this one
+	first     *Lookup   // of the command's first key, if any
+	lookups   []*Lookup // that have been filled under the locks now held
 	firstName *byte
 	pending   tally    // not yet in the store's totals
 	ready     []*queue // of waiters whose keys have been written

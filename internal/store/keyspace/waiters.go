@@ -87,7 +87,7 @@ func (l *Locker) Signalled() bool { return len(l.ready) > 0 }
 // served. The loop may run a waiter's command and Dequeue it, which may make others ready.
 func (l *Locker) ReadyWaiters(yield func(*Waiter) bool) {
 	defer l.forgetSignals()
-	for i := 0; i < len(l.ready); i++ {
+	for i := 0; i < len(l.ready); i++ { //nolint:intrange // serving a waiter can make more keys ready
 		q := l.ready[i]
 		q.signalled = false
 		t := &l.shard(Key{hash: q.hash}.shard()).tables[q.db]
