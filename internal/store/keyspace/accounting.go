@@ -38,16 +38,19 @@ func (tx *Tx) measureEdits() {
 
 // A measure is what a table held before a change.
 type measure struct {
-	table *table.Table
-	size  int
-	count Count
+	table   *table.Table
+	size    int
+	count   Count
+	dropped uint32
 }
 
-func measureOf(t *table.Table) measure { return measure{t, t.Size(), countOf(t)} }
+func measureOf(t *table.Table) measure { return measure{t, t.Size(), countOf(t), t.Dropped()} }
 
 // account follows a change to a table of the current database.
 func (tx *Tx) account(before measure) {
-	tx.forgetLookupsIn(before.table)
+	if before.table.Dropped() != before.dropped {
+		tx.forgetLookupsIn(before.table)
+	}
 	tx.grown += before.table.Size() - before.size
 	if len(tx.edits) == 0 { // or the table may not know an object's new size yet
 		invariants.Verify(before.table)

@@ -4,6 +4,7 @@ package table
 
 // Swap gives e, an edited entry, another Object. The old one is not released.
 func (t *Table) Swap(e Entry, object Object) {
+	t.dropped++
 	b := e.segment.box(e.record().index())
 	t.size += object.Size() - b.object.Size()
 	b.object = object

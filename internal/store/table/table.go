@@ -41,6 +41,7 @@ type Table struct {
 	ReusesArenas bool
 
 	depth     uint8
+	dropped   uint32
 	directory []*segment
 	count     int
 	size      int
@@ -115,6 +116,9 @@ func (t *Table) Edit(e Entry, hash uint64) Entry {
 
 // Version changes whenever the result of an earlier Find may no longer be right.
 func (t *Table) Version() uint64 { return t.version }
+
+// Dropped changes whenever the table lets go of an Object.
+func (t *Table) Dropped() uint32 { return t.dropped }
 
 // Exchange swaps the contents of two tables.
 func Exchange(a, b *Table) {
@@ -227,6 +231,7 @@ func (t *Table) remove(s *segment, g *group, slot int, keep Object) {
 	e.eachBox(func(i index) {
 		b := s.box(i)
 		t.size -= b.object.Size()
+		t.dropped++
 		if !kept && t.ownsObject(i) {
 			b.object.Release()
 		}
