@@ -3,8 +3,6 @@ package report
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -28,22 +26,6 @@ func dateRange(from, to string) (dates []time.Time, err error) {
 		dates = append(dates, date)
 	}
 	return dates, nil
-}
-
-// keysFor names each date's key. The format is not a layout of Go's, in which the 1 of "app1:" is a month.
-func keysFor(format string, dates []time.Time) (keys []string, err error) {
-	if strings.Contains(strings.NewReplacer("%%", "", "%Y", "", "%y", "", "%m", "", "%d", "", "%j", "").Replace(format), "%") {
-		return nil, fmt.Errorf("in %q, a %% must be followed by Y, y, m, d, j or %%", format)
-	}
-	for _, date := range dates {
-		key := strings.NewReplacer("%%", "%", "%Y", date.Format("2006"), "%y", date.Format("06"),
-			"%m", date.Format("01"), "%d", date.Format("02"), "%j", date.Format("002")).Replace(format)
-		if slices.Contains(keys, key) {
-			return nil, fmt.Errorf("%q gives two days the same key; it needs a date, such as %%Y%%m%%d", format)
-		}
-		keys = append(keys, key)
-	}
-	return keys, nil
 }
 
 // A period is the part of a week or month that lies within the report.

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/bitloom/bitloom/internal/tools/cli"
+	"github.com/bitloom/bitloom/internal/tools/keyformat"
 )
 
 // Tool is the subcommand.
@@ -70,10 +71,10 @@ func (o *options) plan() (*report, error) {
 		Title: o.title, Keys: o.keys, Cohorts: cmp.Or(o.cohorts, o.keys), Follow: min(o.follow, len(dates)-1),
 		Weeks: periods(dates, weekName), Months: periods(dates, monthName),
 	}
-	if r.dayKeys, err = keysFor(r.Keys, dates); err != nil {
+	if r.dayKeys, err = keyformat.Daily(r.Keys, dates); err != nil {
 		return nil, err
 	}
-	if r.cohortKeys, err = keysFor(r.Cohorts, dates); err != nil {
+	if r.cohortKeys, err = keyformat.Daily(r.Cohorts, dates); err != nil {
 		return nil, err
 	}
 	for _, date := range dates {
