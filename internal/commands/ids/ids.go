@@ -13,38 +13,57 @@ import (
 	"github.com/bitloom/bitloom/pkg/ids"
 )
 
-// prefetch serves the first id. A command with more fetches the others as it runs.
-func prefetch(object value.Object, args [][]byte) (none command.Hint) {
-	if dict, ok := object.(iddict.Value); ok && len(args[2]) <= ids.MaxIDLen {
-		dict.Prefetch(args[2])
+// prefetchID serves the first id, which is the argument at that position. A command with more
+// fetches the others as it runs.
+func prefetchID(position int) func(value.Object, [][]byte) command.Hint {
+	return func(object value.Object, args [][]byte) (none command.Hint) {
+		if dict, ok := object.(iddict.Value); ok && len(args[position]) <= ids.MaxIDLen {
+			dict.Prefetch(args[position])
+		}
+		return none
 	}
-	return none
 }
 
 func assign(c *command.Call) error {
 	key, given := c.Args.Key(), c.Args.Rest()
-	dict, found, err := keyspace.Edit[iddict.Value](c.Tx, key)
+	dict, err := editDict(c, key)
 	if err != nil {
 		return err
 	}
-	if !found {
-		dict.Dict = ids.New()
-	}
-	before := dict.Len()
-	err = dict.AssignAll(given, c.Tx.Reserve, func(i int, offset uint32) {
+	return dict.assign(given, c.Tx.Reserve, func(i int, offset uint32) {
 		if i == 0 { // it can no longer be refused
 			c.Reply.Array(len(given))
 		}
 		c.Reply.Int(int(offset))
 	})
-	if err != nil {
+}
+
+// A draft is a dictionary that a command may add to. A new one is stored with its first ids.
+type draft struct {
+	iddict.Value
+	tx     *keyspace.Tx
+	key    keyspace.Key
+	stored bool
+}
+
+func editDict(c *command.Call, key keyspace.Key) (draft, error) {
+	dict, found, err := keyspace.Edit[iddict.Value](c.Tx, key)
+	if !found {
+		dict.Dict = ids.New()
+	}
+	return draft{Value: dict, tx: c.Tx, key: key, stored: found}, err
+}
+
+func (d *draft) assign(given [][]byte, budget ids.Budget, visit func(i int, offset uint32)) error {
+	before := d.Len()
+	if err := d.AssignAll(given, budget, visit); err != nil {
 		return assignError(err)
 	}
-	if !found {
-		c.Tx.Put(key, keyspace.Item{Object: dict})
+	if !d.stored {
+		d.tx.Put(d.key, keyspace.Item{Object: d.Value})
 	}
-	if dict.Len() > before {
-		c.Tx.Changed(key, keyspace.NoEvent)
+	if d.Len() > before {
+		d.tx.Changed(d.key, keyspace.NoEvent)
 	}
 	return nil
 }
