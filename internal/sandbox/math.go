@@ -5,7 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/bitloom/bitloom/internal/sandbox/cmath"
+	"github.com/bitloom/bitloom/internal/base/cmath"
 )
 
 func mathLibrary() Library {

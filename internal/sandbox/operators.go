@@ -5,7 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/bitloom/bitloom/internal/sandbox/cmath"
+	"github.com/bitloom/bitloom/internal/base/cmath"
 )
 
 // helpers are the functions that the rewriter puts in place of operators.

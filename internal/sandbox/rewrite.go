@@ -6,7 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
-	"github.com/bitloom/bitloom/internal/sandbox/cmath"
+	"github.com/bitloom/bitloom/internal/base/cmath"
 )
 
 // maxSyntaxDepth bounds the recursion of the rewriter and of the compiler.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/bitloom/bitloom/internal/sandbox/cmath"
+	"github.com/bitloom/bitloom/internal/base/cmath"
 	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
