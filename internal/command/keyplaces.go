@@ -16,6 +16,9 @@ type Keys struct {
 	// Find is for keys that words place, as STREAMS or STORE do. It is given the keys that the
 	// fields above place, and returns all of them as up to two ranges. Those are cut to the arguments.
 	Find func(args [][]byte, fixed KeyRange) (first, second KeyRange)
+	// More is for any number of options with keys. It is given the index after some
+	// keys, and returns the next ones, or an empty range if there are no more.
+	More func(args [][]byte, from int) KeyRange
 }
 
 // A KeyRange is the arguments from the index From up to, but not including, To.
@@ -34,7 +37,7 @@ func (k *Keys) Any() bool { return k.First > 0 || k.Find != nil }
 
 // Single returns the index of the key, if every call has exactly one and in the same place.
 func (k *Keys) Single() (index int, ok bool) {
-	return k.First, k.First > 0 && k.First == k.Last && k.Find == nil
+	return k.First, k.First > 0 && k.First == k.Last && k.Find == nil && k.More == nil
 }
 
 // Indexes yields the index of each key in args, in ascending order and without allocating.
@@ -42,13 +45,22 @@ func (k *Keys) Single() (index int, ok bool) {
 func (k *Keys) Indexes(args [][]byte) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for _, r := range k.ranges(args) {
-			for i := r.From; i < min(r.To, len(args)); i += max(k.Step, 1) {
-				if i != k.Except && !yield(i) {
-					return
+			for ; r.From < r.To; r = k.after(args, r) {
+				for i := r.From; i < min(r.To, len(args)); i += max(k.Step, 1) {
+					if i != k.Except && !yield(i) {
+						return
+					}
 				}
 			}
 		}
 	}
+}
+
+func (k *Keys) after(args [][]byte, r KeyRange) KeyRange {
+	if k.More == nil {
+		return KeyRange{}
+	}
+	return k.More(args, r.To)
 }
 
 func (k *Keys) ranges(args [][]byte) (ranges [2]KeyRange) {
