@@ -1,0 +1,63 @@
+package bitmap
+
+import "github.com/bitloom/bitloom/internal/base/simd"
+
+// Series counts, for each period, the ids that are in it or in the window-1 periods before it.
+// A window as long as the timeline makes the counts cumulative.
+func (t Timeline) Series(window int) Sweep[[]int] {
+	must(window > 0, "a window must have a period")
+	q := question{rows: t.periods(0), rooms: 2}
+	periods := len(q.rows)
+	q.counts, q.passes, q.passesPerMask = periods, 3*periods, periods
+	switch {
+	case window == 1:
+		q.passes, q.start = 0, func() func(*column) { return countEach }
+	case window >= periods:
+		q.start = func() func(*column) { return countSoFar }
+	default:
+		q.rooms, q.start = window+2, func() func(*column) { return make(slidingWindow, window).count }
+	}
+	return newSweep(t, q, func(counts []int) []int { return counts })
+}
+
+func countEach(c *column) {
+	for period := range c.rows {
+		c.add(period, c.read(period, 0))
+	}
+}
+
+func countSoFar(c *column) {
+	seen := c.empty()
+	for period := range c.rows {
+		seen = c.combine(1, simd.Or, seen, c.read(period, 0))
+		c.add(period, seen)
+	}
+}
+
+// A slidingWindow takes three unions a period, however long it is. Time is cut into blocks of
+// its length, so any window is the end of one block and the start of the next. It holds the
+// periods of this block so far, and after them the unions from each place to the end of the last block.
+type slidingWindow []row
+
+func (w slidingWindow) count(c *column) {
+	startRoom, unionRoom, last := len(w), len(w)+1, len(w)-1
+	var start row
+	for period := range c.rows {
+		place := period % len(w)
+		if place == 0 {
+			start = c.empty()
+		}
+		w[place] = c.read(period, place)
+		start = c.combine(startRoom, simd.Or, start, w[place])
+		if period > last && place < last {
+			c.add(period, c.combine(unionRoom, simd.Or, start, w[place+1]))
+		} else {
+			c.add(period, start)
+		}
+		if place == last {
+			for i := last - 1; i > 0; i-- {
+				w[i] = c.combine(i, simd.Or, w[i], w[i+1])
+			}
+		}
+	}
+}
