@@ -61,24 +61,33 @@ type Sources struct {
 // CloneSources reads the remaining arguments as keys. Unless its string is copied, a key is cloned
 // once, however often it is named. Beforehand, reserve is asked for the bytes of all the clones so far.
 func CloneSources(c *command.Call, reserve func(int) error) (Sources, error) {
+	return cloneEach(c, c.Args.Len(), func(int) keyspace.Key { return c.Args.Key() }, reserve)
+}
+
+// CloneKeys is CloneSources for keys that have been read.
+func CloneKeys(c *command.Call, keys []keyspace.Key, reserve func(int) error) (Sources, error) {
+	return cloneEach(c, len(keys), func(i int) keyspace.Key { return keys[i] }, reserve)
+}
+
+func cloneEach(c *command.Call, count int, keyAt func(int) keyspace.Key, reserve func(int) error) (Sources, error) {
 	s := Sources{copies: spareCopies.Get(), budget: c.Tx.Store().Budget}
-	if err := s.read(c, reserve); err != nil {
+	if err := s.read(c, count, keyAt, reserve); err != nil {
 		s.Release()
 		return Sources{}, err
 	}
 	return s, nil
 }
 
-func (s *Sources) read(c *command.Call, reserve func(int) error) error {
+func (s *Sources) read(c *command.Call, count int, keyAt func(int) keyspace.Key, reserve func(int) error) error {
 	const perSource = int(unsafe.Sizeof(bitmap.Bitmap{}) + unsafe.Sizeof(s.Clones[0]))
-	headers := c.Args.Len() * perSource
+	headers := count * perSource
 	size, granted := headers, headers
 	if err := reserve(granted); err != nil {
 		return err
 	}
-	s.Clones = make([]*bitmap.Bitmap, c.Args.Len())
+	s.Clones = make([]*bitmap.Bitmap, count)
 	for i := range s.Clones {
-		key := c.Args.Key()
+		key := keyAt(i)
 		if s.Clones[i] = s.cloned[string(key.Name)]; s.Clones[i] != nil {
 			c.CountSource(key)
 			continue

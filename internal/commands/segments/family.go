@@ -13,6 +13,11 @@ const (
 	alone = command.Alone
 )
 
+const (
+	byOption    = "[BY length[,length ...]] "
+	maskOptions = "[FILTER key] [SPLIT numkeys key [key ...]]"
+)
+
 var aroundQuery = command.Keys{First: 1, Last: -1, Step: 1, Except: 2}
 
 // Family is the segment commands.
@@ -25,6 +30,15 @@ var Family = command.Family{Group: "bitmap", ACL: "bitmap", Commands: []command.
 		Syntax: "cohort-key key [key ...]", Summary: "Counts a cohort, and then how many of it are in each key."},
 	{Name: "bm.frequency", Arity: -2, Flags: read | alone, Keys: command.AllKeys, Run: frequency,
 		Syntax: "key [key ...]", Summary: "Counts the ids that are in exactly one of the keys, exactly two, and so on."},
+	{Name: "bm.series", Arity: -3, Flags: read | alone, Keys: timelineKeys(1), Run: series,
+		Syntax: "numkeys key [key ...] [WINDOW periods|ALL] " + byOption + maskOptions, Summary: "Counts the ids in each period, or in the window that ends with it."},
+	{Name: "bm.lifecycle", Arity: -3, Flags: read | alone, Keys: timelineKeys(1), Run: lifecycle,
+		Syntax: "numkeys key [key ...] " + byOption + maskOptions, Summary: "Counts each period's new, retained, resurrected and dormant ids."},
+	{Name: "bm.cohorts", Arity: -3, Flags: read | alone, Keys: timelineKeys(1), Run: cohorts,
+		Syntax:  "numkeys key [key ...] [FROM numkeys key [key ...]] [FOLLOW periods] [ORLATER] " + byOption + maskOptions,
+		Summary: "Counts each period's cohort, and how many of it are in each later period."},
+	{Name: "bm.funnel", Arity: -4, Flags: read | alone, Keys: timelineKeys(2), Run: funnel,
+		Syntax: "steps numkeys key [key ...] WINDOW days|ALL " + maskOptions, Summary: "Counts the ids that got as far as each step, in order and within a window."},
 	{Name: "bm.add", Arity: -3, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: asBitField("1"), Run: add,
 		Syntax: "key offset [offset ...]", Summary: "Sets bits, and returns how many were clear."},
 	{Name: "bm.rem", Arity: -3, Flags: write, Keys: command.OneKey, Use: command.Removes, Replica: asBitField("0"), Run: remove,

@@ -20,6 +20,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/dispatch"
+	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
@@ -140,9 +141,9 @@ func TestAReportHoldsNoLockAndSeesNoLaterWrite(t *testing.T) {
 	writer := newSession(nil)
 	run(writer, "BM.ADD a 1 9999999")
 	slow := command.Command{Name: "slow", Arity: 2, Flags: read | alone, Keys: command.OneKey, Run: func(c *command.Call) error {
-		return report(c, func(bitmap.Group) int { return 0 }, func(g bitmap.Group) {
+		return report(c, func(bitmap.Group) int { return 0 }, func(g bitmap.Group, w *resp.Writer) {
 			assert.Equal(t, ":1", run(writer, "BM.ADD a 2"))
-			c.Reply.Int(g.Bitmaps[0].Count())
+			w.Int(g.Bitmaps[0].Count())
 		})
 	}}
 	reader := dispatch.NewSession(command.NewTable(command.Family{Commands: []command.Command{slow}}),

@@ -4,6 +4,8 @@ import (
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/bitmaps"
+	"github.com/bitloom/bitloom/internal/net/resp"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -16,7 +18,7 @@ func count(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	return report(c, func(g bitmap.Group) int { return g.WorkSize(query) }, func(g bitmap.Group) { c.Reply.Int(g.Count(query)) })
+	return report(c, func(g bitmap.Group) int { return g.WorkSize(query) }, func(g bitmap.Group, w *resp.Writer) { w.Int(g.Count(query)) })
 }
 
 func retention(c *command.Call) error { return reportCounts(c, bitmap.Group.Retention) }
@@ -26,27 +28,42 @@ func reportCounts(c *command.Call, compute func(bitmap.Group) []int) error {
 	if err := checkKeyCount(&c.Args); err != nil {
 		return err
 	}
-	return report(c, func(g bitmap.Group) int { return g.WorkSize(nil) }, func(g bitmap.Group) {
-		counts := compute(g)
-		c.Reply.Array(len(counts))
-		for _, n := range counts {
-			c.Reply.Int(n)
-		}
+	return report(c, func(g bitmap.Group) int { return g.WorkSize(nil) }, func(g bitmap.Group, w *resp.Writer) { writeCounts(w, compute(g)) })
+}
+
+// report is reportOn for the remaining arguments, read as a Group.
+func report(c *command.Call, workSize func(bitmap.Group) int, reply func(bitmap.Group, *resp.Writer)) error {
+	keys := make([]keyspace.Key, c.Args.Len())
+	for i := range keys {
+		keys[i] = c.Args.Key()
+	}
+	return reportOn(c, keys, func(clones []*bitmap.Bitmap) (job, error) {
+		group := bitmap.Group{Bitmaps: clones, Yield: sched.Yield}
+		return job{workSize(group), func(w *resp.Writer) { reply(group, w) }}, nil
 	})
 }
 
-// report clones the remaining keys, and has reply read the clones once nothing is locked.
+// A job computes a reply from clones.
+type job struct {
+	workSize int
+	reply    func(*resp.Writer)
+}
+
+// reportOn clones keys, and does the job that plan makes of the clones once nothing is locked.
 // Its memory counts as a client's buffer, so that it works on a full server and evicts nothing.
-func report(c *command.Call, workSize func(bitmap.Group) int, reply func(bitmap.Group)) error {
+func reportOn(c *command.Call, keys []keyspace.Key, plan func(clones []*bitmap.Bitmap) (job, error)) error {
 	work := c.Tx.Store().Budget.NewBuffer(memory.Work)
-	sources, err := bitmaps.CloneSources(c, work.Resize)
+	sources, err := bitmaps.CloneKeys(c, keys, work.Resize)
 	release := func() {
 		sources.Release()
 		work.Clear()
 	}
-	group := bitmap.Group{Bitmaps: sources.Clones, Yield: sched.Yield}
+	var j job
 	if err == nil {
-		err = work.Grow(workSize(group))
+		j, err = plan(sources.Clones)
+	}
+	if err == nil {
+		err = work.Grow(j.workSize)
 	}
 	if err != nil {
 		release()
@@ -54,7 +71,7 @@ func report(c *command.Call, workSize func(bitmap.Group) int, reply func(bitmap.
 	}
 	c.AfterUnlock(func() {
 		defer release()
-		reply(group)
+		j.reply(c.Reply)
 	})
 	return nil
 }

@@ -2,6 +2,7 @@ package segments
 
 import (
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
@@ -12,13 +13,13 @@ const (
 )
 
 func export(c *command.Call) error {
-	return report(c, exportSize, func(g bitmap.Group) {
+	return report(c, exportSize, func(g bitmap.Group, w *resp.Writer) {
 		data, err := g.ToRoaring(0)
 		if err != nil {
-			c.Reply.Error(string(errRoaringRange))
+			w.Error(string(errRoaringRange))
 			return
 		}
-		c.Reply.Bulk(data)
+		w.Bulk(data)
 	})
 }
 
