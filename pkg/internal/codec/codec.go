@@ -25,7 +25,9 @@ var (
 type Form[T any] struct {
 	Name    string // of T's package
 	Version byte
-	Err     error // what every error of Unmarshal wraps
+	// Earliest, if set, is the first of the versions that Decode reads.
+	Earliest byte
+	Err      error // what every error of Unmarshal wraps
 	// Decode builds a T that shares no memory with the body. It need not check r.
 	Decode func(r *Reader) (*T, error)
 }
@@ -74,7 +76,7 @@ func (f Form[T]) open(data []byte) (body []byte, err error) {
 		return nil, r.err
 	case name != f.Name:
 		return nil, fmt.Errorf("it is from package %.20q", name)
-	case version != f.Version:
+	case version > f.Version || version < cmp.Or(f.Earliest, f.Version):
 		return nil, fmt.Errorf("it has version %d, and this release reads version %d", version, f.Version)
 	}
 	return r.Rest(), nil
