@@ -1,6 +1,11 @@
 package ids
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bitloom/bitloom/internal/base/simd"
+)
 
 const (
 	// window is how many ids have their memory on its way at once.
@@ -32,7 +37,7 @@ func (d *Dict) AssignAll(ids [][]byte, budget Budget, visit func(i int, offset u
 	if err := d.makeSure(ids, budget); err != nil {
 		return err
 	}
-	d.eachHash(ids, func(i int, hash uint64) { visit(i, d.assign(ids[i], hash)) })
+	d.findEach(ids, addMissing, func(i int, offset uint32, _ bool) { visit(i, offset) })
 	return nil
 }
 
@@ -72,48 +77,73 @@ func (d *Dict) ask(count, length int, budget Budget) error {
 // Offsets gives visit the position of each id in turn, and what Offset returns for it.
 func (d *Dict) Offsets(ids [][]byte, visit func(i int, offset uint32, found bool)) {
 	d.mustBeUsable()
-	d.eachHash(ids, func(i int, hash uint64) {
-		offset, found := d.find(ids[i], hash)
-		visit(i, offset, found)
-	})
+	d.findEach(ids, reportMissing, visit)
 }
 
 // Prefetch starts loading the first of the memory that looking for an id will need.
 func (d *Dict) Prefetch(id []byte) {
 	d.mustBeUsable()
-	d.index.prefetch(hashOf(id))
+	if d.index.outgrowsCache() {
+		k := keyOf(id)
+		simd.PrefetchAll(d.index.appendLines(make([]*byte, 0, linesPerSearch), k.hash()))
+	}
 }
 
 // PrefetchNames starts loading what [Dict.AppendName] will need for a few dozen offsets.
-func (d *Dict) PrefetchNames(offsets []uint32) { d.names.prefetch(offsets) }
+func (d *Dict) PrefetchNames(offsets []uint32) {
+	given := append(make([]uint32, 0, window), offsets[:min(window, len(offsets))]...)
+	given = slices.DeleteFunc(given, func(offset uint32) bool { return int(offset) >= d.Len() })
+	d.names.prefetch(make([]place, 0, window), given)
+}
 
-// eachHash visits the hash of each id, once the memory for its window is on its way.
-func (d *Dict) eachHash(ids [][]byte, visit func(i int, hash uint64)) {
+// What findEach does with an id that it does not find.
+const (
+	reportMissing = false
+	addMissing    = true
+)
+
+// findEach looks for each id in turn, once the memory for its window is on its way. Visit may change d.
+func (d *Dict) findEach(ids [][]byte, add bool, visit func(i int, offset uint32, found bool)) {
+	if len(ids) == 1 { // clearing the room for a window would take longer
+		k := keyOf(ids[0])
+		offset, found := d.findOrAdd(&k, k.hash(), add)
+		visit(0, offset, found)
+		return
+	}
+	var keys [window]key
 	var room [window]uint64
 	for first := 0; first < len(ids); first += window {
 		hashes := room[:min(window, len(ids)-first)]
 		for i := range hashes {
-			hashes[i] = hashOf(ids[first+i])
+			k := &keys[i] // copying a whole key into place is slower
+			k.text = ids[first+i]
+			k.packed, k.kind = pack(k.text)
 		}
-		if len(hashes) > 1 && d.index.outgrowsCache() {
+		for i := range hashes {
+			hashes[i] = keys[i].hash()
+		}
+		if d.index.outgrowsCache() {
 			d.prefetch(hashes)
 		}
 		for i, hash := range hashes {
-			visit(first+i, hash)
+			offset, found := d.findOrAdd(&keys[i], hash, add)
+			visit(first+i, offset, found)
 		}
 	}
 }
 
 // prefetch goes a level at a time, so that the misses of each level overlap.
 func (d *Dict) prefetch(hashes []uint64) {
+	lines := make([]*byte, 0, linesPerSearch*window)
 	for _, hash := range hashes {
-		d.index.prefetch(hash)
+		lines = d.index.appendLines(lines, hash)
 	}
+	simd.PrefetchAll(lines)
 	likely := make([]uint32, 0, window)
 	for _, hash := range hashes {
 		if offset, found := d.index.segmentOf(hash).find(hash, func(uint32) bool { return true }); found {
 			likely = append(likely, offset)
 		}
 	}
-	d.names.prefetch(likely)
+	d.names.prefetch(make([]place, 0, window), likely)
 }

@@ -9,9 +9,9 @@ import (
 // ErrBinary reports data that [Dict.UnmarshalBinary] cannot read.
 var ErrBinary = errors.New("ids: invalid binary form")
 
-// The body is each id with its length, in the order of their offsets. The index is built
-// again, because its hash is a secret of the process.
-var form = codec.Form[Dict]{Name: "ids", Version: 1, Err: ErrBinary, Decode: decode}
+// The body is the record of each offset. The index is built again, because its hash is a
+// secret of the process. Version 1 is written unless an id has been forgotten.
+var form = codec.Form[Dict]{Name: "ids", Version: 2, Earliest: 1, Err: ErrBinary, Decode: decode}
 
 // MarshalBinary returns d in a form that has a version and a checksum, and that is the
 // same on every machine.
@@ -19,10 +19,13 @@ func (d *Dict) MarshalBinary() ([]byte, error) {
 	if !d.usable() {
 		return nil, ErrUnusable
 	}
-	return form.Marshal(d.names.text.len()+d.Len(), func(dst []byte) []byte {
-		var room [MaxIDLen]byte
+	written := form
+	if d.forgotten == 0 {
+		written.Version = 1
+	}
+	return written.Marshal(d.names.size(), func(dst []byte) []byte {
 		for offset := range d.Len() {
-			dst = codec.AppendBytes(dst, d.names.appendTo(room[:0], uint32(offset)))
+			dst = d.AppendRecord(dst, uint32(offset))
 		}
 		return dst
 	}), nil
@@ -33,19 +36,6 @@ func (d *Dict) MarshalBinary() ([]byte, error) {
 func (d *Dict) UnmarshalBinary(data []byte) error { return form.Unmarshal(d, data) }
 
 func decode(r *codec.Reader) (*Dict, error) {
-	d, batch := New(), make([][]byte, 0, window)
-	for r.More() {
-		batch = batch[:0]
-		for len(batch) < window && r.More() {
-			batch = append(batch, r.Bytes())
-		}
-		want := d.Len() + len(batch)
-		if err := d.AssignAll(batch, nil, func(int, uint32) {}); err != nil {
-			return nil, err
-		}
-		if d.Len() != want {
-			return nil, errors.New("it has an id twice")
-		}
-	}
-	return d, nil
+	d := New()
+	return d, d.LoadRecords(r.Rest())
 }

@@ -28,6 +28,18 @@ func TestTheStoredFormKeepsOpening(t *testing.T) {
 	assert.EqualValues(t, 2, offset)
 }
 
+const forgottenRecord = "\x81\x08"
+
+func TestTheStoredFormWithAForgottenIDKeepsOpening(t *testing.T) {
+	const golden = "424c03696473020130810801329530819f"
+	v := sample(t, 3)
+	v.Forget([]byte("1"))
+	v = codectest.CheckGolden(t, v, golden, ErrBinary)
+	offsets, err := v.AssignMany([][]byte{[]byte("2"), []byte("1")})
+	require.NoError(t, err)
+	assert.Equal(t, []uint32{2, 3}, offsets)
+}
+
 func TestIDsOfEveryLengthKeepTheirOffsets(t *testing.T) {
 	assert.Zero(t, codectest.Reload(t, New()).Len())
 	v, edges := sample(t, 5000), [][]byte{make([]byte, MaxIDLen), {}}
@@ -56,7 +68,9 @@ func TestAZeroOrReleasedValueSaysSo(t *testing.T) {
 }
 
 func FuzzUnmarshalBinary(f *testing.F) {
+	withGap := sample(f, 3)
+	withGap.Forget([]byte("1"))
 	codectest.Fuzz(f, func(v *Dict) {
 		_, _ = v.Assign(nil)
-	}, sample(f, 3), sample(f, 100))
+	}, sample(f, 3), sample(f, 100), withGap)
 }

@@ -41,6 +41,17 @@ func ExampleDict_AssignAll() {
 	// <nil>
 }
 
+func ExampleDict_Forget() {
+	users, ada := ids.New(), []byte("ada@example.com")
+	fmt.Println(users.Assign(ada))
+	fmt.Println(users.Forget(ada))
+	fmt.Println(users.Assign(ada))
+	// Output:
+	// 0 <nil>
+	// 1
+	// 1 <nil>
+}
+
 func ExampleDict_Clone() {
 	users := ids.New()
 	before := users.Clone()

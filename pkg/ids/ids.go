@@ -2,7 +2,6 @@ package ids
 
 import (
 	"errors"
-	"hash/maphash"
 	"unsafe"
 )
 
@@ -25,19 +24,19 @@ var (
 
 // A Dict gives each id an offset. Make one with [New] or [Dict.UnmarshalBinary].
 type Dict struct {
-	names names
-	index index
+	names     names
+	index     index
+	forgotten int
 }
 
 // New returns an empty dictionary.
 func New() *Dict { return &Dict{index: newIndex()} }
 
-var seed = maphash.MakeSeed()
-
-func hashOf(id []byte) uint64 { return maphash.Bytes(seed, id) }
-
-// Len returns the number of ids in d, which is also the next offset.
+// Len returns the number of offsets that d has given out, which is also the next offset.
 func (d *Dict) Len() int { return d.names.len }
+
+// Forgotten returns how many of those offsets no longer have an id.
+func (d *Dict) Forgotten() int { return d.forgotten }
 
 // Assign returns the offset of an id, which is the next one if the id is new. After
 // an error, [ErrTooLong] or [ErrFull], the dictionary is unchanged.
@@ -46,20 +45,36 @@ func (d *Dict) Assign(id []byte) (offset uint32, err error) {
 	return offset, err
 }
 
-func (d *Dict) assign(id []byte, hash uint64) uint32 {
-	offset, found := d.find(id, hash)
-	if !found {
+func (d *Dict) findOrAdd(k *key, hash uint64, add bool) (offset uint32, found bool) {
+	offset, found = d.index.segmentOf(hash).find(hash, func(offset uint32) bool { return d.names.equal(d.names.locate(offset), k) })
+	if add && !found {
 		offset = uint32(d.Len())
 		d.index.insert(hash, offset, &d.names)
-		d.names.append(id)
+		d.names.append(k)
 	}
-	return offset
+	return offset, found
+}
+
+// Forget erases ids, and returns how many of them d had. Their offsets are not given out again,
+// so an id that returns is new. A clone that was taken earlier still has them.
+func (d *Dict) Forget(ids ...[]byte) (known int) {
+	d.Offsets(ids, func(i int, offset uint32, found bool) {
+		if found {
+			k := keyOf(ids[i])
+			d.index.remove(k.hash(), offset)
+			d.names.erase(offset)
+			known++
+		}
+	})
+	d.forgotten += known
+	return known
 }
 
 // Offset returns the offset of an id, if it has one.
 func (d *Dict) Offset(id []byte) (offset uint32, found bool) {
 	d.mustBeUsable()
-	return d.find(id, hashOf(id))
+	k := keyOf(id)
+	return d.findOrAdd(&k, k.hash(), reportMissing)
 }
 
 func (d *Dict) usable() bool { return len(d.index.directory) > 0 }
@@ -70,31 +85,30 @@ func (d *Dict) mustBeUsable() {
 	}
 }
 
-func (d *Dict) find(id []byte, hash uint64) (offset uint32, found bool) {
-	return d.index.segmentOf(hash).find(hash, func(offset uint32) bool { return d.names.equal(offset, id) })
-}
-
 // AppendName appends to dst the id that has an offset, if any has.
 func (d *Dict) AppendName(dst []byte, offset uint32) (extended []byte, found bool) {
 	if int(offset) >= d.Len() {
 		return dst, false
 	}
-	return d.names.appendTo(dst, offset), true
+	return d.names.appendTo(dst, d.names.locate(offset))
 }
 
 // Size returns the heap bytes that d holds, with those that it shares with a clone.
 func (d *Dict) Size() int {
-	return int(unsafe.Sizeof(*d)) + d.names.text.size() + d.names.ends.size() + d.index.size()
+	return int(unsafe.Sizeof(*d)) + d.names.size() + d.index.size()
 }
 
 // Clone returns an independent dictionary with the same contents. The two share
 // memory until either writes to it, and may be used on different goroutines.
 // Clone may run while d is being read, but not written or cloned.
-func (d *Dict) Clone() *Dict { return &Dict{names: d.names.clone(), index: d.index.clone()} }
+func (d *Dict) Clone() *Dict {
+	return &Dict{names: d.names.clone(), index: d.index.clone(), forgotten: d.forgotten}
+}
 
 // Release ends the use of d. It is optional, and spares the last of d's clones
 // from copying the memory that they shared.
 func (d *Dict) Release() {
-	d.names, d.index.directory = names{}, nil
+	d.names.owner.Leave()
 	d.index.owner.Leave()
+	*d = Dict{}
 }

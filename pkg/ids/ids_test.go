@@ -15,6 +15,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 	"github.com/bitloom/bitloom/internal/testutil/seeded"
+	"github.com/bitloom/bitloom/pkg/internal/codec/codectest"
 )
 
 var most = flag.Int("ids", 140_000, "how many short ids the test of their cost assigns")
@@ -51,6 +52,9 @@ func holds(d *Dict, ids [][]byte) bool {
 func TestRandomIDsAgreeWithAMap(t *testing.T) {
 	r := seeded.Rand(t)
 	randomID := func() []byte {
+		if r.IntN(2) == 0 {
+			return randomSpelling(r)
+		}
 		id := make([]byte, []int{r.IntN(3), r.IntN(12), r.IntN(12), r.IntN(40), r.IntN(MaxIDLen + 1), MaxIDLen}[r.IntN(6)])
 		for range min(len(id), 4) {
 			id[r.IntN(len(id))] = byte(r.Uint32())
@@ -59,7 +63,8 @@ func TestRandomIDsAgreeWithAMap(t *testing.T) {
 	}
 	d, model := New(), map[string]int{}
 	var order [][]byte
-	for range 800 {
+	forgotten := map[int]bool{}
+	for range 1000 {
 		batch := make([][]byte, r.IntN(100))
 		for i := range batch {
 			batch[i] = randomID()
@@ -77,9 +82,31 @@ func TestRandomIDsAgreeWithAMap(t *testing.T) {
 		}
 		require.NoError(t, d.AssignAll(batch, nil, func(_ int, offset uint32) { got = append(got, int(offset)) }))
 		require.Equal(t, want, got)
+
+		leaving, known := slices.Clone(batch[:min(len(batch), r.IntN(3))]), 0
+		for range min(len(order), r.IntN(20)) {
+			leaving = append(leaving, order[r.IntN(len(order))], randomID())
+		}
+		for _, id := range leaving {
+			if offset, found := model[string(id)]; found {
+				delete(model, string(id))
+				forgotten[offset] = true
+				known++
+			}
+		}
+		require.Equal(t, known, d.Forget(leaving...))
 	}
 	assert.True(t, d.index.outgrowsCache())
-	assert.True(t, holds(d, order))
+	for _, d := range []*Dict{d, codectest.Reload(t, d)} {
+		require.Equal(t, []int{len(order), len(forgotten)}, []int{d.Len(), d.Forgotten()})
+		d.Offsets(order, func(i int, offset uint32, found bool) {
+			name, named := d.AppendName(nil, uint32(i))
+			want, known := model[string(order[i])]
+			if found != known || int(offset) != want || named == forgotten[i] || named && !bytes.Equal(name, order[i]) {
+				require.Failf(t, "wrong entry", "%q has offset %d, and offset %d has %q", order[i], offset, i, name)
+			}
+		})
+	}
 }
 
 func TestAnEmptyIDMayLieAtTheEndOfAPage(t *testing.T) {
@@ -123,7 +150,7 @@ func TestSizeIsWhatTheHeapHolds(t *testing.T) {
 }
 
 func TestSegmentsLoseNothingToTheAllocator(t *testing.T) {
-	require.EqualValues(t, 64, unsafe.Sizeof(bucket{}))
+	require.EqualValues(t, 128, unsafe.Sizeof(bucket{}))
 	for _, count := range bucketCounts {
 		assert.Equal(t, count, cap(slices.Grow([]bucket(nil), count)))
 	}
@@ -144,14 +171,17 @@ func TestARefusalChangesNothing(t *testing.T) {
 
 func TestTheLastOffsetIsTheLargestUint32(t *testing.T) {
 	d := filled(t, [][]byte{[]byte("first")})
-	// All the groups but the first and the last share one page, as if of empty ids.
-	d.names.len = MaxLen - 1
-	length := d.Len()/groupIDs*groupLen + 8 + d.Len()%groupIDs*2
-	ends := tape{full: slices.Repeat([]*[pageLen]byte{new([pageLen]byte)}, length/pageLen), last: make([]byte, length%pageLen)}
-	ends.full[0] = new([pageLen]byte)
-	copy(ends.full[0][:], d.names.ends.last)
-	le.PutUint64(ends.last[len(ends.last)/groupLen*groupLen:], uint64(d.names.text.len()))
-	d.names.ends = ends
+	// The pages in between are one page of zeros, as if of empty ids.
+	stretch := func(t *tape, length int) {
+		t.pages = append(t.pages, slices.Repeat([]page{{bytes: make([]byte, pageLen)}}, length/pageLen-1)...)
+		t.pages, t.len = append(t.pages, page{bytes: make([]byte, length%pageLen)}), length
+	}
+	n := &d.names
+	n.len, n.texts.len, n.mixed = MaxLen-1, MaxLen-1, true
+	stretch(&n.censuses, MaxLen/censusOffsets*censusLen)
+	n.censuses.pages = n.censuses.pages[:len(n.censuses.pages)-1]
+	stretch(&n.texts.groups, groupPosition(n.len)+groupLen)
+	le.PutUint64(n.texts.groups.from(groupPosition(n.len)), uint64(n.texts.bytes.len))
 
 	require.ErrorIs(t, d.AssignAll(numbered(0, 2, 4), nil, ignore), ErrFull)
 	for range 2 {
@@ -163,6 +193,7 @@ func TestTheLastOffsetIsTheLargestUint32(t *testing.T) {
 	require.ErrorIs(t, err, ErrFull)
 	name, _ := d.AppendName(nil, math.MaxUint32)
 	assert.Equal(t, "last", string(name))
+	require.ErrorIs(t, d.LoadRecords([]byte(forgottenRecord)), ErrFull)
 	assert.Equal(t, MaxLen, d.Len())
 }
 
@@ -187,7 +218,7 @@ func TestClonesGoTheirOwnWays(t *testing.T) {
 
 func TestACloneCopiesLittle(t *testing.T) {
 	d := filled(t, numbered(0, 100_000, 19))
-	assert.Less(t, heaptest.HeldBy(func() any { return d.Clone() }), 3*pageLen)
+	assert.Less(t, heaptest.HeldBy(func() any { return d.Clone() }), pageLen/4)
 	assert.Equal(t, 100_000, d.Len())
 }
 

@@ -5,10 +5,13 @@ import (
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/base/cow"
-	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
-const pointerSize = int(unsafe.Sizeof(uintptr(0)))
+const (
+	pointerSize = int(unsafe.Sizeof(uintptr(0)))
+	// linesPerSearch is how many addresses appendLines gives.
+	linesPerSearch = 3
+)
 
 // An index finds offsets by hash. The leading depth bits of a hash choose an entry of
 // the directory, and a segment of less depth has a run of entries.
@@ -32,10 +35,12 @@ func (x *index) entryOf(hash uint64) int { return int(hash >> (64 - x.depth)) }
 
 func (x *index) segmentOf(hash uint64) *segment { return x.directory[x.entryOf(hash)] }
 
-func (x *index) prefetch(hash uint64) {
+// appendLines appends the memory that a search for a hash usually reads.
+func (x *index) appendLines(lines []*byte, hash uint64) []*byte {
 	s := x.segmentOf(hash)
 	home := s.home(s.tagOf(hash))
-	simd.PrefetchAll([]*byte{&s.buckets[home].used, &s.buckets[s.after(home)].used})
+	b := &s.buckets[home]
+	return append(lines, &b.used, (*byte)(unsafe.Pointer(&b.offsets[bucketSlots-1])), &s.buckets[s.after(home)].used)
 }
 
 // insert adds an offset. n has the ids of all the earlier ones.
@@ -49,11 +54,26 @@ func (x *index) insert(hash uint64, offset uint32, n *names) {
 		x.replace(hash, halves[:]...)
 	}
 	if s.full() || !x.owner.Owns(s.stamp) {
-		cow.Copying()
-		s = s.withRoom(x.owner.Stamp())
-		x.replace(hash, s)
+		s = x.reallocate(hash, s.len+1)
 	}
 	s.add(s.tagOf(hash), offset)
+}
+
+// remove takes out an offset that x has.
+func (x *index) remove(hash uint64, offset uint32) {
+	s := x.segmentOf(hash)
+	if !x.owner.Owns(s.stamp) {
+		s = x.reallocate(hash, s.len)
+	}
+	s.remove(hash, offset)
+}
+
+// reallocate replaces a hash's segment by a copy that has room for n ids.
+func (x *index) reallocate(hash uint64, n int) *segment {
+	cow.Copying()
+	s := x.segmentOf(hash).copyFor(n, x.owner.Stamp())
+	x.replace(hash, s)
+	return s
 }
 
 func (x *index) deepen() {

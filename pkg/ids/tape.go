@@ -1,44 +1,67 @@
 package ids
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/base/cow"
+)
 
 // pageLen is one of the Go allocator's sizes.
-const pageLen = 16 << 10
+const pageLen = 32 << 10
 
-// A tape is bytes that are only ever appended to. Its full pages never change, so
-// clones share them for good.
+// A tape is bytes that grow at the end. Clones share its pages until one writes to them.
 type tape struct {
-	full []*[pageLen]byte
-	last []byte
+	pages []page // all but the last are full
+	len   int
 }
 
-func (t *tape) len() int { return len(t.full)*pageLen + len(t.last) }
+type page struct {
+	bytes []byte
+	stamp cow.Stamp
+}
 
 // size allows for a directory that append has just doubled.
-func (t *tape) size() int { return len(t.full)*(pageLen+2*pointerSize) + cap(t.last) }
+func (t *tape) size() int {
+	if t.len == 0 {
+		return 0
+	}
+	full := len(t.pages) - 1
+	return full*pageLen + cap(t.pages[full].bytes) + (2*full+1)*int(unsafe.Sizeof(page{}))
+}
 
 // from returns the bytes from a position to the end of their page.
 func (t *tape) from(position int) []byte {
-	if page := position / pageLen; page < len(t.full) {
-		return t.full[page][position%pageLen:]
-	}
-	return t.last[position%pageLen:]
+	return t.pages[uint(position)/pageLen].bytes[uint(position)%pageLen:]
 }
 
-// append adds p. When it has to allocate, it takes about spare bytes more than it needs.
-func (t *tape) append(p []byte, spare int) {
-	for len(p) > 0 {
-		n := min(len(p), pageLen-len(t.last))
-		if need := len(t.last) + n; need > cap(t.last) {
-			t.last = append(slices.Grow([]byte(nil), min(need+spare, pageLen)), t.last...)
-		}
-		t.last, p = append(t.last, p[:n]...), p[n:]
-		if len(t.last) == pageLen {
-			t.full, t.last = append(t.full, (*[pageLen]byte)(t.last)), nil
-		}
+// edit is from for a writer.
+func (t *tape) edit(owner *cow.Owner, position int) []byte {
+	p := &t.pages[uint(position)/pageLen]
+	if !owner.Owns(p.stamp) {
+		cow.Copying()
+		p.reallocate(owner, cap(p.bytes))
 	}
+	return p.bytes[uint(position)%pageLen:]
 }
 
-func (t *tape) clone() tape {
-	return tape{full: slices.Clip(t.full), last: append(make([]byte, 0, cap(t.last)), t.last...)}
+func (p *page) reallocate(owner *cow.Owner, room int) {
+	p.bytes, p.stamp = append(slices.Grow([]byte(nil), room), p.bytes...), owner.Stamp()
 }
+
+// extend adds n bytes, or as many as fit on one page, and returns them for writing. When it
+// has to allocate, it takes about spare bytes more than it needs.
+func (t *tape) extend(owner *cow.Owner, n, spare int) []byte {
+	used := int(uint(t.len) % pageLen)
+	if used == 0 {
+		t.pages = append(t.pages, page{})
+	}
+	last, need := &t.pages[len(t.pages)-1], min(used+n, pageLen)
+	if need > cap(last.bytes) || !owner.Owns(last.stamp) {
+		last.reallocate(owner, min(need+spare, pageLen))
+	}
+	last.bytes, t.len = last.bytes[:need], t.len+need-used
+	return last.bytes[used:]
+}
+
+func (t *tape) clone() tape { return tape{pages: slices.Clone(t.pages), len: t.len} }

@@ -2,6 +2,8 @@ package durability
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,6 +33,39 @@ func TestADictionaryThatGrowsDuringARewriteSurvivesAKill(t *testing.T) {
 	assert.Equal(t, []string{"31000", "21000"}, []string{s.must("ID.CARD d"), s.must("ID.CARD copy")})
 }
 
+func TestAForgottenIDIsInNoLaterFileAndItsOffsetStaysTaken(t *testing.T) {
+	t.Parallel()
+	const leaving = " ada@example.com 0f8fad5b-d9cb-469f-a165-70867728950e 1790123456789012480"
+	s := start(t, t.TempDir(), "--rdbcompression", "no")
+	mentions := func() (count int) {
+		all := s.must("DUMP d")
+		for _, path := range append(glob(t, filepath.Join(s.Dir, "*.rdb")), glob(t, filepath.Join(s.Dir, "appendonlydir", "*"))...) {
+			data, err := os.ReadFile(path)
+			require.NoError(t, err)
+			all += string(data)
+		}
+		for id := range strings.FieldsSeq(leaving) {
+			count += strings.Count(all, id)
+		}
+		return count
+	}
+	s.must("ID.MARK d mon bob"+leaving, "SAVE")
+	require.Equal(t, 9, mentions(), "each is in the payload, the snapshot and the log")
+	require.Equal(t, "3", s.must("ID.FORGET d"+leaving))
+	want := s.Contents()
+	s.kill()
+	s = start(t, s.Dir, "--rdbcompression", "no")
+	assert.Equal(t, want, s.Contents(), "after a replay")
+
+	s.must("SAVE", "BGREWRITEAOF")
+	s.AwaitInfo("aof_rewrite_in_progress", "0")
+	assert.Zero(t, mentions())
+	s.kill()
+	s = start(t, s.Dir)
+	assert.Equal(t, want, s.Contents(), "after a rewrite")
+	assert.Equal(t, []string{"3", "7"}, []string{s.must("ID.MARK d mon bob" + leaving), s.must("BITCOUNT mon")})
+}
+
 func TestInfoSaysWhetherTheLastSnapshotHasADictionary(t *testing.T) {
 	t.Parallel()
 	s := start(t, t.TempDir())
@@ -42,11 +77,11 @@ func TestInfoSaysWhetherTheLastSnapshotHasADictionary(t *testing.T) {
 
 func TestADictionaryIsMeasuredAndRestoredButNeverEvicted(t *testing.T) {
 	t.Parallel()
-	const count, length = 10_000, 19
+	const count = 10_000
 	s := start(t, t.TempDir(), "--maxmemory", "2mb", "--maxmemory-policy", "allkeys-lru")
 	usage, err := strconv.Atoi(s.must(assignment("d", 0, count), "MEMORY USAGE d"))
 	require.NoError(t, err)
-	assert.InDelta(t, count*(length+12), usage, count*2)
+	assert.InDelta(t, count*16, usage, count*2)
 
 	payload := s.must("DUMP d")
 	require.NoError(t, s.Do("RESTORE", "restored", "100000", payload).Err())

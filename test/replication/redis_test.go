@@ -101,6 +101,7 @@ func TestRedisIsSentStandardCommandsAndTheRestAreRefused(t *testing.T) {
 			"ZADD z 5 m", "ZUNIONSTORE u 2 z z AGGREGATE COUNT")
 		require.NoError(t, primary.Do("BM.IMPORT", "e", primary.must("BM.EXPORT a")).Err())
 		assert.Contains(t, primary.say("ID.ASSIGN ids a"), "dictionaries of ids")
+		assert.Contains(t, primary.say("ID.MARK ids day a"), "dictionaries of ids")
 		assert.Contains(t, primary.say("CMS.INITBYDIM s 5 5"), "replicas-have-redisbloom")
 		assert.Contains(t, primary.Do("RESTORE", "ids", "0", bitloom(t).must("ID.ASSIGN ids a", "DUMP ids")).Text, "dictionaries of ids")
 		replica.equals(primary)

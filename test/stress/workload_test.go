@@ -35,7 +35,7 @@ PFADD hll:{20} {1000000} {1000000} {1000000}; PFCOUNT hll:{20} hll:{20}; PFMERGE
 BF.MADD bloom:{10} {100000} {100000}; BF.EXISTS bloom:{10} {100000}
 CF.ADDNX cuckoo:{10} {2000}; CF.DEL cuckoo:{=} {2000}; CF.COUNT cuckoo:{10} {2000}
 CMS.INITBYDIM cms:{4} 500 4; CMS.INCRBY cms:{=} u{500} {9}; TOPK.RESERVE top:{=} 10; TOPK.ADD top:{=} u{500} u{20}
-ID.ASSIGN ids:{4} user{2000} user{2000}; ID.NAMES ids:{4} {2000}
+ID.ASSIGN ids:{4} user{2000} user{2000}; ID.NAMES ids:{4} {2000}; ID.MARK ids:{4} marked:{4} {2000} user{2000}; ID.FORGET ids:{4} user{2000}
 HSET hash:{20} f{900} {text} f{9} {9}; HDEL hash:{=} f{900}; HPEXPIRE hash:{=} {ttl} FIELDS 1 f{9}; HGETALL hash:{20}
 HSET session:{20} token {9} user 1; HPEXPIRE session:{=} {ttl} FIELDS 1 token
 SADD set:{20} {900} m{900} m{900}; SPOP set:{20}; SUNIONSTORE set:{20} set:{20} set:{20}; SSCAN set:{20} 0

@@ -124,7 +124,15 @@ func (c couple) findsOnlyWhatIsPlanted(plants []plant) {
 func TestVerifyFindsADifferenceInEveryType(t *testing.T) {
 	dictionary := plant{"ids", "ID.ASSIGN @" + numbered("u#", 300), "DEL @\nID.ASSIGN @" + numbered("u#", 298) + " u299 u298",
 		"the value within elements 256 to 383 differs"}
-	newCouple(t).findsOnlyWhatIsPlanted(append(append([]plant{dictionary}, corePlants...), modulePlants...))
+	forgotten := plant{"ids-forgotten", "ID.ASSIGN @ ann bob cat\nID.FORGET @ ann", "ID.FORGET @ bob", "the value within elements 0 to 127 differs"}
+	newCouple(t).findsOnlyWhatIsPlanted(append(append([]plant{dictionary, forgotten}, corePlants...), modulePlants...))
+}
+
+func TestVerifyTellsAForgottenIDFromAnEmptyOne(t *testing.T) {
+	c := newCouple(t)
+	c.a.must("ID.ASSIGN", "ids", "")
+	c.b.script("ID.ASSIGN ids ann\nID.FORGET ids ann")
+	c.finds(`different db0 "ids": the value within elements 0 to 127 differs`)
 }
 
 func TestVerifyFindsTheFewKeysThatOneServerLacks(t *testing.T) {

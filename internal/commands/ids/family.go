@@ -18,12 +18,14 @@ var Family = command.Family{Group: "bitmap", ACL: "bitmap", Commands: []command.
 		Syntax: "key id [id ...]", Summary: "Returns the offset of each id in a dictionary, giving each new id the next one."},
 	{Name: "id.mark", Arity: -4, Flags: write, Keys: command.Keys{First: 1, Last: 2, Step: 1}, Use: command.Edits, OtherUse: command.Updates, Replica: needsDictionaries, Run: mark, Prefetch: prefetchID(3),
 		Syntax: "dictionary bitmap id [id ...]", Summary: "Sets the bit of each id in a bitmap, giving each new id the next offset, and returns how many bits were clear."},
+	{Name: "id.forget", Arity: -3, Flags: command.Write | command.Fast, Keys: command.OneKey, Use: command.Removes, Replica: needsDictionaries, Run: forget, Prefetch: prefetchID(2),
+		Syntax: "key id [id ...]", Summary: "Erases ids from a dictionary, and returns how many it knew. Their offsets are not given out again."},
 	{Name: "id.offsets", Arity: -3, Flags: read, Keys: command.OneKey, Run: offsets, Prefetch: prefetchID(2),
 		Syntax: "key id [id ...]", Summary: "Returns the offset of each id in a dictionary, or null if it has none."},
 	{Name: "id.names", Arity: -3, Flags: read, Keys: command.OneKey, Run: names,
 		Syntax: "key offset [offset ...]", Summary: "Returns the id that has each offset in a dictionary, or null if none has."},
 	{Name: "id.card", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, Run: card,
-		Syntax: "key", Summary: "Returns the number of ids in a dictionary."},
+		Syntax: "key", Summary: "Returns the number of offsets that a dictionary has given out, those of forgotten ids included."},
 }}
 
 var needsDictionaries = &command.Replication{Needs: feature.Dictionaries}

@@ -78,6 +78,23 @@ func assignError(err error) error {
 	return err
 }
 
+func forget(c *command.Call) error {
+	key := c.Args.Key()
+	dict, found, err := keyspace.Edit[iddict.Value](c.Tx, key)
+	if err != nil {
+		return err
+	}
+	known := 0
+	if found {
+		known = dict.Forget(c.Args.Rest()...)
+	}
+	if known > 0 {
+		c.Tx.Changed(key, keyspace.NoEvent)
+	}
+	c.Reply.Int(known)
+	return nil
+}
+
 var empty = ids.New()
 
 func readDict(c *command.Call) (*ids.Dict, error) {

@@ -71,6 +71,29 @@ func TestIDsThatDoNotFitAreRefusedTogether(t *testing.T) {
 	assert.Equal(t, "*20001\r\n"+sequence(":%d\r\n", 20_001), s.do("ID.ASSIGN d"+known+" one"), "known ids need no room")
 }
 
+func TestAMarkThatDoesNotFitChangesNeitherKey(t *testing.T) {
+	s, known := newServer(), sequence(" %d", 1_000_000)
+	require.Equal(t, ":1000000\r\n", s.do("ID.MARK d mon"+known))
+	used := s.budget.Data()
+	s.budget.SetMaxMemory(used + 100_000)
+	refused := "-" + string(command.ErrOOM) + "\r\n"
+	assert.Equal(t, refused, s.do("ID.MARK d mon"+sequence(" guest:%d", 10_000)), "the ids do not fit")
+	assert.Equal(t, refused, s.do("ID.MARK d tue"+known), "the bits do not fit")
+	assert.Equal(t, used, s.budget.Data())
+	assert.Equal(t, ":1000000\r\n:1\r\n", s.do("ID.CARD d")+s.do("ID.MARK d mon 7 one"))
+	s.budget.SetMaxMemory(1)
+	assert.Equal(t, ":1\r\n", s.do("ID.FORGET d one"), "a full server can still forget")
+}
+
+func TestMarksAndForgettingAreJournalledOnlyIfTheyChangeSomething(t *testing.T) {
+	s := newServer()
+	for _, line := range []string{"ID.MARK d mon a b", "ID.MARK d mon b", "ID.MARK d tue b", "ID.FORGET d a", "ID.FORGET d a c", "ID.FORGET none a"} {
+		s.do(line)
+	}
+	require.NoError(t, s.Tx.Store().Journal.Flush())
+	assert.Equal(t, []int{2, 1}, []int{strings.Count(s.log.String(), "ID.MARK"), strings.Count(s.log.String(), "ID.FORGET")})
+}
+
 func TestManyNamesComeInOrder(t *testing.T) {
 	s := newServer()
 	s.do("ID.ASSIGN d" + sequence(" u%03d", 100))
@@ -79,7 +102,7 @@ func TestManyNamesComeInOrder(t *testing.T) {
 
 func TestLookupsDoNotAllocate(t *testing.T) {
 	s, numbers := newServer(), sequence(" %d", 100)
-	for _, line := range []string{"ID.ASSIGN d" + numbers, "ID.OFFSETS d" + numbers, "ID.NAMES d" + numbers, "ID.CARD d"} {
+	for _, line := range []string{"ID.ASSIGN d" + numbers, "ID.MARK d day" + numbers, "ID.OFFSETS d" + numbers, "ID.NAMES d" + numbers, "ID.CARD d"} {
 		batch := [][][]byte{bytes.Fields([]byte(line))}
 		assert.Zero(t, heaptest.Allocations(t, 100, func() {
 			s.Run(batch)

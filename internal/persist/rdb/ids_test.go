@@ -29,8 +29,10 @@ func dictOf(tb testing.TB, names ...string) table.Item {
 func idsIn(tb testing.TB, dict iddict.Value) (names []string) {
 	tb.Helper()
 	for offset := range uint32(dict.Len()) {
-		name, _ := dict.AppendName(nil, offset)
-		if got, found := dict.Offset(name); !found || got != offset {
+		name, named := dict.AppendName(nil, offset)
+		if !named {
+			name = []byte("(forgotten)")
+		} else if got, found := dict.Offset(name); !found || got != offset {
 			require.Failf(tb, "wrong offset", "%q has %d, not %d", name, got, offset)
 		}
 		names = append(names, string(name))
@@ -51,6 +53,16 @@ func TestDictionariesLoadAsTheyWereWritten(t *testing.T) {
 	}
 }
 
+func TestOnlyADictionaryThatHasForgottenIsWrittenInVersionTwo(t *testing.T) {
+	item := dictOf(t, "a", "7")
+	for _, want := range []string{moduleValue(dictID, 2, "\x01a\x017"), moduleValue(dictID+1, 2, "\x81\x08\x017")} {
+		var payload bytes.Buffer
+		require.NoError(t, WritePayload(&payload, item))
+		assert.Equal(t, want, payload.String()[:len(want)])
+		item.Object.(iddict.Value).Forget([]byte("a"))
+	}
+}
+
 func TestADictionaryAsksForItsMemoryAsItLoads(t *testing.T) {
 	var payload bytes.Buffer
 	require.NoError(t, WritePayload(&payload, dictOf(t, strings.Fields(numbered("%d", 100_000))...)))
@@ -61,19 +73,22 @@ func TestADictionaryAsksForItsMemoryAsItLoads(t *testing.T) {
 }
 
 var malformedDicts = map[string]string{
-	"no ids":            moduleValue(dictID, 0),
-	"too many ids":      moduleValue(dictID, 1<<32+1, "\x01a"),
-	"missing ids":       moduleValue(dictID, 1<<32, "\x01a"),
-	"an id too many":    moduleValue(dictID, 1, "\x01a\x01b"),
-	"a block too many":  moduleValue(dictID, 1, "\x01a", "\x01b"),
-	"an empty block":    moduleValue(dictID, 1, "", "\x01a"),
-	"a long block":      moduleValue(dictID, 1, string(make([]byte, dictBlockLen+1))),
-	"a repeated id":     moduleValue(dictID, 2, "\x01a", "\x01a", "\x01b"),
-	"half an id":        moduleValue(dictID, 1, "\x02a"),
-	"half a length":     moduleValue(dictID, 1, "\x80"),
-	"the widest length": moduleValue(dictID, 1, strings.Repeat("\xff", 9)+"\x01"),
-	"a long id":         moduleValue(dictID, 1, "\x81\x08"+string(make([]byte, ids.MaxIDLen+1))),
-	"a later version":   moduleValue(dictID+1, 1, "\x01a"),
+	"no ids":             moduleValue(dictID, 0),
+	"too many ids":       moduleValue(dictID, 1<<32+1, "\x01a"),
+	"missing ids":        moduleValue(dictID, 1<<32, "\x01a"),
+	"an id too many":     moduleValue(dictID, 1, "\x01a\x01b"),
+	"a block too many":   moduleValue(dictID, 1, "\x01a", "\x01b"),
+	"an empty block":     moduleValue(dictID, 1, "", "\x01a"),
+	"a long block":       moduleValue(dictID, 1, string(make([]byte, dictBlockLen+1))),
+	"a repeated id":      moduleValue(dictID, 2, "\x01a", "\x01a", "\x01b"),
+	"half an id":         moduleValue(dictID, 1, "\x02a"),
+	"half a length":      moduleValue(dictID, 1, "\x80"),
+	"the widest length":  moduleValue(dictID, 1, strings.Repeat("\xff", 9)+"\x01"),
+	"a long id":          moduleValue(dictID, 1, "\x81\x08"+string(make([]byte, ids.MaxIDLen+1))),
+	"a later version":    moduleValue(dictID+2, 1, "\x01a"),
+	"a gap in version 1": moduleValue(dictID, 1, "\x81\x08"),
+	"a gap too many":     moduleValue(dictID+1, 1, "\x01a\x81\x08"),
+	"a longer gap":       moduleValue(dictID+1, 1, "\x82\x08"),
 }
 
 func TestMalformedDictionariesAreRefusedAndCostLittle(t *testing.T) {
@@ -88,6 +103,7 @@ func TestMalformedDictionariesAreRefusedAndCostLittle(t *testing.T) {
 
 func FuzzDictionary(f *testing.F) {
 	f.Add(moduleValue(dictID, 3, "\x01a\x00", "\x02bc"))
+	f.Add(moduleValue(dictID+1, 3, "\x017\x81\x08", "\x02bc"))
 	for _, body := range malformedDicts {
 		f.Add(body)
 	}

@@ -142,7 +142,11 @@ func spell(sum xxh3.Uint128) string {
 func digestAll(list []any) string {
 	var sums []byte
 	for _, item := range list {
-		sums = binary.LittleEndian.AppendUint64(sums, xxh3.HashString(text(item)))
+		var sum uint64 // a forgotten id is null, and differs from an empty one
+		if item != nil {
+			sum = xxh3.HashString(text(item))
+		}
+		sums = binary.LittleEndian.AppendUint64(sums, sum)
 	}
 	return digest(string(sums))
 }

@@ -19,7 +19,11 @@ var Type = &value.Type{
 	Events:   notify.Module,
 	// A new dictionary would hand its offsets, and with them one user's history, to another.
 	Eviction: value.NeverEvicted,
-	Forms:    []value.Form{{Tag: tag, Needs: feature.Dictionaries, Encode: encode, Decode: decode}},
+	Forms: []value.Form{
+		{Tag: completeTag, Needs: feature.Dictionaries, Encode: encode, Decode: decode},
+		{Tag: forgottenTag, Needs: feature.Dictionaries, Encode: encode, Decode: decode},
+	},
+	ChooseForm: chooseForm,
 }
 
 // A Value is a dictionary of ids.
