@@ -19,15 +19,22 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require github.com/twmb/murmur3 v1.2.2
+require (
+	github.com/agnivade/levenshtein v1.2.2
+	github.com/itchyny/timefmt-go v0.1.9
+	github.com/tidwall/gjson v1.21.0
+	github.com/twmb/murmur3 v1.2.2
+)
+
+require github.com/tidwall/pretty v1.3.0 // indirect
 
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/bits-and-blooms/bitset v1.24.4 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
-	github.com/google/uuid v1.6.0 // indirect
-	github.com/klauspost/compress v1.20.4 // indirect
+	github.com/google/uuid v1.6.0
+	github.com/klauspost/compress v1.20.4
 	github.com/mitchellh/colorstring v0.0.0-20190213212951-d06e56a500db // indirect
 	github.com/mschoch/smat v0.2.0 // indirect
 	github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect

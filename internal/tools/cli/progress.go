@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"time"
 
@@ -11,9 +12,12 @@ import (
 // Progress is a bar on standard error, drawn only if that is a terminal.
 type Progress struct{ bar *progressbar.ProgressBar }
 
+// UnknownTotal makes a bar a spinner.
+const UnknownTotal = -1
+
 // StartProgress begins a bar that is full after total steps.
 func StartProgress(label string, total int64) Progress {
-	return Progress{progressbar.NewOptions64(max(total, 1),
+	return Progress{progressbar.NewOptions64(cmp.Or(total, 1),
 		progressbar.OptionSetDescription(label),
 		progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),

@@ -18,12 +18,13 @@ const headroom = 32 << 20
 
 // A Tool is a subcommand.
 type Tool struct {
-	Name     string
-	Summary  string
-	Syntax   string
-	Details  string
-	Required []string // the options that must be given
-	Operand  string   // what the other arguments are, if it takes any; it then needs at least one
+	Name              string
+	Summary           string
+	Syntax            string
+	Details           string
+	Required          []string // the options that must be given
+	Operand           string   // what the other arguments are, if it takes any; it then needs at least one
+	OperandIsOptional bool
 	// Define declares the tool's options, and returns what to run once they are parsed.
 	Define func(*flag.FlagSet) Action
 }
@@ -86,7 +87,7 @@ func (t Tool) parse(flags *flag.FlagSet, args []string) (operands []string, err 
 	switch {
 	case t.Operand == "" && len(operands) > 0:
 		return nil, errors.New("an argument belongs to no option")
-	case t.Operand != "" && len(operands) == 0:
+	case t.Operand != "" && len(operands) == 0 && !t.OperandIsOptional:
 		return nil, fmt.Errorf("%s is required", t.Operand)
 	}
 	return operands, nil
@@ -100,7 +101,7 @@ func (t Tool) help(flags *flag.FlagSet) string {
 		if value != "" && option.DefValue != "" {
 			usage += " (default " + option.DefValue + ")"
 		}
-		fmt.Fprintf(&text, "  --%-16s %s\n", option.Name+" "+value, usage)
+		fmt.Fprintf(&text, "  --%-17s %s\n", option.Name+" "+value, usage)
 	})
 	return text.String()
 }

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"regexp"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// A Kind is what a key holds, in words that fit a message.
+type Kind string
+
+// The server has one type for bitmaps and HyperLogLogs, so the first bytes tell them apart.
+const (
+	Empty       Kind = "nothing"
+	Bitmap      Kind = "a bitmap"
+	HyperLogLog Kind = "a HyperLogLog"
+	OtherType   Kind = "another type of value"
+)
+
+// sketchHeader is the magic, either encoding, and three unused bytes.
+var sketchHeader = regexp.MustCompile("^HYLL[\x00\x01]\x00{3}")
+
+// Kinds says what each key holds.
+func (s *Server) Kinds(ctx context.Context, keys []string) ([]Kind, error) {
+	pipe, starts := s.Pipeline(), make([]*redis.StringCmd, len(keys))
+	for i, key := range keys {
+		starts[i] = pipe.GetRange(ctx, key, 0, 7)
+	}
+	if _, err := pipe.Exec(ctx); err != nil && !redis.HasErrorPrefix(err, "WRONGTYPE") {
+		return nil, err
+	}
+	kinds := make([]Kind, len(keys))
+	for i, reply := range starts {
+		switch start, err := reply.Result(); {
+		case redis.HasErrorPrefix(err, "WRONGTYPE"):
+			kinds[i] = OtherType
+		case err != nil:
+			return nil, err
+		case start == "":
+			kinds[i] = Empty
+		case sketchHeader.MatchString(start):
+			kinds[i] = HyperLogLog
+		default:
+			kinds[i] = Bitmap
+		}
+	}
+	return kinds, nil
+}
