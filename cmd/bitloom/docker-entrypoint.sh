@@ -30,7 +30,7 @@ take_over_config() {
 
 case ${1:-} in
 '' | -* | *.conf) set -- redis-server "$@" ;;
-archive | restore | report | demo | verify) set -- bitloom "$@" ;;
+import | export | archive | restore | report | dashboard | demo | verify | help | version) set -- bitloom "$@" ;;
 redis-stack-server | /entrypoint.sh | /run.sh | /opt/bitnami/scripts/*/run.sh)
 	shift
 	set -- redis-server "$@"

@@ -5,6 +5,7 @@ package process
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -18,7 +19,7 @@ import (
 
 const usage = `Usage: bitloom [redis.conf] [--name value...] [-]
        bitloom subcommand [options]
-       bitloom --help | --version
+       bitloom help [subcommand] | version
 
 Bitloom is a Redis-compatible in-memory server for counting people. It reads the
 same settings as redis-server. Later sources win: the file, standard input (with -),
@@ -41,16 +42,18 @@ func Run() error {
 			return tool.Run(args[1:])
 		}
 		switch args[0] {
-		case "--help", "-h":
-			_, err := fmt.Printf(usage, tools.Summaries())
-			return err
-		case "--version", "-v":
+		case "help", "--help", "-h":
+			return help(args[1:])
+		case "version", "--version", "-v":
 			_, err := fmt.Printf("Bitloom server v=%s\n", server.Version)
 			return err
 		case "--image-dir": // for the container image's entry point
 			dir, err := config.ImageDir(os.Getenv)
 			fmt.Println(dir)
 			return err
+		}
+		if isMistypedSubcommand(args[0]) {
+			return tools.Unknown(args[0])
 		}
 	}
 	settings, ignored, err := config.Load(hideSecrets(), os.Getenv, os.Stdin)
@@ -61,6 +64,23 @@ func Run() error {
 		logFailure(settings.LogPath(), err)
 	}
 	return err
+}
+
+func help(topics []string) error {
+	if len(topics) > 0 && topics[0] != "help" && topics[0] != "version" && !strings.HasPrefix(topics[0], "-") {
+		if tool, ok := tools.Find(topics[0]); ok {
+			return tool.Run([]string{"--help"})
+		}
+		return tools.Unknown(topics[0])
+	}
+	_, err := fmt.Printf(usage, tools.Summaries())
+	return err
+}
+
+// isMistypedSubcommand recognises a plain word that names no configuration file.
+func isMistypedSubcommand(arg string) bool {
+	_, err := os.Stat(arg)
+	return errors.Is(err, fs.ErrNotExist) && arg != "" && arg[0] != '-' && !strings.ContainsAny(arg, "./*?[")
 }
 
 func start(settings *config.Settings, ignored []string) error {
