@@ -91,7 +91,7 @@ func TestSourcesNeedReadAndDestinationsWrite(t *testing.T) {
 		"BM.ADD out 1": "", "BM.ADD in 1": "in", "BM.REM in 1": "in", "BM.IMPORT out x": "", "BM.IMPORT in x": "in",
 		"BM.EXPORT out": "out", "BM.MEXISTS out 1": "out", "BM.STREAK out 1": "out", "BITRANGEINTARRAY out 0 1": "out",
 		"ID.ASSIGN in x": "in", "ID.ASSIGN out x": "out", "ID.NAMES in 0": "", "ID.NAMES out 0": "out", "ID.OFFSETS out x": "out",
-		"ID.MARK out in x": "out", "ID.FORGET out x": "out",
+		"ID.MARK out in x": "out", "ID.FORGET out x": "", "ID.FORGET in x": "in",
 		"BF.MERGE out in in": "", "BF.MERGE in in": "in", "BF.MERGE out in out": "out", "BF.ADD in x": "in", "CF.DELETE in x": "in",
 		"CMS.MERGE out 2 in in WEIGHTS 1 2": "", "CMS.MERGE out 2 in out": "out", "CMS.MERGE out 9 other": "other",
 		"MIGRATE h 1 in 0 0 KEYS out": "in",
