@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/testutil/benchtest"
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
 const users = 100_000_000
@@ -106,4 +107,20 @@ func BenchmarkCalls(b *testing.B) {
 		benchtest.Each(b, "Retention7", 1, func(int) { week.Retention() })
 		benchtest.Each(b, "Frequency7", 1, func(int) { week.Frequency() })
 	})
+}
+
+func BenchmarkCombineWarm(b *testing.B) {
+	for _, percent := range []int{2, 5, 10} {
+		day := percentFull(seeded.Rand(b), 100_000_000/8, percent)
+		days := make([]*Bitmap, 30)
+		for i := range days {
+			days[i] = FromBytes(day)
+			repack(days[i])
+		}
+		b.Run(fmt.Sprint(percent, "%"), func(b *testing.B) {
+			for b.Loop() {
+				Combine(Or, days...).Release()
+			}
+		})
+	}
 }

@@ -8,12 +8,15 @@
 //
 //	absent  all zero
 //	list    the sorted offsets of its set bits
+//	packed  its bytes that are not zero, and a flag for each byte
 //	dense   8 KiB of plain bytes
 //	full    all one
 //
 // Chunks and pages know their counts, so counting reads bits only at the two ends
 // of a range. A dense chunk is the quickest to write, so a list turns dense well
-// before it stops saving memory; [Bitmap.Repack] turns it back later.
+// before it stops saving memory, and a packed chunk at its first change.
+// [Bitmap.Repack] gives each its smallest form later. A string that is 2, 5 or 10 %
+// full then takes under 0.30, 0.50 or 0.75 of its length.
 //
 // [Combine] applies one operator to several bitmaps. A [Group] answers a [Query] over
 // them, and counts retention and frequency, without storing anything on the way.
@@ -197,11 +200,4 @@ func (b *Bitmap) Release() {
 		recycleFlat(b.flat)
 	}
 	*b = Bitmap{}
-}
-
-// Repack does a short step of moving chunks to their smallest form, and reports
-// whether more remains. It is a write that leaves the contents as they are, best
-// repeated until false once other writes have stopped.
-func (b *Bitmap) Repack() (more bool) {
-	return b.long != nil && b.long.repack()
 }

@@ -99,7 +99,7 @@ func TestRandomOperationsAgreeWithPlainBytes(t *testing.T) {
 		for round := range run.rounds {
 			r := seeded.Stream(t, run.limit+round)
 			start := randomBytes(r, round%2*r.IntN(run.limit/8))
-			family := []*pair{{FromBytes(start), start}}
+			family := []*pair{{inAnyTier(r, start), start}}
 			for range 150 {
 				i := r.IntN(len(family))
 				family[i].writeAtRandom(t, r, run.limit)
@@ -124,7 +124,7 @@ func TestClonesAreReadAndReleasedWhileTheOriginalIsWritten(t *testing.T) {
 	const limit = 8 * chunkBits
 	r := seeded.Rand(t)
 	start := randomBytes(r, limit/8)
-	original := &pair{FromBytes(start), start}
+	original := &pair{inAnyTier(r, start), start}
 	var readers sync.WaitGroup
 	for range 60 {
 		clone := original.clone()

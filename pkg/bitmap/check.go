@@ -37,7 +37,7 @@ func (p *page) check() error {
 	if p.present == 0 {
 		return errors.New("an empty page is kept")
 	}
-	count, data := 0, 0
+	count, data, packed, packedLen := 0, 0, 0, 0
 	for i := range p.chunks {
 		c := &p.chunks[i]
 		if err := c.check(); err != nil {
@@ -47,9 +47,16 @@ func (p *page) check() error {
 			return errors.New("a page does not know of its loose chunk")
 		}
 		count, data = count+int(c.count), data+c.size()
+		if c.kind == packedKind {
+			packed, packedLen = packed+1, packedLen+len(c.packed())
+		}
+	}
+	if packedLen > int(p.slab) || packed == 0 && p.slab != 0 {
+		return errors.New("a page's slab does not suit its packed chunks")
 	}
 	return cmp.Or(
 		invariants.Total("a page's number of chunks", bits.OnesCount64(p.present), len(p.chunks)),
+		invariants.Total("a page's number of packed chunks", int(p.packed), packed),
 		invariants.Total("a page's count", int(p.count), count),
 		invariants.Total("the size of a page's chunks", int(p.data), data),
 	)
@@ -57,7 +64,7 @@ func (p *page) check() error {
 
 func (c *chunk) check() error {
 	if !c.isList() {
-		return invariants.Total("a chunk's count", int(c.count), simd.PopCount(c.block()[:]))
+		return invariants.Total("a chunk's count", int(c.count), withBytes(c, simd.PopCount))
 	}
 	if c.count <= 0 || c.count > int32(c.room) || c.room > maxList || c.room%listStep != 0 {
 		return errors.New("a list is empty or has the wrong room")

@@ -22,6 +22,7 @@ const (
 	listKind kind = iota
 	denseKind
 	fullKind
+	packedKind
 )
 
 // A chunk is 65,536 bits. The zero value, an empty list, is the absent chunk.
@@ -29,10 +30,10 @@ const (
 // Pages hold chunks by value, so the bits are one pointer away from the directory.
 // That pointer is untyped to keep the directory small enough to stay in cache.
 type chunk struct {
-	data  unsafe.Pointer // a list's first offset, or else a block
+	data  unsafe.Pointer // a list's first offset, a packed's first byte, or a block
 	stamp cow.Stamp      // who allocated data
 	count int32
-	room  uint16 // a list's capacity
+	room  uint16 // a list's capacity, or a packed's length
 	kind  kind
 }
 
@@ -41,7 +42,7 @@ var (
 	fullChunk   = chunk{data: unsafe.Pointer(ones), count: chunkBits, kind: fullKind}
 )
 
-// PackedChunkSize returns the bytes that a chunk with count bits set takes in its
+// PackedChunkSize returns the most bytes that a chunk with count bits set takes in its
 // smallest form, without its header.
 func PackedChunkSize(count int) int {
 	switch {
@@ -84,19 +85,52 @@ func denseChunk(b *block, count int, stamp cow.Stamp) chunk {
 func (c *chunk) isList() bool   { return c.kind == listKind }
 func (c *chunk) isAbsent() bool { return c.kind == listKind && c.count == 0 }
 func (c *chunk) list() []uint16 { return unsafe.Slice((*uint16)(c.data), c.room)[:c.count] }
-func (c *chunk) block() *block  { return (*block)(c.data) }
 
-// size returns the bytes allocated for the chunk's bits.
-func (c *chunk) size() int {
-	if c.kind == denseKind {
-		return chunkBytes
+func (c *chunk) packed() packed {
+	return unsafe.Slice((*byte)(c.data), int(c.room)+simd.ExpandSlack)[:c.room]
+}
+
+// isPlain reports whether c has a block.
+func (c *chunk) isPlain() bool { return c.kind == denseKind || c.kind == fullKind }
+func (c *chunk) block() *block { return (*block)(c.data) }
+
+// bytes returns the block of a chunk of any kind, for reading. It builds it in room if c has none.
+func (c *chunk) bytes(room *block) *block {
+	if c.isPlain() {
+		return c.block()
 	}
-	return 2 * int(c.room)
+	c.read(room[:], 0)
+	return room
+}
+
+// withBytes is bytes for a caller that has no room.
+func withBytes[T any](c *chunk, use func(p []byte) T) T {
+	if c.isPlain() {
+		return use(c.block()[:])
+	}
+	room := newBlock()
+	defer room.recycle()
+	return use(c.bytes(room)[:])
+}
+
+// size returns the bytes allocated for the bits of this chunk alone.
+func (c *chunk) size() int {
+	switch c.kind {
+	case denseKind:
+		return chunkBytes
+	case listKind:
+		return 2 * int(c.room)
+	default:
+		return 0
+	}
 }
 
 func (c *chunk) get(offset uint16) bool {
-	if !c.isList() {
+	switch {
+	case c.isPlain():
 		return c.block().has(offset)
+	case c.kind == packedKind:
+		return c.packed().has(offset)
 	}
 	list := c.list()
 	i := simd.Rank(list, int(offset))
@@ -108,6 +142,8 @@ func (c *chunk) near(offset uint16) *byte {
 	at := int(offset / 8)
 	if c.isList() {
 		at = 2 * (int(offset) * int(c.count) / chunkBits) // where an even spread would put it
+	} else if c.kind == packedKind {
+		at /= 8
 	}
 	return (*byte)(unsafe.Add(c.data, at))
 }
@@ -120,7 +156,7 @@ func (c *chunk) countRange(from, to int) int {
 	case c.isList():
 		return len(between(c.list(), from, to))
 	default:
-		return countBits(c.block()[:], from, to)
+		return withBytes(c, func(p []byte) int { return countBits(p, from, to) })
 	}
 }
 
@@ -132,18 +168,21 @@ func (c *chunk) find(on bool, from, to int) int {
 	case c.isList():
 		return findInList(c.list(), on, from, to)
 	default:
-		return findBit(c.block()[:], on, from, to)
+		return withBytes(c, func(p []byte) int { return findBit(p, on, from, to) })
 	}
 }
 
 // read fills dst with the bytes from at on.
 func (c *chunk) read(dst []byte, at int) {
-	if !c.isList() {
+	switch c.kind {
+	case listKind:
+		clear(dst)
+		for _, offset := range between(c.list(), 8*at, 8*(at+len(dst))) {
+			dst[int(offset/8)-at] |= bitMask(offset)
+		}
+	case packedKind:
+		c.packed().read(dst, at)
+	default:
 		copy(dst, c.block()[at:])
-		return
-	}
-	clear(dst)
-	for _, offset := range between(c.list(), 8*at, 8*(at+len(dst))) {
-		dst[int(offset/8)-at] |= bitMask(offset)
 	}
 }

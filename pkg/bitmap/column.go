@@ -182,15 +182,6 @@ func (c *column) add(place int, r row) {
 	}
 }
 
-// bytes returns the block of a chunk of any kind, for reading. It builds it in spare if c has none.
-func (c *chunk) bytes(spare *block) *block {
-	if !c.isList() {
-		return c.block()
-	}
-	c.read(spare[:], 0)
-	return spare
-}
-
 // offsets returns the chunk's set bits, which it puts in spare if it does not hold them so.
 func (c *chunk) offsets(spare []uint16, room *block) []uint16 {
 	if c.isList() {

@@ -48,7 +48,7 @@ func combineModels(op Op, sources []model) (result model) {
 func randomSources(r *rand.Rand, n int, lengths ...int) (bitmaps []*Bitmap, models []model) {
 	for i := range n {
 		p := randomBytes(r, pick(r, lengths...))
-		b := FromBytes(p)
+		b := inAnyTier(r, p)
 		switch form := r.IntN(8); {
 		case form == 0:
 			b.Wrap(slices.Clone(p))
@@ -123,6 +123,18 @@ func TestCombineAgreesOnManyLongLists(t *testing.T) {
 		bitmaps, models = append(bitmaps, FromBytes(p)), append(models, p)
 	}
 	requireEveryOpAgrees(t, bitmaps, models)
+}
+
+func TestCombineAgreesOnManyPackedChunks(t *testing.T) {
+	r := seeded.Rand(t)
+	var bitmaps []*Bitmap
+	var models []model
+	for range 4 {
+		p := percentFull(r, maxFlat+1, 12)
+		bitmaps, models = append(bitmaps, FromBytes(p)), append(models, p)
+		repack(bitmaps[len(bitmaps)-1])
+		requireEveryOpAgrees(t, bitmaps, models)
+	}
 }
 
 func TestALargeJobYieldsAndGivesTheSameAnswer(t *testing.T) {

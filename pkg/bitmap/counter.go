@@ -35,7 +35,7 @@ func (c *counter) add(operand *chunk) {
 		return
 	}
 	spare := [2]*block{newBlock(), newBlock()}
-	for p, carry, carried := 0, operand.block(), int(operand.count); carried > 0; p++ {
+	for p, carry, carried := 0, operand.bytes(spare[1]), int(operand.count); carried > 0; p++ {
 		plane, next := c.plane(p)[:], spare[p%2]
 		carried = simd.Boolean(simd.And, next[:], plane, carry[:])
 		simd.Boolean(simd.Xor, plane, plane, carry[:])

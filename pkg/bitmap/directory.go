@@ -112,6 +112,12 @@ func (d *directory) set(offset uint32, on bool) (was bool) {
 
 // put replaces the chunk at index.
 func (d *directory) put(index int, c chunk) {
+	d.replace(index, c)
+	d.unpackIfLarger(index / pageChunks)
+}
+
+// replace is put that leaves the other chunks as they are.
+func (d *directory) replace(index int, c chunk) {
 	if c.isAbsent() && d.chunk(index).isAbsent() {
 		return
 	}
@@ -144,22 +150,6 @@ func (d *directory) writablePage(index int) *page {
 	return &p
 }
 
-// repack packs the first loose page, and reports whether there may be another.
-func (d *directory) repack() (more bool) {
-	index := slices.IndexFunc(d.pages, func(p *page) bool { return p != nil && p.loose })
-	if index < 0 {
-		return false
-	}
-	p := d.writablePage(index)
-	for slot := range slots(p.present) {
-		if c := p.chunk(slot); c.isLoose() {
-			d.put(index*pageChunks+int(slot), c.packed(d.owner.Stamp()))
-		}
-	}
-	p.loose = false
-	return true
-}
-
 func (d *directory) clone() *directory {
 	return &directory{
 		pages:     slices.Clone(d.pages),
@@ -180,7 +170,7 @@ func (d *directory) keep(first, end int) {
 		default:
 			for slot := range slots(p.present) {
 				if index := start + int(slot); index < first || end <= index {
-					d.put(index, absentChunk)
+					d.replace(index, absentChunk)
 				}
 			}
 		}

@@ -112,16 +112,16 @@ func (c *chunk) inflated(stamp cow.Stamp) chunk {
 	return denseChunk(b, int(c.count), stamp)
 }
 
-// isLoose reports whether packed would save memory.
+// isLoose reports whether trimmed would save memory.
 func (c *chunk) isLoose() bool {
 	if c.kind == denseKind {
 		return c.count <= maxList || c.count == chunkBits
 	}
-	return int(c.room) > 2*int(c.count)+listStep
+	return c.isList() && int(c.room) > 2*int(c.count)+listStep
 }
 
-// packed returns a copy of c in its smallest form.
-func (c *chunk) packed(stamp cow.Stamp) chunk {
+// trimmed returns a copy of c in the smallest form that can be changed in place.
+func (c *chunk) trimmed(stamp cow.Stamp) chunk {
 	switch count := int(c.count); {
 	case count == 0:
 		return absentChunk

@@ -14,6 +14,7 @@ type evaluator struct {
 	tally   tally
 	sources [][]byte
 	lists   []*chunk
+	packed  []*chunk
 	union   register
 }
 
@@ -29,18 +30,31 @@ func (r *register) holdList(list []uint16) *chunk {
 	return &r.chunk
 }
 
-func (r *register) holdBoolean(op simd.BoolOp, first []byte, rest ...[]byte) *chunk {
+func (r *register) room() *block {
 	if r.block == nil {
 		r.block = newBlock()
 	}
-	r.chunk = denseChunk(r.block, simd.Boolean(op, r.block[:], first, rest...), 0)
+	return r.block
+}
+
+func (r *register) holdBoolean(op simd.BoolOp, first []byte, rest ...[]byte) *chunk {
+	r.chunk = denseChunk(r.room(), simd.Boolean(op, r.room()[:], first, rest...), 0)
+	return &r.chunk
+}
+
+// unpacked returns c as a list or a plain chunk, for a caller that reads it more than once.
+func (r *register) unpacked(c *chunk) *chunk {
+	if c.isList() || c.isPlain() {
+		return c
+	}
+	r.chunk = denseChunk(c.bytes(r.room()), int(c.count), 0)
 	return &r.chunk
 }
 
 // keep returns a chunk with the contents of result and memory of its own.
 func (r *register) keep(result *chunk) chunk {
 	if result != &r.chunk || result.count <= maxBusyList || result.count == chunkBits || result.isList() {
-		return result.packed(0)
+		return result.trimmed(0)
 	}
 	r.block = nil
 	return *result
@@ -165,25 +179,29 @@ func (e *evaluator) preload(chunks []*chunk) {
 }
 
 // fold applies op with the vector kernel, to first unless that is nil, and to
-// others, whose lists enter through the tally.
+// others, which enter through the tally unless they are plain.
 func (e *evaluator) fold(out *register, op simd.BoolOp, first *chunk, others []*chunk) *chunk {
 	e.sources = e.sources[:0]
 	if first != nil {
-		e.sources = append(e.sources, first.block()[:])
+		e.sources = append(e.sources, first.bytes(out.room())[:])
 	}
-	e.lists = e.lists[:0]
+	e.lists, e.packed = e.lists[:0], e.packed[:0]
 	offsets := 0
 	for _, c := range others {
-		if c.isList() {
-			e.lists, offsets = append(e.lists, c), offsets+int(c.count)
-		} else {
+		switch {
+		case c.isPlain():
 			e.sources = append(e.sources, c.block()[:])
+		case c.isList():
+			e.lists, offsets = append(e.lists, c), offsets+int(c.count)
+		default:
+			e.packed = append(e.packed, c)
 		}
 	}
-	if len(e.lists) > 0 {
-		e.tally.addAll(op, e.lists, offsets)
-		e.sources = e.tally.appendPlanes(e.sources, op)
+	if len(e.lists)+len(e.packed) > 0 {
 		defer e.tally.reset(op)
+		e.tally.addAll(op, e.lists, offsets)
+		e.tally.addPacked(op, e.packed)
+		e.sources = e.tally.appendPlanes(e.sources, op)
 	}
 	return out.holdBoolean(op, e.sources[0], e.sources[1:]...)
 }

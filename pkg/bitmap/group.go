@@ -76,8 +76,10 @@ func (g Group) Select(q *Query) *Bitmap {
 // Retention returns, for each bitmap, how many bits it shares with the first.
 func (g Group) Retention() []int {
 	return g.sum(len(g.Bitmaps), func(w *worker, columns columns, counts []int) {
+		first := register{block: newBlock()}
+		defer first.block.recycle()
 		for _, column := range columns {
-			cohort, chunks := column[0], slices.All(column)
+			cohort, chunks := first.unpacked(column[0]), slices.All(column)
 			if cohort.kind == denseKind { // any other leaves most of their bytes unread
 				chunks = w.preloading(column)
 			}

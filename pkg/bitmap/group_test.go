@@ -49,7 +49,7 @@ func randomQuery(r *rand.Rand, n, depth, level int) (string, rule) {
 func randomGroup(r *rand.Rand, n int) (g Group, members []uint8) {
 	for i := range n {
 		p := randomBytes(r, pick(r, 0, 3, 600, 2*chunkBytes, 5*chunkBytes+9, 5*chunkBytes+9, 6*chunkBytes))
-		g.Bitmaps = append(g.Bitmaps, FromBytes(p))
+		g.Bitmaps = append(g.Bitmaps, inAnyTier(r, p))
 		members = append(members, make([]uint8, max(0, 8*len(p)-len(members)))...)
 		for at, b := range p {
 			for ; b != 0; b &= b - 1 {

@@ -73,8 +73,20 @@ func (b *Bitmap) Streak(offset uint32) int {
 // Offsets yields the offsets in [from, to) and inside the string whose bit equals on.
 func (b *Bitmap) Offsets(on bool, from, to int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for at := b.Find(on, from, to); at >= 0 && yield(at); {
-			at = b.Find(on, at+1, to)
+		from, to := b.clamp(from, to)
+		room := newBlock()
+		defer room.recycle()
+		for at := b.Find(on, from, to); at >= 0; {
+			// One span serves the rest of the chunk, which may have to be unpacked for it.
+			span, _ := b.Span(at/8, units(to, 8), room[:])
+			base := at - at%8
+			end := min(to-base, 8*len(span))
+			for i := at - base; i >= 0; i = findBit(span, on, i+1, end) {
+				if !yield(base + i) {
+					return
+				}
+			}
+			at = b.Find(on, base+end, to)
 		}
 	}
 }

@@ -65,7 +65,7 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 func randomBytes(r *rand.Rand, n int) []byte {
 	p := make([]byte, n)
 	for piece := range slices.Chunk(p, chunkBytes) {
-		flips := pick(r, 0, 0, 1, 5, 40, maxBusyList, maxList, 2*maxList)
+		flips := pick(r, 0, 0, 1, 5, 40, maxBusyList, maxList, 2*maxList, 5*maxList)
 		switch r.IntN(6) {
 		case 0:
 			copy(piece, ones[:])
@@ -79,6 +79,15 @@ func randomBytes(r *rand.Rand, n int) []byte {
 		}
 	}
 	return p
+}
+
+// inAnyTier returns a Bitmap that holds p, and may have been repacked.
+func inAnyTier(r *rand.Rand, p []byte) *Bitmap {
+	b := FromBytes(p)
+	if r.IntN(3) > 0 {
+		repack(b)
+	}
+	return b
 }
 
 // requireSame checks the contents of b, and everything that b says about itself.

@@ -38,7 +38,7 @@ func (b *Bitmap) AppendOffsets(dst []uint16, index int) []uint16 {
 	if c.isList() {
 		return append(dst, c.list()...)
 	}
-	return simd.AppendOffsets(dst, c.block()[:], 0)
+	return withBytes(c, func(p []byte) []uint16 { return simd.AppendOffsets(dst, p, 0) })
 }
 
 // SetOffsets undoes AppendOffsets: the chunk at index gets these bits and no others.

@@ -26,7 +26,9 @@ type page struct {
 	stamp   cow.Stamp
 	count   int32
 	data    int32 // the sum of the chunks' sizes
-	loose   bool  // some chunk may be loose
+	slab    int32 // the size of the memory that the packed chunks share
+	packed  int8  // how many chunks are packed
+	loose   bool  // repacking may save memory
 }
 
 // emptyPage stands for every page that a directory lacks, and is never written.
@@ -61,12 +63,12 @@ func (p *page) size() int {
 	if p.present == 0 {
 		return 0
 	}
-	return pageHeaderSize + cap(p.chunks)*chunkHeaderSize + int(p.data)
+	return pageHeaderSize + cap(p.chunks)*chunkHeaderSize + int(p.data+p.slab)
 }
 
 // prefetch starts loading the chunks, if they are so small that each is one cache miss.
 func (p *page) prefetch() {
-	if int(p.data) <= len(p.chunks)*simd.CacheLine {
+	if int(p.data+p.slab) <= len(p.chunks)*simd.CacheLine {
 		var lines [pageChunks]*byte
 		for i := range p.chunks {
 			lines[i] = (*byte)(p.chunks[i].data)
@@ -93,7 +95,11 @@ func (p *page) put(slot uint, c chunk) (old chunk) {
 	}
 	p.count += c.count - old.count
 	p.data += int32(c.size() - old.size())
-	p.loose = p.loose || c.isLoose()
+	p.packed += int8(oneIf(c.kind == packedKind) - oneIf(old.kind == packedKind))
+	if p.packed == 0 {
+		p.slab = 0
+	}
+	p.loose = p.loose || c.isLoose() || c.isPackable() || old.kind == packedKind
 	return old
 }
 

@@ -65,7 +65,7 @@ func (b *Bitmap) Span(from, to int, room []byte) (span []byte, built bool) {
 	switch c := b.long.chunk(index); {
 	case c.isAbsent():
 		return zeros[lo:hi:hi], false
-	case c.isList():
+	case !c.isPlain():
 		span = room[:min(len(room), hi-lo)]
 		c.read(span, lo)
 		return span, true

@@ -2,11 +2,12 @@ package bitmap
 
 import "github.com/bitloom/bitloom/internal/base/simd"
 
-// A tally joins lists by marking their offsets in blocks, which takes no
-// comparisons however many lists there are. It is all zero between uses.
+// A tally joins the chunks that have no block. It marks the offsets of lists, which takes no
+// comparisons however many there are. Its planes are all zero between uses.
 type tally struct {
 	seen  block
 	again block // for ExactlyOne: the offsets seen more than once
+	room  block // for one chunk at a time, so that it stays in the nearest cache
 	marks *simd.Marks
 }
 
@@ -62,7 +63,34 @@ func (t *tally) add(op simd.BoolOp, list []uint16) {
 	}
 }
 
-// appendPlanes appends the byte strings that stand, under op, for the lists added.
+// addPacked adds chunks that are neither lists nor plain. Under And, the tally must be empty.
+func (t *tally) addPacked(op simd.BoolOp, chunks []*chunk) {
+	seen, room := t.seen[:], t.room[:]
+	if op == simd.And {
+		chunks[0].read(seen, 0)
+		chunks = chunks[1:]
+	}
+	for _, c := range chunks {
+		switch op {
+		case simd.And:
+			if simd.Boolean(op, seen, seen, c.bytes(&t.room)[:]) == 0 {
+				return
+			}
+		case simd.Xor:
+			simd.Join(op, seen, c.bytes(&t.room)[:])
+		case simd.ExactlyOne:
+			c.read(room, 0)
+			simd.Join(simd.Xor, seen, room)
+			simd.Join(simd.AndNot, room, seen) // what had been seen already
+			simd.Join(simd.Or, t.again[:], room)
+			simd.Join(simd.Or, seen, room)
+		default:
+			c.packed().addTo(&t.seen)
+		}
+	}
+}
+
+// appendPlanes appends the byte strings that stand, under op, for the chunks added.
 func (t *tally) appendPlanes(sources [][]byte, op simd.BoolOp) [][]byte {
 	if op == simd.ExactlyOne {
 		return append(sources, t.seen[:], t.again[:])
@@ -82,7 +110,7 @@ func (t *tally) reset(op simd.BoolOp) {
 // slices may be the same.
 func (t *tally) filter(dst, list []uint16, c *chunk, on bool) []uint16 {
 	if !c.isList() {
-		return filterByBlock(dst, list, c.block(), on)
+		return filterByBlock(dst, list, c.bytes(&t.room), on)
 	}
 	t.add(simd.Or, c.list())
 	dst = filterByBlock(dst, list, &t.seen, on)

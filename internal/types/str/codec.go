@@ -34,15 +34,15 @@ func DecodeString(d *codec.Decoder, item *table.Item) {
 	case h.Len <= table.MaxInline:
 		item.Bytes = d.Gather(h, &d.Text)
 	case h.Len <= codec.PieceLen:
-		item.Object = String{Bitmap: bitmap.FromBytes(d.Gather(h, &d.Text))}
+		item.Object = packed(bitmap.FromBytes(d.Gather(h, &d.Text)))
 	default:
-		b := new(bitmap.Bitmap)
-		b.Grow(h.Len) // zeros take no memory
+		b := newLoader(h.Len)
 		d.Pieces(h, func(at int, piece []byte) {
 			if !codec.IsZero(piece) && d.Reserve(b.Size()+len(piece)) {
+				b.reach(at)
 				b.SetRange(at, piece)
 			}
 		})
-		item.Object = String{Bitmap: b}
+		item.Object = packed(b.Bitmap)
 	}
 }

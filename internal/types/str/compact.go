@@ -61,18 +61,18 @@ func encodeCompact(e *codec.Encoder, o value.Object) {
 const badCompact = "malformed compact bitmap"
 
 func decodeCompact(d *codec.Decoder, _ codec.Tag) value.Object {
-	b := new(bitmap.Bitmap)
-	b.Grow(d.AtMost(d.Unsigned(), codec.MaxString, "string length"))
+	b := newLoader(d.AtMost(d.Unsigned(), codec.MaxString, "string length"))
 	d.Check(b.Len() > table.MaxInline, badCompact)
 	for next := 0; ; {
 		head := d.AtMost(d.Unsigned(), codec.MaxString, "chunk number")
 		if head == 0 { // also after an error
-			return String{Bitmap: b}
+			return packed(b.Bitmap)
 		}
 		index, dense := next+(head-1)/2, head%2 == 0
 		from := index * compactChunkLen
 		length := min(compactChunkLen, b.Len()-from)
 		data := d.StringField(compactChunkLen, &d.Text)
+		b.reach(from)
 		switch {
 		case !d.Check(length > 0 && (!dense || len(data) == length), badCompact) || !d.Reserve(b.Size()+len(data)):
 		case dense:

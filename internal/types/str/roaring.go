@@ -31,7 +31,7 @@ func DecodeRoaring(d *codec.Decoder, item *table.Item) {
 		return
 	}
 	if bits.Grow(int(length)); length > table.MaxInline {
-		item.Object = String{Bitmap: bits}
+		item.Object = packed(bits)
 	} else {
 		item.Bytes = bits.AppendRange(d.Text[:0], 0, bits.Len())
 	}
