@@ -96,6 +96,8 @@ func (tx *Tx) put(key Key, item Item) table.Entry {
 	e := t.Put(key.Name, key.hash, item)
 	if o := item.Object; o != nil && o.Type().Expiry != nil {
 		t.Schedule(e, o.Type().Expiry.Next(o))
+	} else if isPackable(o) {
+		t.Schedule(e, tx.Now()+repackAfter)
 	}
 	tx.account(before)
 	tx.track(t, item.Object)

@@ -122,7 +122,9 @@ func (tx *Tx) maintain(key Key, partQuota *int) {
 	}
 	upkeep := object.Type()
 	if upkeep.Packing != nil {
-		if e, own := tx.edit(t, e, key); upkeep.Packing.Step(own) {
+		if e, own := tx.edit(t, e, key); !tx.roomToPack(own) {
+			tx.schedule(t, e, tx.Now()+repackAfter)
+		} else if upkeep.Packing.Step(own) {
 			tx.schedule(t, e, tx.Now()-1)
 		}
 	}

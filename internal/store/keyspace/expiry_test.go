@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -80,6 +81,24 @@ func TestAQuietBitmapIsRepacked(t *testing.T) {
 	f.sweep()
 	assert.Less(t, f.Budget.Data(), dense/2)
 	assert.Equal(t, content, f.get("renamed"))
+}
+
+func TestABitmapThatWasSetWholeIsRepackedOnceWritesStop(t *testing.T) {
+	f := newFixture(roomy, 4)
+	content := strings.Repeat("\x00\x00\x00\x10", 1<<18)
+	f.set("b", content, 0)
+	hot := f.Budget.Data()
+	for range 3 {
+		f.now.Add(repackAfter - 1)
+		f.setBit("b", 27, true)
+		f.sweep()
+		assert.Equal(t, hot, f.Budget.Data())
+	}
+	f.set("c", content, 0)
+	f.now.Add(repackAfter + 1)
+	f.sweep()
+	assert.Less(t, f.Budget.Data(), hot)
+	assert.Equal(t, content, f.get("b"))
 }
 
 func TestAverageTTLIsCloseToTheMean(t *testing.T) {

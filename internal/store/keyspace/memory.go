@@ -2,6 +2,8 @@ package keyspace
 
 import (
 	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 // Reserve asks for n bytes that the command is about to allocate for data.
@@ -110,7 +112,7 @@ func (l *Locker) compactShard(shard int) {
 	for db := range l.store.Databases {
 		var names [][]byte
 		for e := range l.shard(shard).tables[db].All {
-			if o := e.Object(); o != nil && o.Type().Packing != nil && o.Type().Packing.Possible(o) {
+			if isPackable(e.Object()) {
 				names = append(names, e.Key())
 			}
 		}
@@ -124,10 +126,23 @@ func (l *Locker) compactShard(shard int) {
 			_, object := l.edit(t, e, key)
 			for more := true; more; {
 				more = object.Type().Packing.Step(object)
+				if more {
+					l.Settle()
+					l.roomToPack(object) // has the old form collected, if the heap is full
+				}
 			}
 			l.End(nil)
 		}
 	}
+}
+
+func isPackable(o value.Object) bool {
+	return o != nil && o.Type().Packing != nil && o.Type().Packing.Possible(o)
+}
+
+// roomToPack reports whether a step's new form fits beside the old one, which a snapshot may keep.
+func (tx *Tx) roomToPack(o value.Object) bool {
+	return tx.store.Budget.Ask(memory.Output, int64(min(o.Size(), bitmap.RepackLen))) == nil
 }
 
 func (tx *Tx) assistant() *Locker {

@@ -61,10 +61,7 @@ func (tx *Tx) arrive(item Item, to Place, event notify.Event, leave func()) {
 		if old, found := tx.GetNoTouch(to.Key); found {
 			oldType = value.TypeName(old.Object)
 		}
-		e := tx.put(to.Key, item)
-		if item.Object != nil && item.Object.Type().Packing != nil {
-			tx.schedule(tx.table(to.Key), e, tx.Now()+repackAfter)
-		}
+		tx.put(to.Key, item)
 		tx.Notify(to.Key, notify.New)
 	})
 	leave()
