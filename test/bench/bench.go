@@ -121,6 +121,7 @@ func (h *heat) measure(row int, servers []*server, setup []*script) error {
 		return err
 	}
 	r, rounds := h.rows[row], h.rounds
+	time.Sleep(r.rest)
 	if r.oneRound || r.measure.alone {
 		rounds = 1
 	} else if r.close {

@@ -3,15 +3,17 @@ package main
 import (
 	"math"
 	"slices"
+	"time"
 )
 
 // A row is one line of the table.
 type row struct {
 	name    string
-	setup   []load // played once on each fresh server, untimed
-	more    []load // setup to add to that of the rows before, when they share servers
-	work    load   // what is measured, with a new seed in each round
-	check   []load // played last; the replies show the final state
+	setup   []load        // played once on each fresh server, untimed
+	more    []load        // setup to add to that of the rows before, when they share servers
+	rest    time.Duration // for which the servers are left alone after the setup
+	work    load          // what is measured, with a new seed in each round
+	check   []load        // played last; the replies show the final state
 	measure measure
 	goal    goal
 
@@ -94,6 +96,7 @@ func allRows(s scale) []row {
 		under("With the append-only log", loggedRows(s)),
 		under("Driven by redis-benchmark", redisBenchmarkRows(s)),
 		under("Bitmap reports", bitmapRows(s)),
+		under("Warm and cold bitmaps", tierRows(s)),
 		under("Segments", segmentRows(s)),
 		under("Ten times the size", tenfoldRows(s)),
 		under("HyperLogLogs", hllRows(s)),
