@@ -29,7 +29,6 @@ const (
 	ErrTooFewKeys    Error = "ERR Number of keys can't be greater than number of args"
 	ErrWrongType     Error = "WRONGTYPE Operation against a key holding the wrong kind of value"
 	ErrLoading       Error = "LOADING Redis is loading the dataset in memory"
-	ErrBusy          Error = "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE."
 	ErrNotInScript   Error = "ERR This Redis command is not allowed from script"
 	ErrOOM           Error = "OOM command not allowed when used memory > 'maxmemory'."
 )

@@ -95,7 +95,7 @@ func (s *Session) lockFirst(r *request) {
 		s.Tx.Unlock()
 	}
 	if !s.Tx.LockToExtend(shards) {
-		r.turnAway()
+		r.turnAway(s.store.BusyError())
 	}
 }
 
@@ -107,10 +107,10 @@ func (s *Session) joinRun(exec *request) bool {
 }
 
 // turnAway makes r, whose shards a script keeps, run alone and without them.
-func (r *request) turnAway() {
+func (r *request) turnAway(busy error) {
 	r.flags, r.keys, r.first = r.flags|command.Alone, nil, nil
 	if r.err == nil && r.flags&command.AllowBusy == 0 {
-		r.err = command.ErrBusy
+		r.err = busy
 	}
 }
 

@@ -44,7 +44,7 @@ func (s *Session) enqueueSome(requests []request) (done int) {
 	s.readConditions()
 	for ; done < len(requests) && s.queues(&requests[done]) && s.failure.err == nil && (done == 0 || s.skipped == 0); done++ {
 		if s.store.Busy() != nil {
-			requests[done].turnAway()
+			requests[done].turnAway(s.store.BusyError())
 		}
 		s.enqueue(requests[done:])
 	}

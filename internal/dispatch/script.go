@@ -67,9 +67,12 @@ func (sc *Script) Call(args [][]byte) {
 }
 
 func (sc *Script) refusal(r *request) error {
+	const unknown = "ERR Unknown Redis command called from script"
 	switch {
-	case r.command == nil || r.err != nil && len(r.command.Subcommands) > 0 && len(r.args) > 1:
-		return command.Error("ERR Unknown Redis command called from script")
+	case r.command == nil:
+		return command.Errorf("%s: '%s'", unknown, command.Excerpt(r.args[0]))
+	case r.err != nil && len(r.command.Subcommands) > 0 && len(r.args) > 1:
+		return command.Errorf("%s: '%s %s'", unknown, command.Excerpt(r.args[0]), command.Excerpt(r.args[1]))
 	case r.err != nil:
 		return command.Error("ERR Wrong number of args calling Redis command from script")
 	case r.flags&command.NoScript != 0:

@@ -12,6 +12,9 @@ func (m *Manager) digest(now int64) (sum uint64) {
 	var s *snapshot
 	m.Store.WithAllShards(func(tx *keyspace.Tx) { s = m.capture(tx) })
 	defer s.Close()
+	for _, source := range s.libraries {
+		sum += value.Hash([]byte(source))
+	}
 	for db := range m.Store.Databases {
 		s.Drain(db, func(name []byte, item keyspace.Item) bool {
 			if item.Expiry == 0 || item.Expiry >= now {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/scripts"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/persist"
@@ -31,7 +32,10 @@ const (
 	manifestPath = logDir + "/appendonly.aof.manifest"
 )
 
-var dataCommands = server.ReplayTable()
+var (
+	functions    = scripts.New(memory.NewBudget(1<<30), slog.New(slog.DiscardHandler), "8.8.0").Functions
+	dataCommands = server.ReplayTable(functions)
+)
 
 func TestMain(m *testing.M) {
 	debug.SetGCPercent(2000) // thousands of servers start, each with buffers many times the live heap
@@ -58,8 +62,8 @@ func newInstance(t *testing.T, files *disktest.FS, flags ...string) *instance {
 		FS:       files,
 		Store:    keyspace.New(keyspace.Options{Databases: 4, Shards: 2, Budget: memory.NewBudget(1 << 30)}),
 		Settings: config.NewLive(settings),
-		Replayed: dataCommands,
-		Log:      slog.New(slog.NewTextHandler(&s.output, nil)),
+		Replayed: dataCommands, CompileLibrary: functions.CompileStored,
+		Log: slog.New(slog.NewTextHandler(&s.output, nil)),
 	})
 	s.session = dispatch.NewSession(dataCommands, s.Store, s.Settings)
 	s.session.SetHost(s, nil)

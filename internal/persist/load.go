@@ -95,7 +95,7 @@ func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, aux fu
 	tx.Lock(all)
 	defer tx.Unlock()
 	loaded := 0
-	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.ReserveUpTo, Aux: aux}
+	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.ReserveUpTo, Aux: aux, Library: m.libraryLoader(tx)}
 	consumed, err = rdb.Read(in, options, func(e rdb.Entry) error {
 		if err := m.checkDatabase(e); err != nil || e.Item.Expiry != 0 && e.Item.Expiry < now {
 			return err

@@ -21,6 +21,7 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/disk"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/library"
 )
 
 // Options are what a Manager works with.
@@ -30,7 +31,9 @@ type Options struct {
 	Settings *config.Live
 	// Replayed holds the commands that a log may contain.
 	Replayed *command.Table
-	Log      *slog.Logger
+	// CompileLibrary is for the function libraries in a snapshot.
+	CompileLibrary func(source []byte) (*library.Library, error)
+	Log            *slog.Logger
 }
 
 // A Manager owns a server's files.

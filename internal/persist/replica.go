@@ -22,7 +22,10 @@ func (m *Manager) Stage(in io.Reader, aux func(name, value string)) (staged *key
 
 // Discard gives back the memory of a store.
 func Discard(store *keyspace.Store) {
-	store.WithAllShards(func(tx *keyspace.Tx) { tx.Databases().Flush(0, store.Databases) })
+	store.WithAllShards(func(tx *keyspace.Tx) {
+		tx.Databases().Flush(0, store.Databases)
+		tx.Databases().ClearLibraries()
+	})
 }
 
 // Install replaces all the data by staged. The files follow in the background, and go from

@@ -13,6 +13,7 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/library"
 )
 
 // syncEvery keeps a snapshot from piling up unwritten pages, which the log's next
@@ -26,6 +27,7 @@ type snapshot struct {
 	changes, data  int64
 	compress, torn bool
 	counts         [][2]int // of keys and of expiring keys, by database
+	libraries      []string // their sources
 }
 
 // capture needs every shard.
@@ -33,6 +35,7 @@ func (m *Manager) capture(tx *keyspace.Tx) *snapshot {
 	store := tx.Store()
 	s := &snapshot{Snapshot: tx.Databases().Snapshot(), taken: time.Now(), changes: tx.Databases().Stats().Changes, data: store.Budget.Data()}
 	s.compress, s.torn = m.Settings.Get().Compression, store.Torn() || store.Damaged()
+	s.libraries = library.Sources(store.Libraries().All())
 	for db := range store.Databases {
 		count := tx.Databases().Count(db)
 		s.counts = append(s.counts, [2]int{int(count.Keys), int(count.Expiring)})
@@ -57,6 +60,7 @@ func (s *snapshot) encode(out io.Writer, format codec.Format, fields map[string]
 	maps.Copy(aux, fields)
 	w := rdb.NewWriter(out, format, aux)
 	w.SetCompression(s.compress)
+	w.WriteLibraries(s.libraries)
 	for db, count := range s.counts {
 		if count[0] == 0 {
 			continue

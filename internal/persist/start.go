@@ -143,7 +143,9 @@ func (m *Manager) loadIfTheyAgree(ctx context.Context, d *dump, log aof.Manifest
 // neverHeldData reports whether a log that has just been loaded is that of a server that
 // started empty and was never written to, as Redis does when it finds only a snapshot.
 func (m *Manager) neverHeldData(log aof.Manifest) (unused bool) {
-	m.Store.WithAllShards(func(tx *keyspace.Tx) { unused = tx.Databases().CountAll() == 0 })
+	m.Store.WithAllShards(func(tx *keyspace.Tx) {
+		unused = tx.Databases().CountAll() == 0 && m.Store.Libraries().Stats().Libraries == 0
+	})
 	return unused && log[0].Base && log.Size() == log[0].Size && log[len(log)-1].Seq <= 1
 }
 

@@ -6,7 +6,7 @@
 // own, and the machine is interrupted every few instructions to look at the clock and
 // the heap. No instruction can allocate much, and library functions ask first.
 //
-// Every table that outlives a script is frozen, so scripts cannot reach each other.
+// Every table that scripts share is frozen, so they cannot reach each other.
 package sandbox
 
 import (
@@ -50,8 +50,10 @@ type Machine struct {
 	root    *lua.LState // runs nothing: it makes the threads
 	main    *thread
 	globals *lua.LTable
-	frozen  map[*lua.LTable]*lua.LTable // the contents, by the empty table that scripts see
-	bound   map[string]lua.LValue       // see bind
+	// globalsView is _G.
+	globalsView *lua.LTable
+	frozen      map[*lua.LTable]*lua.LTable // the contents, by the empty table that scripts see
+	bound       map[string]lua.LValue       // see bind
 	// indexSparse is the __index of every overlay, and plainOverlay is for tables that have no metatable.
 	indexSparse, plainOverlay lua.LValue
 
@@ -87,7 +89,8 @@ func New(host Host, libraries map[string]Library) *Machine {
 			m.globals.RawSetString(name, m.freeze(members))
 		}
 	}
-	m.globals.RawSetString("_G", m.freeze(m.globals))
+	m.globalsView = m.freeze(m.globals)
+	m.globals.RawSetString("_G", m.globalsView)
 	m.globals.Metatable = m.table(Library{"__index": missingGlobal})
 
 	methods := Library{"__index": m.globals.RawGetString("string")}
@@ -159,7 +162,7 @@ func (m *Machine) Run(entry func(Call)) *Failure {
 	if len(m.coroutines) > 0 {
 		m.endCoroutines()
 	}
-	if m.litter += m.peak + int64(m.reserved); m.litter > maxLitter {
+	if m.litter += m.Spent(); m.litter > maxLitter {
 		m.main, m.idle, m.litter, m.garbage = nil, nil, 0, m.garbage+m.litter
 	}
 	return failure

@@ -131,6 +131,9 @@ func (m *Machine) burn(fuel int) error {
 	return nil
 }
 
+// Spent returns about how many bytes the latest script has allocated.
+func (m *Machine) Spent() int64 { return m.peak + int64(m.reserved) }
+
 // Reserve is Spend that raises its error.
 func (c Call) Reserve(bytes int) { c.check(c.m.Spend(bytes)) }
 

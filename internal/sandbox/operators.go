@@ -15,7 +15,7 @@ var helpers = Library{
 	"store":   storeSparse,
 	"key":     constructorKey,
 	"settle":  settle,
-	"globals": func(c Call) int { return c.Return(c.m.globals.RawGetString("_G")) },
+	"globals": func(c Call) int { return c.Return(c.m.globalsView) },
 	"length": func(c Call) int {
 		switch v := c.Get(1).(type) {
 		case lua.LString:

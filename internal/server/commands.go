@@ -45,15 +45,16 @@ var dataFamilies = []command.Family{
 	keys.Databases,
 	dump.Family,
 	dispatch.Transactions,
-	scripts.Functions,
 }
 
 // ReplayTable returns the commands that an append-only log may hold.
-func ReplayTable() *command.Table { return command.NewTable(replayFamilies()...) }
+func ReplayTable(functions *scripts.Functions) *command.Table {
+	return command.NewTable(replayFamilies(functions)...)
+}
 
-func replayFamilies() []command.Family {
+func replayFamilies(functions *scripts.Functions) []command.Family {
 	selecting := command.Family{Commands: []command.Command{connection.Select}}
-	return append(slices.Clone(dataFamilies), selecting, scripts.Replayed, bitmaps.Replayed)
+	return append(slices.Clone(dataFamilies), selecting, functions.Family(), scripts.Replayed, bitmaps.Replayed)
 }
 
 func (s *Server) commandTable() *command.Table {
@@ -61,6 +62,8 @@ func (s *Server) commandTable() *command.Table {
 	return command.NewTable(s.replication.Adapt(append(slices.Clone(dataFamilies),
 		migrate.Family,
 		s.scripts.Family(),
+		s.scripts.Functions.Family(),
+		s.scripts.Functions.Calls(),
 		s.hub.Family(),
 		connections.Family(s.tracker.Subcommands(s.observeKeyspace)),
 		cluster.Family,

@@ -9,5 +9,5 @@ import (
 
 // DataTable returns the commands that need only a keyspace and the engine.
 func DataTable(engine *scripts.Engine) *command.Table {
-	return command.NewTable(append(slices.Clone(dataFamilies), engine.Family())...)
+	return command.NewTable(append(slices.Clone(dataFamilies), engine.Family(), engine.Functions.Family(), engine.Functions.Calls())...)
 }

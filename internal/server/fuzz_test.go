@@ -180,11 +180,11 @@ func textOf(t *testing.T, item keyspace.Item) []byte {
 func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 	f.Add("one")
 	f.Add("two")
-	replayed := server.ReplayTable()
 	f.Fuzz(func(t *testing.T, seed string) {
 		r, now := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed)))), time.UnixMilli(1e12)
 		budget, log, settings := memory.NewBudget(64<<20), new(bytes.Buffer), config.NewLive(config.Default())
-		table := server.DataTable(scripts.New(budget, slog.New(slog.DiscardHandler), "8.0.0"))
+		engine := scripts.New(budget, slog.New(slog.DiscardHandler), "8.0.0")
+		table, replayed := server.DataTable(engine), server.ReplayTable(engine.Functions)
 		s := openSession(table, keyspace.Options{Budget: budget, Journal: journal.New(log), Clock: func() time.Time { return now }}, settings)
 		store := s.Tx.Store()
 		commands := slices.DeleteFunc(slices.Clone(table.Entries()), func(c *command.Command) bool { return c.Name == "pfselftest" }) // slow, and has no input

@@ -13,7 +13,7 @@ import (
 func (s *Server) newReplication() *replication.Node {
 	return replication.New(replication.Options{
 		Store: s.store, Settings: s.settings, Files: s.files, Log: s.log,
-		Families:    append(replayFamilies(), s.hub.Replicated()),
+		Families:    append(replayFamilies(s.scripts.Functions), s.hub.Replicated()),
 		Served:      s.Table,
 		Enlist:      s.enlistPrimary,
 		AwaitResume: s.awaitResume,

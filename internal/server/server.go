@@ -78,11 +78,12 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 		store:    keyspace.New(keyspace.Options{Databases: settings.Databases, Budget: budget}),
 	}
 	s.coarseNow.Store(time.Now().Unix())
+	s.scripts = scripts.New(budget, log, redisVersion)
 	s.files = persist.New(persist.Options{
-		FS: disk.OS{}, Store: s.store, Settings: s.settings, Replayed: ReplayTable(), Log: log,
+		FS: disk.OS{}, Store: s.store, Settings: s.settings, Log: log,
+		Replayed: ReplayTable(s.scripts.Functions), CompileLibrary: s.scripts.Functions.CompileStored,
 	})
 	s.replication = s.newReplication()
-	s.scripts = scripts.New(budget, log, redisVersion)
 	s.table = s.commandTable()
 	s.info = info.Source{
 		Version: Version, RedisVersion: redisVersion, Started: time.Now(), RunID: info.NewRunID(),

@@ -3,6 +3,7 @@
 package configuration
 
 import (
+	"log/slog"
 	"slices"
 	"testing"
 
@@ -10,13 +11,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/scripts"
 	"github.com/bitloom/bitloom/internal/server"
+	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
 func TestWritesThatAnyReplicaIsSentAreInRedis70(t *testing.T) {
 	redis, checked := harness.Redis(t).Connect(t, harness.RESP2), 0
-	for _, c := range server.ReplayTable().Entries() {
+	engine := scripts.New(memory.NewBudget(1<<30), slog.New(slog.DiscardHandler), "8.8.0")
+	for _, c := range server.ReplayTable(engine.Functions).Entries() {
 		if r := c.Replica; c.Flags&command.Write == 0 || r.Needs != 0 || r.Rewritten {
 			continue
 		}

@@ -15,7 +15,7 @@ func TestTheEffectsOfScriptsSurviveAKill(t *testing.T) {
 	t.Parallel()
 	s := start(t, t.TempDir())
 	const effects = `redis.call('set', 'dice', math.random(1e9), 'ex', 1000) redis.call('sadd', 's', 1, 2, 3, 4) redis.call('spop', 's')
-		redis.call('select', 3) redis.set_repl(redis.REPL_NONE) redis.call('incr', 'n') error('half way')`
+		redis.call('select', 3) redis.call('incr', 'n') error('half way')`
 	s.Pipeline(command{"EVAL", effects, "0"}, command{"MULTI"}, command{"EVAL", effects, "0"}, command{"INCR", "n"}, command{"EXEC"})
 	want := s.Contents()
 	s.kill()

@@ -13,7 +13,7 @@ import (
 // pageLen elements are read at a time, so that a server that is full can answer.
 const pageLen = 500
 
-// Contents describes every key of every database, whatever the kind of server and however it
+// Contents describes every library and every key of every database, whatever the kind of server and however it
 // holds the values. It leaves the client in database 0.
 func (c *Client) Contents() map[string]string {
 	c.tb.Helper()
@@ -26,6 +26,10 @@ func (c *Client) Contents() map[string]string {
 			contents[fmt.Sprintf("%d %q", db, key)] = fmt.Sprintf("%s until %s: %+.60q %.8x",
 				kind, c.Do("PEXPIRETIME", key).Text, value, sha256.Sum256([]byte(value)))
 		}
+	}
+	for _, library := range c.Do("FUNCTION", "LIST", "WITHCODE").Elems {
+		fields := library.Texts()
+		contents["library "+fields[1]] = fields[len(fields)-1]
 	}
 	return contents
 }

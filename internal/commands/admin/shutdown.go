@@ -39,7 +39,7 @@ func shutdown(c *command.Call, abandonScript func(*command.Call) bool) error {
 	case abort:
 		return command.Error("ERR No shutdown in progress.")
 	case !noSave && c.Tx.Store().Busy() != nil:
-		return command.ErrBusy
+		return c.Tx.Store().BusyError()
 	case save:
 		saving = persist.MustSave
 	case noSave:

@@ -19,10 +19,11 @@ func newArguments(m *sandbox.Machine, name string) arguments {
 	return arguments{table, *table}
 }
 
-func (a *arguments) fill(c sandbox.Call, words [][]byte) {
+func fill(c sandbox.Call, table *lua.LTable, words [][]byte) *lua.LTable {
 	for i, word := range words {
-		c.SetElement(a.table, i+1, stringOf(c, word))
+		c.SetElement(table, i+1, stringOf(c, word))
 	}
+	return table
 }
 
 // empty undoes whatever a script has done to the table, and lets go of what the room held.

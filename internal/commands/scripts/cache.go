@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/sandbox"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
@@ -26,8 +25,8 @@ func digestOf(source []byte) (d digest) {
 }
 
 type script struct {
-	sandbox.Program
-	shebang
+	routine
+	size  int
 	name  digest
 	place *list.Element // nil once it is pinned
 }
@@ -66,14 +65,14 @@ func (e *Engine) compiled(source []byte) (*script, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := e.machine.Compile("user_script", view(body), func(bytes int) error { return e.spare(int64(bytes), int64(bytes)) })
+	program, err := e.machine.Compile("user_script", view(body), e.spareFresh)
 	if err != nil {
 		if !errors.Is(err, errMemory) {
 			err = command.Errorf("ERR Error compiling script (new function): %s", err)
 		}
 		return nil, err
 	}
-	s := &script{Program: program, shebang: header, name: name}
+	s := &script{routine: routine{header, string(name[:]), program.Function}, size: program.Size, name: name}
 	return s, e.cache.add(s)
 }
 
@@ -91,7 +90,7 @@ func (c *cache) find(name []byte) *script {
 }
 
 func (c *cache) add(s *script) error {
-	if err := c.memory.Resize(c.memory.Size() + s.Size); err != nil {
+	if err := c.memory.Resize(c.memory.Size() + s.size); err != nil {
 		return err
 	}
 	c.byName[s.name], s.place = s, c.unpinned.PushBack(s)
@@ -107,7 +106,7 @@ func (c *cache) use(s *script) {
 	if c.unpinned.Len() > maxUnpinned {
 		oldest := c.unpinned.Remove(c.unpinned.Front()).(*script)
 		delete(c.byName, oldest.name)
-		c.memory.Release(oldest.Size)
+		c.memory.Release(oldest.size)
 		c.evicted.Add(1)
 		c.publish()
 	}

@@ -1,29 +1,36 @@
-// Package scripts serves EVAL and SCRIPT. A script locks keys as it meets them and keeps
+// Package scripts serves EVAL, SCRIPT, FCALL and FUNCTION. A script locks keys as it meets them and keeps
 // them to its end, so it is atomic. Scripts run one at a time, and never beside a command
 // that locks all shards. That guards the Engine.
 package scripts
 
-import "github.com/bitloom/bitloom/internal/command"
+import (
+	"math"
+
+	"github.com/bitloom/bitloom/internal/command"
+)
 
 const errNoDebugger command.Error = "ERR Bitloom has no script debugger and no dry run, so it refuses this connection's scripts until SCRIPT DEBUG NO"
 
-// Family returns the commands that use e.
+// These are common to EVAL, FCALL and their relatives.
+const (
+	writes     = command.Scripted | command.NeedsData | command.MayReplicate
+	reads      = command.Scripted | command.ReadOnly
+	callSyntax = " numkeys [key [key ...]] [arg [arg ...]]"
+)
+
+var callKeys = command.Keys{First: 3, Step: 1, Counted: true}
+
+// Family returns EVAL and SCRIPT.
 func (e *Engine) Family() command.Family {
-	const (
-		writes    = command.Scripted | command.NeedsData | command.MayReplicate
-		reads     = command.Scripted | command.ReadOnly
-		arguments = " numkeys [key [key ...]] [arg [arg ...]]"
-	)
-	keys := command.Keys{First: 3, Step: 1, Counted: true}
 	return command.Family{Group: "scripting", ACL: "scripting", Commands: []command.Command{
-		{Name: "eval", Arity: -3, Flags: writes, Keys: keys, Use: command.Edits, Run: e.eval,
-			Syntax: "script" + arguments, Summary: "Runs a Lua script as one atomic step."},
-		{Name: "evalsha", Arity: -3, Flags: writes, Keys: keys, Use: command.Edits, Run: e.evalSHA,
-			Syntax: "sha1" + arguments, Summary: "Runs a cached script."},
-		{Name: "eval_ro", Arity: -3, Flags: reads, Keys: keys, Run: e.eval,
-			Syntax: "script" + arguments, Summary: "Runs a Lua script that may not write."},
-		{Name: "evalsha_ro", Arity: -3, Flags: reads, Keys: keys, Run: e.evalSHA,
-			Syntax: "sha1" + arguments, Summary: "Runs a cached script that may not write."},
+		{Name: "eval", Arity: -3, Flags: writes, Keys: callKeys, Use: command.Edits, Run: e.eval,
+			Syntax: "script" + callSyntax, Summary: "Runs a Lua script as one atomic step."},
+		{Name: "evalsha", Arity: -3, Flags: writes, Keys: callKeys, Use: command.Edits, Run: e.evalSHA,
+			Syntax: "sha1" + callSyntax, Summary: "Runs a cached script."},
+		{Name: "eval_ro", Arity: -3, Flags: reads, Keys: callKeys, Run: e.eval,
+			Syntax: "script" + callSyntax, Summary: "Runs a Lua script that may not write."},
+		{Name: "evalsha_ro", Arity: -3, Flags: reads, Keys: callKeys, Run: e.evalSHA,
+			Syntax: "sha1" + callSyntax, Summary: "Runs a cached script that may not write."},
 		{Name: "script", Arity: -2, Flags: command.NoScript, Summary: "Works on scripts.", Subcommands: []command.Command{
 			{Name: "load", Arity: 3, Flags: command.AllShards, Run: e.load,
 				Syntax: "script", Summary: "Caches a script until SCRIPT FLUSH, and returns its SHA-1."},
@@ -45,7 +52,7 @@ var Replayed = command.Family{Commands: []command.Command{
 }}
 
 func (e *Engine) eval(c *command.Call) error {
-	source, keys, args := parseEval(&c.Args)
+	source, keys, args := parseCall(&c.Args, command.ErrNotInteger)
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
@@ -53,12 +60,12 @@ func (e *Engine) eval(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	return e.run(c, s, keys, args)
+	return e.runScript(c, s, keys, args)
 }
 
 func (e *Engine) evalSHA(c *command.Call) error {
 	const errNoScript command.Error = "NOSCRIPT No matching script. Please use EVAL."
-	name, keys, args := parseEval(&c.Args)
+	name, keys, args := parseCall(&c.Args, command.ErrNotInteger)
 	if err := c.Args.Done(); err != nil && len(name) == len(digest{}) {
 		return err
 	}
@@ -66,11 +73,11 @@ func (e *Engine) evalSHA(c *command.Call) error {
 	if s == nil {
 		return errNoScript
 	}
-	return e.run(c, s, keys, args)
+	return e.runScript(c, s, keys, args)
 }
 
-func parseEval(a *command.Args) (script []byte, keys, args [][]byte) {
-	script, count, rest := a.Bytes(), a.Int(), a.Rest()
+func parseCall(a *command.Args, badCount error) (script []byte, keys, args [][]byte) {
+	script, count, rest := a.Bytes(), a.IntIn(math.MinInt64, math.MaxInt64, badCount), a.Rest()
 	switch {
 	case count > int64(len(rest)):
 		a.Fail(command.ErrTooFewKeys)

@@ -1,6 +1,7 @@
 package scripts
 
 import (
+	"errors"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -25,8 +26,8 @@ const (
 		"You can either wait the script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command."
 )
 
-// limits is the Engine as the sandbox knows it.
-type limits struct{ *Engine }
+// limits is a runner as the sandbox knows it.
+type limits struct{ *runner }
 
 // Afford is told how the heap has grown during the script. Its commands have their share in that,
 // and so have other clients, but only what the budget does not count can be the script's own.
@@ -43,12 +44,21 @@ func (l limits) Afford(growth, more int64, collected bool) error {
 }
 
 // spare returns an error if a script may not hold so many bytes, of which some are fresh.
-func (e *Engine) spare(bytes, fresh int64) error {
-	most := min(maxMemory, e.budget.Machine()/machineShare, e.budget.Room(memory.Loan))
-	if bytes > minMemory && (bytes > most || e.budget.Ask(memory.Loan, fresh) != nil) {
+func (r *runner) spare(bytes, fresh int64) error {
+	most := min(maxMemory, r.budget.Machine()/machineShare, r.budget.Room(memory.Loan))
+	if bytes > minMemory && (bytes > most || r.budget.Ask(memory.Loan, fresh) != nil) {
 		return errMemory
 	}
 	return nil
+}
+
+func (r *runner) spareFresh(bytes int) error { return r.spare(int64(bytes), int64(bytes)) }
+
+// A slowCall is what other clients may know of a routine that keeps the server busy.
+type slowCall struct {
+	name    string
+	request []string
+	started time.Time
 }
 
 // A stopRequest is answered by the script's own goroutine, so it cannot race with a write.
@@ -59,10 +69,10 @@ type stopRequest struct {
 
 func (l limits) Poll(elapsed time.Duration) error {
 	threshold := int64(l.call.Settings().BusyReplyThreshold)
-	if !l.busy && threshold > 0 && elapsed.Milliseconds() >= threshold {
-		l.busy = true
-		dispatch.LockerOf(l.call).BeginBusy()
-		l.log.Warn("A script is slow, so other clients are told BUSY", "sha1", string(l.script.name[:]))
+	if l.slow.Load() == nil && threshold > 0 && elapsed.Milliseconds() >= threshold {
+		l.slow.Store(&slowCall{l.routine.label, excerpts(l.request), time.Now().Add(-elapsed)})
+		dispatch.LockerOf(l.call).BeginBusy(l.busyError)
+		l.log.Warn("A script is slow, so other clients are told BUSY", "name", l.routine.label)
 	}
 	select {
 	case request := <-l.stops:
@@ -78,15 +88,26 @@ func (l limits) Poll(elapsed time.Duration) error {
 	}
 }
 
+// excerpts copies as much of a command as is worth showing.
+func excerpts(words [][]byte) (shown []string) {
+	const maxWords, maxLen = 128, 1 << 10
+	for _, word := range words[:min(len(words), maxWords)] {
+		shown = append(shown, string(word[:min(len(word), maxLen)]))
+	}
+	return shown
+}
+
 // stop returns once the busy script has ended, or with the reason why it goes on.
-func (e *Engine) stop(store *keyspace.Store, abandon bool) error {
+func (r *runner) stop(store *keyspace.Store, abandon bool) error {
 	ended := store.Busy()
 	if ended == nil {
 		return errNotBusy
+	} else if busy := store.BusyError(); !errors.Is(busy, r.busyError) { // it is the other runner's
+		return busy
 	}
 	request := stopRequest{abandon, make(chan error)}
 	select {
-	case e.stops <- request:
+	case r.stops <- request:
 	case <-ended:
 		return errNotBusy
 	}
@@ -98,8 +119,8 @@ func (e *Engine) stop(store *keyspace.Store, abandon bool) error {
 }
 
 // kill has waited for every shard, so any script has either ended or become busy.
-func (e *Engine) kill(c *command.Call) error {
-	if err := e.stop(c.Tx.Store(), false); err != nil {
+func (r *runner) kill(c *command.Call) error {
+	if err := r.stop(c.Tx.Store(), false); err != nil {
 		return err
 	}
 	c.Reply.OK()
@@ -114,5 +135,5 @@ func (e *Engine) Abandon(c *command.Call) bool {
 		tx.Unlock()
 		return false
 	}
-	return e.stop(tx.Store(), true) == nil
+	return e.stop(tx.Store(), true) == nil || e.Functions.stop(tx.Store(), true) == nil
 }

@@ -36,16 +36,12 @@ func WritePayload(w io.Writer, item table.Item) error {
 
 // ReadPayload returns the value in a payload of DUMP. Its Bytes may alias the payload.
 func ReadPayload(payload []byte, o Options) (item table.Item, err error) {
-	end := len(payload) - versionLen - checksumLen
-	if end < 0 {
-		return item, ErrFooter
-	}
-	version, stored := int(le.Uint16(payload[end:])), le.Uint64(payload[end+versionLen:])
-	if !knownVersion(version) || stored != 0 && stored != simd.CRC64(0, payload[:end+versionLen]) {
-		return item, ErrFooter
+	body, version, err := openPayload(payload)
+	if err != nil {
+		return item, err
 	}
 	d := decoders.Get()
-	d.FromBytes(payload[:end])
+	d.FromBytes(body)
 	d.Settings, d.Admit, d.Version = o.Settings, o.Admit, version
 	defer func() {
 		if item.Object == nil {
@@ -58,4 +54,17 @@ func ReadPayload(payload []byte, o Options) (item table.Item, err error) {
 		return table.Item{}, fmt.Errorf("at offset %d: %w", d.Offset(), d.Err())
 	}
 	return item, nil
+}
+
+// openPayload checks the footer, and returns what comes before it.
+func openPayload(payload []byte) (body []byte, version int, err error) {
+	end := len(payload) - versionLen - checksumLen
+	if end < 0 {
+		return nil, 0, ErrFooter
+	}
+	version, stored := int(le.Uint16(payload[end:])), le.Uint64(payload[end+versionLen:])
+	if !knownVersion(version) || stored != 0 && stored != simd.CRC64(0, payload[:end+versionLen]) {
+		return nil, 0, ErrFooter
+	}
+	return payload[:end], version, nil
 }

@@ -1,7 +1,6 @@
 package rdb
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -23,6 +22,8 @@ type Options struct {
 	// Aux, if set, is given each auxiliary field. Data that a module keeps outside
 	// of keys is skipped, and reported as a field ModuleAux with the name of its type.
 	Aux func(name, value string)
+	// Library, if set, is given the source of each function library, which is valid only during the call.
+	Library func(source []byte) error
 }
 
 // ModuleAux is the name under which Options.Aux hears of a module's own data.
@@ -34,7 +35,7 @@ const ModuleAux = "module-aux"
 //
 // Read may read ahead, and returns the length of the file itself. Every error names its offset.
 func Read(r io.Reader, o Options, visit func(Entry) error) (consumed int64, err error) {
-	f := fileReader{Decoder: codec.Decoder{Settings: o.Settings, Admit: o.Admit}, visit: visit, onAux: o.Aux}
+	f := fileReader{Decoder: codec.Decoder{Settings: o.Settings, Admit: o.Admit}, visit: visit, onAux: o.Aux, onLibrary: o.Library}
 	f.FromStream(r)
 	f.header()
 	for op := f.Byte(); op != opEnd && f.OK(); op = f.Byte() {
@@ -54,10 +55,11 @@ func Read(r io.Reader, o Options, visit func(Entry) error) (consumed int64, err 
 
 type fileReader struct {
 	codec.Decoder
-	visit func(Entry) error
-	onAux func(name, value string)
-	db    int
-	key   []byte
+	visit     func(Entry) error
+	onAux     func(name, value string)
+	onLibrary func(source []byte) error
+	db        int
+	key       []byte
 
 	// What opcodes have said of the next key.
 	expiry int64
@@ -103,8 +105,7 @@ func (f *fileReader) record(op byte) {
 		f.SkipModuleFields()
 		f.aux(ModuleAux, name)
 	case opFunction, opDraftFunction:
-		firstLine, _, _ := bytes.Cut(f.String(&f.Text), []byte("\n"))
-		f.Fail(codec.Unsupported("function library %.100q", firstLine))
+		decodeLibrary(&f.Decoder, op, f.onLibrary)
 	default:
 		if codec.IsValkey(f.Version) {
 			f.valkeyRecord(op)

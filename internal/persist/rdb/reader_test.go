@@ -107,7 +107,7 @@ func TestWhatBitloomLacksIsNamed(t *testing.T) {
 		fileOf("\x1b\x01k"):                                   `key "k" in database 0: unsupported type: stream`,
 		fileOf("\x07\x01k" + someModule):                      `key "k" in database 0: unsupported type: module type ABCDEFGHI, version 1`,
 		fileOf("\xf3\x01name" + allFields + "\x00\x01k\x01v"): `key "k" in database 0: unsupported type: value with a module's metadata`,
-		fileOf("\xf5\x10#!lua name=lib\nx"):                   `function library "#!lua name=lib"`,
+		fileOf("\xf6\x01f"):                                   "function from a release candidate",
 		fileOf("\x63\x01k"):                                   `key "k" in database 0: unknown type 99`,
 		"VALKEY080\xf3":                                       "unfinished import",
 		fileOf("\xf1\x00\x01k\x01v"):                          `key "k" in database 0: unsupported type: value that BLESS protects from eviction`,

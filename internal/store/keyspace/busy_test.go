@@ -26,7 +26,7 @@ func TestABusyStoreTurnsAwayAllButThoseWhoWait(t *testing.T) {
 		item, _ := tx.Get(key)
 		seen <- string(item.Bytes)
 	}()
-	script.BeginBusy()
+	script.BeginBusy(assert.AnError)
 	assert.False(t, <-entered)
 	assert.False(t, other.TryLock(key))
 	assert.False(t, other.Evict(), "eviction must not hold up SCRIPT KILL")

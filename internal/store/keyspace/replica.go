@@ -19,7 +19,7 @@ func (s *Store) Staging() *Store {
 	return staged
 }
 
-// Replace deletes every key and takes over those of staged, which nothing else may be
+// Replace deletes every key and library, and takes over those of staged, which nothing else may be
 // using. It needs every shard, and journals nothing.
 func (d Databases) Replace(staged *Store) {
 	tx := d.tx
@@ -37,6 +37,8 @@ func (d Databases) Replace(staged *Store) {
 			tx.addCount(db, countOf(&s.tables[db]))
 		}
 	}
+	tx.grown -= tx.store.libraries.Stats().Bytes
+	tx.store.libraries.Take(&staged.libraries)
 	tx.store.damaged.Store(false)
 	tx.announceFlush()
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/store/journal"
+	"github.com/bitloom/bitloom/internal/store/library"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/store/table"
 )
@@ -42,6 +43,7 @@ type Store struct {
 	shards    []shard
 	gate      gate
 	totals    totals
+	libraries library.Set
 	observer  atomic.Pointer[Observer]
 	policy    atomic.Pointer[policy]
 	following atomic.Bool

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math"
 	"runtime/debug"
 	"slices"
@@ -25,25 +26,38 @@ const (
 
 var logLevels = []slog.Level{slog.LevelDebug, slog.LevelDebug, slog.LevelInfo, slog.LevelWarn}
 
-// library returns the table that scripts know as redis.
-func (e *Engine) library(version string) sandbox.Library {
+// api returns the table that scripts and functions know as redis.
+func (r *runner) api(version string) sandbox.Library {
+	api := sandbox.Library{
+		"call":  func(c sandbox.Call) int { return r.command(c, true) },
+		"pcall": func(c sandbox.Call) int { return r.command(c, false) },
+
+		"setresp": r.setResp, "acl_check_cmd": r.checkPermission,
+		"sha1hex": sha1Hex, "error_reply": errorReply, "status_reply": statusReply, "set_repl": setRepl,
+
+		"REPL_NONE": lua.LNumber(0), "REPL_AOF": lua.LNumber(1), "REPL_SLAVE": lua.LNumber(2), "REPL_REPLICA": lua.LNumber(2),
+		"REPL_ALL": lua.LNumber(replicateAll),
+	}
+	maps.Copy(api, r.basicAPI(version))
+	return api
+}
+
+// basicAPI is the part of api that a library has while it loads.
+func (r *runner) basicAPI(version string) sandbox.Library {
 	var major, minor, patch int
 	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch)
 	return sandbox.Library{
-		"call":  func(c sandbox.Call) int { return e.command(c, true) },
-		"pcall": func(c sandbox.Call) int { return e.command(c, false) },
-
-		"setresp": e.setResp, "log": e.writeLog, "acl_check_cmd": e.checkPermission,
-		"sha1hex": sha1Hex, "error_reply": errorReply, "status_reply": statusReply, "set_repl": setRepl,
-		"replicate_commands": func(c sandbox.Call) int { return c.Return(lua.LTrue) },
-		"breakpoint":         func(c sandbox.Call) int { return c.Return(lua.LFalse) },
-		"debug":              func(sandbox.Call) int { return 0 },
-
+		"log":       r.writeLog,
 		"LOG_DEBUG": lua.LNumber(0), "LOG_VERBOSE": lua.LNumber(1), "LOG_NOTICE": lua.LNumber(2), "LOG_WARNING": lua.LNumber(3),
-		"REPL_NONE": lua.LNumber(0), "REPL_AOF": lua.LNumber(1), "REPL_SLAVE": lua.LNumber(2), "REPL_REPLICA": lua.LNumber(2),
-		"REPL_ALL":      lua.LNumber(replicateAll),
 		"REDIS_VERSION": lua.LString(version), "REDIS_VERSION_NUM": lua.LNumber(major<<16 | minor<<8 | patch),
 	}
+}
+
+// evalAPI is what only EVAL adds to api.
+var evalAPI = sandbox.Library{
+	"replicate_commands": func(c sandbox.Call) int { return c.Return(lua.LTrue) },
+	"breakpoint":         func(c sandbox.Call) int { return c.Return(lua.LFalse) },
+	"debug":              func(sandbox.Call) int { return 0 },
 }
 
 func errorTable(c sandbox.Call, text string) lua.LValue { return c.NewRecord("err", lua.LString(text)) }
@@ -54,17 +68,17 @@ func require(c sandbox.Call, condition bool, problem string) {
 	}
 }
 
-func (e *Engine) command(c sandbox.Call, raises bool) int {
+func (r *runner) command(c sandbox.Call, raises bool) int {
 	var result lua.LValue
 	failed := true
-	if words, err := e.commandIn(c); err != nil {
+	if words, err := r.commandIn(c); err != nil {
 		result = errorTable(c, err.Error())
 	} else {
-		e.dispatch(c, words)
-		r := replyReader{c, e.output.take(e.call.Reply)}
+		r.dispatch(c, words)
+		reply := replyReader{c, r.output.take(r.call.Reply)}
 		c.Work(commandFuel)
-		failed = r.rest[0] == '-'
-		result = r.read()
+		failed = reply.rest[0] == '-'
+		result = reply.read()
 	}
 	if failed && raises {
 		c.Throw(result)
@@ -73,24 +87,24 @@ func (e *Engine) command(c sandbox.Call, raises bool) int {
 }
 
 // dispatch carries a command's panic past pcall, which would take it for the script's error.
-func (e *Engine) dispatch(c sandbox.Call, words [][]byte) {
+func (r *runner) dispatch(c sandbox.Call, words [][]byte) {
 	defer func() {
 		clear(words)
 		if fault := recover(); fault != nil {
-			e.fault = fmt.Sprintf("%v\n%s", fault, debug.Stack())
+			r.fault = fmt.Sprintf("%v\n%s", fault, debug.Stack())
 			c.Stop(errKilled)
 		}
 	}()
-	e.nested.Call(words)
+	r.nested.Call(words)
 }
 
 // commandIn returns the arguments as a command, which is valid until the next. It
 // aliases the script's strings, since no command changes the bytes of its arguments.
-func (e *Engine) commandIn(c sandbox.Call) ([][]byte, error) {
+func (r *runner) commandIn(c sandbox.Call) ([][]byte, error) {
 	if c.GetTop() == 0 {
 		return nil, command.Error("ERR Please specify at least one argument for this redis lib call")
 	}
-	e.words, e.digits = e.words[:0], e.digits[:0]
+	r.words, r.digits = r.words[:0], r.digits[:0]
 	size := 0
 	for n := range c.GetTop() {
 		var word []byte
@@ -98,17 +112,17 @@ func (e *Engine) commandIn(c sandbox.Call) ([][]byte, error) {
 		case lua.LString:
 			word = bytesOf(string(v))
 		case lua.LNumber:
-			from := len(e.digits)
-			e.digits = appendDouble(e.digits, float64(v))
-			word = slices.Clip(e.digits[from:])
+			from := len(r.digits)
+			r.digits = appendDouble(r.digits, float64(v))
+			word = slices.Clip(r.digits[from:])
 		default:
-			clear(e.words)
+			clear(r.words)
 			return nil, command.Error("ERR Lua redis lib command arguments must be strings or integers")
 		}
-		e.words, size = append(e.words, word), size+len(word)
+		r.words, size = append(r.words, word), size+len(word)
 	}
 	c.Reserve(2 * size) // for the data and the journal: one string can be many arguments
-	return e.words, nil
+	return r.words, nil
 }
 
 func appendDouble(dst []byte, x float64) []byte {
@@ -118,12 +132,12 @@ func appendDouble(dst []byte, x float64) []byte {
 	return resp.AppendDouble(dst, x)
 }
 
-func (e *Engine) checkPermission(c sandbox.Call) int {
-	words, err := e.commandIn(c)
+func (r *runner) checkPermission(c sandbox.Call) int {
+	words, err := r.commandIn(c)
 	defer clear(words)
 	var allowed bool
 	if err == nil {
-		allowed, err = e.nested.Permits(words)
+		allowed, err = r.nested.Permits(words)
 	}
 	if err != nil {
 		c.Throw(errorTable(c, err.Error()))
@@ -131,15 +145,15 @@ func (e *Engine) checkPermission(c sandbox.Call) int {
 	return c.Return(lua.LBool(allowed))
 }
 
-func (e *Engine) setResp(c sandbox.Call) int {
+func (r *runner) setResp(c sandbox.Call) int {
 	require(c, c.GetTop() == 1, "redis.setresp() requires one argument.")
 	version, _ := sandbox.AsNumber(c.Get(1))
 	require(c, version >= 2 && version < 4, "RESP version must be 2 or 3.")
-	e.call.Reply.RESP3 = version >= 3
+	r.call.Reply.RESP3 = version >= 3
 	return 0
 }
 
-func (e *Engine) writeLog(c sandbox.Call) int {
+func (r *runner) writeLog(c sandbox.Call) int {
 	require(c, c.GetTop() >= 2, "redis.log() requires two arguments or more.")
 	level, isNumber := sandbox.AsNumber(c.Get(1))
 	require(c, isNumber, "First argument must be a number (log level).")
@@ -150,7 +164,7 @@ func (e *Engine) writeLog(c sandbox.Call) int {
 			line = append(append(line, ' '), clip(text)...)
 		}
 	}
-	e.log.Log(context.Background(), logLevels[int(level)], "A script says", "text", strings.TrimPrefix(string(line), " "))
+	r.log.Log(context.Background(), logLevels[int(level)], "A script says", "text", strings.TrimPrefix(string(line), " "))
 	return 0
 }
 
@@ -181,10 +195,12 @@ func statusReply(c sandbox.Call) int {
 	return c.Return(c.NewRecord("ok", c.Get(1)))
 }
 
-// setRepl changes nothing: a write that missed the journal would make a restart lose it.
+// setRepl accepts only the default. After a write that the log or a replica had missed, later
+// commands could fail there, which would keep the log from loading and halt the replica.
 func setRepl(c sandbox.Call) int {
 	require(c, c.GetTop() == 1, "redis.set_repl() requires one argument.")
 	flags, _ := sandbox.AsNumber(c.Get(1))
 	require(c, sandbox.Truncate(flags)&^replicateAll == 0, "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
+	require(c, sandbox.Truncate(flags) == replicateAll, "Bitloom logs and replicates every write, so redis.set_repl() takes only REPL_ALL")
 	return 0
 }
