@@ -51,7 +51,13 @@ func (s *Sketch) Prefetch(item []byte) { s.PrefetchHash(HashOf(item)) }
 // PrefetchHash is Prefetch for an item's Hash.
 func (s *Sketch) PrefetchHash(h Hash) {
 	register, _ := h.locate()
-	simd.Prefetch(&s.body[register*len(s.body)/Registers]) // runs are spread about evenly too
+	if len(s.body) < indexFrom { // the runs before the register are scanned, and those after it moved
+		for at := 0; at < len(s.body); at += simd.CacheLine {
+			simd.Prefetch(&s.body[at])
+		}
+	} else {
+		simd.Prefetch(&s.body[register*len(s.body)/Registers]) // runs are spread about evenly too
+	}
 	if !s.dense && s.summary != nil {
 		simd.Prefetch((*byte)(unsafe.Pointer(&s.summary.index)))
 	}

@@ -7,9 +7,12 @@ const (
 	// its memory is worth.
 	summaryFrom = 256
 
+	// indexFrom is the length of body from which reading an index is quicker than scanning.
+	indexFrom = 1024
+
 	// bytesPerMark is the least length of body for each mark of an index. It is at
 	// most twice that.
-	bytesPerMark = 32
+	bytesPerMark = 64
 )
 
 // An index splits the registers into equal parts, and marks for each part a run
@@ -24,11 +27,11 @@ func (c cursor) mark() mark { return mark{uint16(c.offset), uint16(c.first)} }
 // freshIndex returns the index of a sparse sketch, which is nil if it is short. It
 // builds a finer one each time the body has doubled.
 func (s *Sketch) freshIndex() index {
-	if len(s.body) < summaryFrom {
-		return nil
-	}
-	if s.summary == nil {
+	if len(s.body) >= summaryFrom && s.summary == nil {
 		s.summary = new(summary)
+	}
+	if len(s.body) < indexFrom {
+		return nil
 	}
 	if marks := uint(len(s.body) / bytesPerMark); marks >= 2*uint(len(s.summary.index)) {
 		s.summary.index = newIndex(s.body, 1<<(bits.Len(marks)-1))

@@ -30,9 +30,22 @@ func (s *Sketch) raiseSparse(from cursor, register int, rank uint8) (near cursor
 	}
 	s.replace(at, run.Bytes, pieces)
 	s.raised(run.Rank, rank)
-	near = at.back(s.body)
-	s.join(near)
-	return near, true
+	if mayJoin(s.body, at.offset) {
+		at = at.back(s.body)
+		s.join(at)
+	}
+	return at, true
+}
+
+// mayJoin is false, as it mostly is, if no two bytes near offset look like runs of one rank.
+func mayJoin(body []byte, offset int) bool {
+	near := body[max(offset-1, 0):min(offset+2*joinSteps, len(body))]
+	for i := 1; i < len(near); i++ {
+		if near[i-1]^near[i]|^near[i]&rankTag < maxRankSpan {
+			return true
+		}
+	}
+	return false
 }
 
 // join makes one run of neighbours with the same rank, in a few steps from at.
