@@ -144,29 +144,6 @@ func TestTheIndexFindsWhatAFullScanFinds(t *testing.T) {
 	}
 }
 
-// A wide run's second byte can look like any run, so streaks of them are the hard case.
-func TestSeekingByWordsFindsWhatSeekingByRunsFinds(t *testing.T) {
-	rng := seeded.Rand(t)
-	for range 500 {
-		var body []byte
-		var starts []cursor
-		for first, span := 0, 0; first < Registers; first += span {
-			rank := uint8(rng.IntN(2) * rng.IntN(2) * (1 + rng.IntN(maxSparseRank)))
-			if span = 1 + rng.IntN(maxRankSpan); rank == 0 {
-				span = 1 + rng.IntN([]int{64, 128, 128, 256, 2000}[rng.IntN(5)])
-			}
-			span = min(span, Registers-first)
-			starts, body = append(starts, cursor{len(body), first}), appendRun(body, rank, span)
-		}
-		for i, want := range starts {
-			from, last := starts[rng.IntN(i+1)], want.past(runAt(body, want.offset)).first-1
-			if from.seek(body, want.first) != want || from.seek(body, last) != want {
-				require.Fail(t, "wrong run", "from %v to %v in %x", from, want, body)
-			}
-		}
-	}
-}
-
 func TestARankTooHighForARunTurnsTheSketchDense(t *testing.T) {
 	s := New()
 	s.addSparse(0, maxSparseRank)

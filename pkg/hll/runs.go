@@ -1,9 +1,9 @@
 package hll
 
 import (
-	"encoding/binary"
 	"iter"
-	"math/bits"
+
+	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
 // A sparse body is a list of runs that together cover every register:
@@ -97,42 +97,8 @@ func (c cursor) past(run Run) cursor { return cursor{c.offset + run.Bytes, c.fir
 
 // seek moves forward to the run that holds register.
 func (c cursor) seek(body []byte, register int) cursor {
-	for c.offset+wordLen < len(body) {
-		next := c.past(runsInWord(body[c.offset:]))
-		if register < next.first {
-			break
-		}
-		c = next
-	}
-	for {
-		next := c.past(runAt(body, c.offset))
-		if register < next.first {
-			return c
-		}
-		c = next
-	}
-}
-
-const wordLen = 8
-
-// runsInWord adds up the runs that start in the first eight of nine bytes. It has no branch,
-// since runs of one byte and of two alternate unpredictably.
-func runsInWord(body []byte) Run {
-	const ones, even = 0x0101010101010101, 0x00ff00ff00ff00ff
-	word, following := binary.LittleEndian.Uint64(body), binary.LittleEndian.Uint64(body[1:])
-
-	// These masks select whole bytes. In a streak of wide tags, every other byte starts a run,
-	// as in back. Adding one to a streak that starts at an even byte carries all through it.
-	tagged := (word >> 6 &^ (word >> 7) & ones) * 0xff
-	fromEven := tagged &^ (tagged + tagged&^(tagged<<8)&ones&even)
-	wide := tagged & (fromEven ^ ^uint64(even))
-	short := ^(wide | wide<<8)
-
-	ranks := (word >> 7 & ones) * (0xff &^ (maxRankSpan - 1))
-	low, high := word&^ranks&short|following&wide, word&wide&^(wideTag*ones)
-	sums := low&even + low>>8&even + high&even<<8 + high&^even // four, of 16 bits each
-	runs := wordLen - bits.OnesCount64(wide<<8)/8
-	return Run{Span: int(sums*0x0001000100010001>>48) + runs, Bytes: wordLen + int(wide>>63)}
+	offset, first := simd.HLLSeek(body[c.offset:], register-c.first)
+	return cursor{c.offset + offset, c.first + first}
 }
 
 // back moves to the run before, if there is one.

@@ -43,6 +43,10 @@ func TestHLLKernelsStayInsideTheirArrays(t *testing.T) {
 			for _, n := range []int{0, 1, 31, 32, 33} {
 				HLLMaxRuns(registers, fenced(t, n, atStart))
 			}
+			for _, n := range []int{1, 9, 32, 33} {
+				offset, _ := HLLSeek(fenced(t, n, atStart), n-1)
+				require.Equal(t, n-1, offset)
+			}
 			require.Equal(t, [64]uint16{0: uint16(len(registers) - 2), 63: 2}, HLLHistogram(registers))
 		}
 	})

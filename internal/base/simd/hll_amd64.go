@@ -19,6 +19,13 @@ func hllMaxRuns(dst *HLLRegisters, runs []byte) {
 	hllMaxRunsPortable(dst, runs)
 }
 
+func hllSeek(runs []byte, register int) (offset, first int) {
+	if level == AVX512 {
+		return hllSeekAVX512(runs, register)
+	}
+	return hllSeekPortable(runs, register)
+}
+
 func hllPack(dst *HLLPacked, src *HLLRegisters) {
 	if level == Portable {
 		hllPackPortable(dst, src)
@@ -56,6 +63,9 @@ func hllMaxAVX2(dst *HLLRegisters, src *HLLPacked)
 
 //go:noescape
 func hllMaxRunsAVX512(dst *HLLRegisters, runs []byte)
+
+//go:noescape
+func hllSeekAVX512(runs []byte, register int) (offset, first int)
 
 //go:noescape
 func hllPackAVX2(dst *HLLPacked, src *HLLRegisters)

@@ -16,7 +16,9 @@ func hllPack(dst *HLLPacked, src *HLLRegisters) {
 	hllPackNEON(dst, src)
 }
 
-func hllMaxRuns(dst *HLLRegisters, runs []byte) { hllMaxRunsPortable(dst, runs) }
+func hllMaxRuns(dst *HLLRegisters, runs []byte)             { hllMaxRunsPortable(dst, runs) }
+func hllSeek(runs []byte, register int) (offset, first int) { return hllSeekPortable(runs, register) }
+
 func hllHistogram(src *HLLRegisters) [64]uint16 { return hllHistogramPortable(src) }
 
 //go:noescape

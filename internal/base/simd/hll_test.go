@@ -58,6 +58,40 @@ func TestHLLMaxRunsDecodesEachKindOfRun(t *testing.T) {
 	})
 }
 
+// The second byte of a long run can look like any run, so streaks of them are the hard case.
+func TestHLLSeekFindsEachRunFromAnyEarlierOne(t *testing.T) {
+	type run struct{ offset, first, span int }
+	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
+		rng := seeded.Rand(t)
+		for range 200 {
+			var body []byte
+			var runs []run
+			for first, span := 0, 0; first < len(HLLRegisters{}); first += span {
+				offset, most := len(body), []int{4, 4, 64, 128, 128, 256, 2000}[rng.IntN(7)]
+				switch span = 1 + rng.IntN(most); {
+				case most == 4:
+					body = append(body, byte(0x80+4*rng.IntN(32)+span-1))
+				case span <= 64:
+					body = append(body, byte(span-1))
+				default:
+					body = append(body, byte(0x40+(span-1)>>8), byte(span-1))
+				}
+				runs = append(runs, run{offset, first, span})
+			}
+			for i, want := range runs {
+				from := runs[rng.IntN(i+1)]
+				for _, register := range []int{want.first, want.first + want.span - 1} {
+					offset, first := HLLSeek(body[from.offset:], register-from.first)
+					if from.offset+offset != want.offset || from.first+first != want.first {
+						require.Fail(t, "wrong run", "from %v to %v in %x", from, want, body)
+					}
+				}
+			}
+		}
+	})
+}
+
 func TestHLLMaxRunsAgreesWithItsTwinOnAnyBytes(t *testing.T) {
 	start := hllSamples(seeded.Rand(t))[3]
 	atEachLevel(t, func(t *testing.T) {
