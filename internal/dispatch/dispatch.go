@@ -12,7 +12,7 @@ import (
 // RunLength is the most commands that share one round of locking, prefetching and
 // journalling. It is enough to overlap their cache misses, and short enough that
 // nobody waits long for a shard.
-const RunLength = 32
+const RunLength = 64
 
 // Run runs up to RunLength commands, or stops at one that must wait. They must then stay valid.
 func (s *Session) Run(commands [][][]byte) {
