@@ -25,7 +25,7 @@ func keysPerRun() int {
 	if runtime.GOMAXPROCS(0) == 1 {
 		return math.MaxInt
 	}
-	return RunLength / 2
+	return 16
 }
 
 // shardsOf returns the shards that r needs.

@@ -1,6 +1,13 @@
 package keyspace
 
-import "math/bits"
+import (
+	"math/bits"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/bitloom/bitloom/internal/base/clock"
+)
 
 // Shards is a set of shards to lock. The zero value is empty.
 type Shards [MaxShards / 64]uint64
@@ -106,7 +113,7 @@ func (l *Locker) grab(shards Shards) bool {
 	first := true
 	for i := range shards.each {
 		if mu := &l.store.shards[i].mu; first {
-			mu.Lock()
+			spinThenLock(mu)
 		} else if !mu.TryLock() {
 			l.release()
 			return false
@@ -115,6 +122,24 @@ func (l *Locker) grab(shards Shards) bool {
 		first = false
 	}
 	return true
+}
+
+// maxSpin is a little more than a run of quick commands takes. A mutex gives up spinning much sooner,
+// and waking its waiter then takes so long that two cores would be slower than one on a hot key.
+const maxSpin = 20 * time.Microsecond
+
+var manyCores = runtime.GOMAXPROCS(0) > 1
+
+func spinThenLock(mu *sync.Mutex) {
+	if mu.TryLock() {
+		return
+	}
+	for start := clock.Now(); manyCores && clock.Now().Since(start) < maxSpin; {
+		if mu.TryLock() {
+			return
+		}
+	}
+	mu.Lock()
 }
 
 func (tx *Tx) noteHeld(shard int) {
