@@ -13,7 +13,6 @@ type step uint8
 
 const (
 	reading step = iota
-	running
 	replying
 	waiting // for its session's wait to end
 )
@@ -65,7 +64,7 @@ func (c *client) Turn(othersQueued bool) (next poll.Next) {
 		return c.nextTurn()
 	}
 	if c.step == reading {
-		c.fill()
+		c.readErr = c.countInput(c.reader.Fill)
 	}
 	if c.step != replying {
 		// Those that reply after the others have run share one write to the log.
@@ -94,11 +93,11 @@ func (c *client) nextTurn() poll.Next {
 	return poll.Unread
 }
 
-func (c *client) fill() {
+func (c *client) countInput(read func() error) error {
 	before := c.reader.Buffered()
-	c.readErr = c.reader.Fill()
+	err := read()
 	c.state.BytesIn += int64(c.reader.Buffered() - before)
-	c.step = running
+	return err
 }
 
 // run runs every whole command that has arrived, up to one that must wait.

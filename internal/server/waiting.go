@@ -10,9 +10,7 @@ import (
 
 // readAhead reads while a command waits, so that a disconnect is noticed. It reports whether more may be read.
 func (c *client) readAhead() bool {
-	before := c.reader.Buffered()
-	err := c.reader.ReadAhead()
-	c.state.BytesIn += int64(c.reader.Buffered() - before)
+	err := c.countInput(c.reader.ReadAhead)
 	c.publish()
 	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 		c.report(err)

@@ -67,7 +67,7 @@ func (o *Outbox) SetReplyDue(due bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.replyDue.Store(due); !due && !o.busy.Load() {
-		o.queue, o.held = append(o.queue, o.held...), nil
+		o.queueHeld()
 		o.startDraining()
 	}
 }
@@ -177,11 +177,13 @@ func (o *Outbox) Flush(tail []byte, stayBusy bool) bool {
 	}
 	o.queue = o.admitCopy(append(o.queue, staged...), tail)
 	if !o.replyDue.Load() {
-		o.queue, o.held = append(o.queue, o.held...), nil
+		o.queueHeld()
 	}
 	o.startDraining()
 	return o.err == nil
 }
+
+func (o *Outbox) queueHeld() { o.queue, o.held = append(o.queue, o.held...), nil }
 
 // Push sends a message from any goroutine. One that comes while commands are running
 // waits for their replies: an invalidation must not overtake the value that it is about.
