@@ -16,12 +16,24 @@ const RunLength = 64
 
 // Run runs up to RunLength commands, or stops at one that must wait. They must then stay valid.
 func (s *Session) Run(commands [][][]byte) {
-	s.unfinished = s.resolve(&s.batch, commands)
+	s.unresolved = commands
 	s.Continue()
 }
 
 // Continue runs the commands that Run has left, unless the session is still Parked.
 func (s *Session) Continue() {
+	for s.Unfinished() > 0 && !s.Closing && !s.Parked() {
+		if len(s.unfinished) == 0 {
+			s.unfinished = s.resolve(&s.batch, s.unresolved)
+			if s.unresolved = s.unresolved[len(s.unfinished):]; len(s.unresolved) == 0 {
+				s.unresolved = nil // or it would keep the read buffer alive
+			}
+		}
+		s.runBatch()
+	}
+}
+
+func (s *Session) runBatch() {
 	for len(s.unfinished) > 0 && !s.Closing && !s.Parked() {
 		switch r := &s.unfinished[0]; {
 		case s.parking.active:
@@ -42,7 +54,7 @@ func (s *Session) Continue() {
 }
 
 // Unfinished counts the commands of the latest Run that are not over.
-func (s *Session) Unfinished() int { return len(s.unfinished) }
+func (s *Session) Unfinished() int { return len(s.unfinished) + len(s.unresolved) }
 
 // finish moves past so many requests.
 func (s *Session) finish(done int) {

@@ -141,3 +141,24 @@ func TestAKeyThatExpiresDuringAScriptIsGoneForTheNextCommand(t *testing.T) {
 	s.Run(pipeline)
 	assert.Equal(t, ":1\r\n:1\r\n:1\r\n:1\r\n*1\r\n$3\r\nnew\r\n", string(s.Reply.Take()))
 }
+
+func TestCommandsWithManyKeysRunInOrderAcrossBatches(t *testing.T) {
+	for _, keys := range []int{100, 511, 512, 1024, 1500} {
+		exists := [][]byte{[]byte("EXISTS")}
+		for range keys {
+			exists = append(exists, []byte("k"))
+		}
+		var pipeline [][][]byte
+		for range 10 {
+			pipeline = append(pipeline, bytes.Fields([]byte("SET k v")), exists, bytes.Fields([]byte("DEL k")), exists)
+		}
+		want := strings.Repeat(fmt.Sprintf("+OK\r\n:%d\r\n:1\r\n:0\r\n", keys), 10)
+
+		s := sessionOn(keyspace.Options{})
+		s.Run(pipeline)
+		assert.Equal(t, want, string(s.Reply.Take()))
+
+		s.Run(slices.Concat([][][]byte{{[]byte("MULTI")}}, pipeline, [][][]byte{{[]byte("EXEC")}}))
+		assert.Equal(t, "+OK\r\n"+strings.Repeat("+QUEUED\r\n", 40)+"*40\r\n"+want, string(s.Reply.Take()))
+	}
+}

@@ -147,7 +147,10 @@ func (s *Session) runPiece(piece []byte) {
 		for ; n < RunLength && len(piece) > 0; n++ {
 			_, w.commands[n], _, piece, _ = redcon.ReadNextCommand(piece, w.commands[n])
 		}
-		s.executeRun(s.resolve(&w.batch, w.commands[:n]), true)
-		w.batch.forget(s.Tx)
+		for commands := w.commands[:n]; len(commands) > 0; w.batch.forget(s.Tx) {
+			run := s.resolve(&w.batch, commands)
+			s.executeRun(run, true)
+			commands = commands[len(run):]
+		}
 	}
 }

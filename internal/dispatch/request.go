@@ -64,7 +64,8 @@ func endingOf(name []byte) (ending uint64) {
 	return ending
 }
 
-// resolve fills b from commands.
+// resolve fills b from the first of the commands: all of them, unless they have so many keys that
+// those would not stay in the cache.
 func (s *Session) resolve(b *batch, commands [][][]byte) []request {
 	if cap(b.requests) < len(commands) { // so a client that never pipelines holds room for one
 		room := min(1<<bits.Len(uint(len(commands)-1)), RunLength)
@@ -72,6 +73,10 @@ func (s *Session) resolve(b *batch, commands [][][]byte) []request {
 	}
 	b.requests = b.requests[:len(commands)]
 	for i, args := range commands {
+		if len(b.keys) >= maxKeys/2 {
+			b.requests = b.requests[:i]
+			break
+		}
 		r := &b.requests[i]
 		r.args = args
 		if r.command, r.err = s.table.Resolve(args); r.err != nil {

@@ -35,7 +35,8 @@ type Session struct {
 	stats      callstats.Recorder
 	keysPerRun int
 	batch      batch
-	unfinished []request // of the batch
+	unfinished []request  // of the batch
+	unresolved [][][]byte // follow the batch
 	multi      transaction
 	script     *Script // the one that is running
 	parking    parking
