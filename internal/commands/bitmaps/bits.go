@@ -1,6 +1,8 @@
 package bitmaps
 
 import (
+	"math"
+
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/types/str"
@@ -10,7 +12,7 @@ import (
 const errNotBit command.Error = "ERR bit is not an integer or out of range"
 
 func getBit(c *command.Call) error {
-	key, offset := c.Args.Key(), c.Args.BitOffset()
+	key, offset := c.Args.Key(), hintedOffset(c)
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
@@ -23,7 +25,7 @@ func getBit(c *command.Call) error {
 }
 
 func setBit(c *command.Call) error {
-	key, offset, on := c.Args.Key(), c.Args.BitOffset(), c.Args.IntIn(0, 1, errNotBit) == 1
+	key, offset, on := c.Args.Key(), hintedOffset(c), c.Args.IntIn(0, 1, errNotBit) == 1
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
@@ -39,10 +41,21 @@ func setBit(c *command.Call) error {
 	return nil
 }
 
+// prefetchBit passes on the offset, so that it is parsed once.
 func prefetchBit(object value.Object, args [][]byte) (none command.Hint) {
 	if bits, ok := object.(str.String); ok {
-		offset, _ := resp.ParseInt(args[2]) // a wrong guess does no harm
-		bits.Prefetch(uint32(offset))
+		if offset, ok := resp.ParseInt(args[2]); ok && uint64(offset) <= math.MaxUint32 {
+			bits.Prefetch(uint32(offset))
+			return command.Hint{uint64(offset), 1}
+		}
 	}
 	return none
+}
+
+func hintedOffset(c *command.Call) uint32 {
+	if c.Hint[1] == 0 {
+		return c.Args.BitOffset()
+	}
+	c.Args.Bytes()
+	return uint32(c.Hint[0])
 }

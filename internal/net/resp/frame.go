@@ -83,25 +83,33 @@ func splitUsual(args [][]byte, input []byte) (extended [][]byte, length int) {
 		return args, 0
 	}
 	extended = args[:len(args)+int(count)]
+	at -= len("\r\n") // so that one load checks the end of a line, and all of the next
 	for i := len(args); i < len(extended); i++ {
-		if at+smallLineLen > len(input) || input[at] != '$' {
+		if at+8 > len(input) {
 			return args, 0
 		}
-		length, lineLen := smallNumber(le.Uint32(input[at+1:]))
+		text := le.Uint64(input[at:])
+		if text&0xffffff != crlf|'$'<<16 {
+			return args, 0
+		}
+		length, lineLen := smallNumber(uint32(text >> 24))
 		if length < 0 {
-			long, next, valid := readLength(input, at+1)
+			long, next, valid := readLength(input, at+3)
 			if !valid || uint64(long) > maxUsualLen {
 				return args, 0
 			}
-			length, lineLen = int(long), next-at
+			length, lineLen = int(long), next-at-2
 		}
-		start, end := at+lineLen, at+lineLen+length
-		if end+2 > len(input) || le.Uint16(input[end:]) != crlf {
+		start := at + 2 + lineLen
+		if at = start + length; at+2 > len(input) {
 			return args, 0
 		}
-		extended[i], at = input[start:end:end], end+2
+		extended[i] = input[start:at:at]
 	}
-	return extended, at
+	if le.Uint16(input[at:]) != crlf {
+		return args, 0
+	}
+	return extended, at + 2
 }
 
 const (

@@ -5,6 +5,9 @@ import "math"
 // ParseInt reads an integer as Redis does: only its one canonical spelling,
 // with no plus sign, spaces or leading zeros.
 func ParseInt(text []byte) (int64, bool) {
+	if len(text) == 1 && text[0]-'0' <= 9 {
+		return int64(text[0] - '0'), true
+	}
 	const maxDigits = 19
 	digits, limit := text, uint64(math.MaxInt64)
 	negative := len(text) > 0 && text[0] == '-'
