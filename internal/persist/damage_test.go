@@ -173,7 +173,7 @@ func TestWhatBitloomLacksIsNamedWithItsKey(t *testing.T) {
 		{dumpPath, stream, `dump.rdb: at offset \d+: key "queue" in database 0: unsupported type: stream`},
 		{single, stream, `appendonly.aof: at offset \d+: key "queue" .* stream`},
 		{single, wire("SET a b", "XADD queue x"), `at offset 27: \["XADD" "queue"\]: Bitloom lacks this command`},
-		{single, wire("MULTI", "GEOADD board 1 2 x", "EXEC"), `at offset 15: \["GEOADD" "board"\]: Bitloom lacks`},
+		{single, wire("MULTI", "TS.ADD board 1 2", "EXEC"), `at offset 15: \["TS.ADD" "board"\]: Bitloom lacks`},
 		{single, wire("MULTI", "SET a b", "INCRBY n x", "EXEC"), `\["INCRBY" "n"\]: ERR value is not an integer`},
 		{single, wire("SELECT 9", "SET a b"), `at offset 0: \["SELECT" "9"\]: ERR DB index is out of range`},
 	} {

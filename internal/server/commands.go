@@ -41,6 +41,7 @@ var dataFamilies = []command.Family{
 	lists.Family,
 	sets.Family,
 	zsets.Family,
+	zsets.Geo,
 	keys.Family,
 	keys.Databases,
 	dump.Family,

@@ -23,18 +23,28 @@ type addition struct {
 func zadd(c *command.Call) error    { return (&addition{}).run(c) }
 func zincrby(c *command.Call) error { return (&addition{incr: true}).run(c) }
 
-func (a *addition) parseOption(args *command.Args) bool {
+// parseCondition reads one of the options that GEOADD has too.
+func (a *addition) parseCondition(args *command.Args) bool {
 	switch {
 	case args.Word("NX"):
 		a.nx = true
 	case args.Word("XX"):
 		a.xx = true
+	case args.Word("CH"):
+		a.ch = true
+	default:
+		return false
+	}
+	return true
+}
+
+func (a *addition) parseOption(args *command.Args) bool {
+	switch {
+	case a.parseCondition(args):
 	case args.Word("GT"):
 		a.gt = true
 	case args.Word("LT"):
 		a.lt = true
-	case args.Word("CH"):
-		a.ch = true
 	case args.Word("INCR"):
 		a.incr = true
 	default:
@@ -95,6 +105,11 @@ func (a *addition) run(c *command.Call) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
+	return a.apply(c, key, entries)
+}
+
+// apply offers the entries to the set of key, and replies.
+func (a *addition) apply(c *command.Call, key keyspace.Key, entries []zset.Entry) error {
 	set, found, err := keyspace.Edit[*zset.Set](c.Tx, key)
 	if err == nil {
 		err = c.Tx.Reserve(zset.Footprint(entries))

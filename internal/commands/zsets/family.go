@@ -1,4 +1,4 @@
-// Package zsets implements the sorted-set commands.
+// Package zsets implements the sorted-set commands, and the geospatial ones that are built on them.
 package zsets
 
 import "github.com/bitloom/bitloom/internal/command"

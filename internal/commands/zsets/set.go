@@ -37,6 +37,11 @@ func shrunk(c *command.Call, key keyspace.Key, set *zset.Set, event string) {
 
 // store replaces whatever key holds by entries that are in order, and replies with their number.
 func store(c *command.Call, key keyspace.Key, entries []zset.Entry) error {
+	return storeAs(c, key, entries, c.Command.Name)
+}
+
+// storeAs is store for a command whose event has another name than its own.
+func storeAs(c *command.Call, key keyspace.Key, entries []zset.Entry, event string) error {
 	if err := c.Tx.Reserve(zset.Footprint(entries)); err != nil {
 		return err
 	}
@@ -44,7 +49,7 @@ func store(c *command.Call, key keyspace.Key, entries []zset.Entry) error {
 		c.Tx.Delete(key)
 	} else {
 		c.Tx.Put(key, keyspace.Item{Object: zset.Of(entries, limitsOf(c))})
-		c.Tx.Changed(key, zset.Type.Event(c.Command.Name))
+		c.Tx.Changed(key, zset.Type.Event(event))
 	}
 	c.Reply.Int(len(entries))
 	return nil
