@@ -33,10 +33,10 @@ import (
 )
 
 var (
-	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top hash set list zset dict missing missing")
+	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top digest hash set list zset dict missing missing")
 	fuzzData = []string{
 		"SET short 12", "SETBIT sparse 3000000 1", "SETBIT dense 70000 1", "BITOP NOT dense dense", "PFADD sketch a b c",
-		"CMS.INITBYDIM counts 7 2", "TOPK.RESERVE top 2", "BF.ADD bloom a", "CF.ADD cuckoo a", "ID.ASSIGN dict 1 a",
+		"CMS.INITBYDIM counts 7 2", "TOPK.RESERVE top 2", "TDIGEST.CREATE digest", "TDIGEST.ADD digest 1 2", "BF.ADD bloom a", "CF.ADD cuckoo a", "ID.ASSIGN dict 1 a",
 		"HSET hash 1 1 2 2 a b", "SADD set 1 2 3", "RPUSH list 1 a 2 1 3", "ZADD zset 1 1 1 a 2 2 -inf 3", "DEL missing",
 	}
 	// fuzzDumps makes the payloads of the commands that take one.

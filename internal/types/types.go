@@ -10,6 +10,7 @@ import (
 	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/list"
 	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/tdigestsketch"
 	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/internal/types/zset"
@@ -28,6 +29,7 @@ var All = []*value.Type{
 	cuckoofilter.Type,
 	cmsketch.Type,
 	topksketch.Type,
+	tdigestsketch.Type,
 }
 
 // Named returns the first type that TYPE gives this name, or nil.

@@ -33,7 +33,7 @@ func outlineOf(info harness.Reply) outline {
 }
 
 // beyondRedis matches Bitloom's own commands, RedisBloom's, and those newer than Redis 8.8.
-var beyondRedis = regexp.MustCompile(`^(bm|id|bf|cf|cms|topk)\.|^bitrangeintarray$`)
+var beyondRedis = regexp.MustCompile(`^(bm|id|bf|cf|cms|topk|tdigest)\.|^bitrangeintarray$`)
 
 func TestCommandsAreDescribedAsInRedis(t *testing.T) {
 	bitloom, redis := harness.Bitloom(t).Connect(t, harness.RESP2), harness.Redis(t).Connect(t, harness.RESP2)
@@ -61,6 +61,7 @@ var optionCalls = []string{
 	"SET a1 v GET", "SET a1 get", "SET a1 v NX PX 1 get", "SET a1 v IFEQ x", "SET a1 v IFDNE x GET", "DELEX a1 IFNE x",
 	"BITFIELD a1 GET u8 0 OVERFLOW SAT GET u8 8", "BITFIELD a1 GET u8 0 SET u8 0 1", "BITFIELD a1 INCRBY u8 0 1", "BITFIELD a1 GET u8",
 	"EVAL s 0 a1", "EVAL s -1 a1", "EVAL s x a1", "EVAL_RO s 3 a1 a2",
+	"GEORADIUS a1 1 2 3 m STORE a2", "GEORADIUS a1 1 2 3 m COUNT 1 STOREDIST a2", "GEORADIUSBYMEMBER a1 store 3 m STORE a2",
 	"SORT a1 STORE a2", "SORT a1 STORE a3 LIMIT 0 1 STORE a2", "SORT a1 BY store GET store a2", "SORT a1 BY w* GET #",
 	`MIGRATE h 1  0 0 KEYS a1 a2`, `MIGRATE h 1  0 0 COPY AUTH keys KEYS a1`, `MIGRATE h 1  0 0 AUTH2 u keys KEYS a2`,
 }

@@ -45,6 +45,8 @@ func (c *Client) valueOf(key, kind string) (parts []string) {
 		return c.countMinOf(key)
 	case "TopK-TYPE":
 		return c.topKOf(key)
+	case "TDIS-TYPE":
+		return c.tdigestOf(key)
 	case "BLid-dict":
 		return c.dictOf(key)
 	case "list":

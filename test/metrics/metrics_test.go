@@ -133,10 +133,10 @@ func TestMemoryByTypeAddsUpToTheDataset(t *testing.T) {
 	}
 	require.NoError(t, w.Do(many...).Err())
 	w.run("SETBIT string 800000000 1", "PFADD hyperloglog a", "HSET hash f v", "SADD set a", "SADD gone a", "DEL gone",
-		"BF.RESERVE bloom 0.01 100000", "CF.ADD cuckoo a", "CMS.INITBYDIM countmin 1000 4", "TOPK.RESERVE topk 5", "ID.ASSIGN ids a")
+		"BF.RESERVE bloom 0.01 100000", "CF.ADD cuckoo a", "CMS.INITBYDIM countmin 1000 4", "TOPK.RESERVE topk 5", "TDIGEST.CREATE tdigest", "ID.ASSIGN ids a")
 	s := w.scrape()
 	sum := s.value("data_bytes keys")
-	for kind := range strings.FieldsSeq("string hyperloglog hash set bloom cuckoo countmin topk ids") {
+	for kind := range strings.FieldsSeq("string hyperloglog hash set bloom cuckoo countmin topk tdigest ids") {
 		usage, err := w.Do("MEMORY", "USAGE", kind).Int()
 		require.NoError(t, err)
 		assert.InDelta(t, usage, s.value("data_bytes "+kind), 64, "%s, less its name", kind)

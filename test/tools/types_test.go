@@ -32,6 +32,7 @@ var samples = map[string]sample{
 	"cuckoo":      {"CF.ADD k ann", "CF.ADD k cat", ""},
 	"countmin":    {"CMS.INITBYDIM k 20 3\nCMS.INCRBY k ann 2", "CMS.INCRBY k cat 1", ""},
 	"topk":        {"TOPK.RESERVE k 3\nTOPK.ADD k ann", "TOPK.ADD k cat", ""},
+	"tdigest":     {"TDIGEST.CREATE k\nTDIGEST.ADD k 1 5 9", "TDIGEST.ADD k 4", ""},
 }
 
 func forEachType(t *testing.T, check func(*testing.T, *value.Type, sample)) {

@@ -103,6 +103,7 @@ var modulePlants = []plant{
 	{"unused", "CF.RESERVE @ 1000", "DEL @\nCF.RESERVE @ 9000", "the value differs"},
 	{"counts", "CMS.INITBYDIM @ 2000 4\nCMS.INCRBY @ x 2", "DEL @\nCMS.INITBYDIM @ 2000 4\nCMS.INCRBY @ y 2", "the value differs"},
 	{"top", "TOPK.RESERVE @ 3 500 4 0.9\nTOPK.ADD @ x y x", "TOPK.ADD @ y", "the value differs"},
+	{"digest", "TDIGEST.CREATE @\nTDIGEST.ADD @ 1 4 9", "TDIGEST.RESET @\nTDIGEST.ADD @ 1 5 9", "the value differs"},
 }
 
 // findsOnlyWhatIsPlanted expects no finding before the changes, and one for each after them.

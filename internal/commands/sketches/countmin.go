@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/number"
@@ -122,7 +121,7 @@ func countMinMerge(c *command.Call) error {
 func mergeSources(c *command.Call, destination cmsketch.Value) ([]countmin.Source, error) {
 	count := int(c.Args.IntIn(math.MinInt64, math.MaxInt64, command.Error("CMS: invalid numkeys")))
 	rest := c.Args.All()[3:]
-	weightsAt := slices.IndexFunc(rest, func(arg []byte) bool { return command.IsWord(arg, "WEIGHTS") })
+	weightsAt := indexOfWord(rest, "WEIGHTS")
 	switch {
 	case c.Args.Err() != nil:
 		return nil, c.Args.Err()

@@ -1,4 +1,4 @@
-// Package sketches implements RedisBloom's commands for Count-Min and Top-K sketches.
+// Package sketches implements RedisBloom's commands for Count-Min sketches, Top-K sketches and t-digests.
 //
 // They check their arguments in RedisBloom's order and fail with its texts.
 package sketches
@@ -7,6 +7,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/restate"
+	"github.com/bitloom/bitloom/pkg/tdigest"
 )
 
 const (
@@ -46,11 +47,43 @@ var Family = command.Family{Group: "module", Flags: command.StoresElements, Comm
 		Syntax: "key [WITHCOUNT]", Summary: "Returns a Top-K sketch's items, the most frequent first."},
 	{Name: "topk.info", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "topk fast", Run: topKInfo,
 		Syntax: "key", Summary: "Returns a Top-K sketch's k, width, depth and decay."},
+
+	{Name: "tdigest.create", Arity: -2, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "tdigest fast", Run: digestCreate,
+		Syntax: "key [COMPRESSION compression]", Summary: "Creates a t-digest, which estimates the percentiles of the numbers that it is given."},
+	{Name: "tdigest.reset", Arity: 2, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "tdigest fast", Run: digestReset,
+		Syntax: "key", Summary: "Empties a t-digest."},
+	{Name: "tdigest.add", Arity: -3, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "tdigest", Run: digestAdd,
+		Syntax: valuesSyntax, Summary: "Adds numbers to a t-digest."},
+	{Name: "tdigest.merge", Arity: -4, Flags: write, Keys: oneThenCounted, Use: command.Updates, OtherUse: command.Reads, Replica: redisBloom, ACL: "tdigest", Run: digestMerge,
+		Syntax:  "destination numkeys source [source ...] [COMPRESSION compression] [OVERRIDE]",
+		Summary: "Adds the numbers of other t-digests to one, or replaces it by them."},
+	{Name: "tdigest.min", Arity: 2, Flags: read, Keys: command.OneKey, ACL: "tdigest fast", Run: extreme((*tdigest.Digest).Min),
+		Syntax: "key", Summary: "Returns the least number in a t-digest."},
+	{Name: "tdigest.max", Arity: 2, Flags: read, Keys: command.OneKey, ACL: "tdigest fast", Run: extreme((*tdigest.Digest).Max),
+		Syntax: "key", Summary: "Returns the greatest number in a t-digest."},
+	{Name: "tdigest.quantile", Arity: -3, Flags: read, Keys: command.OneKey, ACL: "tdigest fast", Run: digestQuantile.run,
+		Syntax: "key quantile [quantile ...]", Summary: "Estimates the values below which the given fractions of the numbers lie."},
+	{Name: "tdigest.cdf", Arity: -3, Flags: read, Keys: command.OneKey, ACL: "tdigest fast", Run: digestCDF.run,
+		Syntax: valuesSyntax, Summary: "Estimates the fractions of the numbers that lie below the given values."},
+	{Name: "tdigest.rank", Arity: -3, Flags: read, Keys: command.OneKey, ACL: "tdigest fast", Run: digestRank(false).run,
+		Syntax: valuesSyntax, Summary: "Estimates how many of the numbers lie below each value."},
+	{Name: "tdigest.revrank", Arity: -3, Flags: read, Keys: command.OneKey, ACL: "tdigest fast", Run: digestRank(true).run,
+		Syntax: valuesSyntax, Summary: "Estimates how many of the numbers lie above each value."},
+	{Name: "tdigest.byrank", Arity: -3, Flags: read, Keys: command.OneKey, ACL: "tdigest fast", Run: digestByRank(false).run,
+		Syntax: ranksSyntax, Summary: "Estimates the numbers with the given ranks, counted from the least."},
+	{Name: "tdigest.byrevrank", Arity: -3, Flags: read, Keys: command.OneKey, ACL: "tdigest fast", Run: digestByRank(true).run,
+		Syntax: ranksSyntax, Summary: "Estimates the numbers with the given ranks, counted from the greatest."},
+	{Name: "tdigest.trimmed_mean", Arity: 4, Flags: read, Keys: command.OneKey, ACL: "tdigest", Run: digestTrimmedMean,
+		Syntax: "key low_cut_quantile high_cut_quantile", Summary: "Estimates the mean of the numbers between two quantiles."},
+	{Name: "tdigest.info", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "tdigest fast", Run: digestInfo,
+		Syntax: "key", Summary: "Returns a t-digest's compression, count and size."},
 }}
 
 const (
-	itemsSyntax = "key item [item ...]"
-	pairsSyntax = "key item increment [item increment ...]"
+	itemsSyntax  = "key item [item ...]"
+	pairsSyntax  = "key item increment [item increment ...]"
+	valuesSyntax = "key value [value ...]"
+	ranksSyntax  = "key rank [rank ...]"
 )
 
 var (

@@ -1,6 +1,8 @@
 package sketches
 
 import (
+	"slices"
+
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -60,6 +62,10 @@ func store(c *command.Call, key keyspace.Key, s value.Object) {
 func increment(text []byte) uint64 {
 	n, _ := resp.ParseInt(text)
 	return uint64(n)
+}
+
+func indexOfWord(args [][]byte, word string) int {
+	return slices.IndexFunc(args, func(arg []byte) bool { return command.IsWord(arg, word) })
 }
 
 func replyField(c *command.Call, name string, n int) {

@@ -119,7 +119,7 @@ func TestWhatBitloomLacksIsNamed(t *testing.T) {
 	} {
 		require.ErrorContains(t, readError(file), want)
 	}
-	assert.ErrorContains(t, readError(fileOf("\x07\x01k"+moduleValue(codec.ModuleTag("TDIS-TYPE", 0))[1:])), "module type TDIS-TYPE, version 0")
+	assert.ErrorContains(t, readError(fileOf("\x07\x01k"+moduleValue(codec.ModuleTag("TSDB-TYPE", 0))[1:])), "module type TSDB-TYPE, version 0")
 }
 
 func TestReadStopsAtTheEndOfTheFileHoweverItArrives(t *testing.T) {

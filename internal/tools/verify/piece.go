@@ -12,6 +12,7 @@ import (
 	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/list"
 	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/tdigestsketch"
 	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/internal/types/zset"
@@ -111,6 +112,7 @@ var specialListers = map[*value.Type]lister{
 	bloomfilter.Type:    listWhole(readBloom),
 	cuckoofilter.Type:   listWhole(readCuckoo),
 	topksketch.Type:     listWhole(readDump(digestTopK)),
+	tdigestsketch.Type:  listWhole(readDump(summarizeTDigest)),
 }
 
 const noType = "none"

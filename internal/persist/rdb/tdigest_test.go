@@ -1,0 +1,64 @@
+package rdb
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/types/tdigestsketch"
+	"github.com/bitloom/bitloom/pkg/tdigest"
+)
+
+func tdigestValue(fields ...any) string {
+	return moduleValue(codec.ModuleTag("TDIS-TYPE", 0), fields...)
+}
+
+var malformedTDigests = map[string]string{
+	"no compression":     tdigestValue(0.0, 1.0, 1.0, 10, 0, 0, 0, 0.0, 0.0),
+	"a huge compression": tdigestValue(1e15, 1.0, 1.0, 10, 0, 0, 0, 0.0, 0.0),
+	"missing centroids":  tdigestValue(1e6, 1.0, 1.0, 6_000_010, 1<<60, 0, 0, 1.0, 0.0, 1.0),
+	"a mean":             tdigestValue(1.0, 1.0, 1.0, 16, 1, 0, 0, 1.0, 0.0, math.NaN(), 1.0),
+	"a weight":           tdigestValue(1.0, 1.0, 1.0, 16, 1, 0, 0, 1.0, 0.0, 1.0, -1.0),
+	"too small a total":  tdigestValue(1.0, 1.0, 1.0, 16, 1, 0, 0, 1.0, 0.0, 1.0, 50.0),
+	"only a total":       tdigestValue(1.0, 1.0, 1.0, 16, 0, 0, 0, 9.0, 0.0),
+	"crossed extremes":   tdigestValue(1.0, 2.0, 1.0, 16, 1, 0, 0, 1.0, 0.0, 1.0, 1.0),
+}
+
+func TestMalformedTDigestsAreRefusedAndCostLittle(t *testing.T) {
+	for name, body := range malformedTDigests {
+		var err error
+		assert.Less(t, heaptest.AllocatedBy(func() { _, err = ReadPayload(payloadOf(body), defaults) }), 64<<10, name)
+		assert.Error(t, err, name)
+	}
+}
+
+func TestWhatRedisBloomMakesOfALoneValueLoads(t *testing.T) {
+	for body, want := range map[string][]tdigest.Centroid{
+		tdigestValue(100.0, 7.0, 7.0, 610, 0, 1, 0, 0.0, 1.0):                     {{Mean: 7, Weight: 1}},
+		tdigestValue(100.0, 7.0, 9.0, 610, 2, 0, 1, 2.0, 0.0, 0.0, 9.0, 0.0, 1.0): {{Mean: 9, Weight: 1}}, // after a reload and one more
+	} {
+		item, err := ReadPayload(payloadOf(body), defaults)
+		require.NoError(t, err)
+		assert.Equal(t, want, reloadSketch(t, item).(*tdigestsketch.Value).Layout().Centroids)
+	}
+}
+
+// FuzzTDigest checks that any digest that loads can be used, written and loaded again.
+func FuzzTDigest(f *testing.F) {
+	for _, body := range malformedTDigests {
+		f.Add(body)
+	}
+	f.Add(tdigestValue(1.0, 1.0, 9.0, 16, 2, 0, 1, 7.0, 0.0, 2.0, 8.0, 3.0, 4.0))
+	f.Fuzz(func(t *testing.T, body string) {
+		item, _ := ReadPayload(payloadOf(body), defaults)
+		if d, ok := item.Object.(*tdigestsketch.Value); ok {
+			d.CDF(d.Quantile(0.5))
+			_ = d.Add(make([]float64, 100)...) // it may be full
+			reloadSketch(t, item)
+		}
+	})
+}
