@@ -15,6 +15,10 @@ type Wait struct {
 	// A write to one of Keys that leaves a value which is Ready runs the handler again.
 	Keys  []keyspace.Key
 	Ready func(value.Object) bool
+	// NeedsKeys runs the handler again when one of Keys is deleted, too.
+	NeedsKeys bool
+	// Retry, if set, is when to run the handler again though nothing has been written.
+	Retry time.Time
 	// Until, if set, ends the wait when it is done.
 	Until context.Context
 	// Deadline, if set, ends the wait with a null array.
@@ -50,10 +54,11 @@ func Block[T value.Object](c *Call, keys []keyspace.Key, timeout time.Duration) 
 		c.Reply.NullArray()
 		return nil
 	}
-	return c.Wait(Wait{Keys: slices.Clone(keys), Ready: holds[T], Deadline: DeadlineAfter(timeout)})
+	return c.Wait(Wait{Keys: slices.Clone(keys), Ready: Holds[T], Deadline: DeadlineAfter(timeout)})
 }
 
-func holds[T value.Object](object value.Object) bool {
+// Holds is the Ready of a wait for any T.
+func Holds[T value.Object](object value.Object) bool {
 	_, ok := object.(T)
 	return ok
 }

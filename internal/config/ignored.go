@@ -73,8 +73,7 @@ const (
 		repl-diskless-sync-max-replicas=0
 		replica-full-sync-buffer-limit=0
 		slot-migration-max-failover-repl-bytes=0 slowlog-entry-max-argc=32 slowlog-entry-max-string-len=128
-		socket-mark-id=0 stream-idmp-duration=100 stream-idmp-maxsize=100 stream-node-max-bytes=4096
-		stream-node-max-entries=100 tcp-backlog=511 tls-auto-reload-interval=0 tls-session-cache-size=20480
+		socket-mark-id=0 tcp-backlog=511 tls-auto-reload-interval=0 tls-session-cache-size=20480
 		tls-session-cache-timeout=300 watchdog-period=0`
 	ignoredTexts = `
 		aof-rewrite-cpulist= availability-zone= backupdirname=backupdir bgsave-cpulist= bind-source-addr=

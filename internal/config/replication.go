@@ -24,6 +24,7 @@ type Replication struct {
 	PingPeriod, ReplTimeout     int
 	MinReplicas, MinReplicasLag int
 	ReplicasHaveRedisBloom      bool
+	ReplicasHaveNewStreams      bool
 	ShutdownTimeout             int
 }
 
@@ -64,6 +65,8 @@ var replicationSection = section{"Replication", []row{
 		"Seconds since its last acknowledgement for which a replica is in touch."},
 	{"replicas-have-redisbloom", "no", 0, func(s *Settings) field { return boolean{&s.ReplicasHaveRedisBloom} },
 		"Sends filters and sketches to replicas that are not Bitloom. Redis has no such setting."},
+	{"replicas-have-new-streams", "no", 0, func(s *Settings) field { return boolean{&s.ReplicasHaveNewStreams} },
+		"Sends what Redis 8.2 to 8.8 added to streams to replicas that are not Bitloom. Redis has no such setting."},
 	{"shutdown-timeout", "10", 0, func(s *Settings) field { return integer{&s.ShutdownTimeout, 0, maxInt32} },
 		"Seconds for which a shutdown waits for replicas to catch up."},
 }}

@@ -65,6 +65,10 @@ type Settings struct {
 	ZsetMaxListpackEntries int
 	ZsetMaxListpackValue   int
 	HLLSparseMaxBytes      int
+	StreamNodeMaxBytes     int
+	StreamNodeMaxEntries   int
+	StreamIdmpDuration     int
+	StreamIdmpMaxSize      int
 
 	// NotifyKeyspaceEvents has the letters as CONFIG GET prints them, so "A" stands for its classes.
 	NotifyKeyspaceEvents    string

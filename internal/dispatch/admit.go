@@ -116,13 +116,9 @@ func (s *Session) reject(r *request, err error) {
 
 func isLarge(args [][]byte) bool { return encodedSize(args) >= memory.SmallAllocation }
 
-// elementShare of the machine is the longest key or element. Loading holds each in one piece beside
-// all the data, and a hash field comes with its value.
-const elementShare = 12
-
 // admitLarge asks for what a large write will take besides its data.
 func (s *Session) admitLarge(r *request, l *keyspace.Locker) error {
-	most := int(s.store.Budget.Machine() / elementShare)
+	most := s.store.Budget.LongestElement()
 	tooLong := r.flags&command.StoresElements != 0 && slices.ContainsFunc(r.args, func(arg []byte) bool { return len(arg) > most }) ||
 		slices.ContainsFunc(r.keys, func(key keyspace.Key) bool { return len(key.Name) > most })
 	if tooLong && r.flags&command.DenyOOM != 0 && l.Mode != keyspace.Replay {

@@ -99,14 +99,29 @@ func (s *Session) wakeUp() {
 	s.parking.wake()
 }
 
-// These two may come too late for the wait that they were set for.
+// These three may come too late for the wait that they were set for.
 
 func (s *Session) onDeadline() {
-	s.endWait(ErrTimedOut, func(p *parking) bool { return !p.wait.Deadline.IsZero() && time.Until(p.wait.Deadline) <= 0 })
+	s.endWait(ErrTimedOut, func(p *parking) bool { return hasCome(p.wait.Deadline) })
+	s.endWait(nil, func(p *parking) bool { return hasCome(p.wait.Retry) })
+}
+
+func (s *Session) onKeyGone() {
+	s.endWait(nil, func(p *parking) bool { return p.wait.NeedsKeys })
 }
 
 func (s *Session) onEvent() {
 	s.endWait(nil, func(p *parking) bool { return p.wait.Until != nil && p.wait.Until.Err() != nil })
+}
+
+func hasCome(t time.Time) bool { return !t.IsZero() && time.Until(t) <= 0 }
+
+// alarmOf returns the first time that matters to a wait, or zero if none does.
+func alarmOf(w *command.Wait) time.Time {
+	if w.Deadline.IsZero() || !w.Retry.IsZero() && w.Retry.Before(w.Deadline) {
+		return w.Retry
+	}
+	return w.Deadline
 }
 
 // park begins a wait. A session that cannot be woken, such as a replay's, sits it out.
@@ -125,12 +140,12 @@ func (s *Session) park(w command.Wait, why cause) {
 	if w.Until != nil {
 		p.stop = context.AfterFunc(w.Until, s.onEvent)
 	}
-	switch {
-	case w.Deadline.IsZero():
+	switch alarm := alarmOf(&w); {
+	case alarm.IsZero():
 	case p.timer == nil:
-		p.timer = time.AfterFunc(time.Until(w.Deadline), s.onDeadline)
+		p.timer = time.AfterFunc(time.Until(alarm), s.onDeadline)
 	default:
-		p.timer.Reset(time.Until(w.Deadline))
+		p.timer.Reset(time.Until(alarm))
 	}
 }
 
@@ -148,11 +163,16 @@ func (s *Session) block(r *request, took time.Duration) {
 		size += waitCost + len(key.Name)
 	}
 	err := p.memory.Resize(size)
+	p.waiter.KeyGone = nil
+	if w.NeedsKeys {
+		p.waiter.KeyGone = func() { go s.onKeyGone() } // the caller may be serving this session, and so hold its mutex
+	}
 	if len(w.Keys) > 0 {
 		p.shards = s.shardsOf(r)
 		s.Tx.Enqueue(&p.waiter, w.Keys)
 	}
-	if s.park(w, blocked); s.store.Following() { // nothing blocks on a replica, and it may just have become one
+	s.park(w, blocked)
+	if r.flags&command.ReadOnly == 0 && s.store.Following() { // only reads block on a replica, and it may just have become one
 		err = ErrDemoted
 	}
 	if err != nil {
@@ -170,7 +190,7 @@ func (s *Session) unpark() (w command.Wait, outcome error) {
 	w, outcome = p.wait, p.outcome
 	p.active, p.cause, p.wait, p.outcome = false, notParked, command.Wait{}, nil
 	p.mu.Unlock()
-	if !w.Deadline.IsZero() {
+	if !alarmOf(&w).IsZero() {
 		p.timer.Stop()
 	}
 	if w.Until != nil {
@@ -253,8 +273,8 @@ func (s *Session) serve(other *Session) {
 		return
 	}
 	r, outcome := p.request, context.Canceled
-	defer func(db int, origin any) {
-		l.DB, l.Origin, other.call.Tx = db, origin, &other.Tx.Tx
+	defer func(db int, origin any, mode keyspace.Mode) {
+		l.DB, l.Origin, l.Mode, other.call.Tx = db, origin, mode, &other.Tx.Tx
 		if !errors.Is(outcome, command.ErrWait) {
 			l.Dequeue(&p.waiter)
 			p.cause, p.outcome, s.parking.served = notParked, outcome, append(s.parking.served, other)
@@ -264,8 +284,11 @@ func (s *Session) serve(other *Session) {
 		} else if cause != nil {
 			l.End(nil)
 		}
-	}(l.DB, l.Origin)
+	}(l.DB, l.Origin, l.Mode)
 	l.DB, l.Origin, other.call.Tx = other.Tx.DB, other.Tx.Origin, &l.Tx
+	if l.Mode == keyspace.Replay { // a primary's write has woken a client's read
+		l.Mode = keyspace.Frozen
+	}
 	other.host.SetReplyDue(true)
 	switch {
 	case other.host.Gone(): // whatever is popped for it would be lost

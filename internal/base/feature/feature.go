@@ -13,6 +13,7 @@ const (
 	Dictionaries
 	FieldExpiry
 	RedisBloom
+	NewStreams
 
 	// Count is the number of features.
 	Count = iota
@@ -29,6 +30,7 @@ var descriptions = [Count]string{
 	"dictionaries of ids, which only Bitloom has",
 	"hash fields that expire, which need Redis 8",
 	"filters or sketches, which need RedisBloom (if every replica has it, set replicas-have-redisbloom)",
+	"the stream commands and options of Redis 8.2 to 8.8 (if every replica has them, set replicas-have-new-streams)",
 }
 
 // If returns s if the condition holds, and otherwise None.

@@ -14,6 +14,7 @@ const (
 	Set       Class = 's'
 	Hash      Class = 'h'
 	SortedSet Class = 'z'
+	Stream    Class = 't'
 	Module    Class = 'd'
 )
 

@@ -120,6 +120,7 @@ func (tx *Tx) delete(key Key) {
 	before := measureOf(tx.table(key))
 	before.table.Delete(key.Name, key.hash)
 	tx.account(before)
+	tx.shard(key.shard()).queueOf(tx.DB, key).reportKeyGone()
 }
 
 // schedule asks for upkeep of an edited entry, for which its table may need room.

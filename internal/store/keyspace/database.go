@@ -60,6 +60,7 @@ func (d Databases) Swap(a, b int) {
 		for key, q := range s.queues {
 			if key.db == a || key.db == b {
 				tx.signal(q)
+				q.reportKeyGone()
 			}
 		}
 	}
@@ -92,6 +93,11 @@ func (tx *Tx) clear(db int) {
 		for key := range s.watchers {
 			if key.db == db && tx.holds(t, key.name) {
 				s.touch(key)
+			}
+		}
+		for key, q := range s.queues {
+			if key.db == db {
+				q.reportKeyGone()
 			}
 		}
 		tx.pending.Changes += int64(t.Len())

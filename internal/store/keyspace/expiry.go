@@ -132,6 +132,6 @@ func (tx *Tx) maintain(key Key, partQuota *int) {
 		if *partQuota > 0 {
 			*partQuota -= tx.expireParts(key)
 		}
-		tx.scheduleParts(key)
+		tx.ScheduleParts(key)
 	}
 }

@@ -34,6 +34,14 @@ func (tx *Tx) ChangedToo(key Key, event notify.Event) {
 	tx.pending.Changes--
 }
 
+// ChangedQuietly is Changed for a change that, as in Redis, trips no WATCH, invalidates no cache and
+// wakes no waiter, such as one to a stream's consumer groups.
+func (tx *Tx) ChangedQuietly(key Key, event notify.Event) {
+	tx.changed = true
+	tx.pending.Changes++
+	tx.Notify(key, event)
+}
+
 // Notify sends one more event for a change that has been announced.
 func (tx *Tx) Notify(key Key, event notify.Event) {
 	if o := tx.store.observer.Load(); o != nil {
@@ -48,9 +56,7 @@ func (tx *Tx) announce(key Key, event notify.Event) {
 	if len(s.watchers) > 0 {
 		s.touch(dbKey{tx.DB, string(key.Name)})
 	}
-	if len(s.queues) > 0 {
-		tx.signal(s.queues[dbKey{tx.DB, string(key.Name)}])
-	}
+	tx.signal(s.queueOf(tx.DB, key))
 	if o := tx.store.observer.Load(); o != nil {
 		(*o).Changed(tx, key.Name)
 		(*o).Notify(tx, key.Name, event)

@@ -9,7 +9,7 @@ import (
 func (tx *Tx) expireParts(key Key) int {
 	t, e := tx.entry(key)
 	described := e.Object().Type()
-	if !tx.Leads() || !tx.expired(described.Expiry.Next(e.Object())) {
+	if !tx.Leads() && described.Expiry.Command != "" || !tx.expired(described.Expiry.Next(e.Object())) {
 		return 0
 	}
 	_, own := tx.edit(t, e, key)
@@ -36,8 +36,8 @@ func (tx *Tx) partsExpired(key Key, t *value.Type, names [][]byte, rest value.Ob
 	}
 }
 
-// scheduleParts asks for upkeep when the next part of key's value expires, if there still is such a key.
-func (tx *Tx) scheduleParts(key Key) {
+// ScheduleParts asks for upkeep when the next part of key's value expires, if there still is such a key.
+func (tx *Tx) ScheduleParts(key Key) {
 	t, e := tx.entry(key)
 	if !e.Exists() {
 		return

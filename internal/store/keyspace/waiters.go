@@ -14,6 +14,9 @@ const manyKeys = 256
 type Waiter struct {
 	// Ready reports whether the value of one of the keys is worth trying the command again for.
 	Ready func(value.Object) bool
+	// KeyGone, if set, is called when one of the keys may have been deleted, which can happen where no
+	// command can be run. It must not block, and must not change while the Waiter is in a queue.
+	KeyGone func()
 	// Owner is for whoever gets the Waiter from ReadyWaiters.
 	Owner  any
 	places []place
@@ -24,6 +27,7 @@ type queue struct {
 	dbKey
 	hash      uint64
 	waiters   list.List // of *Waiter
+	needKey   int       // how many of them have a KeyGone
 	signalled bool
 }
 
@@ -45,6 +49,9 @@ func (l *Locker) Enqueue(w *Waiter, keys []Key) {
 		}
 		if last := q.waiters.Back(); last == nil || last.Value != w {
 			w.places = append(w.places, place{q, q.waiters.PushBack(w)})
+			if w.KeyGone != nil {
+				q.needKey++
+			}
 		}
 	}
 }
@@ -53,6 +60,9 @@ func (l *Locker) Enqueue(w *Waiter, keys []Key) {
 func (l *Locker) Dequeue(w *Waiter) {
 	for _, p := range w.places {
 		s := l.shard(Key{hash: p.queue.hash}.shard())
+		if w.KeyGone != nil {
+			p.queue.needKey--
+		}
 		if p.queue.waiters.Remove(p.element); p.queue.waiters.Len() == 0 {
 			delete(s.queues, p.queue.dbKey)
 		}
@@ -73,6 +83,28 @@ func emptied[T any](s []T) []T {
 // Awaited reports whether anyone waits for a key in the shards that are held. A writer
 // must then be able to Extend, since a waiter's command may use further shards.
 func (l *Locker) Awaited() bool { return l.awaited }
+
+// queueOf returns nil if nobody waits for key.
+func (s *shard) queueOf(db int, key Key) *queue {
+	if len(s.queues) == 0 {
+		return nil
+	}
+	return s.queues[dbKey{db, string(key.Name)}]
+}
+
+func (q *queue) reportKeyGone() {
+	if q == nil || q.needKey == 0 {
+		return
+	}
+	for e := q.waiters.Front(); e != nil; e = e.Next() {
+		if w := e.Value.(*Waiter); w.KeyGone != nil {
+			w.KeyGone()
+		}
+	}
+}
+
+// Wake lets the waiters for key try again, after ChangedQuietly.
+func (tx *Tx) Wake(key Key) { tx.signal(tx.shard(key.shard()).queueOf(tx.DB, key)) }
 
 func (tx *Tx) signal(q *queue) {
 	if q != nil && !q.signalled {

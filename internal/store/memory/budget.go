@@ -75,6 +75,10 @@ func (b *Budget) SetEvictable(can bool) { b.evictable.Store(can) }
 // Machine returns the number of bytes that the budget was made for.
 func (b *Budget) Machine() int64 { return b.machine }
 
+// LongestElement returns the most bytes that a key or element may have. Loading holds each in one
+// piece beside all the data, and a hash field comes with its value.
+func (b *Budget) LongestElement() int { return int(b.machine / 12) }
+
 // Data returns the bytes that keys and values hold.
 func (b *Budget) Data() int64 { return b.data.Load() }
 

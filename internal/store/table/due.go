@@ -28,7 +28,8 @@ func (t *Table) countDue(object Object, was, when int64) {
 	if (was == 0) == (when == 0) {
 		return
 	}
-	if hasParts := object.Type().Expiry != nil; hasParts && was == 0 {
+	expiry := object.Type().Expiry
+	if hasParts := expiry != nil && expiry.Command != ""; hasParts && was == 0 {
 		t.inParts++
 	} else if hasParts {
 		t.inParts--

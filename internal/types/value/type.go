@@ -73,7 +73,8 @@ type Expiry struct {
 	// Remove deletes a bounded number of the parts that expire before now. It returns their
 	// names, and what the key is to hold from then on, which is nil if nothing is left.
 	Remove func(o Object, now int64) (names [][]byte, rest Object)
-	// Command deletes parts by name. The journal gets it with the key and the names.
+	// Command deletes parts by name. The journal gets it with the key and the names. Without one,
+	// the parts are only the value's bookkeeping, which a replica too drops by its own clock.
 	Command string
 	// Event is the name of the notification.
 	Event string
