@@ -23,6 +23,7 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/sets"
 	"github.com/bitloom/bitloom/internal/commands/settings"
 	"github.com/bitloom/bitloom/internal/commands/sketches"
+	"github.com/bitloom/bitloom/internal/commands/streams"
 	"github.com/bitloom/bitloom/internal/commands/strs"
 	"github.com/bitloom/bitloom/internal/commands/zsets"
 	"github.com/bitloom/bitloom/internal/dispatch"
@@ -42,6 +43,7 @@ var dataFamilies = []command.Family{
 	sets.Family,
 	zsets.Family,
 	zsets.Geo,
+	streams.Family,
 	keys.Family,
 	keys.Databases,
 	dump.Family,

@@ -10,6 +10,7 @@ import (
 	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/list"
 	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/stream"
 	"github.com/bitloom/bitloom/internal/types/tdigestsketch"
 	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -24,6 +25,7 @@ var All = []*value.Type{
 	collection.SetType,
 	list.Type,
 	zset.Type,
+	stream.Type,
 	iddict.Type,
 	bloomfilter.Type,
 	cuckoofilter.Type,

@@ -60,7 +60,7 @@ func playWithReplicas(t *testing.T, startRedis starter, step func(*duel), loose 
 	const steps = 60
 	playAgainst(t, startRedis(t, "--repl-diskless-sync-delay", "0", "--shutdown-timeout", "0"), (*rounds+3)/4, 1, func(d *duel) {
 		ours, theirs := harness.NewClient(d.t, d.ours), harness.NewClient(d.t, d.theirs)
-		ours.Do("CONFIG", "SET", "replicas-have-redisbloom", "yes", "shutdown-timeout", "0")
+		ours.Do("CONFIG", "SET", "replicas-have-redisbloom", "yes", "replicas-have-new-streams", "yes", "shutdown-timeout", "0")
 		ours.Do("CONFIG", "RESETSTAT")
 		pairings := []struct {
 			name             string

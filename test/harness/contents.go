@@ -53,6 +53,8 @@ func (c *Client) valueOf(key, kind string) (parts []string) {
 		return c.ranges("LRANGE", key)
 	case "zset":
 		return c.zsetOf(key)
+	case "stream":
+		return c.streamOf(key)
 	case "set":
 		return c.scanned("SSCAN", key)
 	case "hash":

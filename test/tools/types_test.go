@@ -27,6 +27,7 @@ var samples = map[string]sample{
 	"set":         {"SADD k a 1", "SADD k b", "sadd"},
 	"list":        {"RPUSH k a b", "LSET k 0 c", "lset"},
 	"zset":        {"ZADD k 1 a 2 b", "ZINCRBY k 1 a", "zincr"},
+	"stream":      {"XADD k 1-1 a 1\nXGROUP CREATE k g 0\nXREADGROUP GROUP g ann STREAMS k >", "XADD k 2-1 a 2", "xadd"},
 	"ids":         {"ID.ASSIGN k ann bob", "ID.ASSIGN k cat", ""},
 	"bloom":       {"BF.MADD k ann bob", "BF.ADD k cat", ""},
 	"cuckoo":      {"CF.ADD k ann", "CF.ADD k cat", ""},

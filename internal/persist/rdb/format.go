@@ -6,7 +6,7 @@
 //	record   an opcode and its operands, or a type, a key and a value
 //	payload  a type, a value, the version in two bytes, CRC-64 of all before it
 //
-// It reads every encoding of strings, hashes, lists, sets and sorted sets that Redis and
+// It reads every encoding of strings, hashes, lists, sets, sorted sets and streams that Redis and
 // Valkey have written, except sets with expiring members. Hashes that share a template become
 // plain hashes, and Roaring bitmaps become strings. It writes only the plain encodings, in
 // the oldest version from Redis 5's on that can hold the data.
@@ -78,8 +78,6 @@ func lackedType(kind byte, version int) string {
 		return ""
 	case kind == 6:
 		return "module value of a Redis 4.0 release candidate"
-	case kind == 15, kind == 19, kind == 21:
-		return "stream"
 	case kind <= lastSharedType:
 		return ""
 	case codec.IsValkey(version) && kind == 23:
@@ -95,7 +93,7 @@ func lackedType(kind byte, version int) string {
 const typeRateLimiter = 36
 
 var lackedByRedisNumber = map[byte]string{
-	26: "stream", 27: "stream", 28: "array",
+	28: "array",
 	34: "set with expiring members", 35: "set with expiring members",
 	typeRateLimiter: "GCRA rate limiter",
 	opNoEviction:    "value that BLESS protects from eviction",

@@ -12,6 +12,7 @@ import (
 	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/list"
 	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/stream"
 	"github.com/bitloom/bitloom/internal/types/tdigestsketch"
 	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -108,6 +109,7 @@ var specialListers = map[*value.Type]lister{
 	collection.SetType:  listMembers("SSCAN", 1, setMember),
 	zset.Type:           listMembers("ZSCAN", 2, scoredMember),
 	list.Type:           listSequence("LLEN", askElements),
+	stream.Type:         listStream,
 	iddict.Type:         listSequence("ID.CARD", askIDs),
 	bloomfilter.Type:    listWhole(readBloom),
 	cuckoofilter.Type:   listWhole(readCuckoo),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -43,7 +44,7 @@ func (s *server) flush(ctx context.Context) error {
 			switch reply, err := cmd.(*redis.Cmd).Result(); {
 			case err == nil || errors.Is(err, redis.Nil):
 				s.queue[i].then(reply)
-			case !redis.HasErrorPrefix(err, "WRONGTYPE") && !redis.HasErrorPrefix(err, "not found"):
+			case !isAboutMissingValue(err):
 				return fmt.Errorf("%s: %w", s.queue[i].args[0], err)
 			}
 		}
@@ -51,6 +52,12 @@ func (s *server) flush(ctx context.Context) error {
 	}
 	s.queue = nil
 	return nil
+}
+
+// isAboutMissingValue reports whether an error only says that a key, or a stream's group, is not what was expected.
+func isAboutMissingValue(err error) bool {
+	return slices.ContainsFunc([]string{"WRONGTYPE", "not found", "no such key", "NOGROUP"},
+		func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
 }
 
 // The rest take a reply apart. A null is the zero value of any type.
