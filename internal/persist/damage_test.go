@@ -167,12 +167,12 @@ func TestADamagedSnapshotStopsStartUpUnlessTheLogIsNewer(t *testing.T) {
 }
 
 func TestWhatBitloomLacksIsNamedWithItsKey(t *testing.T) {
-	const stream = "REDIS0009\xfe\x00\x0f\x05queue\x01\x01x\xff\x00\x00\x00\x00\x00\x00\x00\x00"
+	const array = "REDIS0014\xfe\x00\x1c\x05queue\x01\x01x\xff\x00\x00\x00\x00\x00\x00\x00\x00"
 	const single = dataDir + "/appendonly.aof"
 	for _, c := range []struct{ path, contents, want string }{
-		{dumpPath, stream, `dump.rdb: at offset \d+: key "queue" in database 0: unsupported type: stream`},
-		{single, stream, `appendonly.aof: at offset \d+: key "queue" .* stream`},
-		{single, wire("SET a b", "XADD queue x"), `at offset 27: \["XADD" "queue"\]: Bitloom lacks this command`},
+		{dumpPath, array, `dump.rdb: at offset \d+: key "queue" in database 0: unsupported type: array`},
+		{single, array, `appendonly.aof: at offset \d+: key "queue" .* array`},
+		{single, wire("SET a b", "ARSET queue x"), `at offset 27: \["ARSET" "queue"\]: Bitloom lacks this command`},
 		{single, wire("MULTI", "TS.ADD board 1 2", "EXEC"), `at offset 15: \["TS.ADD" "board"\]: Bitloom lacks`},
 		{single, wire("MULTI", "SET a b", "INCRBY n x", "EXEC"), `\["INCRBY" "n"\]: ERR value is not an integer`},
 		{single, wire("SELECT 9", "SET a b"), `at offset 0: \["SELECT" "9"\]: ERR DB index is out of range`},

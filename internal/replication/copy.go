@@ -43,7 +43,7 @@ func (f *feed) sendCopy() error {
 	f.admit(func(s *Syncs) { s.Full, s.NotResumed = s.Full+1, s.NotResumed+either[int64](f.id == "?", 0, 1) })
 	_ = f.Files.Flush(false)
 
-	format := survey.Portable()
+	format := either(f.bitloom || f.redis8 || f.snapshotOnly, survey.Portable(), survey.ForOldReplica())
 	format.Compact = f.bitloom
 	aux := map[string]string{auxDatabase: strconv.Itoa(f.db)}
 	greeting := either(f.plain, "", fmt.Sprintf("+FULLRESYNC %s %d\r\n", f.streamID, f.offset))

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,7 +44,7 @@ func TestEveryDescriptorIsComplete(t *testing.T) {
 				assert.True(t, p.Possible != nil && p.Step != nil, "part of Packing is missing")
 			}
 			if e := described.Expiry; e != nil {
-				assert.True(t, e.Next != nil && e.Remove != nil && e.Command != "" && e.Event != "", "part of Expiry is missing")
+				assert.True(t, e.Next != nil && e.Remove != nil && (e.Command == "") == (e.Event == ""), "part of Expiry is missing")
 			}
 		})
 	}
@@ -59,7 +60,7 @@ func TestEveryFormHasOneDecoderAndSaysWhatItNeeds(t *testing.T) {
 			}
 			assert.NotEmpty(t, decodedBy[form.Tag], "nothing decodes the tag %d of %s", form.Tag, described.Label)
 			const redis7Version = 10
-			if form.Tag.IsModule() || form.Version > redis7Version {
+			if form.Tag.IsModule() || cmp.Or(form.Fallback, &form).Version > redis7Version {
 				assert.NotZero(t, form.Needs, "Redis 7.0 cannot load the tag %d of %s", form.Tag, described.Label)
 			}
 		}

@@ -105,10 +105,10 @@ func TestSourcesNeedReadAndDestinationsWrite(t *testing.T) {
 }
 
 func TestRulesMayNameWhatOnlyRedisHas(t *testing.T) {
-	const rules = "+xadd -@stream +@json +json.get +ft.search -debug +debug|sleep +cluster|slots +vadd"
+	const rules = "+arset -@array +@json +json.get +ft.search -debug +debug|sleep +cluster|slots +vadd"
 	admin, u, _ := withUser(t, rules)
 	assert.Contains(t, show(admin.do("ACL LIST")), "-@all "+rules)
-	u.expect("PING; XADD s * a b", "-NOPERM…", "-ERR unknown command…")
+	u.expect("PING; ARSET a 0 x", "-NOPERM…", "-ERR unknown command…")
 }
 
 func TestRulesUseTheOriginalNamesOfCommands(t *testing.T) {

@@ -112,11 +112,11 @@ func TestWhatCannotBeAppliedHaltsTheLinkUntilTheNextReplicaOf(t *testing.T) {
 		answer string
 		keys   []string
 	}{
-		"Bitloom lacks this command": {fullCopy(copied) + stream("SET a 1", "XADD s 1-1 f v", "SET b 1"), []string{"copied", "a"}},
-		`["XADD" "queued"]`:          {fullCopy("") + stream("MULTI", "SET a 1", "XADD queued 1-1 f v", "EXEC"), nil},
+		"Bitloom lacks this command": {fullCopy(copied) + stream("SET a 1", "ARSET s 0 v", "SET b 1"), []string{"copied", "a"}},
+		`["ARSET" "queued"]`:         {fullCopy("") + stream("MULTI", "SET a 1", "ARSET queued 0 v", "EXEC"), nil},
 		"syntax error":               {fullCopy(copied) + stream("SET a 1", "SET b 1 NEWOPTION", "SET c 1"), []string{"copied", "a"}},
 		"expected '*'":               {fullCopy(copied) + "garbage", []string{"copied"}},
-		"unsupported type: stream":   {fullCopy(copied + "\x15\x01s"), []string{"old"}},
+		"unsupported type: array":    {fullCopy(copied + "\x1c\x01s"), []string{"old"}},
 		"is in database 17":          {fullCopy("\xfe\x11" + copied), []string{"old"}},
 		"selected database 17":       {fullCopy("\xfa\x0erepl-stream-db\x0217"), []string{"old"}},
 	} {

@@ -14,7 +14,7 @@ func unfinishedCopy(id int, records string) string {
 
 func TestAReplicaThatHaltedStaysUnfitForPromotionUntilItHasCaughtUp(t *testing.T) {
 	t.Parallel()
-	addr, _ := fakePrimary(t, fullCopy("")+stream("XADD s 1-1 f v"))
+	addr, _ := fakePrimary(t, fullCopy("")+stream("ARSET s 0 v"))
 	replica := bitloom(t)
 	replica.point(addr)
 	replica.AwaitInfo("master_link_halted", "1")

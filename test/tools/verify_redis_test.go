@@ -19,8 +19,8 @@ func TestVerifyComparesBitloomWithRedis(t *testing.T) {
 func TestVerifyReportsATypeThatItCannotCompare(t *testing.T) {
 	t.Parallel()
 	c := couple{deskOf(t, harness.Redis(t)), deskOf(t, harness.Redis(t))}
-	c.both("XADD events 1-1 f v")
-	c.finds(`unchecked db0 "events": the type stream cannot be compared`)
+	c.both("ARSET events 0 v")
+	c.finds(`unchecked db0 "events": the type array cannot be compared`)
 }
 
 func TestVerifyTakesAServerWithoutFieldExpiryToHaveNone(t *testing.T) {

@@ -87,7 +87,7 @@ func TestRestoreChangesNothingWithoutTheMemoryOrTheType(t *testing.T) {
 	_, large, _ := strings.Cut(strings.TrimSuffix(roomy.do("DUMP", "k"), "\r\n"), "\r\n")
 	small.do("SET", "k", "old")
 	assert.Equal(t, "-"+string(command.ErrOOM)+"\r\n", small.do("RESTORE", "k", "0", large, "REPLACE"))
-	assert.Equal(t, "-ERR Bad data format: unsupported type: stream\r\n", small.do("RESTORE", "k", "0", "\x0f\x01\x01v"+footer, "REPLACE"))
+	assert.Equal(t, "-ERR Bad data format: unsupported type: array\r\n", small.do("RESTORE", "k", "0", "\x1c\x01\x01v"+footer, "REPLACE"))
 	assert.Equal(t, "$3\r\nold\r\n", small.do("GET", "k"))
 	small.assertJournalEndsWith(t, "SET", "k", "old")
 	assert.Equal(t, ok, small.do("SET", "other", strings.Repeat("text", 1<<18)), "the reservation was given back")

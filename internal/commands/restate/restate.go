@@ -35,7 +35,7 @@ func Key(c *command.Call, name []byte) error {
 		return nil
 	}
 	payload := heldBuffer{call: c}
-	if err := rdb.WritePayload(&payload, item); err != nil {
+	if err := rdb.WriteReplicaPayload(&payload, item); err != nil {
 		return err
 	}
 	c.Tx.Relay([]byte("RESTORE"), name, strconv.AppendInt(nil, item.Expiry, 10), payload.bytes, []byte("REPLACE"), []byte("ABSTTL"))

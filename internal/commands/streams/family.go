@@ -4,6 +4,7 @@ package streams
 import (
 	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/restate"
 )
 
 const (
@@ -26,7 +27,7 @@ var (
 
 	redis70   = command.Redis70
 	newer     = &command.Replication{Needs: feature.NewStreams}
-	byOptions = &command.Replication{NeedsIn: optionFeatures}
+	byOptions = &command.Replication{NeedsIn: optionFeatures, Restate: restate.FirstKey}
 )
 
 // Family is the stream commands.

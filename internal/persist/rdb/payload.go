@@ -23,12 +23,23 @@ var (
 
 // WritePayload writes the value of item as DUMP returns it, in the oldest version that
 // can hold it. The same object always gives the same bytes.
-func WritePayload(w io.Writer, item table.Item) error {
+func WritePayload(w io.Writer, item table.Item) error { return writePayload(w, item, false) }
+
+// WriteReplicaPayload is WritePayload for a replica that may be as old as Redis 7.0.
+func WriteReplicaPayload(w io.Writer, item table.Item) error {
+	return writePayload(w, item, true)
+}
+
+func writePayload(w io.Writer, item table.Item, forOldReplica bool) error {
 	var survey Survey
 	survey.Add(item.Object)
+	format := survey.Portable()
+	if forOldReplica {
+		format = survey.ForOldReplica()
+	}
 	e := encoders.Get()
 	defer encoders.Put(e)
-	e.StartPayload(w, survey.Portable())
+	e.StartPayload(w, format)
 	finishValue(e, beginValue(e, item.Object), &item)
 	e.Uint16(uint16(e.Format.Version))
 	return e.Finish()

@@ -103,8 +103,8 @@ func TestAuxiliaryFieldsAndModuleDataAreReported(t *testing.T) {
 
 func TestWhatBitloomLacksIsNamed(t *testing.T) {
 	for file, want := range map[string]string{
-		fileOf("\xfe\x02\x13\x05queue"):                       `at offset 18: key "queue" in database 2: unsupported type: stream`,
-		fileOf("\x1b\x01k"):                                   `key "k" in database 0: unsupported type: stream`,
+		fileOf("\xfe\x02\x1c\x05queue"):                       `at offset 18: key "queue" in database 2: unsupported type: array`,
+		fileOf("\x22\x01k"):                                   `key "k" in database 0: unsupported type: set with expiring members`,
 		fileOf("\x07\x01k" + someModule):                      `key "k" in database 0: unsupported type: module type ABCDEFGHI, version 1`,
 		fileOf("\xf3\x01name" + allFields + "\x00\x01k\x01v"): `key "k" in database 0: unsupported type: value with a module's metadata`,
 		fileOf("\xf6\x01f"):                                   "function from a release candidate",

@@ -1,6 +1,8 @@
 package rdb
 
 import (
+	"cmp"
+
 	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/types/value"
@@ -13,8 +15,9 @@ type Survey struct {
 	// Needs is what a replica must support to load the objects in the portable format.
 	Needs feature.Set
 
-	version  int
-	flatSize int64
+	version      int
+	leastVersion int // with fallbacks
+	flatSize     int64
 }
 
 // Add takes note of an object, which may be nil. It only reads it, but forces a Lazy.
@@ -24,6 +27,7 @@ func (s *Survey) Add(o value.Object) {
 	}
 	form := value.FormOf(o, false)
 	s.Needs, s.version = s.Needs|form.Needs, max(s.version, form.Version)
+	s.leastVersion = max(s.leastVersion, cmp.Or(form.Fallback, form).Version)
 	if form.Needs&feature.Dictionaries != 0 {
 		s.Dicts++
 	}
@@ -34,6 +38,11 @@ func (s *Survey) Add(o value.Object) {
 
 // Portable returns the oldest version that can hold the data.
 func (s *Survey) Portable() codec.Format { return codec.Format{Version: max(s.version, baseVersion)} }
+
+// ForOldReplica returns the oldest version that can hold all that a replica needs.
+func (s *Survey) ForOldReplica() codec.Format {
+	return codec.Format{Version: max(s.leastVersion, baseVersion)}
+}
 
 // Own returns the format for the server's own files. It is the portable one, unless
 // the zeros of sparse bitmaps would cost far more than the data.

@@ -34,6 +34,9 @@ func beginValue(e *codec.Encoder, o value.Object) *value.Form {
 		return nil
 	}
 	form := value.FormOf(o, e.Format.Compact)
+	if form.Fallback != nil && form.Version > e.Format.Version {
+		form = form.Fallback
+	}
 	if form.Tag.IsModule() {
 		e.Byte(codec.TypeModule)
 	} else {

@@ -211,7 +211,7 @@ func TestTheVersionDecidesWhatALackedTypeIsCalled(t *testing.T) {
 		{17, "\x23", "set with expiring members"},
 		{17, roaringValue(bitmap.MaxLen+1, ""), "Roaring bitmap of 536870913 bytes"},
 		{17, moduleValue(sizedCountMinID, 2, 1, 3, 2, "four"), "Count-Min sketch with CELL_SIZE 2"},
-		{81, "\x15", "stream"},
+		{81, "\x1b", "Valkey's type 27"},
 		{81, "\x17\x01", "path hash"},
 		{81, "\x18", "Valkey's type 24"},
 		{81, "\x1f\x01\x01\x01a\x01b", "Valkey's type 31"},

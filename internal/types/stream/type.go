@@ -26,7 +26,7 @@ var Type = &value.Type{
 	Forms: []value.Form{
 		form(formRedis5, 9, feature.None),
 		form(formCounters, 10, feature.None),
-		form(formActivity, 11, feature.None),
+		withFallback(form(formActivity, 11, feature.None), form(formCounters, 10, feature.None)),
 		form(formProducers, 13, feature.NewStreams),
 		form(formReleases, 14, feature.NewStreams),
 	},
@@ -47,6 +47,11 @@ func (*Stream) Type() *value.Type { return Type }
 func form(tag codec.Tag, version int, needs feature.Set) value.Form {
 	return value.Form{Tag: tag, Version: version, Needs: needs, Decode: decode,
 		Encode: func(e *codec.Encoder, o value.Object) { encoder{e, tag}.stream(o.(*Stream)) }}
+}
+
+func withFallback(f, older value.Form) value.Form {
+	f.Fallback = &older
+	return f
 }
 
 // oldestForm returns the first form that loses nothing.

@@ -51,6 +51,9 @@ type Form struct {
 	Version int
 	// Needs is what a replica must support to load the form.
 	Needs feature.Set
+	// Fallback, if set, is written instead in an older version. It leaves out only what a replica
+	// takes from its own clock anyway.
+	Fallback *Form
 	// Encode writes what follows the tag, and only reads the object. It is nil for a form that is never written.
 	Encode func(*codec.Encoder, Object)
 	// Decode reads what follows the tag. It returns nil for an empty collection, and anything
