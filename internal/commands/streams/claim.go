@@ -60,7 +60,7 @@ func (ch *change) claim(id stream.ID, o *claimOptions, now int64) {
 
 func xclaim(c *command.Call) error {
 	a := &c.Args
-	g, err := requireGroup(c, a.Key(), a.Bytes())
+	g, err := requireGroup(c, sourceKey(c), a.Bytes())
 	if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (ch *change) replyListed(w *resp.Writer, gone, justID bool) {
 func xautoclaim(c *command.Call) error {
 	const defaultCount, looksPerClaim, mostCount = 100, 10, math.MaxInt64 / 16
 	a := &c.Args
-	key, name, consumer := a.Key(), a.Bytes(), a.Bytes()
+	key, name, consumer := sourceKey(c), a.Bytes(), a.Bytes()
 	o := claimOptions{minIdle: intOr(a, command.Error("ERR Invalid min-idle-time argument for XAUTOCLAIM")), count: -1}
 	start, most := startOf(a, a.Bytes()), defaultCount
 	for a.More() {

@@ -93,7 +93,7 @@ func xdelex(c *command.Call) error {
 }
 
 func xackdel(c *command.Call) error {
-	g, wrongType := editGroup(c, c.Args.Key(), c.Args.Bytes())
+	g, wrongType := editGroup(c, sourceKey(c), c.Args.Bytes())
 	ids, policy, err := parseRemoval(&c.Args, g.Group != nil)
 	if err = cmp.Or(wrongType, err); err != nil {
 		return err

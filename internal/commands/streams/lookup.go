@@ -34,6 +34,13 @@ func lookUp(c *command.Call, key keyspace.Key, find func(*keyspace.Tx, keyspace.
 	return s, err
 }
 
+// sourceKey reads the key of a write whose lookup Redis counts as a hit or a miss.
+func sourceKey(c *command.Call) keyspace.Key {
+	key := c.Args.Key()
+	c.CountSource(key)
+	return key
+}
+
 // mustExist turns none into an error.
 func mustExist(s *stream.Stream, err error) (*stream.Stream, error) {
 	if s == none && err == nil {

@@ -11,7 +11,7 @@ import (
 )
 
 func xack(c *command.Call) error {
-	g, err := editGroup(c, c.Args.Key(), c.Args.Bytes())
+	g, err := editGroup(c, sourceKey(c), c.Args.Bytes())
 	var ids [][]byte
 	if g.Group != nil {
 		ids = c.Args.Rest()

@@ -64,7 +64,7 @@ func xreadgroup(c *command.Call) error {
 func (r *request) findGroups(c *command.Call, sources []source) ([]source, error) {
 	most := 0
 	for _, text := range r.ids {
-		key := c.Args.Key()
+		key := sourceKey(c)
 		s, err := readStream(c, key)
 		g := s.Group(r.group)
 		if g == nil {
