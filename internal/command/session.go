@@ -16,6 +16,8 @@ type Session struct {
 	Monitoring bool
 	// WantsDebugger refuses scripts, which the client expects to step through and not to take effect.
 	WantsDebugger bool
+	// ReadsReplicas is set by READONLY: in a cluster, a replica serves the client's reads.
+	ReadsReplicas bool
 	// Observed makes the Host hear of every command.
 	Observed bool
 	// Closing stops the session: no further command runs.

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ func (s *Session) readConditions() {
 	c, settings := s.host.Conditions(), s.settings.Get()
 	s.conditions, s.Observed, s.suspect = c, c.Observed, 0
 	switch {
-	case c.Loading, c.Stale, s.Monitoring, s.Subscribed, s.Guard != nil && s.Guard.Restricts(), s.NeedsAuth():
+	case c.Router != nil, c.Loading, c.Stale, s.Monitoring, s.Subscribed, s.Guard != nil && s.Guard.Restricts(), s.NeedsAuth():
 		s.suspect = anyCommand
 	case c.WriteError != nil, s.store.Overfull():
 		s.suspect = command.Write | command.DenyOOM
@@ -57,8 +58,14 @@ func (s *Session) refusal(r *request) error {
 	if s.InMulti {
 		origin = command.FromMulti
 	}
+	refusal := s.Permit(r.command, r.args, origin)
+	if refusal == nil && s.conditions.Router != nil {
+		if err := s.route(r); err != nil {
+			return misrouted{err}
+		}
+	}
 	const usesData = command.Write | command.ReadOnly
-	switch refusal := s.Permit(r.command, r.args, origin); {
+	switch {
 	case refusal != nil:
 		return refusal
 	case r.flags&command.DenyOOM != 0 && s.store.Full() && s.Tx.Mode != keyspace.Replay && !s.store.Following():
@@ -109,7 +116,9 @@ func (s *Session) reject(r *request, err error) {
 	}
 	if r.flags&command.RunsQueue != 0 {
 		s.endTransaction()
-		text = "EXECABORT Transaction discarded because of: " + strings.TrimPrefix(text, "ERR ")
+		if !errors.As(err, new(misrouted)) {
+			text = "EXECABORT Transaction discarded because of: " + strings.TrimPrefix(text, "ERR ")
+		}
 	}
 	s.replyError(r, text)
 }

@@ -35,6 +35,8 @@ type Conditions struct {
 	Stale bool
 	// Observed makes the Host hear of every command through Executed.
 	Observed bool
+	// Router is nil outside cluster mode, and for a replay.
+	Router Router
 }
 
 // A Pause says which commands must wait.

@@ -27,6 +27,7 @@ type queue struct {
 	count  int
 	flags  command.Flags // of all the commands
 	shards keyspace.Shards
+	slots  slotSpan // in cluster mode
 	window *window
 }
 
@@ -90,6 +91,9 @@ func (s *Session) push(requests []request) error {
 	t.flags |= r.flags
 	for _, key := range r.keys {
 		t.shards.Add(key)
+	}
+	if s.conditions.Router != nil {
+		r.addSlots(&t.slots)
 	}
 	if size > minPiece { // so that it is this command that hears of a lack of memory
 		t.spill(s.Tx)

@@ -82,7 +82,7 @@ func (s *Session) SkipReply() {
 func (s *Session) Reset() {
 	s.endTransaction()
 	s.SetMuted(false)
-	s.Tx.DB, s.Tx.NoTouch, s.Reply.RESP3 = 0, false, false
+	s.Tx.DB, s.Tx.NoTouch, s.Reply.RESP3, s.ReadsReplicas = 0, false, false, false
 }
 
 // Recover follows a panic on the session's goroutine, and closes the session.

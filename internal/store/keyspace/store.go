@@ -14,6 +14,7 @@ import (
 
 	"github.com/twmb/murmur3"
 
+	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/library"
@@ -29,6 +30,7 @@ type Options struct {
 	Databases int
 	Budget    *memory.Budget
 	Shards    int              // a power of two
+	BySlot    bool             // keeps the keys of a cluster's slot in one shard
 	Clock     func() time.Time // time.Now by default
 	Journal   *journal.Journal // nil if nothing reads it; changed only under every shard
 	Backlog   *journal.Backlog // nil if there can be no replica
@@ -101,6 +103,11 @@ func (k Key) shard() int { return int(k.hash & table.SpareBits >> shardShift) }
 // Key hashes name, which the result aliases. Anyone can build murmur3 collisions,
 // so it picks only the shard; the table has a secret hash of its own.
 func (s *Store) Key(name []byte) Key {
-	shard := murmur3.Sum64(name) & uint64(len(s.shards)-1)
-	return Key{name, table.Hash(name)&^table.SpareBits | shard<<shardShift}
+	var spread uint64
+	if s.BySlot {
+		spread = uint64(hashslot.Of(name))
+	} else {
+		spread = murmur3.Sum64(name)
+	}
+	return Key{name, table.Hash(name)&^table.SpareBits | spread&uint64(len(s.shards)-1)<<shardShift}
 }
