@@ -1,84 +1,74 @@
-// Package report counts a range of daily bitmaps, and shows the result as text or as a web page.
+// Package report counts a range of daily bitmaps or HyperLogLogs, and shows the result as text, CSV, JSON or a web page.
+//
+// The server reads a missing key as an empty set. A report does not: it first finds which days have a key, and
+// then marks each number as complete, partial or missing according to the days behind it.
 package report
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
+	"io"
 	"os"
 
 	"github.com/bitloom/bitloom/internal/tools/cli"
-	"github.com/bitloom/bitloom/internal/tools/keyformat"
 )
 
 // Tool is the subcommand.
 var Tool = cli.Tool{
 	Name:    "report",
-	Summary: "Prints daily, weekly and monthly actives, and retention.",
-	Syntax:  "--keys FORMAT --from DATE --to DATE [--html FILE]",
-	Details: `A FORMAT names one bitmap a day, with %Y or %y, %m, %d, %j and %%. A missing key
-is a day without users. Weeks begin on Monday; weeks and months count only their
-days within the range, which is at most 366 days. Nothing is written to the server.`,
-	Required: []string{"keys", "from", "to"},
+	Summary: "Prints actives, lifecycle, retention and funnels.",
+	Syntax:  "--keys FORMAT [--from DATE] [--to DATE] [--html FILE]",
+	Details: `A FORMAT names one bitmap or HyperLogLog a day, with %Y or %y, %m, %d, %j and %%.
+Without a range, it covers every day that has a key. A day without one is shown as
+missing and left out of averages. Weeks begin on Monday; weeks and months count
+only their days within the range. Nothing is written to the server.`,
+	Required: []string{"keys"},
 	Define: func(flags *flag.FlagSet) cli.Action {
-		var o options
-		flags.StringVar(&o.keys, "keys", "", "the `FORMAT` of each day's active users, such as 'login:%Y%m%d'")
-		flags.StringVar(&o.cohorts, "cohorts", "", "the `FORMAT` of each day's cohort, such as its signups (default --keys)")
-		flags.StringVar(&o.from, "from", "", "the first `DATE`, as YYYY-MM-DD")
-		flags.StringVar(&o.to, "to", "", "the last `DATE`")
-		flags.IntVar(&o.follow, "follow", 14, "follow each cohort for `N` days")
+		o := options{View: View{By: Daily}}
+		o.Define(flags)
+		flags.StringVar(&o.format, "format", "text", "print `AS` text, csv or json")
 		flags.StringVar(&o.html, "html", "", "also write a self-contained page to `FILE`")
-		flags.StringVar(&o.title, "title", "Active users", "the report's heading, as `TEXT`")
 		return o.run
 	},
 }
 
+var writers = map[string]func(*Report, io.Writer) error{"text": (*Report).writeText, "csv": (*Report).WriteCSV, "json": (*Report).writeJSON}
+
 type options struct {
-	keys, cohorts, from, to, html, title string
-	follow                               int
+	View
+	format, html string
 }
 
-func (o *options) run(ctx context.Context, server *cli.Server, _ []string) error {
-	r, err := o.plan()
+func (o *options) run(ctx context.Context, server *cli.Server, _ []string) (err error) {
+	write := writers[o.format]
+	if write == nil {
+		return errors.New("--format must be text, csv or json")
+	}
+	var segments []Segment
+	if o.Split != "" {
+		if segments, err = FindSegments(ctx, server, o.Split); err != nil {
+			return err
+		}
+	}
+	r, err := Count(ctx, server, o.View, segments, true)
 	if err != nil {
 		return err
 	}
-	if err := r.count(ctx, server); err != nil {
-		return err
-	}
-	if err := r.writeText(os.Stdout); err != nil || o.html == "" {
+	if err := write(r, os.Stdout); err != nil || o.html == "" {
 		return err
 	}
 	var html bytes.Buffer
-	if err := r.writePage(&html); err != nil {
+	if err := (Page{Title: r.Title, Report: r}).Write(&html); err != nil {
 		return err
 	}
 	return os.WriteFile(o.html, html.Bytes(), 0o666)
 }
 
-// plan returns a report that lacks only its numbers.
-func (o *options) plan() (*report, error) {
-	if o.follow < 1 {
-		return nil, errors.New("--follow must be at least 1")
-	}
-	dates, err := dateRange(o.from, o.to)
-	if err != nil {
-		return nil, err
-	}
-	r := &report{
-		Title: o.title, Keys: o.keys, Cohorts: cmp.Or(o.cohorts, o.keys), Follow: min(o.follow, len(dates)-1),
-		Weeks: periods(dates, weekName), Months: periods(dates, monthName),
-	}
-	if r.dayKeys, err = keyformat.Daily(r.Keys, dates); err != nil {
-		return nil, err
-	}
-	if r.cohortKeys, err = keyformat.Daily(r.Cohorts, dates); err != nil {
-		return nil, err
-	}
-	for _, date := range dates {
-		r.Days = append(r.Days, day{Date: date})
-	}
-	return r, nil
+func (r *Report) writeJSON(out io.Writer) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
 }
