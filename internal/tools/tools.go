@@ -10,6 +10,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/tools/archive"
 	"github.com/bitloom/bitloom/internal/tools/cli"
+	"github.com/bitloom/bitloom/internal/tools/dashboard"
 	"github.com/bitloom/bitloom/internal/tools/demo"
 	"github.com/bitloom/bitloom/internal/tools/export"
 	"github.com/bitloom/bitloom/internal/tools/importer"
@@ -17,7 +18,7 @@ import (
 	"github.com/bitloom/bitloom/internal/tools/verify"
 )
 
-var all = []cli.Tool{importer.Tool, export.Tool, archive.Archive, archive.Restore, report.Tool, demo.Tool, verify.Tool}
+var all = []cli.Tool{importer.Tool, export.Tool, archive.Archive, archive.Restore, report.Tool, dashboard.Tool, demo.Tool, verify.Tool}
 
 // Find returns the subcommand with a name.
 func Find(name string) (cli.Tool, bool) {
