@@ -21,12 +21,17 @@ require (
 
 require (
 	github.com/agnivade/levenshtein v1.2.2
+	github.com/chromedp/chromedp v0.25.0
 	github.com/itchyny/timefmt-go v0.1.9
 	github.com/tidwall/gjson v1.21.0
 	github.com/twmb/murmur3 v1.2.2
 )
 
-require github.com/tidwall/pretty v1.3.0 // indirect
+require (
+	github.com/chromedp/cdproto v0.162.7 // indirect
+	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
+	github.com/tidwall/pretty v1.3.0 // indirect
+)
 
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect
