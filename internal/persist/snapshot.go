@@ -82,7 +82,9 @@ func (m *Manager) writerOf(s *snapshot, aux map[string]string) func(disk.File) e
 	return func(file disk.File) error {
 		survey := s.survey()
 		format := survey.Own(s.data)
-		m.update(func(status *Status) { status.Compact, status.Dicts = format.Compact, survey.Dicts })
+		m.update(func(status *Status) {
+			status.Compact, status.Dicts, status.Windows = format.Compact, survey.Dicts, survey.Windows
+		})
 		paced := &pacedFile{ctx: m.jobs, file: file}
 		return errors.Join(s.encode(paced, format, aux), paced.awaitSync())
 	}

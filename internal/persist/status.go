@@ -9,8 +9,8 @@ type Status struct {
 	SavedChanges int64
 	// Compact means that the last file holds sparse bitmaps in a form that Redis cannot load.
 	Compact bool
-	// Dicts counts the dictionaries of ids in the last file, which Redis cannot load either.
-	Dicts int
+	// Dicts and Windows count its dictionaries of ids and its Bloom filters with a window, which Redis cannot load either.
+	Dicts, Windows int
 
 	LoadStarted            time.Time
 	LoadedBytes, LoadBytes int64

@@ -88,6 +88,6 @@ func (a *Announcement) lacks(s *config.Settings) feature.Set {
 	if a.bitloom || a.snapshotOnly {
 		return 0
 	}
-	return feature.Extensions | feature.Dictionaries | either(a.redis8, 0, feature.FieldExpiry) | either(s.ReplicasHaveRedisBloom, 0, feature.RedisBloom) |
-		either(s.ReplicasHaveNewStreams, 0, feature.NewStreams)
+	return feature.Extensions | feature.Dictionaries | feature.Windows | either(a.redis8, 0, feature.FieldExpiry) |
+		either(s.ReplicasHaveRedisBloom, 0, feature.RedisBloom) | either(s.ReplicasHaveNewStreams, 0, feature.NewStreams)
 }

@@ -57,7 +57,7 @@ func ReplayTable(functions *scripts.Functions) *command.Table {
 
 func replayFamilies(functions *scripts.Functions) []command.Family {
 	selecting := command.Family{Commands: []command.Command{connection.Select}}
-	return append(slices.Clone(dataFamilies), selecting, functions.Family(), scripts.Replayed, bitmaps.Replayed)
+	return append(slices.Clone(dataFamilies), selecting, functions.Family(), scripts.Replayed, bitmaps.Replayed, filters.Replayed)
 }
 
 func (s *Server) commandTable() *command.Table {

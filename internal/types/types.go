@@ -28,6 +28,7 @@ var All = []*value.Type{
 	stream.Type,
 	iddict.Type,
 	bloomfilter.Type,
+	bloomfilter.WindowedType,
 	cuckoofilter.Type,
 	cmsketch.Type,
 	topksketch.Type,

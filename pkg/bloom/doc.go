@@ -14,7 +14,8 @@
 // item by spending the whole rate on its only link, and so reaches that rate,
 // give or take the rounding of its number of hashes, just as it fills up.
 //
-// Filters that were made alike can be united with [Filter.Merge].
+// Filters that were made alike can be united with [Filter.Merge]. A [Windowed] is a
+// filter of another kind, which forgets items after a time.
 //
 // In a large filter every probe is a cache miss. [Filter.AddEach] and
 // [Filter.ContainsEach] overlap the misses of many items. For items that come one by

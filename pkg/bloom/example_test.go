@@ -3,6 +3,7 @@ package bloom_test
 import (
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
@@ -114,4 +115,19 @@ func ExampleBudget() {
 	_, err := bloom.New(100_000_000, 0.01, upToOneMiB)
 	fmt.Println(err)
 	// Output: 131 MiB is too much
+}
+
+func ExampleWindowed() {
+	const hour = 60 * 60
+	seen, err := bloom.NewWindowed(1000, 0.001, hour)
+	if err != nil {
+		log.Fatal(err)
+	}
+	noon := time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
+	seen.Add([]byte("order-17"), noon.UnixMilli())
+	fmt.Println(seen.Contains([]byte("order-17"), noon.Add(60*time.Minute).UnixMilli()))
+	fmt.Println(seen.Contains([]byte("order-17"), noon.Add(75*time.Minute).UnixMilli()))
+	// Output:
+	// true
+	// false
 }

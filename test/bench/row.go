@@ -111,6 +111,7 @@ func allRows(s scale) []row {
 		under("Rarer commands", rareRows(s)),
 		under("Scripts", scriptRows(s)),
 		under("Id dictionaries", idRows(s)),
+		under("Bloom filters with a window", windowRows(s)),
 		under("Memory", memoryRows(s)),
 		under("Snapshots", snapshotRows(s)),
 		under("Replication", replicationRows(s)),

@@ -49,6 +49,8 @@ func (c *Client) valueOf(key, kind string) (parts []string) {
 		return c.tdigestOf(key)
 	case "BLid-dict":
 		return c.dictOf(key)
+	case "BLbloom-w":
+		return []string{c.must("DUMP", key).Text}
 	case "list":
 		return c.ranges("LRANGE", key)
 	case "zset":

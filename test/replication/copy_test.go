@@ -25,7 +25,7 @@ func TestAFullCopyCarriesEveryKindOfValueAndSparseBitmapsCompactly(t *testing.T)
 	wire := newProxy(t, primary.Addr)
 	replica.follow(wire.addr)
 	assert.Less(t, wire.passed.Load(), int64(10_000))
-	primary.must("BM.ADD m 1 2", "ID.ASSIGN d b", "ID.MARK d m c a", "ID.FORGET d b", "BF.ADD b b")
+	primary.must("BM.ADD m 1 2", "ID.ASSIGN d b", "ID.MARK d m c a", "ID.FORGET d b", "BF.RESERVE w 0.01 100 WINDOW 1", "BF.MADD w a b", "BF.ADD b b")
 	replica.equals(primary)
 }
 

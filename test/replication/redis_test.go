@@ -102,6 +102,7 @@ func TestRedisIsSentStandardCommandsAndTheRestAreRefused(t *testing.T) {
 		require.NoError(t, primary.Do("BM.IMPORT", "e", primary.must("BM.EXPORT a")).Err())
 		assert.Contains(t, primary.say("ID.ASSIGN ids a"), "dictionaries of ids")
 		assert.Contains(t, primary.say("ID.MARK ids day a"), "dictionaries of ids")
+		assert.Contains(t, primary.say("BF.RESERVE w 0.01 100 WINDOW 60"), "Bloom filters with a window")
 		assert.Contains(t, primary.say("CMS.INITBYDIM s 5 5"), "replicas-have-redisbloom")
 		assert.Contains(t, primary.Do("RESTORE", "ids", "0", bitloom(t).must("ID.ASSIGN ids a", "DUMP ids")).Text, "dictionaries of ids")
 		replica.equals(primary)
@@ -122,7 +123,7 @@ func TestRedisNeverResumesOverWritesThatItLacks(t *testing.T) {
 func TestAFullCopyThatRedisCouldNotLoadIsRefusedWithTheReason(t *testing.T) {
 	t.Parallel()
 	primary := bitloom(t)
-	for write, reason := range map[string]string{"ID.ASSIGN k a": "dictionaries", "BF.ADD k a": "RedisBloom", "HSETEX k EX 99 FIELDS 1 f v": "Redis 8"} {
+	for write, reason := range map[string]string{"ID.ASSIGN k a": "dictionaries", "BF.ADD k a": "RedisBloom", "BF.RESERVE k 0.01 9 WINDOW 9": "with a window", "HSETEX k EX 99 FIELDS 1 f v": "Redis 8"} {
 		primary.must("DEL k", write)
 		assert.Contains(t, primary.another().say("PSYNC ? -1"), reason)
 	}

@@ -30,6 +30,7 @@ var samples = map[string]sample{
 	"stream":      {"XADD k 1-1 a 1\nXGROUP CREATE k g 0\nXREADGROUP GROUP g ann STREAMS k >", "XADD k 2-1 a 2", "xadd"},
 	"ids":         {"ID.ASSIGN k ann bob", "ID.ASSIGN k cat", ""},
 	"bloom":       {"BF.MADD k ann bob", "BF.ADD k cat", ""},
+	"bloomwindow": {"BF.RESERVE k 0.01 100 WINDOW 86400\nBF.MADD k ann bob", "BF.ADD k cat", ""},
 	"cuckoo":      {"CF.ADD k ann", "CF.ADD k cat", ""},
 	"countmin":    {"CMS.INITBYDIM k 20 3\nCMS.INCRBY k ann 2", "CMS.INCRBY k cat 1", ""},
 	"topk":        {"TOPK.RESERVE k 3\nTOPK.ADD k ann", "TOPK.ADD k cat", ""},

@@ -14,6 +14,7 @@ const (
 	FieldExpiry
 	RedisBloom
 	NewStreams
+	Windows
 
 	// Count is the number of features.
 	Count = iota
@@ -31,6 +32,7 @@ var descriptions = [Count]string{
 	"hash fields that expire, which need Redis 8",
 	"filters or sketches, which need RedisBloom (if every replica has it, set replicas-have-redisbloom)",
 	"the stream commands and options of Redis 8.2 to 8.8 (if every replica has them, set replicas-have-new-streams)",
+	"Bloom filters with a window, which only Bitloom has",
 }
 
 // If returns s if the condition holds, and otherwise None.

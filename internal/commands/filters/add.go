@@ -64,7 +64,7 @@ type spec[F filter] interface {
 // check, and a new one that does not is never stored.
 func open[F filter, S spec[F]](c *command.Call, key keyspace.Key, ifMissing *S, check func(F) error) (f F, created bool, err error) {
 	f, found, err := keyspace.Edit[F](c.Tx, key)
-	if found || ifMissing == nil {
+	if found || err != nil || ifMissing == nil {
 		if f, err = required(f, found, err); err == nil {
 			err = check(f)
 		}

@@ -13,7 +13,7 @@ func bloomAdd(c *command.Call) error {
 	key, items := c.Args.Key(), c.Args.Rest()
 	f, created, err := open(c, key, new(defaultBloom(c)), anyFilter[bloomfilter.Value])
 	if err != nil {
-		return err
+		return addToWindowed(c, key, items[0], err)
 	}
 	o := addToBloom(c, f, bloomHash(c, items[0]))
 	announceAdds(c, key, created, items, o)
@@ -58,7 +58,7 @@ func bloomInsert(c *command.Call) error {
 func addAllToBloom(c *command.Call, key keyspace.Key, ifMissing *bloomSpec, items [][]byte) error {
 	f, created, err := open(c, key, ifMissing, anyFilter[bloomfilter.Value])
 	if err != nil {
-		return err
+		return addAllToWindowed(c, key, items, err)
 	}
 	outcomes := make([]outcome, 0, usualBatch)
 	wereNew, _ := f.AddEach(make([]bool, 0, usualBatch), items, c.Tx.Reserve)

@@ -4,9 +4,12 @@ import (
 	"errors"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/bloomfilter"
 	"github.com/bitloom/bitloom/pkg/bloom"
 )
+
+const errUncreated command.Error = "ERR could not create filter"
 
 type bloomSpec struct {
 	capacity   int
@@ -27,7 +30,7 @@ func (s bloomSpec) build(c *command.Call) (bloomfilter.Value, error) {
 	}
 	f, err := bloom.New(s.capacity, s.errorRate, options...)
 	if errors.Is(err, bloom.ErrTooLarge) {
-		err = command.Error("ERR could not create filter")
+		err = errUncreated
 	}
 	return bloomfilter.Value{Filter: f}, err
 }
@@ -43,14 +46,23 @@ func (s bloomSpec) commands() (prefix string, reserveArgs []any) {
 	return "BF.", reserveArgs
 }
 
-func bloomReserve(c *command.Call) error {
-	if c.Args.Len() > 6 {
-		return c.ArityError()
-	}
+// parseReserve reads the arguments of BF.RESERVE that come before its options.
+func parseReserve(c *command.Call) (keyspace.Key, bloomSpec) {
 	key, s := c.Args.Key(), defaultBloom(c)
 	s.errorRate = parseErrorRate(c, c.Args.Bytes(), "ERR bad error rate", "ERR error rate must be in the range (0.000000, 1.000000)")
 	s.capacity = parseInt(c, c.Args.Bytes(), "ERR bad capacity")
 	checkRange(c, s.capacity, 1, maxCapacity, "ERR capacity must be in the range [1, 1073741824]")
+	return key, s
+}
+
+func bloomReserve(c *command.Call) error {
+	if asksForWindow(c.Args.All()) && !c.Replaying() { // a replayed one comes from a server that ignored the option
+		return reserveWindowed(c)
+	}
+	if c.Args.Len() > 6 {
+		return c.ArityError()
+	}
+	key, s := parseReserve(c)
 	_, s.nonScaling = findOption(c, "NONSCALING")
 	if s.nonScaling { // no setting may show in its dump, or the journal could not make it again
 		s.expansion = bloom.DefaultExpansion

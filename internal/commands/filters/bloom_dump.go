@@ -13,10 +13,11 @@ import (
 const errBadData command.Error = "ERR received bad data"
 
 func bloomScanDump(c *command.Call) error {
-	f, err := required(keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key()))
+	key := c.Args.Key()
+	f, err := required(keyspace.Read[bloomfilter.Value](c.Tx, key))
 	iterator := parseInt(c, c.Args.Bytes(), "Second argument must be numeric")
 	if err := cmp.Or(err, c.Args.Done()); err != nil {
-		return err
+		return refuseWindowed(c, key, err, cannotDump)
 	}
 	if !replyDump(c, f, iterator) {
 		c.Reply.Bulk(nil)
@@ -31,6 +32,8 @@ func bloomLoadChunk(c *command.Call) error {
 	}
 	f, err := required(keyspace.Edit[bloomfilter.Value](c.Tx, key))
 	switch {
+	case errors.Is(err, keyspace.ErrWrongType):
+		return refuseWindowed(c, key, err, cannotDump)
 	case err != nil && iterator == headerIterator:
 		return reserve(c, key, func() (bloomfilter.Value, error) {
 			f, err := bloom.LoadHeader(data, c.Tx.Reserve)

@@ -14,7 +14,7 @@ func bloomMerge(c *command.Call) error {
 	key := c.Args.Key()
 	dest, found, err := keyspace.Edit[bloomfilter.Value](c.Tx, key)
 	if err != nil {
-		return err
+		return refuseWindowed(c, key, err, cannotMerge)
 	}
 	sources, names, err := readSources(c)
 	switch {
@@ -44,7 +44,7 @@ func readSources(c *command.Call) (sources []*bloom.Filter, names [][]byte, err 
 		key := c.Args.Key()
 		f, found, err := keyspace.Read[bloomfilter.Value](c.Tx, key)
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, refuseWindowed(c, key, err, cannotMerge)
 		}
 		if found {
 			sources, names = append(sources, f.Filter), append(names, key.Name)

@@ -2,6 +2,7 @@ package filters
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -15,13 +16,17 @@ import (
 // bloomPrefetch serves every command whose last argument is an item. One with
 // more items fetches the others as it runs.
 func bloomPrefetch(object value.Object, args [][]byte) (none command.Hint) {
-	f, ok := object.(bloomfilter.Value)
-	if !ok {
-		return none
+	switch f := object.(type) {
+	case bloomfilter.Value:
+		h := bloom.HashOf(args[len(args)-1])
+		f.Prefetch(h)
+		return h.Words()
+	case bloomfilter.Windowed:
+		h := bloom.HashOf(args[len(args)-1])
+		f.Prefetch(h)
+		return h.Words()
 	}
-	h := bloom.HashOf(args[len(args)-1])
-	f.Prefetch(h)
-	return h.Words()
+	return none
 }
 
 // bloomHash returns the hash of a command's only item, which bloomPrefetch may have taken already.
@@ -33,49 +38,86 @@ func bloomHash(c *command.Call, item []byte) bloom.Hash {
 }
 
 func bloomExists(c *command.Call) error {
-	f, found, _ := keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key())
-	c.Reply.Bool(found && f.ContainsHash(bloomHash(c, c.Args.Bytes())))
+	switch f := held(c).(type) {
+	case bloomfilter.Value:
+		c.Reply.Bool(f.ContainsHash(bloomHash(c, c.Args.Bytes())))
+	case bloomfilter.Windowed:
+		c.Reply.Bool(f.ContainsHash(bloomHash(c, c.Args.Bytes()), c.Tx.Now()))
+	default:
+		c.Reply.Bool(false)
+	}
 	return nil
 }
 
-func bloomCard(c *command.Call) error {
-	f, found, err := keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key())
-	switch {
-	case found:
-		c.Reply.Int(f.Len())
-	case err == nil:
-		c.Reply.Int(0)
+// readBloom returns a filter of either kind. The other result is nil.
+func readBloom(c *command.Call) (*bloom.Filter, *bloom.Windowed, error) {
+	item, found := c.Tx.Get(c.Args.Key())
+	switch f := item.Object.(type) {
+	case bloomfilter.Value:
+		return f.Filter, nil, nil
+	case bloomfilter.Windowed:
+		return nil, f.Windowed, nil
 	}
-	return err
+	if found {
+		return nil, nil, keyspace.ErrWrongType
+	}
+	return nil, nil, errNotFound
 }
 
-// bloomInfoWords pick one field of BF.INFO, in the order of the fields.
-var bloomInfoWords = []string{"CAPACITY", "SIZE", "FILTERS", "ITEMS", "EXPANSION"}
+func bloomCard(c *command.Call) error {
+	switch f, w, err := readBloom(c); {
+	case f != nil:
+		c.Reply.Int(f.Len())
+	case w != nil:
+		c.Reply.Int(w.Len(c.Tx.Now()))
+	case errors.Is(err, errNotFound):
+		c.Reply.Int(0)
+	default:
+		return err
+	}
+	return nil
+}
+
+// bloomInfoWords pick one field of BF.INFO, in the order of the fields. A plain filter lacks the last.
+var bloomInfoWords = []string{"CAPACITY", "SIZE", "FILTERS", "ITEMS", "EXPANSION", windowWord}
+
+func bloomFields(capacity, size, links, items, expansion int) []field {
+	return []field{
+		{"Capacity", capacity},
+		{"Size", size},
+		{"Number of filters", links},
+		{"Number of items inserted", items},
+		{"Expansion rate", cmp.Or(expansion, null)},
+	}
+}
 
 func bloomInfo(c *command.Call) error {
 	if c.Args.Len() > 2 {
 		return c.ArityError()
 	}
-	f, err := required(keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key()))
-	if err != nil {
+	switch f, w, err := readBloom(c); {
+	case err != nil:
 		return err
-	}
-	if c.Args.Word(rateWord) {
+	case w != nil && c.Args.Word(rateWord):
+		replyRate(c, w.FalsePositiveRate(c.Tx.Now()))
+	case w != nil:
+		l := w.Layout()
+		return replyInfo(c, append(bloomFields(int(l.Capacity), w.Size(), 1, w.Len(c.Tx.Now()), 0), field{"Window", int(l.Seconds)}))
+	case c.Args.Word(rateWord):
 		replyRate(c, f.FalsePositiveRate())
-		return nil
+	default:
+		return replyInfo(c, bloomFields(f.Capacity(), f.Size(), len(f.Links()), f.Len(), f.Expansion()))
 	}
-	fields := []field{
-		{"Capacity", f.Capacity()},
-		{"Size", f.Size()},
-		{"Number of filters", len(f.Links())},
-		{"Number of items inserted", f.Len()},
-		{"Expansion rate", cmp.Or(f.Expansion(), null)},
-	}
+	return nil
+}
+
+// replyInfo writes all the fields, or the one that the next argument picks.
+func replyInfo(c *command.Call, fields []field) error {
 	if !c.Args.More() {
 		replyFields(c, fields...)
 		return nil
 	}
-	switch i := slices.IndexFunc(bloomInfoWords, c.Args.Word); {
+	switch i := slices.IndexFunc(bloomInfoWords[:len(fields)], c.Args.Word); {
 	case i < 0:
 		return command.Error("Invalid information value")
 	case c.Reply.RESP3:
@@ -88,9 +130,17 @@ func bloomInfo(c *command.Call) error {
 }
 
 func bloomDebug(c *command.Call) error {
-	f, err := required(keyspace.Read[bloomfilter.Value](c.Tx, c.Args.Key()))
+	f, w, err := readBloom(c)
 	if err != nil {
 		return err
+	}
+	if w != nil {
+		l := w.Layout()
+		c.Reply.Array(2)
+		c.Reply.BulkString(fmt.Sprintf("size:%d", w.Len(c.Tx.Now())))
+		c.Reply.BulkString(fmt.Sprintf("bytes:%d lines-per-item:%d capacity:%d ratio:%.6g window:%d",
+			l.Lines*bloom.LineLen, l.LinesPerItem, l.Capacity, l.ErrorRate, l.Seconds))
+		return nil
 	}
 	links := f.Links()
 	c.Reply.Array(1 + len(links))

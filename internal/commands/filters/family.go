@@ -2,15 +2,13 @@
 //
 // They parse as loosely as RedisBloom does and fail with its texts, many of which
 // have no error code. What they journal replays to the same state there too, but for
-// BF.MERGE, which RedisBloom lacks.
+// BF.MERGE and filters with a window, which RedisBloom lacks.
 package filters
 
 import (
 	"github.com/bitloom/bitloom/internal/base/feature"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/restate"
-	"github.com/bitloom/bitloom/internal/types/bloomfilter"
-	"github.com/bitloom/bitloom/internal/types/cuckoofilter"
 )
 
 const (
@@ -21,8 +19,8 @@ const (
 
 // Family is the filter commands.
 var Family = command.Family{Group: "module", Commands: []command.Command{
-	{Name: "bf.reserve", Arity: -4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "bloom fast", Run: bloomReserve,
-		Syntax: "key error-rate capacity [EXPANSION expansion] [NONSCALING]", Summary: "Creates an empty Bloom filter."},
+	{Name: "bf.reserve", Arity: -4, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: asReserved, ACL: "bloom fast", Run: bloomReserve,
+		Syntax: "key error-rate capacity [EXPANSION expansion] [NONSCALING] [WINDOW seconds]", Summary: "Creates an empty Bloom filter. With a window, which only Bitloom has, it forgets each item that long after its last add."},
 	{Name: "bf.add", Arity: 3, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "bloom", Run: bloomAdd, Prefetch: bloomPrefetch,
 		Syntax: "key item", Summary: "Adds an item to a Bloom filter and tells whether it was new."},
 	{Name: "bf.madd", Arity: -3, Flags: write, Keys: command.OneKey, Use: command.Updates, Replica: redisBloom, ACL: "bloom", Run: bloomMAdd, Prefetch: bloomPrefetch,
@@ -32,12 +30,12 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Summary: "Adds items to a Bloom filter, creating it with the given options."},
 	{Name: "bf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom", Run: bloomExists, Prefetch: bloomPrefetch,
 		Syntax: "key item", Summary: "Tells whether a Bloom filter probably holds an item."},
-	{Name: "bf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom", Run: existsEach[bloomfilter.Value], Prefetch: bloomPrefetch,
+	{Name: "bf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom", Run: bloomMExists, Prefetch: bloomPrefetch,
 		Syntax: "key item [item ...]", Summary: "Tells which items a Bloom filter probably holds."},
 	{Name: "bf.card", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom fast", Run: bloomCard,
 		Syntax: "key", Summary: "Returns how many items were new to a Bloom filter."},
 	{Name: "bf.info", Arity: -2, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom fast", Run: bloomInfo,
-		Syntax: "key [CAPACITY|SIZE|FILTERS|ITEMS|EXPANSION|FPRATE]", Summary: "Describes a Bloom filter, or estimates its false-positive rate."},
+		Syntax: "key [CAPACITY|SIZE|FILTERS|ITEMS|EXPANSION|WINDOW|FPRATE]", Summary: "Describes a Bloom filter, or estimates its false-positive rate."},
 	{Name: "bf.merge", Arity: -3, Flags: write, Keys: command.AllKeys, Use: command.Updates, OtherUse: command.Reads, Replica: asRestored, ACL: "bloom", Run: bloomMerge,
 		Syntax: "destination source [source ...]", Summary: "Adds the items of Bloom filters of one shape to another."},
 	{Name: "bf.debug", Arity: 2, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "bloom", Run: bloomDebug,
@@ -60,7 +58,7 @@ var Family = command.Family{Group: "module", Commands: []command.Command{
 		Syntax: cuckooInsertSyntax, Summary: "Adds the items that a cuckoo filter does not hold."},
 	{Name: "cf.exists", Arity: 3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cuckoo", Run: cuckooExists, Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Tells whether a cuckoo filter probably holds an item."},
-	{Name: "cf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cuckoo", Run: existsEach[cuckoofilter.Value], Prefetch: cuckooPrefetch,
+	{Name: "cf.mexists", Arity: -3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cuckoo", Run: cuckooMExists, Prefetch: cuckooPrefetch,
 		Syntax: "key item [item ...]", Summary: "Tells which items a cuckoo filter probably holds."},
 	{Name: "cf.count", Arity: 3, Flags: read, Keys: command.OneKey, Use: command.Inspects, ACL: "cuckoo", Run: cuckooCount, Prefetch: cuckooPrefetch,
 		Syntax: "key item", Summary: "Estimates the copies of an item in a cuckoo filter, never too low."},
@@ -84,6 +82,7 @@ const cuckooInsertSyntax = "key [CAPACITY capacity] [NOCREATE] ITEMS item [item 
 
 var (
 	redisBloom  = &command.Replication{Needs: feature.RedisBloom}
+	asReserved  = &command.Replication{Needs: feature.RedisBloom, NeedsIn: needsToReserve, Restate: restate.FirstKey}
 	asCuckooDel = &command.Replication{Needs: feature.RedisBloom, Rewritten: true}
 	asRestored  = &command.Replication{Needs: feature.RedisBloom | feature.Extensions, Restate: restate.FirstKey}
 )

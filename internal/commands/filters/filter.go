@@ -29,7 +29,7 @@ type filter interface {
 }
 
 // required turns the result of a lookup into an error if the key is missing.
-func required[F filter](f F, found bool, err error) (F, error) {
+func required[F value.Object](f F, found bool, err error) (F, error) {
 	if err == nil && !found {
 		err = errNotFound
 	}
@@ -37,19 +37,26 @@ func required[F filter](f F, found bool, err error) (F, error) {
 }
 
 // create stores the filter that build makes, under a key that must be free.
-func create[F filter](c *command.Call, key keyspace.Key, build func() (F, error)) (F, error) {
-	f, found, err := keyspace.Read[F](c.Tx, key)
-	if found {
-		err = errExists
+func create[F value.Object](c *command.Call, key keyspace.Key, build func() (F, error)) (F, error) {
+	var none F
+	switch item, found := c.Tx.Get(key); {
+	case item.Object != nil && sameFamily(item.Object.Type(), none.Type()):
+		return none, errExists
+	case found:
+		return none, keyspace.ErrWrongType
 	}
-	if err == nil {
-		f, err = build()
-	}
+	f, err := build()
 	if err == nil {
 		c.Tx.Put(key, keyspace.Item{Object: f})
 		c.Tx.Changed(key, keyspace.NoEvent)
 	}
 	return f, err
+}
+
+// sameFamily reports whether two types share their commands.
+func sameFamily(a, b *value.Type) bool {
+	isBloom := func(t *value.Type) bool { return t == bloomfilter.Type || t == bloomfilter.WindowedType }
+	return a == b || isBloom(a) && isBloom(b)
 }
 
 // reserve is create as a whole command.
@@ -61,31 +68,46 @@ func reserve[F filter](c *command.Call, key keyspace.Key, build func() (F, error
 	return nil
 }
 
-// existsEach is BF.MEXISTS and CF.MEXISTS. In RedisBloom a key of another type holds no item,
-// and that is not an error.
-func existsEach[F filter](c *command.Call) error {
-	f, found, _ := keyspace.Read[F](c.Tx, c.Args.Key())
+// held returns the object of a key, or nil. In RedisBloom a key of another type holds no
+// item, and that is not an error.
+func held(c *command.Call) value.Object {
+	item, _ := c.Tx.Get(c.Args.Key())
+	return item.Object
+}
+
+func bloomMExists(c *command.Call) error {
+	switch f := held(c).(type) {
+	case bloomfilter.Value, bloomfilter.Windowed:
+		return replyEach(c, f)
+	}
+	return replyEach(c, nil)
+}
+
+func cuckooMExists(c *command.Call) error {
+	if f, ok := held(c).(cuckoofilter.Value); ok {
+		return replyEach(c, f)
+	}
+	return replyEach(c, nil)
+}
+
+// replyEach says whether a filter, which may be nil, holds each of the remaining arguments.
+func replyEach(c *command.Call, f value.Object) error {
 	items := c.Args.Rest()
 	c.Reply.Array(len(items))
-	if !found {
-		for range items {
-			c.Reply.Bool(false)
-		}
-		return nil
-	}
 	var room [usualBatch]bool
 	for some := range slices.Chunk(items, len(room)) {
-		for _, held := range containsEach(f, room[:0], some) {
-			c.Reply.Bool(held)
+		found := room[:len(some)]
+		switch f := f.(type) { // room would move to the heap in a call through an interface
+		case bloomfilter.Value:
+			found = f.ContainsEach(room[:0], some)
+		case bloomfilter.Windowed:
+			found = f.ContainsEach(room[:0], some, c.Tx.Now())
+		case cuckoofilter.Value:
+			found = f.ContainsEach(room[:0], some)
+		}
+		for _, isHeld := range found {
+			c.Reply.Bool(isHeld)
 		}
 	}
 	return nil
-}
-
-// containsEach names the types, since dst would move to the heap in a call through an interface.
-func containsEach(f filter, dst []bool, items [][]byte) []bool {
-	if b, ok := f.(bloomfilter.Value); ok {
-		return b.ContainsEach(dst, items)
-	}
-	return f.(cuckoofilter.Value).ContainsEach(dst, items)
 }

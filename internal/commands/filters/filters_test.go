@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,11 +39,12 @@ type server struct {
 	store    *keyspace.Store
 	settings *config.Live
 	log      bytes.Buffer
+	now      time.Time
 }
 
 func newServer(machine int64) *server {
-	s := &server{settings: config.NewLive(config.Default())}
-	s.store = keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(machine), Journal: journal.New(&s.log)})
+	s := &server{settings: config.NewLive(config.Default()), now: time.UnixMilli(1_800_000_000_000)}
+	s.store = keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(machine), Journal: journal.New(&s.log), Clock: func() time.Time { return s.now }})
 	s.Session = dispatch.NewSession(command.NewTable(Family), s.store, s.settings)
 	return s
 }
@@ -69,6 +71,15 @@ func (s *server) journalled(t *testing.T) (commands [][][]byte) {
 	}
 }
 
+func (s *server) journalledText(t *testing.T) string {
+	t.Helper()
+	var lines []string
+	for _, args := range s.journalled(t) {
+		lines = append(lines, string(bytes.Join(args, []byte(" "))))
+	}
+	return strings.Join(lines, "; ")
+}
+
 // dump returns all of the filter under a key, however it is reached.
 func (s *server) dump(name string) []byte {
 	s.Tx.Lock(s.store.AllShards())
@@ -78,6 +89,9 @@ func (s *server) dump(name string) []byte {
 		return pagedtest.Dump(f.Filter)
 	case cuckoofilter.Value:
 		return pagedtest.Dump(f.Filter)
+	case bloomfilter.Windowed:
+		data, _ := f.MarshalBinary()
+		return data
 	}
 	return nil
 }
@@ -109,11 +123,7 @@ func TestTheJournalSpellsOutDefaultsAndOmitsWhatChangedNothing(t *testing.T) {
 		{"CF.ADD s a", ""},
 	} {
 		s.do(step.sent)
-		var lines []string
-		for _, args := range s.journalled(t) {
-			lines = append(lines, string(bytes.Join(args, []byte(" "))))
-		}
-		assert.Equal(t, step.journalled, strings.Join(lines, "; "), step.sent)
+		assert.Equal(t, step.journalled, s.journalledText(t), step.sent)
 	}
 }
 
@@ -159,7 +169,7 @@ func TestAFilterThatDoesNotFitIsNotMade(t *testing.T) {
 	s := newServer(small)
 	for _, line := range []string{
 		"BF.RESERVE f 0.01 10000000", "BF.INSERT f CAPACITY 10000000 ITEMS a",
-		"CF.RESERVE f 10000000", "CF.INSERT f CAPACITY 10000000 ITEMS a",
+		"BF.RESERVE f 0.01 1000000 WINDOW 60", "CF.RESERVE f 10000000", "CF.INSERT f CAPACITY 10000000 ITEMS a",
 	} {
 		assert.Equal(t, oom, s.do(line), line)
 	}

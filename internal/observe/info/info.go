@@ -97,6 +97,7 @@ func (r *report) persistence() {
 	r.add("rdb_last_load_keys_loaded", s.LoadedKeys)
 	r.add("rdb_compact_bitmaps", bit(s.Compact))
 	r.add("rdb_id_dictionaries", s.Dicts)
+	r.add("rdb_windowed_filters", s.Windows)
 	r.add("aof_enabled", bit(s.LogOn))
 	r.add("aof_rewrite_in_progress", bit(rewriting))
 	r.add("aof_rewrite_scheduled", bit(s.Rewrite.Scheduled && !rewriting))

@@ -12,6 +12,8 @@ import (
 type Survey struct {
 	// Dicts counts the dictionaries of ids, which Redis cannot load in any format.
 	Dicts int
+	// Windows counts the Bloom filters with a window, which it cannot load either.
+	Windows int
 	// Needs is what a replica must support to load the objects in the portable format.
 	Needs feature.Set
 
@@ -30,6 +32,9 @@ func (s *Survey) Add(o value.Object) {
 	s.leastVersion = max(s.leastVersion, cmp.Or(form.Fallback, form).Version)
 	if form.Needs&feature.Dictionaries != 0 {
 		s.Dicts++
+	}
+	if form.Needs&feature.Windows != 0 {
+		s.Windows++
 	}
 	if plainLen := o.Type().PlainLen; plainLen != nil {
 		s.flatSize += int64(plainLen(o))
