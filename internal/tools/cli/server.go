@@ -48,3 +48,13 @@ func Connect(ctx context.Context, option, address string) (*Server, error) {
 	namesDB := parsed.Query().Has("db") || parsed.Scheme != "unix" && strings.Trim(parsed.Path, "/") != ""
 	return &Server{client, parsed.Redacted(), namesDB}, nil
 }
+
+// Command returns the words of a command that ends in many items. It points
+// at them, because putting an item itself into an interface allocates.
+func Command[T string | int](items []T, head ...any) []any {
+	words := append(make([]any, 0, len(head)+len(items)), head...)
+	for i := range items {
+		words = append(words, &items[i])
+	}
+	return words
+}

@@ -142,11 +142,7 @@ func (d Dictionary) Covers(ctx context.Context, bitmap string) error {
 	return ErrForeign
 }
 
-func ask[T any](ctx context.Context, d Dictionary, command string, items []T) ([]any, error) {
-	words := append(make([]any, 0, 2+len(items)), command, d.key)
-	for i := range items {
-		words = append(words, &items[i]) // a pointer goes into an interface without an allocation
-	}
-	replies, err := d.server.Do(ctx, words...).Slice()
+func ask[T string | int](ctx context.Context, d Dictionary, command string, items []T) ([]any, error) {
+	replies, err := d.server.Do(ctx, cli.Command(items, command, d.key)...).Slice()
 	return replies, d.blame(err)
 }

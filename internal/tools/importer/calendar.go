@@ -45,18 +45,6 @@ type layout struct {
 	precision
 }
 
-// layouts are ISO 8601 and the forms of it that warehouses write. Each also takes a fraction of a second.
-var layouts = func() []layout {
-	all := []layout{{time.DateOnly, dateOnly}, {"20060102", dateOnly}}
-	for _, clock := range []string{"2006-01-02T15:04:05", time.DateTime, "2006-01-02T15:04", "2006-01-02 15:04", "20060102T150405"} {
-		all = append(all, layout{clock, wallClock})
-		for _, offset := range []string{"Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " Z07", " UTC"} {
-			all = append(all, layout{clock + offset, instant})
-		}
-	}
-	return all
-}()
-
 // errNoOffset is no fault of one row, so --skip-bad does not hide it.
 var errNoOffset = errors.New("has no offset, so say with --input-zone which zone's clocks it was read from, such as UTC")
 
@@ -65,13 +53,12 @@ type calendar struct {
 	zone      *time.Location
 	inputZone *time.Location // nil if times must have an offset
 	custom    layout         // from --time-format
-	recent    layout         // the next row is likely to have it too
 	// A number outside these Unix times is more likely a date without separators, or a spreadsheet's serial number.
 	earliest, latest int64
 }
 
 func newCalendar(zone, inputZone, format string) (c *calendar, err error) {
-	c = &calendar{recent: layouts[0], earliest: newYear(1990).Unix(), latest: time.Now().AddDate(5, 0, 0).Unix()}
+	c = &calendar{earliest: newYear(1990).Unix(), latest: time.Now().AddDate(5, 0, 0).Unix()}
 	if c.zone, err = time.LoadLocation(zone); err != nil {
 		return nil, fmt.Errorf("--zone must be a name such as Asia/Shanghai: %w", err)
 	}
@@ -145,14 +132,8 @@ func (c *calendar) parse(text string) (time.Time, precision, error) {
 	if t, ok := c.parseEpoch(text); ok {
 		return t, instant, nil
 	}
-	if t, err := time.ParseInLocation(c.recent.text, text, time.UTC); err == nil {
-		return t, c.recent.precision, nil
-	}
-	for _, l := range layouts {
-		if t, err := time.ParseInLocation(l.text, strings.ToUpper(text), time.UTC); err == nil {
-			c.recent = l
-			return t, l.precision, nil
-		}
+	if t, known, ok := parseISO8601(text); ok {
+		return t, known, nil
 	}
 	if isRounded(text) {
 		return time.Time{}, 0, errRounded

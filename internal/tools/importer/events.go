@@ -82,13 +82,14 @@ func (p *eventParser) add(b *batch, values []string) error {
 			return p.blame(values, at, err)
 		}
 	}
+	whole := b.keep(id)
 	for i := range p.targets {
-		g, member := p.groupOf(b, i, when, values), id
+		g, member := p.groupOf(b, i, when, values), whole
 		if p.offsets && !g.hll {
-			member = offset
+			member.start += uint32(len(id) - len(offset))
 		}
-		g.ids = g.ids.with(member)
-		b.size += 2 + len(member)
+		g.ids = append(g.ids, member)
+		b.size += memberSize
 	}
 	p.first, p.last = min(p.first, when), max(p.last, when)
 	return nil
@@ -139,7 +140,7 @@ func (p *eventParser) groupOf(b *batch, target int, when day, values []string) *
 		name = binary.LittleEndian.AppendUint32(name, uint32(when))
 	}
 	for _, at := range t.columns {
-		name = idList(name).with(values[at])
+		name = appendCounted(name, values[at])
 	}
 	p.name = name
 	if g := b.byName[string(name)]; g != nil {

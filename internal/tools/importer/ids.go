@@ -96,14 +96,13 @@ func (r *idReader) watchForZeros(digits string) error {
 	return nil
 }
 
-// offsetOf spells an id as the server takes an offset.
+// offsetOf drops leading zeros, which the server does not take in an offset.
 func offsetOf(id string) (string, error) {
-	n, err := strconv.ParseUint(id, 10, 32)
-	switch {
-	case err != nil:
+	if _, err := strconv.ParseUint(id, 10, 32); err != nil {
 		return "", fmt.Errorf("is not an offset from 0 to %d; --dict takes ids of any spelling", uint32(math.MaxUint32))
-	case id[0] == '0':
-		return strconv.FormatUint(n, 10), nil
+	}
+	for len(id) > 1 && id[0] == '0' {
+		id = id[1:]
 	}
 	return id, nil
 }

@@ -18,7 +18,10 @@ type spilledKey struct {
 	extents []extent
 }
 
-type extent struct{ offset, length int64 }
+type extent struct {
+	offset int64
+	length int
+}
 
 func newSpill() (*spill, error) {
 	file, err := cli.TempFile()
@@ -28,31 +31,39 @@ func newSpill() (*spill, error) {
 func (s *spill) add(b *batch) error {
 	joined := make([]byte, 0, b.size)
 	for _, g := range b.groups {
-		s.keys[g.key] = spilledKey{g.hll, append(s.keys[g.key].extents, extent{s.size, int64(len(g.ids))})}
-		joined, s.size = append(joined, g.ids...), s.size+int64(len(g.ids))
+		start := len(joined)
+		for ids := range b.chunks(g) {
+			for _, id := range ids {
+				joined = appendCounted(joined, id)
+			}
+		}
+		added := extent{s.size + int64(start), len(joined) - start}
+		s.keys[g.key] = spilledKey{g.hll, append(s.keys[g.key].extents, added)}
 	}
+	s.size += int64(len(joined))
 	_, err := s.file.Write(joined)
 	return err
 }
 
 // each visits a key's ids, as many at a time as one command takes.
 func (s *spill) each(key string, visit func(ids []string) error) error {
-	var list idList
-	extents := s.keys[key].extents
-	for i, e := range extents {
-		list = append(list, make([]byte, e.length)...)
-		if _, err := s.file.ReadAt(list[len(list)-int(e.length):], e.offset); err != nil {
+	var ids []string
+	for _, e := range s.keys[key].extents {
+		stored := make([]byte, e.length)
+		if _, err := s.file.ReadAt(stored, e.offset); err != nil {
 			return err
 		}
-		if len(list) < batchSize && i < len(extents)-1 {
-			continue
-		}
-		for ids := range list.chunks() {
-			if err := visit(ids); err != nil {
-				return err
+		for list := string(stored); list != ""; {
+			if len(ids) == commandIDs {
+				if err := visit(ids); err != nil {
+					return err
+				}
+				ids = ids[:0]
 			}
+			var id string
+			id, list = cutCounted(list)
+			ids = append(ids, id)
 		}
-		list = list[:0]
 	}
-	return nil
+	return visit(ids)
 }

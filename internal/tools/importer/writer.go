@@ -25,7 +25,7 @@ func (w *writer) write(ctx context.Context, b *batch) error {
 	var owners []*group
 	pipe := w.server.Pipeline()
 	for _, g := range b.groups {
-		for ids := range g.ids.chunks() {
+		for ids := range b.chunks(g) {
 			pipe.Do(ctx, w.command(g, ids)...)
 			owners, w.begun = append(owners, g), true
 		}
@@ -46,11 +46,11 @@ func (w *writer) write(ctx context.Context, b *batch) error {
 func (w *writer) command(g *group, ids []string) []any {
 	switch {
 	case g.hll:
-		return command(ids, "PFADD", g.key)
+		return cli.Command(ids, "PFADD", g.key)
 	case w.dict != "":
-		return command(ids, "ID.MARK", w.dict, g.key)
+		return cli.Command(ids, "ID.MARK", w.dict, g.key)
 	}
-	return command(ids, "BM.ADD", g.key)
+	return cli.Command(ids, "BM.ADD", g.key)
 }
 
 // checkKinds refuses to treat a HyperLogLog as a bitmap. The server would allow it, since both are strings.

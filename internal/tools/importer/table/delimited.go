@@ -2,12 +2,13 @@ package table
 
 import (
 	"bufio"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/bitloom/bitloom/internal/tools/cli"
 )
 
 const (
@@ -16,22 +17,12 @@ const (
 	maxTitleLines = 100
 )
 
-var errOpenQuote = errors.New("a quote is not closed, so the rows after it cannot be told apart")
-
 // A header is the first line that names all the wanted columns, under one of the delimiters.
 type header struct {
 	offset, linesAbove int
-	delimiter          rune
+	delimiter          byte
 	names              []string
 	positions          []int
-}
-
-func newCSVReader(in io.Reader, delimiter rune) *csv.Reader {
-	r := csv.NewReader(in)
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = delimiter, -1, true
-	// Databases write quotes into tab-separated values as they are.
-	r.LazyQuotes, r.TrimLeadingSpace = delimiter == '\t', delimiter != '\t'
-	return r
 }
 
 // findHeader explains a failure by the line that looks most like a header.
@@ -42,7 +33,7 @@ func findHeader(head string, wanted []string) (header, error) {
 	var h, closest header
 	failure := errors.New("it is not CSV, TSV, JSON Lines or Parquet")
 	for line := range strings.Lines(head) {
-		for _, h.delimiter = range delimiters {
+		for _, h.delimiter = range []byte(delimiters) {
 			var err error
 			if h.names, err = newCSVReader(strings.NewReader(head[h.offset:]), h.delimiter).Read(); err != nil || isBlank(line) {
 				continue
@@ -75,37 +66,24 @@ func (s Scan) readDelimited(in *bufio.Reader, head string) error {
 	if _, err := in.Discard(h.offset); err != nil {
 		return err
 	}
-	allowance := &io.LimitedReader{R: in}
-	records := newCSVReader(allowance, h.delimiter)
+	records := newRecordReader(in, h.delimiter)
 	row := Row{Values: make([]string, len(s.Columns)), unit: "line"}
 	for {
-		allowance.N = maxRowLen
-		record, err := records.Read()
-		malformed, _ := errors.AsType[*csv.ParseError](err)
+		record, err := records.read()
+		row.number, row.Fault = h.linesAbove+record.line, record.fault
 		switch {
-		case err == nil:
-			line, _ := records.FieldPos(0)
-			row.number, row.Fault = h.linesAbove+line, nil
-		case malformed != nil:
-			row.number, row.Fault = h.linesAbove+malformed.StartLine, malformed.Err
-		case errors.Is(err, io.EOF):
+		case err == io.EOF:
 			return nil
-		default:
-			return fmt.Errorf("after %s: %w", row.Place(), err)
-		}
-		switch {
-		case allowance.N == 0:
-			return fmt.Errorf("%s: %w; is a quote not closed?", row.Place(), errLongRow)
-		case malformed != nil && malformed.Line > malformed.StartLine, records.LazyQuotes && slices.ContainsFunc(record, holdsRows):
-			return fmt.Errorf("%s: %w", row.Place(), errOpenQuote)
-		case malformed != nil:
-		case !slices.ContainsFunc(record, isFilled), h.isRepeatedBy(record):
+		case err != nil:
+			return fmt.Errorf("%s: %w", row.Place(), err)
+		case record.fault != nil:
+		case !slices.ContainsFunc(record.fields, isFilled), h.isRepeatedBy(record.fields):
 			continue
-		case len(record) != len(h.names):
-			row.Fault = fmt.Errorf("it has %d fields, and the header has %d", len(record), len(h.names))
+		case len(record.fields) != len(h.names):
+			row.Fault = fmt.Errorf("it has %s, and the header has %d", cli.Count(len(record.fields), "field"), len(h.names))
 		default:
 			for i, at := range h.positions {
-				row.Values[i] = strings.TrimSpace(record[at])
+				row.Values[i] = strings.TrimSpace(record.fields[at])
 			}
 		}
 		if err := s.Visit(&row); err != nil {
@@ -116,11 +94,6 @@ func (s Scan) readDelimited(in *bufio.Reader, head string) error {
 
 func isBlank(text string) bool  { return strings.TrimSpace(text) == "" }
 func isFilled(text string) bool { return !isBlank(text) }
-
-// holdsRows recognises a tab-separated field whose opening quote has swallowed later lines.
-func holdsRows(field string) bool {
-	return strings.Contains(field, "\n") && strings.Contains(field, "\t")
-}
 
 // isRepeatedBy recognises the header itself, which comes again where files were joined.
 func (h *header) isRepeatedBy(record []string) bool {
