@@ -76,14 +76,16 @@ func numbered(pattern string, n int) string {
 type plant struct{ key, setup, change, finding string }
 
 var corePlants = []plant{
-	{"登录:甲", "SET @ x", "SET @ y", "the value differs"},
+	{"登录:甲", "SET @ secret", "SET @ 秘密", "the value differs"},
+	{"day", "BITFIELD @ SET u8 0 112", "BITFIELD @ SET u16 0 12543", "1 id only on A (1) and 8 ids only on B (8, 9, 10, 11, 12, ...)"},
 	{"padded", "SET @ x", "APPEND @ \x00", "the value differs"},
-	{"tail", "SETRANGE @ 256 x", "SETRANGE @ 256 y", "the value differs"},
+	{"tail", "SETRANGE @ 256 x", "SETRANGE @ 256 y", "0 ids only on A and 1 id only on B (2055)"},
 	{"lost", "SET @ x", "DEL @", "only on A"},
 	{"retyped", "SET @ x", "DEL @\nSADD @ x", "the type is string on A and set on B"},
 	{"kept", "SET @ x PXAT 4102444800000", "PERSIST @", "the key expires at 2100-01-01T00:00:00.000Z on A and never on B"},
-	{"sparse", "SETBIT @ 7 1\nSETBIT @ 400000000 1", "SETBIT @ 200000000 1", "the value within bytes 24969216 to 25034751 differs"},
-	{"moved", "SETBIT @ 1000000 1", "SETBIT @ 1000000 0\nSETBIT @ 1000001 1", "the value within bytes 65536 to 131071 differs"},
+	{"sparse", "SETBIT @ 7 1\nSETBIT @ 400000000 1", "SETBIT @ 7 0\nSETBIT @ 200000000 1\nSETBIT @ 400000001 1",
+		"1 id only on A (7) and 2 ids only on B (200000000, 400000001)"},
+	{"moved", "SETBIT @ 1000000 1", "SETBIT @ 1000000 0\nSETBIT @ 1000001 1", "1 id only on A (1000000) and 1 id only on B (1000001)"},
 	{"zeros", "SETBIT @ 1000000 0", "SETBIT @ 2000000 0", "the length is 125001 on A and 250001 on B"},
 	{"visitors", "PFADD @ a b c", "PFADD @ d", "the value differs"},
 	{"hash", "HSET @" + numbered("f# v#", 2000), "HSET @ f1234 other", `field "f1234" differs`},

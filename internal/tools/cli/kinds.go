@@ -21,6 +21,9 @@ const (
 // sketchHeader is the magic, either encoding, and three unused bytes.
 var sketchHeader = regexp.MustCompile("^HYLL[\x00\x01]\x00{3}")
 
+// IsHyperLogLog judges a string by its start.
+func IsHyperLogLog(start string) bool { return sketchHeader.MatchString(start) }
+
 // Kinds says what each key holds.
 func (s *Server) Kinds(ctx context.Context, keys []string) ([]Kind, error) {
 	pipe, starts := s.Pipeline(), make([]*redis.StringCmd, len(keys))
@@ -39,7 +42,7 @@ func (s *Server) Kinds(ctx context.Context, keys []string) ([]Kind, error) {
 			return nil, err
 		case start == "":
 			kinds[i] = Empty
-		case sketchHeader.MatchString(start):
+		case IsHyperLogLog(start):
 			kinds[i] = HyperLogLog
 		default:
 			kinds[i] = Bitmap

@@ -101,16 +101,20 @@ func (c *comparison) settle(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		doubts = slices.DeleteFunc(left, func(p *piece) bool {
+		var proven []*piece
+		for _, p := range left {
 			if p.since.IsZero() {
 				p.since, p.offset = time.Now(), ahead
 			}
 			p.rested = began.Sub(p.since) >= c.wait
 			if round >= minRounds && p.rested && behind >= p.offset {
-				c.tally.report(p.key, different, p.difference())
+				proven = append(proven, p)
 			}
-			return p.key.verdict == different
-		})
+		}
+		if err := c.convict(ctx, proven); err != nil {
+			return err
+		}
+		doubts = slices.DeleteFunc(left, func(p *piece) bool { return p.key.verdict == different })
 		if round >= minRounds && began.Sub(start) >= patience*c.wait {
 			break
 		}
@@ -146,8 +150,5 @@ func (c *comparison) arbitrate(ctx context.Context, doubts []*piece) ([]*piece, 
 			stillRounds = 0
 		}
 	}
-	for _, p := range doubts {
-		c.tally.report(p.key, different, p.difference())
-	}
-	return nil, nil
+	return nil, c.convict(ctx, doubts)
 }
