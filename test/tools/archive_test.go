@@ -104,7 +104,8 @@ func TestAnEarlierArchiveIsReusedButNeverReplaced(t *testing.T) {
 }
 
 func TestAKeyThatChangesMeanwhileIsNotDeleted(t *testing.T) {
-	for moment, files := range map[string]int{"GETRANGE": 0, "UNLINK": 1} {
+	const firstBlock = "\r\n262143\r\n"
+	for moment, files := range map[string]int{firstBlock: 0, "UNLINK": 1} {
 		d, dir := newDesk(t), t.TempDir()
 		d.must("SET", "day", "old")
 		d.meddling(moment, func() { d.Do("SET", "day", "new") }).fails("it changed", "archive", "--match", "day", "--to", dir, "--delete")

@@ -16,50 +16,87 @@ import (
 
 	"github.com/bitloom/bitloom/internal/persist/disk"
 	"github.com/bitloom/bitloom/internal/tools/cli"
+	"github.com/bitloom/bitloom/internal/tools/dictionary"
 )
 
 // Archive is the subcommand that writes files.
 var Archive = cli.Tool{
 	Name:    "archive",
 	Summary: "Writes bitmaps to Parquet files, as rows of key and id.",
-	Syntax:  "--match PATTERN --to DIR [--delete]",
+	Syntax:  "--match PATTERN --to DIR [--dict KEY] [--merge] [--delete]",
 	Details: `Each string that matches gets a file, which is synced, read back and checked.
-Keys of other types are left alone. A key that changes meanwhile is never deleted,
-and an earlier file is never replaced. It is safe to run again after a failure.`,
+HyperLogLogs and other types are left alone. A key that changes meanwhile is never
+deleted, and an earlier file never loses an id. It is safe to run again after a failure.`,
 	Required: []string{"match", "to"},
 	Define: func(flags *flag.FlagSet) cli.Action {
 		var a archiver
 		flags.StringVar(&a.pattern, "match", "", "the keys to archive, as a `PATTERN` of SCAN's, such as 'login:2026*'")
 		flags.StringVar(&a.dir, "to", "", "the `DIR` for the files, which is made if need be")
+		flags.StringVar(&a.dictKey, "dict", "", "the dictionary `KEY` from which to add a column of real ids")
+		flags.BoolVar(&a.merge, "merge", false, "bring a key's earlier file up to date, by adding the key's ids to it")
 		flags.BoolVar(&a.delete, "delete", false, "delete each key once its file has been checked")
 		return a.run
 	},
 }
 
 type archiver struct {
-	pattern, dir string
-	delete       bool
+	pattern, dir, dictKey string
+	merge, delete         bool
+	dict                  dictionary.Dictionary
 }
 
-func (a *archiver) run(ctx context.Context, server *cli.Server, _ []string) error {
-	scan := server.ScanType(ctx, 0, a.pattern, 10_000, "string").Iterator()
-	keys := slices.Compact(slices.Sorted(scan.Vals(ctx))) // SCAN may repeat a key
-	if err := scan.Err(); err != nil {
+func (a *archiver) run(ctx context.Context, server *cli.Server, _ []string) (err error) {
+	if a.dict, err = dictionary.Open(ctx, server, a.dictKey); err != nil {
 		return err
 	}
-	if len(keys) == 0 {
-		return fmt.Errorf("no bitmap matches %q", a.pattern)
+	keys, err := bitmapsMatching(ctx, server, a.pattern)
+	if err != nil {
+		return err
 	}
 	if err := makeDir(a.dir); err != nil {
 		return err
 	}
+	if a.merge { // of two merges at once, the slower would undo the other
+		lock, err := disk.OS{}.Lock(a.dir)
+		if err != nil {
+			return err
+		}
+		defer lock.Close()
+	}
 	return each(keys, "archived", func(key string) (string, error) { return a.archive(ctx, server, key) })
+}
+
+func bitmapsMatching(ctx context.Context, server *cli.Server, pattern string) (bitmaps []string, err error) {
+	const page = 10_000
+	scan := server.ScanType(ctx, 0, pattern, page, "string").Iterator()
+	keys := slices.Compact(slices.Sorted(scan.Vals(ctx))) // SCAN may repeat a key
+	if err := scan.Err(); err != nil {
+		return nil, err
+	}
+	for some := range slices.Chunk(keys, page) {
+		kinds, err := server.Kinds(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		for i, key := range some {
+			if kinds[i] != cli.HyperLogLog {
+				bitmaps = append(bitmaps, key)
+			}
+		}
+	}
+	if len(bitmaps) < len(keys) {
+		fmt.Printf("Leaving %s alone.\n", cli.Count(len(keys)-len(bitmaps), "HyperLogLog"))
+	}
+	if len(bitmaps) == 0 {
+		return nil, fmt.Errorf("no bitmap matches %q", pattern)
+	}
+	return bitmaps, nil
 }
 
 func (a *archiver) archive(ctx context.Context, server *cli.Server, key string) (outcome string, err error) {
 	path := filepath.Join(a.dir, fileName(key))
 	err = server.Watch(ctx, func(tx *redis.Tx) error {
-		m, err := save(ctx, server, key, path)
+		m, err := a.save(ctx, server, key, path)
 		outcome = fmt.Sprintf("%q: %d ids in %s", key, m.IDs, path)
 		if err != nil || !a.delete {
 			return err
@@ -74,9 +111,18 @@ func (a *archiver) archive(ctx context.Context, server *cli.Server, key string) 
 	return outcome, err
 }
 
-// save succeeds only if path durably holds the key as it was at one moment.
-func save(ctx context.Context, server *cli.Server, key, path string) (manifest, error) {
-	m := manifest{Key: []byte(key)}
+// save succeeds only if path durably holds the key as it was at one moment, and any ids that it held before.
+func (a *archiver) save(ctx context.Context, server *cli.Server, key, path string) (m manifest, err error) {
+	m.Key = []byte(key)
+	var old *earlier
+	if a.merge {
+		if old, err = openEarlier(ctx, path, key, a.dict); err != nil {
+			return m, err
+		}
+	}
+	if old != nil {
+		defer old.bytes.Close()
+	}
 	partial, err := os.Create(filepath.Join(filepath.Dir(path), "."+rand.Text()+".partial"))
 	if err != nil {
 		return m, err
@@ -84,7 +130,7 @@ func save(ctx context.Context, server *cli.Server, key, path string) (manifest, 
 	defer os.Remove(partial.Name())
 	defer partial.Close()
 
-	err = server.Watch(ctx, func(tx *redis.Tx) error { return download(ctx, tx, partial, &m) }, key)
+	err = server.Watch(ctx, func(tx *redis.Tx) error { return a.download(ctx, tx, old, partial, &m) }, key)
 	if errors.Is(err, redis.TxFailedErr) || redis.HasErrorPrefix(err, "WRONGTYPE") {
 		return m, errChanged
 	}
@@ -98,7 +144,9 @@ func save(ctx context.Context, server *cli.Server, key, path string) (manifest, 
 		return m, err
 	}
 	// Unlike a rename, a link cannot replace a file. An earlier one will do if it holds the same.
-	if err = os.Link(partial.Name(), path); errors.Is(err, fs.ErrExist) {
+	if old != nil {
+		err = os.Rename(partial.Name(), path)
+	} else if err = os.Link(partial.Name(), path); errors.Is(err, fs.ErrExist) {
 		err = check(ctx, path, m)
 	}
 	if err != nil {
@@ -110,7 +158,7 @@ func save(ctx context.Context, server *cli.Server, key, path string) (manifest, 
 const errChanged = refusal("it changed while it was being read, so it was left alone")
 
 // download encodes a watched key, and ends with a transaction that fails if the key has changed.
-func download(ctx context.Context, tx *redis.Tx, out *os.File, m *manifest) error {
+func (a *archiver) download(ctx context.Context, tx *redis.Tx, old *earlier, out *os.File, m *manifest) error {
 	key := string(m.Key)
 	expiry := redis.NewIntCmd(ctx, "PEXPIRETIME", key)
 	if err := tx.Process(ctx, expiry); err != nil {
@@ -127,11 +175,20 @@ func download(ctx context.Context, tx *redis.Tx, out *os.File, m *manifest) erro
 
 	progress := cli.StartProgress(fmt.Sprintf("Writing %q", key), length)
 	defer progress.Close()
-	err = write(out, m, func(offset int64) ([]byte, error) {
+	fetch := func(offset int64) ([]byte, error) {
 		block, err := tx.GetRange(ctx, key, offset, offset+blockSize-1).Bytes()
 		progress.Add(len(block))
 		return block, err
-	})
+	}
+	if old != nil {
+		fetch = old.joinedTo(fetch, m)
+	}
+	if a.dictKey == "" {
+		err = writePlain(out, m, fetch)
+	} else {
+		m.Dictionary = []byte(a.dictKey)
+		err = writeNamed(ctx, out, m, fetch, a.dict)
+	}
 	if err != nil {
 		return err
 	}
@@ -145,7 +202,7 @@ func check(ctx context.Context, path string, want manifest) error {
 	defer progress.Close()
 	err := withReader(path, func(r *reader) error {
 		if !reflect.DeepEqual(r.manifest, want) {
-			return refusal("it already holds another version of the key; move it away, or archive to another directory")
+			return refusal("it already holds another version of the key; --merge adds the key's ids to it")
 		}
 		return r.blocks(func(_ int64, block []byte) error {
 			progress.Add(len(block))

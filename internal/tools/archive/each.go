@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+
+	"github.com/bitloom/bitloom/internal/tools/dictionary"
 )
 
 // A refusal concerns one key or file, and does not keep the others from being tried.
@@ -20,7 +22,7 @@ func each(items []string, verb string, job func(item string) (outcome string, er
 		switch {
 		case err == nil:
 			fmt.Println(outcome)
-		case refused || errors.Is(err, errDamaged):
+		case refused || errors.Is(err, errDamaged) || errors.Is(err, dictionary.ErrForeign):
 			fmt.Fprintf(os.Stderr, "%q: %v\n", item, err)
 			failed++
 		default:

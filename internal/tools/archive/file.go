@@ -1,7 +1,8 @@
 // Package archive moves bitmaps to Parquet files and back.
 //
-// A file holds one key, as a row of key and id for each set bit, in order. What rows cannot say is
-// in a manifest in the file's footer. Strings pass through a block at a time, in both directions.
+// A file holds one key, as a row of key and id for each set bit, in order. The second layout adds
+// each id's spelling in a dictionary. What rows cannot say is in a manifest in the file's footer.
+// Strings pass through a block at a time, in both directions.
 package archive
 
 import (
@@ -14,13 +15,15 @@ import (
 )
 
 const (
-	extension   = ".parquet"
-	manifestKey = "bitloom.archive.v1"
-	blockSize   = 256 << 10
-	maxLength   = 512 << 20
-	batchRows   = 4096
-	groupRows   = 1 << 20
+	extension = ".parquet"
+	blockSize = 256 << 10
+	maxLength = 512 << 20
+	batchRows = 4096
+	groupRows = 1 << 20
 )
+
+// The manifest's name in the footer says which layout a file has.
+const plainLayout, namedLayout = "bitloom.archive.v1", "bitloom.archive.v2"
 
 var zeros [blockSize]byte
 
@@ -35,9 +38,19 @@ type manifest struct {
 	ExpiresAt int64  `json:"expires_at_ms,omitempty"`
 	IDs       int64  `json:"ids"`
 	SHA256    string `json:"sha256"` // of the string
+
+	Dictionary    []byte `json:"dictionary_base64,omitempty"`
+	RealIDsSHA256 string `json:"real_ids_sha256,omitempty"`
 }
 
-// label is a key as the key column has it: Parquet's text must be UTF-8.
+func (m *manifest) layout() string {
+	if m.Dictionary != nil {
+		return namedLayout
+	}
+	return plainLayout
+}
+
+// label is a key or a real id as its column has it: Parquet's text must be UTF-8.
 func label(key string) string {
 	if utf8.ValidString(key) {
 		return key

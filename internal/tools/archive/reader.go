@@ -42,7 +42,10 @@ func withReader(path string, use func(*reader) error) (err error) {
 	if r.file, err = parquet.OpenFile(file, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
 		return fmt.Errorf("%w: %w", errDamaged, err)
 	}
-	footer, ok := r.file.Lookup(manifestKey)
+	footer, ok := r.file.Lookup(namedLayout)
+	if !ok {
+		footer, ok = r.file.Lookup(plainLayout)
+	}
 	if !ok {
 		return refusal("the file was not written by bitloom archive")
 	}
@@ -90,7 +93,10 @@ func (r *reader) blocks(visit func(offset int64, block []byte) error) error {
 	if count != r.IDs || hex.EncodeToString(hash.Sum(nil)) != r.SHA256 {
 		return errChecksum
 	}
-	return r.checkKeys()
+	if err := r.checkKeys(); err != nil || r.Dictionary == nil {
+		return err
+	}
+	return r.checkRealIDs()
 }
 
 // checkKeys requires a row of the manifest's key for each id.

@@ -20,12 +20,13 @@ import (
 var Restore = cli.Tool{
 	Name:    "restore",
 	Summary: "Brings archived bitmaps back, with the same bytes and expiry.",
-	Syntax:  "DIR|FILE... [--replace] [--persist]",
+	Syntax:  "DIR|FILE... [--merge | --replace] [--persist]",
 	Details: `Each key is built under a temporary name, checked, and then renamed.
 A key that exists, or whose expiry has passed, is reported and left out.`,
 	Operand: "a directory or file",
 	Define: func(flags *flag.FlagSet) cli.Action {
 		var r restorer
+		flags.BoolVar(&r.merge, "merge", false, "add the archived ids to keys that exist")
 		flags.BoolVar(&r.replace, "replace", false, "overwrite keys that exist")
 		flags.BoolVar(&r.persist, "persist", false, "restore keys without their expiry")
 		return r.run
@@ -38,9 +39,12 @@ const (
 	draftLife = 10 * time.Minute
 )
 
-type restorer struct{ replace, persist bool }
+type restorer struct{ merge, replace, persist bool }
 
 func (r *restorer) run(ctx context.Context, server *cli.Server, operands []string) error {
+	if r.merge && r.replace {
+		return errors.New("give either --merge or --replace")
+	}
 	var paths []string
 	for _, operand := range operands {
 		found, err := filesAt(operand)
@@ -83,7 +87,11 @@ func (r *restorer) restore(ctx context.Context, server *cli.Server, file *reader
 	if err := upload(ctx, server, file, draft); err != nil {
 		return err
 	}
-	err := server.Watch(ctx, func(tx *redis.Tx) error { return r.publish(ctx, tx, file.manifest, draft) }, draft, string(file.Key))
+	watched := []string{draft}
+	if !r.merge { // a merge loses none of the writes that come meanwhile
+		watched = append(watched, string(file.Key))
+	}
+	err := server.Watch(ctx, func(tx *redis.Tx) error { return r.publish(ctx, server, tx, file.manifest, draft) }, watched...)
 	if errors.Is(err, redis.TxFailedErr) {
 		return refusal(fmt.Sprintf("%q changed while it was being restored", file.Key))
 	}
@@ -98,8 +106,8 @@ func (r *restorer) admit(ctx context.Context, server redis.Cmdable, m manifest) 
 		return refusal(fmt.Sprintf("%q expired at %s; --persist restores it without an expiry", m.Key, expiry.UTC().Format(time.RFC3339)))
 	}
 	exists, err := server.Exists(ctx, string(m.Key)).Result()
-	if exists > 0 && !r.replace {
-		return refusal(fmt.Sprintf("%q exists; --replace overwrites it", m.Key))
+	if exists > 0 && !r.replace && !r.merge {
+		return refusal(fmt.Sprintf("%q exists; --merge adds to it, and --replace overwrites it", m.Key))
 	}
 	return err
 }
@@ -125,8 +133,8 @@ func upload(ctx context.Context, server *cli.Server, file *reader, draft string)
 	})
 }
 
-// publish gives the draft its expiry and its name. Both keys are being watched.
-func (r *restorer) publish(ctx context.Context, tx *redis.Tx, m manifest, draft string) error {
+// publish gives the draft its expiry and its name.
+func (r *restorer) publish(ctx context.Context, server *cli.Server, tx *redis.Tx, m manifest, draft string) error {
 	if err := r.admit(ctx, tx, m); err != nil {
 		return err
 	}
@@ -137,6 +145,9 @@ func (r *restorer) publish(ctx context.Context, tx *redis.Tx, m manifest, draft 
 	if length.Val() != m.Length || count.Val() != m.IDs {
 		return fmt.Errorf("the server evicted or deleted %q while it was being restored", m.Key)
 	}
+	if r.merge {
+		return r.mergeDraft(ctx, server, tx, m, draft)
+	}
 	_, err := tx.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
 		if r.expires(m) {
 			pipe.Do(ctx, "PEXPIREAT", draft, m.ExpiresAt)
@@ -144,6 +155,33 @@ func (r *restorer) publish(ctx context.Context, tx *redis.Tx, m manifest, draft 
 			pipe.Persist(ctx, draft)
 		}
 		return pipe.Rename(ctx, draft, string(m.Key)).Err()
+	})
+	return err
+}
+
+// mergeDraft adds the draft's bits to the key, whether or not that exists.
+func (r *restorer) mergeDraft(ctx context.Context, server *cli.Server, tx *redis.Tx, m manifest, draft string) error {
+	key := string(m.Key)
+	kinds, err := server.Kinds(ctx, []string{key, draft})
+	switch {
+	case err != nil:
+		return err
+	case kinds[0] == cli.Empty:
+	case kinds[0] != cli.Bitmap, kinds[1] == cli.HyperLogLog:
+		return refusal(fmt.Sprintf("%q holds %s and the file %s, but only bitmaps can be merged", key, kinds[0], kinds[1]))
+	default:
+		expiry, err := server.Do(ctx, "PEXPIRETIME", key).Int64()
+		if err != nil {
+			return err
+		}
+		m.ExpiresAt = laterExpiry(m.ExpiresAt, max(expiry, 0))
+	}
+	_, err = tx.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
+		pipe.BitOpOr(ctx, key, key, draft)
+		if r.expires(m) {
+			pipe.Do(ctx, "PEXPIREAT", key, m.ExpiresAt)
+		}
+		return nil
 	})
 	return err
 }

@@ -11,14 +11,32 @@ import (
 	"github.com/parquet-go/parquet-go"
 )
 
-// write encodes the string whose blocks fetch returns, and fills in the manifest's count and hash.
-func write(out io.Writer, m *manifest, fetch func(offset int64) ([]byte, error)) error {
-	writer := parquet.NewGenericWriter[row](out, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows))
-	key, hash, rows := label(string(m.Key)), sha256.New(), make([]row, 0, batchRows+8)
-	flush := func() error {
-		_, err := writer.Write(rows)
-		m.IDs += int64(len(rows))
+// A source returns the block of a string that begins at an offset.
+type source func(offset int64) ([]byte, error)
+
+// writePlain encodes a string as rows of key and id.
+func writePlain(out io.Writer, m *manifest, fetch source) error {
+	key, rows := label(string(m.Key)), []row{}
+	return write(out, m, fetch, func(ids []int) ([]row, error) {
 		rows = rows[:0]
+		for _, id := range ids {
+			rows = append(rows, row{key, int64(id)})
+		}
+		return rows, nil
+	})
+}
+
+// write encodes a string as the rows that rowsOf makes of its ids, and fills in the manifest's count and hash.
+func write[Row any](out io.Writer, m *manifest, fetch source, rowsOf func(ids []int) ([]Row, error)) error {
+	writer := parquet.NewGenericWriter[Row](out, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows))
+	hash, ids := sha256.New(), make([]int, 0, batchRows+8)
+	flush := func() error {
+		rows, err := rowsOf(ids)
+		if err == nil {
+			_, err = writer.Write(rows)
+		}
+		m.IDs += int64(len(ids))
+		ids = ids[:0]
 		return err
 	}
 	for offset := int64(0); offset < m.Length; offset += blockSize {
@@ -32,9 +50,9 @@ func write(out io.Writer, m *manifest, fetch func(offset int64) ([]byte, error))
 		}
 		for at, b := range block {
 			for b = bits.Reverse8(b); b != 0; b &= b - 1 {
-				rows = append(rows, row{key, (offset+int64(at))*8 + int64(bits.TrailingZeros8(b))})
+				ids = append(ids, (int(offset)+at)*8+bits.TrailingZeros8(b))
 			}
-			if len(rows) >= batchRows {
+			if len(ids) >= batchRows {
 				if err := flush(); err != nil {
 					return err
 				}
@@ -49,6 +67,6 @@ func write(out io.Writer, m *manifest, fetch func(offset int64) ([]byte, error))
 	if err != nil {
 		return err
 	}
-	writer.SetKeyValueMetadata(manifestKey, string(footer))
+	writer.SetKeyValueMetadata(m.layout(), string(footer))
 	return writer.Close()
 }

@@ -20,14 +20,11 @@ type Dictionary struct {
 	key    string
 }
 
-// Open fails unless the key is empty or holds a dictionary.
+// Open fails if it is given a key that holds no dictionary.
 func Open(ctx context.Context, server *cli.Server, key string) (Dictionary, error) {
 	d := Dictionary{server, key}
-	if key == "" {
-		return d, nil
-	}
-	size, err := d.size(ctx)
-	if err == nil && size == 0 {
+	size, err := d.Size(ctx)
+	if err == nil && size == 0 && key != "" {
 		err = fmt.Errorf("there is no dictionary %q", key)
 	}
 	return d, err
@@ -39,7 +36,11 @@ func At(server *cli.Server, key string) Dictionary { return Dictionary{server, k
 // Key is empty if ids are offsets.
 func (d Dictionary) Key() string { return d.key }
 
-func (d Dictionary) size(ctx context.Context) (int, error) {
+// Size is how many offsets the dictionary has given out.
+func (d Dictionary) Size(ctx context.Context) (int, error) {
+	if d.key == "" {
+		return 0, nil
+	}
 	size, err := d.server.Do(ctx, "ID.CARD", d.key).Int()
 	return size, d.blame(err)
 }
@@ -128,7 +129,7 @@ func (d Dictionary) Covers(ctx context.Context, bitmap string) error {
 	if d.key == "" {
 		return nil
 	}
-	size, err := d.size(ctx)
+	size, err := d.Size(ctx)
 	if err != nil {
 		return err
 	}
@@ -136,7 +137,12 @@ func (d Dictionary) Covers(ctx context.Context, bitmap string) error {
 	if err != nil || beyond < int64(size) {
 		return err
 	}
-	if size, err = d.size(ctx); err != nil || beyond < int64(size) { // a writer has added an id meanwhile
+	return d.CheckOffset(ctx, int(beyond)) // a writer may have added the id meanwhile
+}
+
+// CheckOffset returns ErrForeign if the dictionary never gave an offset out.
+func (d Dictionary) CheckOffset(ctx context.Context, offset int) error {
+	if size, err := d.Size(ctx); err != nil || offset < size {
 		return err
 	}
 	return ErrForeign
