@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/server"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
@@ -49,6 +50,7 @@ func TestTheEntryPointTakesOverOnlyAServersOwnFiles(t *testing.T) {
 		{"data/dump.rdb", "AS_USER=1234", "", "server as 1234:"},
 		{"data/dump.rdb", "NO_CAPABILITIES=1", "", "Running as root, because the container lacks the capabilities to change user.; server as 0:"},
 		{"data/dump.rdb", "", "id -u", "0"},
+		{"data/dump.rdb", "WRITABLE=1", "version", "Bitloom server v=" + server.Version},
 		{"etc/own.conf", "", "../etc/own.conf", "chown /data; chown /etc; chown /etc/own.conf; server as 999: ../etc/own.conf"},
 		{"etc/own.conf etc/passwd", "", "../etc/own.conf", "chown /data; server as 999: ../etc/own.conf"},
 		{"bitnami/other", "REDIS_PASSWORD=x", "/opt/bitnami/scripts/redis/run.sh --port 1",

@@ -45,6 +45,9 @@ type layout struct {
 	precision
 }
 
+// yearFirst is how Chinese and Japanese spreadsheets save a time. Unlike 1/6/2026, it has only one reading.
+var yearFirst = []layout{{"2006/1/2 15:04", wallClock}, {"2006/1/2 15:04:05", wallClock}, {"2006/1/2", dateOnly}}
+
 // errNoOffset is no fault of one row, so --skip-bad does not hide it.
 var errNoOffset = errors.New("has no offset, so say with --input-zone which zone's clocks it was read from, such as UTC")
 
@@ -124,7 +127,7 @@ func (c *calendar) dayOf(text string) (day, error) {
 func (c *calendar) parse(text string) (time.Time, precision, error) {
 	if c.custom.text != "" {
 		t, err := timefmt.Parse(text, c.custom.text)
-		if err != nil {
+		if err != nil || c.rolledOver(text, t) {
 			return t, 0, fmt.Errorf("does not fit --time-format '%s'", c.custom.text)
 		}
 		return t, c.custom.precision, nil
@@ -135,11 +138,25 @@ func (c *calendar) parse(text string) (time.Time, precision, error) {
 	if t, known, ok := parseISO8601(text); ok {
 		return t, known, nil
 	}
+	for _, l := range yearFirst {
+		if t, err := time.Parse(l.text, text); err == nil {
+			return t, l.precision, nil
+		}
+	}
 	if isRounded(text) {
 		return time.Time{}, 0, errRounded
 	}
 	return time.Time{}, 0, errors.New("is neither a valid ISO 8601 time nor an epoch time since 1990; " +
 		"say how to read it with --time-format, such as '%d/%m/%Y %H:%M' or '%m/%d/%Y %H:%M'")
+}
+
+// rolledOver finds out that timefmt has made 2 March of 30 February, by reading the day again as one of January.
+func (c *calendar) rolledOver(text string, t time.Time) bool {
+	if t.Day() > 3 {
+		return false
+	}
+	inJanuary, err := timefmt.Parse(text+" 01", c.custom.text+" %m")
+	return err == nil && inJanuary.Day() != t.Day()
 }
 
 // parseEpoch takes seconds, milliseconds, microseconds and nanoseconds, whose ranges do not overlap.

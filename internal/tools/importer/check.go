@@ -27,8 +27,8 @@ type checker struct {
 	out    *bufio.Writer
 }
 
-func check(ctx context.Context, server *cli.Server, dict string, files *fileReader, paths []string) (err error) {
-	c := checker{server: server, dict: dictionary.At(server, dict), out: bufio.NewWriter(os.Stdout)}
+func check(ctx context.Context, server *cli.Server, dict dictionary.Dictionary, files *fileReader, paths []string) (err error) {
+	c := checker{server: server, dict: dict, out: bufio.NewWriter(os.Stdout)}
 	defer func() { err = cmp.Or(c.out.Flush(), err) }()
 	if c.spill, err = newSpill(); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/bitloom/bitloom/pkg/ids"
@@ -22,7 +23,7 @@ var (
 
 	errRounded = errors.New("is a number that a spreadsheet or a float has rounded; export that column again, as text")
 	errGrouped = errors.New("looks like a number with thousands separators; export that column again, as text, or say --exact-ids")
-	errNotText = errors.New("is not UTF-8; save the file as CSV UTF-8")
+	errNotText = errors.New("is not UTF-8, or has control characters; a spreadsheet should save the file as CSV UTF-8")
 	// errZeroed is no fault of one row, so --skip-bad does not hide it.
 	errZeroed = fmt.Errorf("has only zeros after %d digits, like every long id before it, so a spreadsheet has rounded them; "+
 		"export that column again, as text, or say --exact-ids", floatDigits)
@@ -118,9 +119,16 @@ func isNull(text string) bool {
 
 func isRounded(text string) bool { return exponent.MatchString(text) }
 
-// isText also refuses the replacement character, which stands where a decoder has lost something.
+// isText refuses control characters, and the invisible or replacement characters that a conversion leaves behind.
 func isText(text string) bool {
-	return utf8.ValidString(text) && !strings.Contains(text, string(utf8.RuneError))
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' { // the rest is not plain ASCII
+			return !strings.ContainsFunc(text[i:], func(r rune) bool {
+				return unicode.IsControl(r) || r == utf8.RuneError || r == '\u200b' || r == '\ufeff'
+			})
+		}
+	}
+	return true
 }
 
 func cutDigits(text string) (digits, rest string) {

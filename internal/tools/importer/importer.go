@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/bitloom/bitloom/internal/tools/cli"
+	"github.com/bitloom/bitloom/internal/tools/dictionary"
 )
 
 // Tool is the subcommand.
@@ -78,9 +79,13 @@ func (o *options) run(ctx context.Context, server *cli.Server, paths []string) e
 	if err != nil {
 		return err
 	}
+	dict := dictionary.At(server, o.dict)
+	if _, err := dict.Size(ctx); err != nil { // the key has another type, or the server no dictionaries
+		return err
+	}
 	files := &fileReader{events: events, skipBad: o.skipBad}
 	if o.check {
-		return check(ctx, server, o.dict, files, paths)
+		return check(ctx, server, dict, files, paths)
 	}
 	w := writer{server: server, dict: o.dict}
 	if err := files.read(ctx, paths, func(b *batch) error { return w.write(ctx, b) }); err != nil {
