@@ -2,6 +2,7 @@
 // that their answers agree, and prints Markdown tables of ratios. It exits
 // non-zero on a disagreement or an error reply, but not on a missed goal.
 // It needs Linux, two cores, taskset, and redis-benchmark beside redis-server.
+// The import rows also need redis-cli there, and duckdb.
 // How long each row took goes to standard error.
 //
 //	go run ./test/bench -valkey valkey-server -redisbloom /path/to/redisbloom.so

@@ -112,6 +112,7 @@ func allRows(s scale) []row {
 		under("Scripts", scriptRows(s)),
 		under("Id dictionaries", idRows(s)),
 		under("Bloom filters with a window", windowRows(s)),
+		under("Import", importRows(s)),
 		under("Memory", memoryRows(s)),
 		under("Snapshots", snapshotRows(s)),
 		under("Replication", replicationRows(s)),

@@ -16,7 +16,7 @@ func segmentRows(s scale) []row {
 func versus(m measure, theirs load) measure {
 	take := m.take
 	m.take = func(s *server, work *script) (sample, error) {
-		if s.name != "Bitloom" && s.name != "Baseline" {
+		if !s.isBitloom() {
 			work = theirs.encode(work.seed)
 		}
 		return take(s, work)

@@ -37,6 +37,9 @@ func (c contender) start(cores []int, args []string) (*server, error) {
 	return s, nil
 }
 
+// isBitloom tells the servers that have Bitloom's own commands from their peers.
+func (s *server) isBitloom() bool { return s.name == "Bitloom" || s.name == "Baseline" }
+
 // settle waits, for a second at most, until the server is idle, and returns
 // its CPU time. Work that it puts off, such as garbage collection, is then
 // charged to it and does not slow the next server's turn.
