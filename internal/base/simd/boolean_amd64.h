@@ -23,6 +23,22 @@ next:                \
 	TOTAL;           \
 	VZEROUPPER
 
+// COMMON counts the bits that the CX bytes at SI share with those at DI.
+#define COMMON \
+	BEGIN;           \
+	XORL AX, AX;     \
+next:                \
+	MOVQ SI, BX;     \
+	EACH(LOAD);      \
+	MOVQ DI, BX;     \
+	EACH(AND);       \
+	COUNT;           \
+	ADDQ $(4*WIDTH), AX; \
+	CMPQ AX, CX;     \
+	JB   next;       \
+	TOTAL;           \
+	VZEROUPPER
+
 // FOLD applies step to every slice header from R10 up to R9.
 #define FOLD(loop, step) \
 loop:                \

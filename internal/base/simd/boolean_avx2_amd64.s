@@ -48,6 +48,15 @@ TEXT ·popCountAVX2(SB), NOSPLIT, $0-32
 	MOVQ AX, ret+24(FP)
 	RET
 
+// func countCommonAVX2(a, b []byte) int
+TEXT ·countCommonAVX2(SB), NOSPLIT, $0-56
+	MOVQ a_base+0(FP), SI
+	MOVQ a_len+8(FP), CX
+	MOVQ b_base+24(FP), DI
+	COMMON
+	MOVQ AX, ret+48(FP)
+	RET
+
 // func booleanAVX2(op BoolOp, dst, first []byte, rest [][]byte) int
 TEXT ·booleanAVX2(SB), NOSPLIT, $0-88
 	MOVQ op+0(FP), DX

@@ -31,6 +31,15 @@ TEXT ·popCountAVX512(SB), NOSPLIT, $0-32
 	MOVQ AX, ret+24(FP)
 	RET
 
+// func countCommonAVX512(a, b []byte) int
+TEXT ·countCommonAVX512(SB), NOSPLIT, $0-56
+	MOVQ a_base+0(FP), SI
+	MOVQ a_len+8(FP), CX
+	MOVQ b_base+24(FP), DI
+	COMMON
+	MOVQ AX, ret+48(FP)
+	RET
+
 // func booleanAVX512(op BoolOp, dst, first []byte, rest [][]byte) int
 TEXT ·booleanAVX512(SB), NOSPLIT, $0-88
 	MOVQ op+0(FP), DX

@@ -62,7 +62,7 @@ var fullStrips = func() (strips [2][stripBytes]byte) {
 // Advance takes the next day: for each step, the ids that took it.
 func (f *Funnel) Advance(steps [][]byte) {
 	// The assembly checks no bounds.
-	fits := len(steps)*f.width == len(f.reached)
+	fits := len(steps) > 0 && len(steps)*f.width == len(f.reached)
 	for _, step := range steps {
 		fits = fits && len(step) >= f.width
 	}
@@ -77,7 +77,11 @@ func (f *Funnel) Advance(steps [][]byte) {
 	if f.day < f.window {
 		spared = ^spared
 	}
-	advancePortable(f, steps, spared)
+	if level == Portable {
+		advancePortable(f, steps, spared)
+	} else {
+		advanceVector(f, steps, spared)
+	}
 	f.day++
 }
 

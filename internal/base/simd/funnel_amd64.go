@@ -1,0 +1,15 @@
+package simd
+
+func advanceVector(f *Funnel, steps [][]byte, spared uint64) {
+	if level == AVX512 {
+		advanceAVX512(f, steps, spared)
+	} else {
+		advanceAVX2(f, steps, spared)
+	}
+}
+
+//go:noescape
+func advanceAVX512(f *Funnel, steps [][]byte, spared uint64)
+
+//go:noescape
+func advanceAVX2(f *Funnel, steps [][]byte, spared uint64)
