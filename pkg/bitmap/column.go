@@ -23,6 +23,7 @@ type column struct {
 	width  int      // of every row, in bytes
 	chunks []*chunk // nil while the rows are the sheet's
 	sheet  sheet
+	next, loaded int
 	masks  []mask
 	blocks []*block // the question's rooms, and then the masks'
 }
@@ -76,6 +77,7 @@ func (c *column) release() {
 
 // openChunks and openSheet report whether any of the ids count.
 func (c *column) openChunks(index int, chunks []*chunk) bool {
+	c.next, c.loaded = 0, 0
 	c.chunks, c.width = chunks, wholeStrips(min(chunkBytes, c.length-index*chunkBytes))
 	return c.findMasks()
 }
@@ -135,6 +137,7 @@ func (c *column) read(i, room int) row {
 		return c.sheet.row(i, c.width)
 	}
 	w, days := c.worker, c.chunks[c.rows[i].from:c.rows[i].to]
+	c.next = c.rows[i].to
 	w.operands = w.operands[:0]
 	for _, day := range days {
 		if day.count > 0 {
@@ -164,7 +167,7 @@ func (c *column) plain(source *chunk, room int) row {
 func (c *column) combine(room int, op simd.BoolOp, a, b row) row {
 	bits := c.room(room)[:c.width]
 	c.worker.spend(c.width)
-	return row{bits, simd.Boolean(op, bits, a.bits, b.bits)}
+	return row{bits, simd.BooleanAhead(op, bits, a.bits, b.bits, c.upcoming())}
 }
 
 // add counts the ids of r at one place in every answer.
@@ -189,3 +192,20 @@ func (c *chunk) offsets(spare []uint16, room *block) []uint16 {
 	}
 	return simd.AppendOffsets(spare[:0], c.bytes(room)[:], 0)
 }
+
+var XLead = 16
+func (c *column) upcoming() *byte {
+	c.loaded = max(c.loaded, 2*c.next+XSkip)
+	day := c.loaded / 2
+	if c.chunks == nil || day >= min(c.sources, c.next+XLead) {
+		return nil
+	}
+	if d:=day+2; XTouch && d < c.sources {
+		simd.Prefetch(c.chunks[d].near(uint16(c.loaded%2*chunkBits/2)))
+	}
+	half := c.loaded % 2
+	c.loaded++
+	return c.chunks[day].near(uint16(half*chunkBits/2))
+}
+var XSkip = 0
+var XTouch = false

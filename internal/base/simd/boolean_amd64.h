@@ -49,13 +49,14 @@ loop:                \
 	JB   loop
 
 // BOOLEAN applies operator DX to the string at SI and the R9 slices at R8, and
-// writes CX bytes at DI.
-#define BOOLEAN \
+// writes CX bytes at DI. It runs meanwhile in each round.
+#define BOOLEAN(meanwhile) \
 	LEAQ (R9)(R9*2), R9;       \
 	LEAQ (R8)(R9*8), R9;       \
 	BEGIN;                     \
 	XORL AX, AX;               \
 next:                          \
+	meanwhile;                 \
 	MOVQ SI, BX;               \
 	EACH(LOAD);                \
 	MOVQ R8, R10;              \
@@ -88,6 +89,9 @@ store:                         \
 	JB   next;                 \
 	TOTAL;                     \
 	VZEROUPPER
+
+// LOAD_AHEAD asks for the memory at R11, at half the pace of the result.
+#define LOAD_AHEAD PREFETCHT1 (R11); PREFETCHT1 WIDTH(R11); ADDQ $(2*WIDTH), R11
 
 // SUM_Y8 adds the four quadwords of Y8 into AX.
 #define SUM_Y8 \

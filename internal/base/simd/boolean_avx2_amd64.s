@@ -65,6 +65,19 @@ TEXT ·booleanAVX2(SB), NOSPLIT, $0-88
 	MOVQ first_base+32(FP), SI
 	MOVQ rest_base+56(FP), R8
 	MOVQ rest_len+64(FP), R9
-	BOOLEAN
+	BOOLEAN(NOP)
 	MOVQ AX, ret+80(FP)
+	RET
+
+// func booleanAheadAVX2(op BoolOp, dst, first []byte, rest [][]byte, ahead *byte) int
+TEXT ·booleanAheadAVX2(SB), NOSPLIT, $0-96
+	MOVQ op+0(FP), DX
+	MOVQ dst_base+8(FP), DI
+	MOVQ dst_len+16(FP), CX
+	MOVQ first_base+32(FP), SI
+	MOVQ rest_base+56(FP), R8
+	MOVQ rest_len+64(FP), R9
+	MOVQ ahead+80(FP), R11
+	BOOLEAN(LOAD_AHEAD)
+	MOVQ AX, ret+88(FP)
 	RET

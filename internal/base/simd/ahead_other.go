@@ -1,0 +1,8 @@
+//go:build !amd64
+
+package simd
+
+func booleanAhead(op BoolOp, dst, first []byte, rest [][]byte, ahead *byte) int {
+	Prefetch(ahead) // the processor follows on from there
+	return booleanStrips(op, dst, first, rest)
+}
