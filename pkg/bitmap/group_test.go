@@ -37,6 +37,9 @@ func randomQuery(r *rand.Rand, n, depth, level int) (string, rule) {
 		from := r.IntN(n)
 		size := 1 + r.IntN(n-from)
 		item, a := randomQuery(r, n, depth-1, 0)
+		if hyphenated.MatchString(item + ")") {
+			item = "(" + item + ")"
+		}
 		least := []int{1, size + 1, 1 + r.IntN(size+2)}[choice-4]
 		name := []string{"any(", "ALL (", fmt.Sprintf("atleast(%d,", least)}[choice-4]
 		return fmt.Sprintf("%s%d..%d, %s)", name, from+1, from+size, item), func(in uint) bool {
@@ -152,6 +155,10 @@ func TestBadQueriesSayWhereTheyAreWrong(t *testing.T) {
 		"all(1, 3..2)":                     "8: the range runs backwards",
 		"atleast(0, 1)":                    "9: expected a count from 1 to 4096",
 		"atleast(1..3)":                    "10: expected ','",
+		"any(1-7)":                         "5: write 1..7 for the range, or (1-7) for the difference",
+		"atleast(2, 1..7, 8 - 140 , 3)":    "18: write 8..140 for the range",
+		"1 & anyone(2)":                    "5: unknown function 'anyone': there are any, all and atleast",
+		"mon | tue":                        "1: unknown function 'mon'",
 		"not":                              "1: NOT has no universe",
 		strings.Repeat("(", 33):            "33: nested more than 32 deep",
 		strings.Repeat("1|", 2048) + "1":   "4097: longer than 4096 bytes",
@@ -159,6 +166,10 @@ func TestBadQueriesSayWhereTheyAreWrong(t *testing.T) {
 	} {
 		_, err := ParseQuery(text, 100)
 		require.ErrorContains(t, err, "bad query at position "+want, text)
+	}
+	for _, text := range []string{"1-7", "any((1-7))", "any(7-1, 1-2-3, 1-2|3)"} {
+		_, err := ParseQuery(text, 7)
+		require.NoError(t, err)
 	}
 	_, err := ParseQuery("DIFF", 1)
 	require.ErrorContains(t, err, "too few keys for DIFF")

@@ -2,6 +2,7 @@ package bitmap
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -29,7 +30,8 @@ func (e *QueryError) Error() string {
 //	all(list)          in every one
 //	atleast(5, list)   in five or more
 //
-// A list has expressions and ranges such as 1..30, with commas between them.
+// A list has expressions and ranges such as 1..30, with commas between them. An item
+// such as 1-7 must be in parentheses, because it looks like a range.
 // The error is a *QueryError.
 func ParseQuery(text string, bitmaps int) (*Query, error) {
 	p := parser{text: text, bitmaps: bitmaps}
@@ -94,19 +96,21 @@ func (p *parser) expression(level int) *node {
 
 func (p *parser) term() (n *node) {
 	start := p.skipSpace()
-	switch {
-	case p.accept("any"):
+	switch name := p.text[start:p.skip(letters)]; {
+	case strings.EqualFold(name, "any"):
 		p.open()
 		n = p.operator(Or, p.list())
-	case p.accept("all"):
+	case strings.EqualFold(name, "all"):
 		p.open()
 		n = p.operator(And, p.list())
-	case p.accept("atleast"):
+	case strings.EqualFold(name, "atleast"):
 		p.open()
 		least := p.number("a count", MaxOperands)
 		p.expect(",")
 		n = p.operator(Or, p.list())
 		n.least = least
+	case name != "":
+		p.fail(start, "unknown function '%.32s': there are any, all and atleast, and keys go by their position", name)
 	case strings.HasPrefix(p.text[start:], "("):
 		p.open()
 		n = p.expression(0)
@@ -128,7 +132,8 @@ func (p *parser) open() {
 func (p *parser) list() (items []*node) {
 	for more := true; more; more = p.accept(",") {
 		start := p.skipSpace()
-		if !strings.HasPrefix(strings.TrimLeft(p.text[start:], digits+spaces), "..") {
+		p.refuseHyphenatedRange(start)
+		if !strings.HasPrefix(strings.TrimLeft(p.text[p.at:], digits+spaces), "..") {
 			items = append(items, p.expression(0))
 			continue
 		}
@@ -141,6 +146,20 @@ func (p *parser) list() (items []*node) {
 		items = p.positions(items, start, first, last)
 	}
 	return items
+}
+
+var hyphenated = regexp.MustCompile(`^(\d{1,9})\s*-\s*(\d{1,9})\s*[,)]`)
+
+// refuseHyphenatedRange fails at an item such as 1-7, which is seldom meant as a difference.
+func (p *parser) refuseHyphenatedRange(start int) {
+	ends := hyphenated.FindStringSubmatch(p.text[start:])
+	if ends == nil {
+		return
+	}
+	first, _ := strconv.Atoi(ends[1])
+	if last, _ := strconv.Atoi(ends[2]); first <= last {
+		p.fail(start, "write %d..%d for the range, or (%[1]d-%[2]d) for the difference", first, last)
+	}
 }
 
 func (p *parser) positions(items []*node, at, first, last int) []*node {
@@ -163,8 +182,9 @@ func (p *parser) operator(op Op, children []*node) *node {
 }
 
 const (
-	digits = "0123456789"
-	spaces = " \t\r\n"
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+	digits  = "0123456789"
+	spaces  = " \t\r\n"
 )
 
 func (p *parser) position() int { return p.number("a key's position", p.bitmaps) }
