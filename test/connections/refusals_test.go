@@ -84,6 +84,8 @@ func TestPastALimitACommandIsRefusedAndChangesNothing(t *testing.T) {
 		{"BM.COUNT " + repeat("(", 33) + "1" + repeat(")", 33) + " sparse", "32"},
 		{"BM.COUNT any(1..4096)|1" + repeat(" sparse", 4096), "4096"},
 		{"BM.FREQUENCY" + repeat(" sparse", 4097), "more than 4096 keys"},
+		{"BM.SERIES 4097" + repeat(" sparse", 4097), "from 1 to 4096"},
+		{"BM.COHORTS 4096" + repeat(" sparse", 4096) + " SPLIT 2 a b", "too much work"},
 		{"CLIENT SETNAME " + mebibyte[:64<<10+1], "ERR"},
 		{"CLIENT TRACKING ON BCAST" + numbered("PREFIX ", 1025, ":"), "at most 1024 prefixes"},
 

@@ -88,6 +88,8 @@ func TestSourcesNeedReadAndDestinationsWrite(t *testing.T) {
 	for line, refused := range map[string]string{
 		"BM.STORE out OR in in": "", "BM.STORE in OR in": "in", "BM.STORE out OR in out": "out",
 		"BM.COUNT OR in": "", "BM.COUNT OR in out": "out", "BM.RETENTION out in": "out", "BM.FREQUENCY in out": "out",
+		"BM.SERIES 2 in in BY 7 FILTER in SPLIT 1 in": "", "BM.SERIES 2 in out": "out", "BM.LIFECYCLE 1 in BY 1 FILTER out": "out",
+		"BM.COHORTS 1 in SPLIT 1 in ORLATER FILTER in FROM 1 out": "out", "BM.FUNNEL 1 1 in WINDOW 1 SPLIT 2 in out": "out", "BM.STREAK in 1 out 1": "out",
 		"BM.ADD out 1": "", "BM.ADD in 1": "in", "BM.REM in 1": "in", "BM.IMPORT out x": "", "BM.IMPORT in x": "in",
 		"BM.EXPORT out": "out", "BM.MEXISTS out 1": "out", "BM.STREAK out 1": "out", "BITRANGEINTARRAY out 0 1": "out",
 		"ID.ASSIGN in x": "in", "ID.ASSIGN out x": "out", "ID.NAMES in 0": "", "ID.NAMES out 0": "out", "ID.OFFSETS out x": "out",

@@ -31,6 +31,7 @@ SETBIT day:{8} {4000000} 1; BM.ADD day:{=} {4000000} {70000}; BM.REM day:{=} {70
 SETRANGE day:{8} {500000} {blob}; BITOP OR day:{8} day:{8} day:{8}; GETBIT day:{8} {4000000}
 BITOP XOR week:{2} day:{8} day:{8} day:{8}; BITCOUNT week:{=}; BM.RETENTION week:{2} day:{8} day:{8}; BM.FREQUENCY day:{8} day:{8}
 SETRANGE wide:{3} {5000000} {blob}; BITOP OR wider wide:0 wide:1 wide:2; BM.COUNT AND wider wide:{3} wide:{3}
+BM.SERIES 3 day:{8} day:{8} day:{8} WINDOW 2 FILTER day:{8}; BM.COHORTS 2 day:{8} day:{8} SPLIT 1 week:{2}; BM.FUNNEL 2 2 day:{8} wide:{3} WINDOW 1
 PFADD hll:{20} {1000000} {1000000} {1000000}; PFCOUNT hll:{20} hll:{20}; PFMERGE hll:{20} hll:{20}
 BF.MADD bloom:{10} {100000} {100000}; BF.EXISTS bloom:{10} {100000}
 CF.ADDNX cuckoo:{10} {2000}; CF.DEL cuckoo:{=} {2000}; CF.COUNT cuckoo:{10} {2000}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/bitmaps"
+	"github.com/bitloom/bitloom/internal/commands/hyperloglog"
 	"github.com/bitloom/bitloom/internal/commands/keys"
 	"github.com/bitloom/bitloom/internal/commands/sets"
 	"github.com/bitloom/bitloom/internal/commands/strs"
@@ -29,7 +30,7 @@ import (
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-var table = command.NewTable(Family, bitmaps.Family, strs.Family, sets.Family, keys.Family, dispatch.Transactions)
+var table = command.NewTable(Family, bitmaps.Family, strs.Family, sets.Family, keys.Family, hyperloglog.Family, dispatch.Transactions)
 
 func newSession(log *journal.Journal) *dispatch.Session {
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(1 << 30), Journal: log})
@@ -65,18 +66,21 @@ func replay(t *testing.T, writes *journal.Journal, log *bytes.Buffer) *dispatch.
 func TestRepliesAndErrors(t *testing.T) {
 	const wrongType = "-" + string(command.ErrWrongType)
 	for script, want := range map[string]string{
-		"BM.COUNT or a b none; BM.COUNT 1-2 a b; BM.COUNT 1 none":             ":4 :1 :0",
-		"BM.STORE a 1&2 a b; STRLEN a; BITCOUNT a":                            ":2 :13 :2",
-		"BM.STORE d 1-1 a; STRLEN d; BM.STORE d OR none; EXISTS d":            ":0 :1 :0 :0",
-		"BM.RETENTION a b none a; BM.RETENTION none a":                        "*4 :3 :2 :0 :3 *2 :0 :0",
-		"BM.FREQUENCY a b none":                                               "*3 :2 :2 :0",
-		"BM.ADD a 3 4 4; BM.REM a 1 1 999; STRLEN a":                          ":1 :1 :1",
-		"BM.REM none 1; EXISTS none; BM.MEXISTS a 1 0 999":                    ":0 :0 *3 :1 :0 :0",
-		"BM.STREAK a 3; BM.STREAK a 4; BM.STREAK none 0":                      ":3 :0 :0",
+		"BM.COUNT or a b none; BM.COUNT 1-2 a b; BM.COUNT 1 none":                                                 ":4 :1 :0",
+		"BM.STORE a 1&2 a b; STRLEN a; BITCOUNT a":                                                                ":2 :13 :2",
+		"BM.STORE d 1-1 a; STRLEN d; BM.STORE d OR none; EXISTS d":                                                ":0 :1 :0 :0",
+		"BM.RETENTION a b none a; BM.RETENTION none a":                                                            "*4 :3 :2 :0 :3 *2 :0 :0",
+		"BM.FREQUENCY a b none":                                                                                   "*3 :2 :2 :0",
+		"BM.ADD a 3 4 4; BM.REM a 1 1 999; STRLEN a":                                                              ":1 :1 :1",
+		"BM.REM none 1; EXISTS none; BM.MEXISTS a 1 0 999":                                                        ":0 :0 *3 :1 :0 :0",
+		"BM.STREAK a 3; BM.STREAK a 4; BM.STREAK none 0":                                                          ":3 :0 :0",
+		"BM.ADD c 0 1; BM.STREAK c 1 a 3; BM.STREAK c 1 c 0 b 3 a 3; BM.STREAK a 3 c 1; BM.STREAK c 1 none 5 a 3": ":2 :5 :5 :3 :2",
+		"BM.STREAK a 0 set 1; BM.STREAK a 0 b 4294967296":                                                         wrongType + " -" + string(errOffset),
+		"BM.STREAK a 3 b": "-ERR wrong number of arguments for 'bm.streak' command",
 		"BM.ADD c 4294967295; BITOP NOT c c; BM.STREAK c 4294967294":          ":1 :536870912 :4294967295",
-		"BM.ADD a 7 4294967296; BM.REM a 1 x; BITCOUNT a":                     strings.Repeat("-"+string(command.ErrBitOffset)+" ", 2) + ":3",
+		"BM.ADD a 7 4294967296; BM.REM a 1 x; BITCOUNT a":                     strings.Repeat("-"+string(errOffset)+" ", 2) + ":3",
 		"BM.STORE a 1&3 a b; BITCOUNT a":                                      "-ERR bad query at position 3: expected a key's position from 1 to 2 :3",
-		"BM.COUNT OR a set; BM.STORE a OR set; BM.ADD set 1; BM.STREAK set 1": strings.Repeat(wrongType+" ", 3) + wrongType,
+		"BM.COUNT OR a set; BM.STORE a OR set; BM.ADD set 1; BM.STREAK set 1": strings.Repeat(wrongType+": 'set' is not a bitmap ", 2) + wrongType + " " + wrongType,
 		"BM.FREQUENCY" + strings.Repeat(" a", maxKeys+1):                      "-ERR more than 4096 keys",
 		"MULTI; BM.COUNT 1 a; BM.ADD a 9999999; BM.STORE d 1|2 a b; BM.FREQUENCY d; EXEC": "+OK" +
 			strings.Repeat(" +QUEUED", 4) + " *4 :3 :1 :5 *1 :5",

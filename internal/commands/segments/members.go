@@ -1,6 +1,7 @@
 package segments
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -16,9 +17,26 @@ const usualOffsets = 1024
 func open(c *command.Call, room []uint32) (key keyspace.Key, bits *bitmap.Bitmap, offsets []uint32, err error) {
 	key, offsets = c.Args.Key(), c.Args.BitOffsets(room)
 	if err = c.Args.Done(); err == nil {
-		bits, err = c.Tx.Bitmap(key)
+		bits, err = readSet(c, key)
 	}
-	return key, bits, offsets, err
+	return key, bits, offsets, explainOffset(err)
+}
+
+func readSet(c *command.Call, key keyspace.Key) (*bitmap.Bitmap, error) {
+	bits, err := c.Tx.Bitmap(key)
+	if err != nil {
+		return nil, err
+	}
+	return bits, refuseSketch(c, key, bits)
+}
+
+const errOffset = command.ErrBitOffset + ": ID.ASSIGN gives offsets to ids that are not integers under 2^32"
+
+func explainOffset(err error) error {
+	if err != nil && errors.Is(err, command.ErrBitOffset) {
+		return errOffset
+	}
+	return err
 }
 
 func add(c *command.Call) error    { return change(c, true) }
@@ -63,12 +81,26 @@ func exists(c *command.Call) error {
 	return nil
 }
 
+// streak reads every pair even after the run has ended, so that a mistake is never missed.
 func streak(c *command.Call) error {
-	var room [1]uint32
-	_, bits, offsets, err := open(c, room[:0])
-	if err != nil {
-		return err
+	if c.Args.Len()%2 != 0 {
+		return c.ArityError()
 	}
-	c.Reply.Int(bits.Streak(offsets[0]))
+	length, unbroken := 0, true
+	for c.Args.More() {
+		key, offset := c.Args.Key(), c.Args.BitOffset()
+		if err := c.Args.Err(); err != nil {
+			return explainOffset(err)
+		}
+		bits, err := readSet(c, key)
+		if err != nil {
+			return err
+		}
+		if unbroken {
+			run := bits.Streak(offset)
+			length, unbroken = length+run, run > int(offset)
+		}
+	}
+	c.Reply.Int(length)
 	return nil
 }

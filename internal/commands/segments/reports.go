@@ -1,12 +1,12 @@
 package segments
 
 import (
+	"slices"
+
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/commands/bitmaps"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
-	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
@@ -31,49 +31,20 @@ func reportCounts(c *command.Call, compute func(bitmap.Group) []int) error {
 	return report(c, func(g bitmap.Group) int { return g.WorkSize(nil) }, func(g bitmap.Group, w *resp.Writer) { writeCounts(w, compute(g)) })
 }
 
-// report is reportOn for the remaining arguments, read as a Group.
+// report is runJob for the remaining arguments, read as a Group.
 func report(c *command.Call, workSize func(bitmap.Group) int, reply func(bitmap.Group, *resp.Writer)) error {
-	keys := make([]keyspace.Key, c.Args.Len())
-	for i := range keys {
-		keys[i] = c.Args.Key()
-	}
-	return reportOn(c, keys, func(clones []*bitmap.Bitmap) (job, error) {
+	return runJob(c, appendKeys(nil, &c.Args, c.Args.Len()), func(clones []*bitmap.Bitmap) (job, error) {
 		group := bitmap.Group{Bitmaps: clones, Yield: sched.Yield}
-		return job{workSize(group), func(w *resp.Writer) { reply(group, w) }}, nil
+		return job{workSize: workSize(group), reply: func(w *resp.Writer) { reply(group, w) }}, nil
 	})
 }
 
-// A job computes a reply from clones.
-type job struct {
-	workSize int
-	reply    func(*resp.Writer)
-}
-
-// reportOn clones keys, and does the job that plan makes of the clones once nothing is locked.
-// Its memory counts as a client's buffer, so that it works on a full server and evicts nothing.
-func reportOn(c *command.Call, keys []keyspace.Key, plan func(clones []*bitmap.Bitmap) (job, error)) error {
-	work := c.Tx.Store().Budget.NewBuffer(memory.Work)
-	sources, err := bitmaps.CloneKeys(c, keys, work.Resize)
-	release := func() {
-		sources.Release()
-		work.Clear()
+func appendKeys(keys []keyspace.Key, args *command.Args, count int) []keyspace.Key {
+	keys = slices.Grow(keys, count)
+	for range count {
+		keys = append(keys, args.Key())
 	}
-	var j job
-	if err == nil {
-		j, err = plan(sources.Clones)
-	}
-	if err == nil {
-		err = work.Grow(j.workSize)
-	}
-	if err != nil {
-		release()
-		return err
-	}
-	c.AfterUnlock(func() {
-		defer release()
-		j.reply(c.Reply)
-	})
-	return nil
+	return keys
 }
 
 func store(c *command.Call) error {
@@ -82,7 +53,7 @@ func store(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	sources, err := bitmaps.CloneSources(c, c.Tx.Reserve)
+	sources, err := cloneSets(c, appendKeys(nil, &c.Args, c.Args.Len()), c.Tx.Reserve)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,11 @@ import (
 const (
 	maxSteps  = 32
 	maxCounts = 1 << 24
-	maxPasses = 1 << 30 // about a minute of one core
+	maxPasses = 1 << 30 // a minute or two of one core
 )
+
+// maxBriefPasses take about a millisecond.
+const maxBriefPasses = 1 << 12
 
 func series(c *command.Call) error {
 	r, err := parseRequest(&c.Args, maxKeys, "WINDOW", "BY")
@@ -64,16 +67,17 @@ func funnel(c *command.Call) error {
 
 // sweep answers the question that ask makes of a request's bitmaps.
 func sweep[T any](c *command.Call, r *request, write func(*resp.Writer, T), ask func(t bitmap.Timeline, from []*bitmap.Bitmap) bitmap.Sweep[T]) error {
-	return reportOn(c, r.keys, func(clones []*bitmap.Bitmap) (job, error) {
+	return runJob(c, r.keys, func(clones []*bitmap.Bitmap) (job, error) {
 		t := bitmap.Timeline{Days: r.days.in(clones), By: r.by, Split: r.split.in(clones), Yield: sched.Yield}
 		if r.filter.count > 0 {
 			t.Filter = clones[r.filter.first]
 		}
 		question := ask(t, r.from.in(clones))
-		if question.Counts() > maxCounts || question.Work() > maxPasses {
+		passes := question.Work()
+		if question.Counts() > maxCounts || passes > maxPasses {
 			return job{}, command.Error("ERR too much work for one command: use fewer keys or SPLITs, a longer BY or a shorter FOLLOW")
 		}
-		return job{question.WorkSize(), func(w *resp.Writer) {
+		return job{workSize: question.WorkSize(), long: passes > maxBriefPasses, reply: func(w *resp.Writer) {
 			answers := question.Run()
 			if t.Split != nil {
 				w.Array(len(answers))

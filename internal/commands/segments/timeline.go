@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/net/resp"
@@ -61,7 +62,7 @@ func parseRequest(args *command.Args, mostKeys int, options ...string) (*request
 		i := slices.IndexFunc(options, func(option string) bool { return command.IsWord(word, option) })
 		switch {
 		case i < 0:
-			return nil, command.Errorf("ERR unknown option '%s': after its %d keys, this command takes %v", command.Excerpt(word), r.days.count, options)
+			return nil, command.Errorf("ERR unknown option '%s': after numkeys keys, this command takes %s", command.Excerpt(word), strings.Join(options, ", "))
 		case slices.Contains(given, options[i]):
 			return nil, command.Errorf("ERR %s is given twice", options[i])
 		}
@@ -113,10 +114,7 @@ func (r *request) countedKeys(args *command.Args, name string, most int) keyList
 
 func (r *request) readKeys(args *command.Args, count int) keyList {
 	list := keyList{len(r.keys), count}
-	r.keys = slices.Grow(r.keys, count)
-	for range count {
-		r.keys = append(r.keys, args.Key())
-	}
+	r.keys = appendKeys(r.keys, args, count)
 	return list
 }
 
