@@ -23,8 +23,9 @@ type column struct {
 	width  int      // of every row, in bytes
 	chunks []*chunk // nil while the rows are the sheet's
 	sheet  sheet
-	next, loaded int
 	masks  []mask
+	unread int      // the chunk after the last that was read
+	loaded int      // the half of a chunk after the last that was asked for
 	blocks []*block // the question's rooms, and then the masks'
 }
 
@@ -77,7 +78,7 @@ func (c *column) release() {
 
 // openChunks and openSheet report whether any of the ids count.
 func (c *column) openChunks(index int, chunks []*chunk) bool {
-	c.next, c.loaded = 0, 0
+	c.unread, c.loaded = 0, 0
 	c.chunks, c.width = chunks, wholeStrips(min(chunkBytes, c.length-index*chunkBytes))
 	return c.findMasks()
 }
@@ -137,8 +138,11 @@ func (c *column) read(i, room int) row {
 		return c.sheet.row(i, c.width)
 	}
 	w, days := c.worker, c.chunks[c.rows[i].from:c.rows[i].to]
-	c.next = c.rows[i].to
+	c.unread = c.rows[i].to
 	w.operands = w.operands[:0]
+	if c.unread < len(c.chunks) {
+		c.chunks[c.unread].prefetchOffsets()
+	}
 	for _, day := range days {
 		if day.count > 0 {
 			w.operands = append(w.operands, day)
@@ -185,27 +189,17 @@ func (c *column) add(place int, r row) {
 	}
 }
 
-// offsets returns the chunk's set bits, which it puts in spare if it does not hold them so.
-func (c *chunk) offsets(spare []uint16, room *block) []uint16 {
-	if c.isList() {
-		return c.list()
-	}
-	return simd.AppendOffsets(spare[:0], c.bytes(room)[:], 0)
-}
+// daysAhead is how far loading from memory may run ahead of reading.
+const daysAhead = 3
 
-var XLead = 16
+// upcoming returns half a block that will soon be read, or nil. Loading it during
+// each pass keeps memory busy, which the processor does only while a row is read.
 func (c *column) upcoming() *byte {
-	c.loaded = max(c.loaded, 2*c.next+XSkip)
-	day := c.loaded / 2
-	if c.chunks == nil || day >= min(c.sources, c.next+XLead) {
+	c.loaded = max(c.loaded, 2*c.unread)
+	day, half := c.loaded/2, c.loaded%2
+	if c.chunks == nil || day >= min(c.sources, c.unread+daysAhead) {
 		return nil
 	}
-	if d:=day+2; XTouch && d < c.sources {
-		simd.Prefetch(c.chunks[d].near(uint16(c.loaded%2*chunkBits/2)))
-	}
-	half := c.loaded % 2
 	c.loaded++
-	return c.chunks[day].near(uint16(half*chunkBits/2))
+	return c.chunks[day].plainByte(half * chunkBytes / 2)
 }
-var XSkip = 0
-var XTouch = false

@@ -11,18 +11,21 @@ func (t Timeline) Funnel(steps, window int) Sweep[[]int] {
 	must(t.By == nil, "a funnel has no periods")
 	days := len(t.Days) / steps
 	state := simd.FunnelRows(steps, days, window)
-	q := question{rows: t.periods(0), counts: steps, rooms: steps + state + 1, passes: days * state, passesPerMask: steps}
+	q := question{rows: t.periods(0), counts: steps, rooms: 2*steps + state + 1, passes: days * state, passesPerMask: steps}
 	q.start = func() func(*column) {
 		var funnel simd.Funnel
-		today := make([][]byte, steps)
+		today, tomorrow := make([][]byte, steps), make([][]byte, steps)
 		return func(c *column) {
 			funnel.Reset(c.width, steps, days, window)
-			for day := range days {
-				for step := range today {
-					today[step] = c.read(step*days+day, step).bits
+			for day := -1; day < days; day++ {
+				today, tomorrow = tomorrow, today
+				for step := 0; step < steps && day+1 < days; step++ {
+					tomorrow[step] = c.read(step*days+day+1, 2*step+day&1).bits
 				}
-				funnel.Advance(today)
-				c.worker.spend(state * c.width)
+				if day >= 0 {
+					funnel.Advance(today, tomorrow)
+					c.worker.spend(state * c.width)
+				}
 			}
 			for step := range steps {
 				reached := funnel.Reached(step)

@@ -56,7 +56,7 @@ func (g Group) Select(q *Query) *Bitmap {
 	g.mustSuit(q)
 	length := longest(g.Bitmaps)
 	pages := make([]*page, units(length, pageBytes))
-	g.sweep(func(w *worker, columns columns) {
+	g.sweep(1, func(w *worker, columns columns) {
 		r := q.start(w)
 		defer r.finish()
 		for index, column := range columns {
@@ -138,9 +138,13 @@ type columns = iter.Seq2[int, []*chunk]
 
 // sum is sweep for goroutines that each fill in n counts, which it adds up.
 func (g Group) sum(n int, count func(w *worker, columns columns, counts []int)) []int {
+	return g.sumInParts(1, n, count)
+}
+
+func (g Group) sumInParts(parts, n int, count func(w *worker, columns columns, counts []int)) []int {
 	var mu sync.Mutex
 	totals := make([]int, n)
-	g.sweep(func(w *worker, columns columns) {
+	g.sweep(parts, func(w *worker, columns columns) {
 		counts := make([]int, n)
 		count(w, columns, counts)
 		mu.Lock()
@@ -152,8 +156,8 @@ func (g Group) sum(n int, count func(w *worker, columns columns, counts []int)) 
 	return totals
 }
 
-// sweep shares the columns out among calls of visit, in whole pages.
-func (g Group) sweep(visit func(*worker, columns)) {
+// sweep shares the columns out among calls of visit, in so many parts of a page, which is a power of two.
+func (g Group) sweep(parts int, visit func(*worker, columns)) {
 	sources, pages, work := make([]*directory, len(g.Bitmaps)), 0, 0
 	for i, b := range g.Bitmaps {
 		d := b.long
@@ -163,16 +167,17 @@ func (g Group) sweep(visit func(*worker, columns)) {
 		}
 		sources[i], pages, work = d, max(pages, len(d.pages)), work+d.work()
 	}
-	share(pages, work, g.yield, func(w *worker, claims iter.Seq[int]) {
+	share(pages*parts, work, g.yield, func(w *worker, claims iter.Seq[int]) {
 		visit(w, func(yield func(int, []*chunk) bool) {
 			column := make([]*chunk, len(sources))
-			for index := range claims {
-				inAny := uint64(0)
+			for claim := range claims {
+				index, inAny := claim/parts, uint64(0)
 				for _, d := range sources {
 					inAny |= d.page(index).present
 					d.page(index).prefetch()
 				}
-				for slot := range slots(inAny) {
+				part := ^uint64(0) >> (pageChunks - pageChunks/parts) << (claim % parts * pageChunks / parts)
+				for slot := range slots(inAny & part) {
 					for i, d := range sources {
 						column[i] = d.page(index).chunk(slot)
 					}

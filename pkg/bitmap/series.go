@@ -8,6 +8,9 @@ func (t Timeline) Series(window int) Sweep[[]int] {
 	must(window > 0, "a window must have a period")
 	q := question{rows: t.periods(0), rooms: 2}
 	periods := len(q.rows)
+	if window == 1 && periods == len(t.Days) && t.Filter == nil && len(t.Split) == 0 {
+		return dailyCounts(t.Days)
+	}
 	q.counts, q.passes, q.passesPerMask = periods, 3*periods, periods
 	switch {
 	case window == 1:
@@ -18,6 +21,16 @@ func (t Timeline) Series(window int) Sweep[[]int] {
 		q.rooms, q.start = window+2, func() func(*column) { return make(slidingWindow, window).count }
 	}
 	return newSweep(t, q, func(counts []int) []int { return counts })
+}
+
+// dailyCounts sweeps over no bitmaps, because each knows its count.
+func dailyCounts(days []*Bitmap) Sweep[[]int] {
+	return newSweep(Timeline{}, question{counts: len(days), start: func() func(*column) { return nil }}, func(counts []int) []int {
+		for i, day := range days {
+			counts[i] = day.Count()
+		}
+		return counts
+	})
 }
 
 func countEach(c *column) {

@@ -51,7 +51,7 @@ type Sweep[T any] struct {
 // Run returns one answer, or one for each bitmap of Split. It reads each
 // day from memory once, on up to GOMAXPROCS goroutines.
 func (s Sweep[T]) Run() []T {
-	counts := s.group.sum(s.Counts(), s.walk)
+	counts := s.group.sumInParts(s.parts, s.Counts(), s.walk)
 	answers := make([]T, s.answers)
 	for i := range answers {
 		answers[i] = s.answer(counts[i*s.counts:][:s.counts:s.counts])
@@ -80,9 +80,14 @@ type plan struct {
 	filtered bool
 	split    bool
 	answers  int
+	parts    int // into which each page is cut
+	workers  int // at most
 	ids      int // the sum of the sources' counts
 	length   int // of the longest source
 }
+
+// A few million ids are only a page or two, so pages are cut up until the cores can finish together.
+const maxParts, claimsPerCore = 16, 4
 
 func newSweep[T any](t Timeline, q question, answer func(counts []int) T) Sweep[T] {
 	bitmaps := slices.Concat(t.Days, q.from)
@@ -97,6 +102,12 @@ func newSweep[T any](t Timeline, q question, answer func(counts []int) T) Sweep[
 		bitmaps = append(bitmaps, t.Filter)
 	}
 	p.group = Group{Bitmaps: append(bitmaps, t.Split...), Yield: t.Yield}
+	pages, cores := units(longest(p.group.Bitmaps), pageBytes), runtime.GOMAXPROCS(0)
+	p.parts = 1
+	for p.parts < maxParts && pages*p.parts < claimsPerCore*cores {
+		p.parts *= 2
+	}
+	p.workers = max(1, min(cores, pages*p.parts))
 	return Sweep[T]{p, answer}
 }
 
@@ -109,22 +120,13 @@ func (p *plan) passesPerColumn() int {
 
 // Work returns about the most passes over 65,536 ids that Run makes. Each takes some tens of nanoseconds.
 func (p *plan) Work() int {
-	inAny := make([]uint64, max(1, units(p.length, pageBytes)))
-	for _, b := range p.group.Bitmaps[:p.sources] {
-		if b.long == nil {
-			inAny[0] |= 1<<units(len(b.flat), chunkBytes) - 1
-			continue
-		}
-		for index := range min(len(inAny), len(b.long.pages)) {
-			inAny[index] |= b.long.page(index).present
-		}
+	pages := 0
+	for index := range units(p.length, pageBytes) {
+		pages += oneIf(slices.ContainsFunc(p.group.Bitmaps[:p.sources], func(b *Bitmap) bool {
+			return b.long == nil && index == 0 || b.long != nil && b.long.page(index) != &emptyPage
+		}))
 	}
-	columns := 0
-	for _, present := range inAny {
-		for range slots(present) {
-			columns++
-		}
-	}
+	columns := min(pages*pageChunks, units(p.length, chunkBytes))
 	return p.passesPerColumn() * min(columns, 1+p.ids/p.sparseIDs())
 }
 
@@ -135,7 +137,7 @@ func (p *plan) WorkSize() int {
 		perRow   = 128 // in slices, as they grow
 	)
 	masks := p.answers + 1
-	perWorker := (p.rooms+masks+2)*chunkBytes + (len(p.rows)+masks)*(perRow+p.sheetStride()) + numberingSize + p.Counts()*perCount
-	workers := max(1, min(units(longest(p.group.Bitmaps), pageBytes), runtime.GOMAXPROCS(0)))
-	return p.group.WorkSize(nil) + workers*perWorker + p.Counts()*perCount + p.answers*len(p.rows)*perRow/4
+	perWorker := workerSize + numberingSize + (p.rooms+masks+4)*chunkBytes + p.Counts()*perCount +
+		(len(p.rows)+masks)*p.sheetStride() + (len(p.rows)+len(p.group.Bitmaps))*perRow
+	return p.group.WorkSize(nil) + p.workers*perWorker + p.Counts()*perCount + p.answers*len(p.rows)*perRow/4
 }

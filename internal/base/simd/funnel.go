@@ -60,9 +60,10 @@ var fullStrips = func() (strips [2][stripBytes]byte) {
 }()
 
 // Advance takes the next day: for each step, the ids that took it.
-func (f *Funnel) Advance(steps [][]byte) {
+// Meanwhile it starts loading the rows that it will be given tomorrow.
+func (f *Funnel) Advance(steps, tomorrow [][]byte) {
 	// The assembly checks no bounds.
-	fits := len(steps) > 0 && len(steps)*f.width == len(f.reached)
+	fits := len(steps) > 0 && len(steps)*f.width == len(f.reached) && len(tomorrow) == len(steps)
 	for _, step := range steps {
 		fits = fits && len(step) >= f.width
 	}
@@ -80,7 +81,7 @@ func (f *Funnel) Advance(steps [][]byte) {
 	if level == Portable {
 		advancePortable(f, steps, spared)
 	} else {
-		advanceVector(f, steps, spared)
+		advanceVector(f, steps, tomorrow, spared)
 	}
 	f.day++
 }

@@ -2,7 +2,8 @@
 #include "textflag.h"
 
 // ADVANCE is advancePortable for any vector width, four vectors at a time. It takes the Funnel
-// in R14 and the R9 steps at R8. EACH applies a macro to (offset, moved, unexpired) for the four.
+// in R14, the R9 steps at R8, and tomorrow's at R15.
+// EACH applies a macro to (offset, moved, unexpired) for the four.
 //
 //	AX   the offset in every row       R10  the step's slice, and BX its bytes
 //	SI   the previous step's chains    DI   this step's chains
@@ -10,6 +11,7 @@
 //	DX   the length of a group         CX   the offset of a plane in a group
 //	R11  the first chains of the strip
 #define ADVANCE(width) \
+	SUBQ R8, R15;                       \
 	LEAQ (R9)(R9*2), R9;                \
 	LEAQ (R8)(R9*8), R9;                \
 	MOVQ (Funnel_today+8)(R14), DX;     \
@@ -26,6 +28,7 @@ vectors:                                \
 	MOVQ R8, R10;                       \
 step:                                   \
 	MOVQ (R10), BX;                     \
+	MOVQ (R10)(R15*1), CX;              \
 	EACH(REACH);                        \
 	ADDQ $24, R10;                      \
 	CMPQ R10, R9;                       \
@@ -55,6 +58,7 @@ stepped:                                \
 #define EACH(do) do(0, Z0, Z4); do(64, Z1, Z5); do(128, Z2, Z6); do(192, Z3, Z7)
 
 #define REACH(at, moved, unexpired) \
+	PREFETCHT1 at(CX)(AX*1);             \
 	VMOVDQU64 at(BX)(AX*1), moved;       \
 	VPANDQ    at(SI), moved, moved;      \
 	VPORQ     at(R13)(AX*1), moved, Z8;  \
@@ -73,12 +77,13 @@ stepped:                                \
 	VPORQ     moved, Z8, Z8;         \
 	VMOVDQU64 Z8, at(DI)
 
-// func advanceAVX512(f *Funnel, steps [][]byte, spared uint64)
-TEXT ·advanceAVX512(SB), NOSPLIT, $0-40
+// func advanceAVX512(f *Funnel, steps, tomorrow [][]byte, spared uint64)
+TEXT ·advanceAVX512(SB), NOSPLIT, $0-64
 	MOVQ         f+0(FP), R14
 	MOVQ         steps_base+8(FP), R8
 	MOVQ         steps_len+16(FP), R9
-	VPBROADCASTQ spared+32(FP), Z10
+	MOVQ         tomorrow_base+32(FP), R15
+	VPBROADCASTQ spared+56(FP), Z10
 	ADVANCE(64)
 	RET
 
@@ -90,6 +95,7 @@ TEXT ·advanceAVX512(SB), NOSPLIT, $0-40
 #define EACH(do) do(0, Y0, Y4); do(32, Y1, Y5); do(64, Y2, Y6); do(96, Y3, Y7)
 
 #define REACH(at, moved, unexpired) \
+	PREFETCHT1 at(CX)(AX*1);          \
 	VMOVDQU at(BX)(AX*1), moved;      \
 	VPAND   at(SI), moved, moved;     \
 	VPOR    at(R13)(AX*1), moved, Y8; \
@@ -110,11 +116,12 @@ TEXT ·advanceAVX512(SB), NOSPLIT, $0-40
 	VPOR    moved, Y8, Y8;         \
 	VMOVDQU Y8, at(DI)
 
-// func advanceAVX2(f *Funnel, steps [][]byte, spared uint64)
-TEXT ·advanceAVX2(SB), NOSPLIT, $0-40
+// func advanceAVX2(f *Funnel, steps, tomorrow [][]byte, spared uint64)
+TEXT ·advanceAVX2(SB), NOSPLIT, $0-64
 	MOVQ         f+0(FP), R14
 	MOVQ         steps_base+8(FP), R8
 	MOVQ         steps_len+16(FP), R9
-	VPBROADCASTQ spared+32(FP), Y10
+	MOVQ         tomorrow_base+32(FP), R15
+	VPBROADCASTQ spared+56(FP), Y10
 	ADVANCE(32)
 	RET

@@ -1,5 +1,5 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package simd
 
-func advanceVector(f *Funnel, steps [][]byte, spared uint64) { advancePortable(f, steps, spared) }
+func advanceVector(f *Funnel, steps, _ [][]byte, spared uint64) { advancePortable(f, steps, spared) }

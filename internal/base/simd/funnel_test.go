@@ -33,7 +33,7 @@ func TestAFunnelFindsEveryChainWithinItsWindow(t *testing.T) {
 				for range steps {
 					took[day] = append(took[day], sparseBytes(r, width, rarity))
 				}
-				f.Advance(took[day])
+				f.Advance(took[day], make([][]byte, steps))
 			}
 			for at := r.IntN(8); at < width; at += 1 + r.IntN(16) {
 				want := make([]byte, steps)
@@ -59,8 +59,9 @@ func TestAFunnelFindsEveryChainWithinItsWindow(t *testing.T) {
 func TestAFunnelRefusesADayThatDoesNotFit(t *testing.T) {
 	var f Funnel
 	row := make([]byte, FunnelStrip)
-	require.Panics(t, func() { f.Advance(nil) })
+	require.Panics(t, func() { f.Advance(nil, nil) })
 	f.Reset(len(row), 2, 1, 1)
-	require.Panics(t, func() { f.Advance([][]byte{row}) })
-	require.Panics(t, func() { f.Advance([][]byte{row, row[1:]}) })
+	require.Panics(t, func() { f.Advance([][]byte{row}, make([][]byte, 1)) })
+	require.Panics(t, func() { f.Advance([][]byte{row, row[1:]}, make([][]byte, 2)) })
+	require.Panics(t, func() { f.Advance([][]byte{row, row}, nil) })
 }

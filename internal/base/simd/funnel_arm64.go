@@ -1,0 +1,4 @@
+package simd
+
+//go:noescape
+func advanceVector(f *Funnel, steps, tomorrow [][]byte, spared uint64)
