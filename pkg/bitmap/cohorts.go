@@ -139,7 +139,7 @@ func (t *triangle) followAll(c *column, cohorts []cohort, counts []int) {
 				counts[t.places[one.period]+age] += one.countIn(active.bits)
 			}
 		}
-		c.worker.spend(len(cohorts) * c.width)
+		c.spendPasses(len(cohorts))
 	}
 }
 

@@ -170,7 +170,7 @@ func (c *column) plain(source *chunk, room int) row {
 // combine applies op to two rows. Only the first may be in the room that takes the result.
 func (c *column) combine(room int, op simd.BoolOp, a, b row) row {
 	bits := c.room(room)[:c.width]
-	c.worker.spend(c.width)
+	c.spendPasses(1)
 	return row{bits, simd.BooleanAhead(op, bits, a.bits, b.bits, c.upcoming())}
 }
 
@@ -184,13 +184,27 @@ func (c *column) add(place int, r row) {
 			m.counts[place] += r.count
 		} else {
 			m.counts[place] += simd.CountCommon(r.bits, m.bits)
-			c.worker.spend(c.width)
+			c.spendPasses(1)
 		}
 	}
 }
 
+// spendPasses counts passes over rows in the cache, which take half as long as reading memory.
+func (c *column) spendPasses(n int) { c.worker.spend(n * c.width / 2) }
+
+// addGrown sets the bits of added in grown, and is add for the ids in that or in other. It may use the room.
+func (c *column) addGrown(place, room int, grown []byte, added, other row) {
+	count := simd.GrowAndCount(grown, added.bits, other.bits, c.upcoming())
+	c.spendPasses(1)
+	if m := c.masks[0]; m.bits == nil {
+		m.counts[place] += count
+	} else {
+		c.add(place, c.combine(room, simd.Or, row{bits: grown}, other))
+	}
+}
+
 // daysAhead is how far loading from memory may run ahead of reading.
-const daysAhead = 3
+const daysAhead = 16
 
 // upcoming returns half a block that will soon be read, or nil. Loading it during
 // each pass keeps memory busy, which the processor does only while a row is read.

@@ -24,7 +24,7 @@ func (t Timeline) Funnel(steps, window int) Sweep[[]int] {
 				}
 				if day >= 0 {
 					funnel.Advance(today, tomorrow)
-					c.worker.spend(state * c.width)
+					c.spendPasses(state)
 				}
 			}
 			for step := range steps {

@@ -53,20 +53,17 @@ func countSoFar(c *column) {
 type slidingWindow []row
 
 func (w slidingWindow) count(c *column) {
-	startRoom, unionRoom, last := len(w), len(w)+1, len(w)-1
-	var start row
+	start, unionRoom, last := c.room(len(w))[:c.width], len(w)+1, len(w)-1
 	for period := range c.rows {
-		place := period % len(w)
+		place, end := period%len(w), c.empty()
 		if place == 0 {
-			start = c.empty()
+			clear(start)
+		}
+		if period > last && place < last {
+			end = w[place+1]
 		}
 		w[place] = c.read(period, place)
-		start = c.combine(startRoom, simd.Or, start, w[place])
-		if period > last && place < last {
-			c.add(period, c.combine(unionRoom, simd.Or, start, w[place+1]))
-		} else {
-			c.add(period, start)
-		}
+		c.addGrown(period, unionRoom, start, w[place], end)
 		if place == last {
 			for i := last - 1; i > 0; i-- {
 				w[i] = c.combine(i, simd.Or, w[i], w[i+1])

@@ -19,3 +19,16 @@ func TestLoadingAheadChangesNoResult(t *testing.T) {
 		}
 	})
 }
+
+func TestGrowAndCountIsTwoUnions(t *testing.T) {
+	atEachLevel(t, func(t *testing.T) {
+		r := seeded.Rand(t)
+		for range 100 {
+			n := stripBytes*r.IntN(5) + r.IntN(2)
+			dst, added, other, want := sparseBytes(r, n, 2), sparseBytes(r, n, 2), sparseBytes(r, n, 2), make([]byte, n)
+			Boolean(Or, want, dst, added)
+			require.Equal(t, Boolean(Or, make([]byte, n), want, other), GrowAndCount(dst, added, other, []*byte{nil, new(byte)}[r.IntN(2)]))
+			require.Equal(t, want, dst)
+		}
+	})
+}

@@ -91,7 +91,32 @@ store:                         \
 	VZEROUPPER
 
 // LOAD_AHEAD asks for the memory at R11, at half the pace of the result.
-#define LOAD_AHEAD PREFETCHT1 (R11); PREFETCHT1 WIDTH(R11); ADDQ $(2*WIDTH), R11
+#define LOAD_AHEAD PREFETCHT0 (R11); PREFETCHT0 WIDTH(R11); ADDQ $(2*WIDTH), R11
+
+// GROW adds the CX bytes at SI to those at DI, and counts the union of the result with those at DX.
+// It stores last, because a load at the same place in another page would wait for the store.
+#define GROW \
+	BEGIN;           \
+	XORL AX, AX;     \
+next:                \
+	LOAD_AHEAD;      \
+	MOVQ SI, BX;     \
+	EACH(LOAD);      \
+	MOVQ DI, BX;     \
+	EACH(OR);        \
+	MOVQ DX, BX;     \
+	EACH(OR);        \
+	COUNT;           \
+	MOVQ SI, BX;     \
+	EACH(LOAD);      \
+	MOVQ DI, BX;     \
+	EACH(OR);        \
+	EACH(STORE);     \
+	ADDQ $(4*WIDTH), AX; \
+	CMPQ AX, CX;     \
+	JB   next;       \
+	TOTAL;           \
+	VZEROUPPER
 
 // SUM_Y8 adds the four quadwords of Y8 into AX.
 #define SUM_Y8 \

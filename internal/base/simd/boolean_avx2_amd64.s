@@ -81,3 +81,14 @@ TEXT ·booleanAheadAVX2(SB), NOSPLIT, $0-96
 	BOOLEAN(LOAD_AHEAD)
 	MOVQ AX, ret+88(FP)
 	RET
+
+// func growAndCountAVX2(dst, added, other []byte, ahead *byte) int
+TEXT ·growAndCountAVX2(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ added_base+24(FP), SI
+	MOVQ other_base+48(FP), DX
+	MOVQ ahead+72(FP), R11
+	GROW
+	MOVQ AX, ret+80(FP)
+	RET
