@@ -20,6 +20,9 @@ func (b bench) obstacle(r row) string {
 	if len(b.entrants(r)) < 2 && !r.solo {
 		return "needs -redisbloom"
 	}
+	if r.rival == duckDB && !hasDuckDB() {
+		return "needs duckdb"
+	}
 	if r.peerBytes > memoryBytes("MemAvailable") {
 		return fmt.Sprintf("a peer needs %d GiB of free memory", r.peerBytes>>30)
 	}
@@ -29,6 +32,9 @@ func (b bench) obstacle(r row) string {
 func (b bench) entrants(r row) []contender {
 	if r.solo {
 		return b.contenders[:1]
+	}
+	if r.redisOnly {
+		return b.contenders[:2]
 	}
 	return slices.DeleteFunc(slices.Clone(b.contenders), func(c contender) bool { return r.filters && !c.filters })
 }
@@ -103,11 +109,15 @@ func (h *heat) run(group []contender) (err error) {
 	}
 	played := 0
 	for i, r := range h.rows {
-		if err := h.measure(i, servers, h.setup[played:len(r.setup)]); err != nil {
+		entrants := servers
+		if r.rival != "" {
+			entrants = []*server{servers[0], {Process: servers[0].Process, result: &result{name: r.rival}}}
+		}
+		if err := h.measure(i, entrants, h.setup[played:len(r.setup)]); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 		played = len(r.setup)
-		for _, s := range servers {
+		for _, s := range entrants {
 			h.outcomes[i].results = append(h.outcomes[i].results, s.result)
 			s.result = &result{name: s.name}
 		}
@@ -117,10 +127,15 @@ func (h *heat) run(group []contender) (err error) {
 }
 
 func (h *heat) measure(row int, servers []*server, setup []*script) error {
-	if err := playOnAll(servers, "setup", setup); err != nil {
+	r, rounds := h.rows[row], h.rounds
+	if r.rival != "" { // it has no server of its own
+		if err := servers[0].playAll("setup", setup); err != nil {
+			return err
+		}
+		servers[1].answers = slices.Clone(servers[0].answers)
+	} else if err := playOnAll(servers, "setup", setup); err != nil {
 		return err
 	}
-	r, rounds := h.rows[row], h.rounds
 	time.Sleep(r.rest)
 	if r.oneRound || r.measure.alone {
 		rounds = 1

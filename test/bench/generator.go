@@ -120,10 +120,12 @@ func (g *generator) run(s *script) (recording, error) {
 		r.digest = digestKeys([][]byte{g.kept})
 	}
 	if s.gist != nil {
-		r.digest = digestKeys([][]byte{fmt.Append(nil, s.gist(g.kept))})
+		r.digest = digestGist(s.gist(g.kept))
 	}
 	return r, nil
 }
+
+func digestGist(gist []int) uint64 { return digestKeys([][]byte{fmt.Append(nil, gist)}) }
 
 // step wakes the players whose rest is over, waits, and serves those that are ready.
 func (g *generator) step() error {

@@ -112,6 +112,9 @@ func (b bench) figures(m measure, results []*result) (cells []string) {
 		}
 		cells = append(cells, cell)
 	}
+	if len(results) > 1 && !slices.ContainsFunc(b.contenders, func(c contender) bool { return c.name == results[1].name }) {
+		cells[1] = results[1].name + ": " + m.format(results[1].figure()) // a rival has no column
+	}
 	return cells
 }
 

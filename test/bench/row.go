@@ -26,6 +26,8 @@ type row struct {
 	allCores  bool     // nothing is pinned; otherwise server and generator get a core each
 	filters   bool     // a peer needs RedisBloom
 	solo      bool     // no peer could hold the data
+	redisOnly bool     // other peers would take too long, or too much memory
+	rival     string   // if set, Bitloom is compared with what the measure does under this name, and with no peer
 	peerBytes int      // memory that must be free, if it is unusually much
 }
 
@@ -37,7 +39,7 @@ func sharing(rows ...row) []row {
 		r := &rows[i]
 		setup = slices.Concat(setup, r.more)
 		r.leader, r.setup, r.args = first.name, setup, first.args
-		r.allCores, r.filters, r.solo = first.allCores, first.filters, first.solo
+		r.allCores, r.filters, r.solo, r.redisOnly = first.allCores, first.filters, first.solo, first.redisOnly
 	}
 	return rows
 }
@@ -98,6 +100,7 @@ func allRows(s scale) []row {
 		under("Bitmap reports", bitmapRows(s)),
 		under("Warm and cold bitmaps", tierRows(s)),
 		under("Segments", segmentRows(s)),
+		under("Questions over time", sweepRows(s)),
 		under("Ten times the size", tenfoldRows(s)),
 		under("HyperLogLogs", hllRows(s)),
 		under("Count-Min and Top-K", sketchRows(s)),
