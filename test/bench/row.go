@@ -109,6 +109,7 @@ func allRows(s scale) []row {
 		under("Hashes and sets", collectionRows(s)),
 		under("Lists", listRows(s)),
 		under("Sorted sets", zsetRows(s)),
+		under("Streams", streamRows(s)),
 		under("Places", geoRows(s)),
 		under("Access control", accessRows(s)),
 		under("Rarer commands", rareRows(s)),
