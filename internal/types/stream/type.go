@@ -76,29 +76,24 @@ func oldestForm(o value.Object, _ bool) codec.Tag {
 	return tag
 }
 
-// digest leaves out where the nodes end, and all that each server takes from its own clock.
+// digest keeps to what a log of any Redis gives back as its snapshot does. So it leaves out times, counters,
+// idle consumers, idempotent IDs, and where the nodes end.
 func digest(o value.Object, _ int64) uint64 {
 	s := o.(*Stream)
 	var sum uint64
-	mix := func(text []byte, id ID, n int64) {
-		sum = value.Hash(text, int64(sum), int64(id.Millis), int64(id.Seq), n)
-	}
-	mix(nil, s.LastID, s.Added)
-	mix(nil, s.MaxDeletedID, int64(s.length))
+	mix := func(text []byte, id ID) { sum = value.Hash(text, int64(sum), int64(id.Millis), int64(id.Seq)) }
+	mix(nil, s.LastID)
 	var room Digits
 	for e := range s.Forward(Everything) {
 		for range e.Fields {
-			mix(e.Name(&room), e.ID, 0)
-			mix(e.Value(&room), e.ID, 0)
+			mix(e.Name(&room), e.ID)
+			mix(e.Value(&room), e.ID)
 		}
 	}
 	for called, g := range s.Groups {
-		mix([]byte(called), g.LastID, int64(g.released))
-		for c := range g.Consumers {
-			mix([]byte(c.Name), ID{}, 0)
-		}
+		mix([]byte(called), g.LastID)
 		for id, d := range g.PendingIn(Everything, nil) {
-			mix([]byte(d.Consumer), id, d.Count)
+			mix([]byte(d.Consumer), id)
 		}
 	}
 	return sum
