@@ -168,55 +168,64 @@ func (d *decoder) group() {
 	}
 	g, l := d.s.AddGroup(called, lastID, read), &d.s.ledger
 
-	// Entries get their turns in the order of their IDs, and their consumers later.
+	// Entries are queued in the order of their IDs, which is nearly that of their times and so fills the pages.
 	d.repeat(func() {
 		id := d.rawID()
 		g.turns++
-		p := pending{Delivery{Time: int64(d.Uint64()), Count: int64(d.Number()), Released: true}, g.turns}
+		p := pending{Delivery{Time: int64(d.Uint64()), Count: int64(d.Number())}, g.turns}
 		if d.Check(g.pending.count == 0 || g.PendingRange().Last.Before(id), "a group's pending entries are out of order") {
 			g.pending.insert(l, id, p)
+			g.queue.insert(l, p.turn(), id)
 		}
 	})
-	d.repeat(func() { d.consumer(g) })
+	owned := 0
+	d.repeat(func() { owned += d.consumer(g) })
 	if d.form >= formReleases {
 		d.repeat(func() {
-			if id, p := d.unplaced(g); p != nil {
+			if id, p := d.unclaimed(g); p != nil {
+				g.queue.remove(l, p.turn())
 				g.turns++
-				p.Time, p.number = 0, g.turns
+				*p = pending{Delivery{Count: p.Count, Released: true}, g.turns}
 				g.queue.insert(l, p.turn(), id)
 				g.released++
 			}
 		})
 	}
-	d.Check(g.queue.count == g.pending.count, "a pending entry has no consumer")
+	d.Check(owned+g.released == g.pending.count, "a pending entry has no consumer")
 }
 
-// unplaced reads the ID of a pending entry that is not yet in the queue. It fails and returns nil for any other.
-func (d *decoder) unplaced(g GroupEditor) (ID, *pending) {
+// unclaimed reads the ID of a pending entry that has no consumer yet. It fails and returns nil for any other.
+func (d *decoder) unclaimed(g GroupEditor) (ID, *pending) {
 	id := d.rawID()
 	p := g.pending.edit(&d.s.ledger, id)
-	if !d.Check(p != nil && g.queue.get(p.turn()) == nil, "an entry is not pending, or has two consumers") {
+	free := p != nil && !p.Released
+	if free { // a consumer's name may be empty
+		c := g.consumers.get(name(p.Consumer))
+		free = c == nil || c.pending.get(id) == nil
+	}
+	if !d.Check(free, "an entry is not pending, or has two consumers") {
 		return id, nil
 	}
 	return id, p
 }
 
-func (d *decoder) consumer(g GroupEditor) {
+// consumer returns the number of its pending entries.
+func (d *decoder) consumer(g GroupEditor) int {
 	called := d.name(&d.Field)
 	if !d.Check(g.Consumer(called) == nil, "a group has two consumers of one name") {
-		return
+		return 0
 	}
 	c, _ := g.Join(called, int64(d.Uint64()))
 	if c.Active = c.Seen; d.form >= formActivity {
 		c.Active = int64(d.Uint64())
 	}
 	d.repeat(func() {
-		if id, p := d.unplaced(g); p != nil {
-			p.Consumer, p.Released = c.Name, false
-			g.queue.insert(&d.s.ledger, p.turn(), id)
+		if id, p := d.unclaimed(g); p != nil {
+			p.Consumer = c.Name
 			c.pending.insert(&d.s.ledger, id, struct{}{})
 		}
 	})
+	return c.pending.count
 }
 
 func (d *decoder) dedup() {

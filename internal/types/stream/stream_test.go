@@ -181,6 +181,19 @@ func TestAWriteAfterACloneCopiesLittleAndSizeFollowsTheHeap(t *testing.T) {
 	assert.Equal(t, entries, clone.Group(groupName).PendingCount())
 }
 
+func TestAReloadTakesNoMoreMemory(t *testing.T) {
+	s := New(DefaultWindow)
+	g := s.AddGroup(groupName, ID{}, 0)
+	for i := range uint64(20_000) {
+		s.Add(ID{i + 1, 0}, texts("a", "b"), usualLimits)
+		c, _ := g.Join([]byte{byte(i % 7)}, 0)
+		g.SetPending(s.LastID, Delivery{Consumer: c.Name, Time: int64(i / 3)})
+	}
+	loaded, err := decoded(encoded(s))
+	require.NoError(t, err)
+	assert.LessOrEqual(t, loaded.Size(), s.Size())
+}
+
 // samples returns a stream for each form, from the oldest.
 func samples() (all []*Stream) {
 	s := New(DefaultWindow)
