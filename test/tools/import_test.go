@@ -39,7 +39,7 @@ func (d desk) members(pattern string) map[string][]string {
 }
 
 const (
-	logins = `user_id,ts,platform
+	loginEvents = `user_id,ts,platform
 123456789012345678,2026-06-01T15:59:59Z,ios
 123456789012345679,2026-06-01T16:00:00Z,web
 ada,1780329600000,ios
@@ -54,7 +54,7 @@ var loginMembers = map[string][]string{
 }
 
 func TestImportFillsEveryKeyAndIsHarmlessToRepeat(t *testing.T) {
-	d, args := newDesk(t), importOf(saved(t, "events.csv", logins), loginOptions)
+	d, args := newDesk(t), importOf(saved(t, "events.csv", loginEvents), loginOptions)
 	assert.Equal(t, "Imported 4 rows from 2026-06-01 to 2026-06-02. That set 6 new bits.\n", d.succeeds(args...))
 	assert.Equal(t, loginMembers, d.members("login:*"))
 	d.must("PFADD", "direct", "123456789012345678", "123456789012345679", "ada")
@@ -69,7 +69,7 @@ func TestImportReadsStandardInput(t *testing.T) {
 	for _, operand := range []string{"-", ""} {
 		d := newDesk(t)
 		cmd := exec.CommandContext(t.Context(), harness.BitloomOptions(t).Path, strings.Fields("import --url redis://"+d.addr+" "+loginOptions+" "+operand)...)
-		cmd.Stdin = strings.NewReader(logins)
+		cmd.Stdin = strings.NewReader(loginEvents)
 		output, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", output)
 		assert.Equal(t, loginMembers, d.members("login:*"))
@@ -86,12 +86,12 @@ func TestWithoutADictionaryIDsAreOffsets(t *testing.T) {
 	d := newDesk(t)
 	d.succeeds(append(importOf(saved(t, "a.csv", "id\n007\n0\n"), "--id id --key all"), saved(t, "b.jsonl", `{"id":4294967295}`))...)
 	assert.Equal(t, []string{"0", "7", "4294967295"}, d.must("BITRANGEINTARRAY", "all", "0", "-1").Texts())
-	d.fails("line 2: user_id \"123456789012345678\" is not an offset", importOf(saved(t, "c.csv", logins), "--id user_id --key all")...)
-	d.succeeds(importOf(saved(t, "c.csv", logins), "--id user_id --hll uv")...)
+	d.fails("line 2: user_id \"123456789012345678\" is not an offset", importOf(saved(t, "c.csv", loginEvents), "--id user_id --key all")...)
+	d.succeeds(importOf(saved(t, "c.csv", loginEvents), "--id user_id --hll uv")...)
 }
 
 func TestABadRowStopsAnImportUnlessItIsSkipped(t *testing.T) {
-	d, path := newDesk(t), saved(t, "events.csv", logins+"1.23457E+17,2026-06-02,ios\nbob,02/06/2026,ios\nbob,2026-06-02,\nbob\n")
+	d, path := newDesk(t), saved(t, "events.csv", loginEvents+"1.23457E+17,2026-06-02,ios\nbob,02/06/2026,ios\nbob,2026-06-02,\nbob\n")
 	d.fails(path+`: line 6: user_id "1.23457E+17" is a number that a spreadsheet`, importOf(path, loginOptions)...)
 	assert.Empty(t, d.keys())
 
@@ -106,11 +106,11 @@ func TestABadRowStopsAnImportUnlessItIsSkipped(t *testing.T) {
 }
 
 func TestAnImportThatWouldBeWrongWritesNothing(t *testing.T) {
-	d, path := newDesk(t), saved(t, "events.csv", logins)
+	d, path := newDesk(t), saved(t, "events.csv", loginEvents)
 	d.script("PFADD sketch a\nSETBIT bits 1 1\nHSET hash f v")
 	before := d.Contents()
 	for complaint, args := range map[string][]string{
-		"--input-zone":                      importOf(saved(t, "a.csv", logins+"bob,2026-06-02 10:00:00,web\n"), loginOptions+" --skip-bad"),
+		"--input-zone":                      importOf(saved(t, "a.csv", loginEvents+"bob,2026-06-02 10:00:00,web\n"), loginOptions+" --skip-bad"),
 		"only zeros after 15 digits":        importOf(saved(t, "b.csv", "id\n123456789012345000\n123456789012346000\n"), "--id id --dict users --key k --skip-bad"),
 		"no good rows":                      importOf(path, "--id platform --key k --skip-bad"),
 		"there are no rows":                 importOf(saved(t, "c.csv", ""), loginOptions),
@@ -130,12 +130,12 @@ func TestAnImportThatWouldBeWrongWritesNothing(t *testing.T) {
 
 func TestCheckListsWhatOnlyOneSideHasAndWritesNothing(t *testing.T) {
 	d := newDesk(t)
-	d.succeeds(importOf(saved(t, "events.csv", logins), loginOptions)...)
-	assert.Contains(t, d.succeeds(importOf(saved(t, "events.csv", logins), loginOptions+" --check")...), "Of 6 keys, 6 same and 0 different.")
+	d.succeeds(importOf(saved(t, "events.csv", loginEvents), loginOptions)...)
+	assert.Contains(t, d.succeeds(importOf(saved(t, "events.csv", loginEvents), loginOptions+" --check")...), "Of 6 keys, 6 same and 0 different.")
 
 	d.script("ID.MARK users login:20260601 ghost gone\nID.FORGET users gone")
 	before := d.Contents()
-	path := saved(t, "events.csv", logins+"ada,2026-06-01,ios\nnew,2026-06-01,tv\nnew,2026-06-01,tv\n")
+	path := saved(t, "events.csv", loginEvents+"ada,2026-06-01,ios\nnew,2026-06-01,tv\nnew,2026-06-01,tv\n")
 	stdout, _, err := bitloom(t, importOf(path, loginOptions+" --check --url redis://"+d.addr)...)
 	require.EqualError(t, err, "exit status 1")
 	assert.Equal(t, `"login:20260601": 2 only in the file, 2 only on the server
