@@ -18,6 +18,8 @@ type Session struct {
 	WantsDebugger bool
 	// ReadsReplicas is set by READONLY: in a cluster, a replica serves the client's reads.
 	ReadsReplicas bool
+	// Redirected are the flags of the commands that a replica answers with its primary's address.
+	Redirected Flags
 	// Observed makes the Host hear of every command.
 	Observed bool
 	// Closing stops the session: no further command runs.

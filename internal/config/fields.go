@@ -43,6 +43,34 @@ func (f words) set(value string) error {
 	return nil
 }
 
+type percentiles struct{ p *[]float64 }
+
+func (f percentiles) takes() string { return "numbers, 0 to 100" }
+
+func (f percentiles) get() string {
+	spelled := make([]string, len(*f.p))
+	for i, percent := range *f.p {
+		spelled[i] = strconv.FormatFloat(percent, 'f', -1, 64)
+	}
+	return strings.Join(spelled, " ")
+}
+
+func (f percentiles) set(value string) error {
+	const most = 1000
+	var parsed []float64
+	for word := range strings.FieldsSeq(value) {
+		percent, err := strconv.ParseFloat(word, 64)
+		if err != nil || math.IsNaN(percent) || len(parsed) == most {
+			return errors.New("Invalid latency-tracking-info-percentiles parameters") //nolint:staticcheck // Redis's words
+		} else if percent < 0 || percent > 100 {
+			return errors.New("latency-tracking-info-percentiles parameters should sit between [0.0,100.0]")
+		}
+		parsed = append(parsed, percent)
+	}
+	*f.p = parsed
+	return nil
+}
+
 type boolean struct{ p *bool }
 
 func (f boolean) takes() string { return "yes, no" }

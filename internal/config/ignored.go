@@ -15,7 +15,6 @@ func ignoredRows() []row {
 		ignoredRow("cluster-config-file", "nodes.conf", protected, anyText),
 		ignoredRow("tls-dh-params-file", "", protected, anyText),
 		ignoredRow("oom-score-adj-values", "0 200 800", list, anyText),
-		ignoredRow("latency-tracking-info-percentiles", "50 99 99.9", list, anyText),
 		ignoredRow("rdma-bind", "", list, anyText),
 		ignoredRow("proc-title-template", "{title} {listen-addr} {server-mode}", 0, anyText),
 	}
@@ -39,7 +38,7 @@ const (
 		cluster-replica-no-failover=no cluster-require-full-coverage=yes crash-log-enabled=yes
 		crash-memcheck-enabled=yes disable-thp=yes dual-channel-replication-enabled=no dynamic-hz=yes
 		extended-redis-compatibility=no hide-user-data-from-log=no io-threads-do-reads=no jemalloc-bg-thread=yes
-		key-memory-histograms=no latency-tracking=yes lazyexpire-nested-arbitrary-keys=yes
+		key-memory-histograms=no lazyexpire-nested-arbitrary-keys=yes
 		lazyfree-lazy-eviction=no lazyfree-lazy-expire=no
 		lazyfree-lazy-server-del=no lazyfree-lazy-user-del=no lazyfree-lazy-user-flush=no
 		lua-enable-deprecated-api=no mptcp=no no-appendfsync-on-rewrite=no rdb-del-sync-files=no

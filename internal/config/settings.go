@@ -76,6 +76,8 @@ type Settings struct {
 	SlowlogSlowerThan       int // microseconds
 	SlowlogMaxLen           int
 	LatencyMonitorThreshold int // milliseconds
+	LatencyTracking         bool
+	LatencyPercentiles      []float64
 
 	kept     map[string]string // the settings that have no member, where they differ from the default
 	presets  []directive       // from the image's variables, which come before the file

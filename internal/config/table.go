@@ -173,6 +173,10 @@ var sections = []section{
 			"How many entries SLOWLOG keeps."},
 		{"latency-monitor-threshold", "0", 0, func(s *Settings) field { return integer{&s.LatencyMonitorThreshold, 0, maxInt} },
 			"Milliseconds from which LATENCY records an event, or 0 for never."},
+		{"latency-tracking", "yes", 0, func(s *Settings) field { return boolean{&s.LatencyTracking} },
+			"Whether calls count in INFO latencystats and LATENCY HISTOGRAM. Prometheus gets them all."},
+		{"latency-tracking-info-percentiles", "50 99 99.9", list, func(s *Settings) field { return percentiles{&s.LatencyPercentiles} },
+			"The percentiles that INFO latencystats shows."},
 	}},
 }
 

@@ -28,6 +28,7 @@ func (s *Session) readConditions() {
 	case c.WriteError != nil, s.store.Overfull():
 		s.suspect = command.Write | command.DenyOOM
 	}
+	s.suspect |= s.Redirected
 	s.slowFrom = math.MaxInt64
 	if settings.SlowlogSlowerThan >= 0 {
 		s.slowFrom = time.Duration(min(settings.SlowlogSlowerThan, math.MaxInt32)) * time.Microsecond
@@ -68,6 +69,8 @@ func (s *Session) refusal(r *request) error {
 	switch {
 	case refusal != nil:
 		return refusal
+	case r.flags&s.Redirected != 0 && s.conditions.Pause == NotPaused && s.store.Following():
+		return s.redirection()
 	case r.flags&command.DenyOOM != 0 && s.store.Full() && s.Tx.Mode != keyspace.Replay && !s.store.Following():
 		return command.ErrOOM
 	case r.flags&(usesData|command.NeedsData) != 0 && s.conditions.Loading:
@@ -83,6 +86,16 @@ func (s *Session) refusal(r *request) error {
 			"are allowed in this context", r.command.FullName())
 	}
 	return nil
+}
+
+// redirection is Valkey's reply to a client that has asked to be sent to the primary. A paused server
+// gives none, because in a failover the primary is not ready yet.
+func (s *Session) redirection() error {
+	primary := s.settings.Get().ReplicaOf
+	if primary.Port == 0 { // REPLICAOF NO ONE is under way
+		return command.Error("TRYAGAIN This server is becoming the primary")
+	}
+	return command.Errorf("REDIRECT %s:%d", primary.Host, primary.Port)
 }
 
 // admitNested is for a command of a transaction or script. One that began with room runs on past

@@ -38,6 +38,8 @@ type Announcement struct {
 	newIDs       bool // it can resume under another id
 	bitloom      bool
 	redis8       bool
+	// These leave parts out of the snapshot.
+	withoutKeys, withoutLibraries bool
 }
 
 // okFromBitloom is how one Bitloom tells another that its primary is one too.
@@ -60,6 +62,8 @@ func replConf(c *command.Call) error {
 			}
 		case "rdb-only":
 			a.snapshotOnly = c.Args.IntIn(0, 1, command.ErrNotInteger) == 1
+		case "rdb-filter-only":
+			c.Args.Fail(a.filter(c.Args.Bytes()))
 		case "capa":
 			a.note(c.Args.Bytes())
 		case "version", "rdb-no-compress", "rdb-no-checksum":
@@ -71,8 +75,24 @@ func replConf(c *command.Call) error {
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
+	a.snapshotOnly = a.snapshotOnly || a.withoutKeys // writes could not be applied to a part of the data
 	*c.Session.Host.(Host).Announced() = a
 	c.Reply.Status(either(a.bitloom, okFromBitloom, "OK"))
+	return nil
+}
+
+// filter takes the names of the parts that are wanted.
+func (a *Announcement) filter(names []byte) error {
+	parts, err := resp.SplitWords(names)
+	if err != nil {
+		return command.Error("ERR Missing rdb-filter-only values")
+	}
+	for _, part := range parts {
+		if !command.IsWord(part, "functions") {
+			return command.Errorf("ERR Unsupported rdb-filter-only option: %s", command.Excerpt(part))
+		}
+	}
+	a.withoutKeys, a.withoutLibraries = true, len(parts) == 0
 	return nil
 }
 

@@ -84,6 +84,7 @@ func (c *connection) Read(p []byte) (int, error) {
 	n, err := c.socket.Read(p)
 	c.heard.Store(time.Now().UnixNano())
 	c.received.Add(int64(n))
+	c.receivedBytes.Add(int64(n))
 	switch {
 	case errors.Is(err, io.EOF):
 		err = errors.New("the primary closed the connection")

@@ -25,7 +25,9 @@ var errStallsWriters = errors.New("it takes its full copy too slowly: the memory
 // takeCopy takes two for a replica that must be told the length first: one is only measured.
 func (f *feed) takeCopy(tx *keyspace.Tx) {
 	for range either(f.endMark, 1, 2) {
-		f.copies = append(f.copies, f.Files.Copy(tx))
+		data := f.Files.Copy(tx)
+		data.LeaveOut(f.withoutKeys, f.withoutLibraries)
+		f.copies = append(f.copies, data)
 	}
 }
 

@@ -51,7 +51,9 @@ type feed struct {
 // Write gives up on a replica that takes nothing for repl-timeout.
 func (f *feed) Write(p []byte) (int, error) {
 	_ = f.conn.SetWriteDeadline(time.Now().Add(duration(f.Settings.Get().ReplTimeout)))
-	return f.conn.Out.Write(p)
+	n, err := f.conn.Out.Write(p)
+	f.sentBytes.Add(int64(n))
+	return n, err
 }
 
 func (f *feed) run() (err error) {

@@ -37,10 +37,23 @@ func (c *connection) introduce() (string, error) {
 		}
 		c.toBitloom = c.toBitloom || answer == "+"+okFromBitloom
 	}
+	return c.askToSync()
+}
+
+func (c *connection) askToSync() (string, error) {
+	request, f := []string{"PSYNC", "?", "-1"}, c.failover.Load()
 	if status := c.Status(); status.HasBacklog {
-		return c.ask("PSYNC", status.ID, strconv.FormatInt(status.Offset+1, 10))
+		request = []string{"PSYNC", status.ID, strconv.FormatInt(status.Offset+1, 10)}
 	}
-	return c.ask("PSYNC", "?", "-1")
+	if f == nil || f.decided.Err() != nil {
+		return c.ask(request...)
+	}
+	f.requested = true
+	answer, err := c.ask(append(request, "FAILOVER")...)
+	if c.broken == nil {
+		f.decide(cmp.Or(err, errHandedOver))
+	}
+	return answer, err
 }
 
 func (c *connection) synchronise(ctx context.Context, answer string) error {

@@ -26,7 +26,7 @@ func (n *Node) Info(add func(field string, value any)) {
 		add(fmt.Sprint("slave", i), fmt.Sprintf("ip=%s,port=%d,state=%s,offset=%d,lag=%d",
 			r.Address.Host, r.Address.Port, either(r.Online, "online", "send_bulk"), r.Offset, seconds(r.Lag)))
 	}
-	add("master_failover_state", "no-failover")
+	add("master_failover_state", string(s.Failover))
 	add("master_replid", s.ID)
 	add("master_replid2", cmp.Or(s.FormerID, strings.Repeat("0", idLen)))
 	add("master_repl_offset", s.Offset)

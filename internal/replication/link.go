@@ -52,6 +52,7 @@ func (l *link) run(ctx context.Context) {
 			return
 		}
 		l.fail(err)
+		l.linkFailed(err)
 		costly := c.copied || errors.Is(err, memory.ErrFull)
 		if !c.upSince.IsZero() && (time.Since(c.upSince) > settledAfter || !costly && l.backlog.End() > before) {
 			delay = firstDelay

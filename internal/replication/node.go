@@ -59,10 +59,12 @@ type Client interface {
 // A Node is a server's part in replication.
 type Node struct {
 	Options
-	backlog *journal.Backlog
-	dialect dialect
-	good    atomic.Int64 // replicas that are in touch
-	linkUp  atomic.Bool
+	backlog                  *journal.Backlog
+	dialect                  dialect
+	good                     atomic.Int64 // replicas that are in touch
+	linkUp                   atomic.Bool
+	failover                 atomic.Pointer[failover]
+	receivedBytes, sentBytes atomic.Int64 // on all links and feeds
 
 	switching sync.Mutex
 	running   context.Context // nil while no link may run

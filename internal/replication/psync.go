@@ -27,11 +27,14 @@ func (n *Node) sync(c *command.Call) error { return n.accept(c, request{id: "?",
 
 func (n *Node) psync(c *command.Call) error {
 	r := request{id: string(c.Args.Bytes()), offset: c.Args.Int() - 1}
-	if c.Args.Word("FAILOVER") {
-		return command.Error("ERR Bitloom has no FAILOVER; use REPLICAOF or Sentinel")
-	}
+	promotes := c.Args.Word("FAILOVER")
 	if err := c.Args.Done(); err != nil {
 		return err
+	}
+	if promotes && n.Failover() == nil {
+		if err := n.takeOver(r.id); err != nil {
+			return err
+		}
 	}
 	return n.accept(c, r)
 }
@@ -47,6 +50,8 @@ func (n *Node) accept(c *command.Call, r request) error {
 
 func (n *Node) readiness(a *Announcement) error {
 	switch {
+	case n.Failover() != nil:
+		return command.Error("NOMASTERLINK Can't SYNC while failing over")
 	case n.Store.Following() && !n.linkUp.Load() && !a.snapshotOnly:
 		return errNoLink
 	case n.Files.Loading():

@@ -12,6 +12,9 @@ import (
 // replicaOf changes only the setting at once, because Sentinel sends it in a transaction,
 // which may hold shards. The role follows before the reply leaves.
 func (n *Node) replicaOf(c *command.Call) error {
+	if n.Failover() != nil {
+		return command.Error("ERR REPLICAOF not allowed while failing over.")
+	}
 	primary, err := config.ParseAddress(string(c.Args.Bytes()), string(c.Args.Bytes()))
 	if err != nil {
 		return err
@@ -21,13 +24,21 @@ func (n *Node) replicaOf(c *command.Call) error {
 		return nil
 	}
 	n.Settings.SetReplicaOf(primary)
-	c.AfterTransaction(func() {
-		if n.takeRole() {
-			n.RoleChanged()
-		}
-	})
+	c.AfterTransaction(n.changeRole)
 	c.Reply.OK()
 	return nil
+}
+
+func (n *Node) changeRole() {
+	if n.takeRole() {
+		n.RoleChanged()
+	}
+}
+
+// switchTo follows a primary, or with the zero address becomes one. No shard may be held.
+func (n *Node) switchTo(primary config.Address) {
+	n.Settings.SetReplicaOf(primary)
+	n.changeRole()
 }
 
 // takeRole follows the primary that the settings name, afresh, and reports whether anything changed.

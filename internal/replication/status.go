@@ -22,6 +22,7 @@ type Status struct {
 	Backlog    int64
 	HasBacklog bool
 	Syncs      Syncs
+	Failover   FailoverState
 }
 
 // Syncs counts how replicas were served.
@@ -82,6 +83,7 @@ func (n *Node) Status() Status {
 	h := n.history
 	start, end := n.backlog.Held()
 	s := Status{ID: h.id, Offset: end, FormerID: h.formerID, ForkedAt: h.forkedAt, Backlog: end - start, HasBacklog: h.kept, Syncs: n.syncs}
+	s.Failover = n.failoverState()
 	if l := n.link; l != nil {
 		s.Link = &LinkStatus{l.primary, l.state, l.cause, l.Standing, time.Unix(0, l.heard.Load()), l.received.Load()}
 	}
@@ -95,9 +97,14 @@ func (s *Status) online() []ReplicaStatus {
 	return slices.DeleteFunc(slices.Clone(s.Replicas), func(r ReplicaStatus) bool { return !r.Online })
 }
 
-// ResetStats zeroes the counts of Syncs.
+// Traffic returns the bytes that have come from primaries and gone to replicas.
+func (n *Node) Traffic() (received, sent int64) { return n.receivedBytes.Load(), n.sentBytes.Load() }
+
+// ResetStats zeroes the counts of Syncs and of Traffic.
 func (n *Node) ResetStats() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.syncs = Syncs{}
+	n.receivedBytes.Store(0)
+	n.sentBytes.Store(0)
 }

@@ -31,7 +31,7 @@ func (n *Node) upkeep() {
 		f.check(s)
 		n.lastFed = time.Now()
 	}
-	if len(n.feeds) == 0 {
+	if len(n.feeds) == 0 || n.failoverState() == HandingOver {
 		n.pinged = time.Now()
 	} else if time.Since(n.pinged) >= duration(s.PingPeriod) {
 		n.pinged = time.Now()
@@ -50,7 +50,7 @@ func (n *Node) upkeep() {
 }
 
 func (n *Node) backlogUnused(s *config.Settings) bool {
-	return n.backlog.Leading() && len(n.feeds) == 0 && s.BacklogTTL > 0 && time.Since(n.lastFed) > duration(s.BacklogTTL)
+	return n.backlog.Leading() && len(n.feeds) == 0 && n.Failover() == nil && s.BacklogTTL > 0 && time.Since(n.lastFed) > duration(s.BacklogTTL)
 }
 
 func (f *feed) check(s *config.Settings) {

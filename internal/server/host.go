@@ -104,10 +104,10 @@ func (c *client) Peer(id int64) tracking.Conn {
 	return peer
 }
 
-// paused returns what must wait now, for CLIENT PAUSE or for memory that a snapshot holds.
+// paused returns what must wait now, for CLIENT PAUSE, a failover or memory that a snapshot holds.
 func (s *Server) paused() dispatch.Pause {
 	level := s.pause.Level()
-	if level == dispatch.NotPaused && s.store.Budget.Ask(memory.Change, 0) != nil {
+	if level == dispatch.NotPaused && (s.replication.Failover() != nil || s.store.Budget.Ask(memory.Change, 0) != nil) {
 		return dispatch.PauseWrites
 	}
 	return level
@@ -117,6 +117,9 @@ func (s *Server) paused() dispatch.Pause {
 func (s *Server) pauseEnd() command.Wait {
 	if s.pause.Level() != dispatch.NotPaused {
 		return s.pause.Wait()
+	}
+	if over := s.replication.Failover(); over != nil {
+		return command.Wait{Until: over}
 	}
 	if s.store.Budget.Ask(memory.Change, 0) != nil {
 		s.store.Budget.Stall()

@@ -118,6 +118,9 @@ func (s *Server) apply(settings *config.Settings) error {
 	s.store.SetEviction(int64(settings.MaxMemory), settings.MaxMemoryPolicy,
 		settings.MaxMemorySamples, settings.LFULogFactor, settings.LFUDecayTime)
 	s.tracker.Trim(settings.TrackingTableMaxKeys)
+	for _, entry := range s.table.Entries() {
+		entry.SetTracking(settings.LatencyTracking)
+	}
 	if settings.NotifyKeyspaceEvents != "" {
 		s.observeKeyspace()
 	}

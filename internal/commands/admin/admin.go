@@ -1,4 +1,4 @@
-// Package admin has TIME, MONITOR and SHUTDOWN.
+// Package admin has TIME, MONITOR, MODULE and SHUTDOWN.
 package admin
 
 import (
@@ -26,6 +26,7 @@ func Family(abandonScript func(*command.Call) bool) command.Family {
 			Summary: "Shows every command that the server runs."},
 		{Name: "shutdown", Arity: -1, Flags: command.Admin | command.NoMulti | command.Alone | command.AllowBusy, Run: run,
 			Syntax: "[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]", Summary: "Stops the server."},
+		module,
 	}}
 }
 

@@ -14,10 +14,24 @@ var Family = command.Family{Group: "server", Commands: []command.Command{
 
 // Connection is the commands that would change how a cluster routes a connection.
 var Connection = command.Family{Group: "connection", ACL: "connection", Commands: []command.Command{
-	{Name: "readonly", Arity: 1, Flags: command.Fast, Run: refuse, Summary: summary},
-	{Name: "readwrite", Arity: 1, Flags: command.Fast, Run: refuse, Summary: summary},
+	{Name: "readonly", Arity: 1, Flags: command.Fast | command.Alone, Run: redirect(command.Write),
+		Summary: "After CLIENT CAPA redirect, lets the connection read from a replica."},
+	{Name: "readwrite", Arity: 1, Flags: command.Fast | command.Alone, Run: redirect(command.Write | command.ReadOnly),
+		Summary: "Undoes READONLY."},
 	{Name: "asking", Arity: 1, Flags: command.Fast, Run: refuse, Summary: summary},
 }}
+
+// redirect is refused as in Redis, unless the client takes redirections.
+func redirect(flags command.Flags) func(*command.Call) error {
+	return func(c *command.Call) error {
+		if c.Session.Redirected == 0 {
+			return refuse(c)
+		}
+		c.Session.Redirected = flags
+		c.Reply.OK()
+		return nil
+	}
+}
 
 func refuse(c *command.Call) error {
 	if c.Session.InScript && c.Args.Word("RESET") {

@@ -14,6 +14,8 @@ var ownClientCommands = []command.Command{
 	{Name: "setname", Arity: 3, Run: clientSetName, Syntax: "name", Summary: "Names the connection."},
 	{Name: "setinfo", Arity: 4, Run: clientSetInfo,
 		Syntax: "<LIB-NAME name|LIB-VER version>", Summary: "Records which client library is in use."},
+	{Name: "capa", Arity: -3, Flags: command.Alone, Run: clientCapa,
+		Syntax: "capability [capability ...]", Summary: "Says what the client can do. With `redirect`, a replica sends it to the primary."},
 	{Name: "reply", Arity: 3, Flags: command.Alone, Run: clientReply,
 		Syntax: "<ON|OFF|SKIP>", Summary: "Turns replies on or off, or skips the next."},
 	{Name: "no-touch", Arity: 3, Run: toggle(func(c *command.Call) *bool { return &c.Tx.NoTouch }),
@@ -84,6 +86,17 @@ func clientSetInfo(c *command.Call) error {
 // isPlainWord reports whether text can stand in a space-separated list of clients.
 func isPlainWord(text []byte) bool {
 	return len(text) <= maxClientText && !bytes.ContainsFunc(text, func(r rune) bool { return r < '!' || r > '~' })
+}
+
+// clientCapa ignores what it does not know, so that a client can offer the same to every server.
+func clientCapa(c *command.Call) error {
+	for _, capability := range c.Args.Rest() {
+		if command.IsWord(capability, "redirect") && c.Session.Redirected == 0 {
+			c.Session.Redirected = command.Write | command.ReadOnly
+		}
+	}
+	c.Reply.OK()
+	return nil
 }
 
 func clientReply(c *command.Call) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/admin"
 	"github.com/bitloom/bitloom/internal/commands/syntax"
 	"github.com/bitloom/bitloom/internal/observe/clients"
 )
@@ -163,7 +164,7 @@ func (s *Server) describe(c *command.Call, protocol int64) {
 	}
 	text("role", role)
 	c.Reply.BulkString("modules")
-	c.Reply.Array(0)
+	admin.ListModules(c.Reply)
 }
 
 func ping(c *command.Call) error {

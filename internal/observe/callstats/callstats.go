@@ -33,6 +33,7 @@ var (
 type Counter struct {
 	rejected, failed atomic.Int64
 	stripes          [stripes]*histogram // each made when it is first needed
+	tracking         tracking
 }
 
 type histogram struct {
@@ -112,14 +113,21 @@ type Stats struct {
 }
 
 // Stats returns the command's figures since the last ResetStats.
-func (c *Counter) Stats() Stats {
-	var sum histogram
-	c.eachStripe(func(h *histogram) {
-		for i, calls := range &h.calls {
-			sum.calls[i] += calls
-		}
-		sum.total += h.total
-	})
+func (c *Counter) Stats() Stats { return c.describe(c.sum()) }
+
+func (c *Counter) sum() (sum histogram) {
+	c.eachStripe(func(h *histogram) { sum.add(h, 1) })
+	return sum
+}
+
+func (h *histogram) add(other *histogram, sign int64) {
+	for i, calls := range &other.calls {
+		h.calls[i] += sign * calls
+	}
+	h.total += time.Duration(sign) * other.total
+}
+
+func (c *Counter) describe(sum histogram) Stats {
 	s := Stats{Rejected: c.rejected.Load(), Failed: c.failed.Load(), Time: sum.total}
 	for i, calls := range &sum.calls {
 		if calls > 0 {
@@ -133,6 +141,9 @@ func (c *Counter) Stats() Stats {
 
 // ResetStats forgets all calls.
 func (c *Counter) ResetStats() {
+	c.tracking.mu.Lock()
+	defer c.tracking.mu.Unlock()
+	c.tracking.settled = histogram{}
 	c.rejected.Store(0)
 	c.failed.Store(0)
 	c.eachStripe(func(h *histogram) { *h = histogram{} })

@@ -158,7 +158,7 @@ func histograms(c *command.Call) error {
 		wanted := len(asked) == 0 || slices.ContainsFunc(asked, func(name []byte) bool {
 			return command.IsWord(name, entry.FullName()) || command.IsWord(name, parent)
 		})
-		if s := entry.Stats(); wanted && s.Calls > 0 {
+		if s := entry.Tracked(); wanted && s.Calls > 0 {
 			names, stats = append(names, entry.FullName()), append(stats, s)
 		}
 	}

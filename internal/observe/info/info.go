@@ -12,6 +12,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/base/simd"
+	"github.com/bitloom/bitloom/internal/commands/admin"
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 	"github.com/bitloom/bitloom/internal/observe/clients"
 	"github.com/bitloom/bitloom/internal/persist"
@@ -30,7 +31,7 @@ var sections = []struct {
 	{"Stats", true, (*report).stats},
 	{"Replication", true, func(r *report) { r.Replication.Info(r.add) }},
 	{"CPU", true, (*report).cpu},
-	{"Modules", true, func(*report) {}},
+	{"Modules", true, (*report).modules},
 	{"Commandstats", false, (*report).commandStats},
 	{"Errorstats", true, (*report).errorStats},
 	{"Latencystats", false, (*report).latencyStats},
@@ -191,11 +192,18 @@ func (r *report) errorStats() {
 
 func (r *report) latencyStats() {
 	for _, c := range r.Table.Entries() {
-		if s := c.Stats(); s.Calls > 0 {
-			r.addf("latency_percentiles_usec_"+c.FullName(), "p50=%.3f,p99=%.3f,p99.9=%.3f",
-				micros(s.Percentile(50)), micros(s.Percentile(99)), micros(s.Percentile(99.9)))
+		if s := c.Tracked(); s.Calls > 0 && r.config.LatencyTracking {
+			var figures []string
+			for _, percent := range r.config.LatencyPercentiles {
+				figures = append(figures, fmt.Sprintf("p%s=%.3f", strconv.FormatFloat(percent, 'f', -1, 64), micros(s.Percentile(percent))))
+			}
+			r.add("latency_percentiles_usec_"+c.FullName(), strings.Join(figures, ","))
 		}
 	}
+}
+
+func (r *report) modules() {
+	r.addf("module", "name=%s,ver=%d,api=1,filters=0,usedby=[],using=[],options=[]", admin.ModuleName, admin.ModuleVersion)
 }
 
 func (r *report) keyspace() {
