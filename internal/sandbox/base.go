@@ -47,7 +47,8 @@ func assertTrue(c Call) int {
 }
 
 func next(c Call) int {
-	if key, value := successor(c.readable(), c.Get(2)); key != lua.LNil {
+	t := c.readable()
+	if key, value, _ := c.pairFrom(t, c.placeAfter(t, c.Get(2))); key != lua.LNil {
 		return c.Return(key, value)
 	}
 	return c.Return(lua.LNil)

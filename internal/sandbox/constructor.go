@@ -8,7 +8,7 @@ import (
 // maxBatches is how many batches of a constructor's elements the compiler can number.
 const maxBatches = 511
 
-// constructor mends {...}, and keeps the keys in it from leaving gaps in the array.
+// constructor mends {...}, keeps the keys in it from leaving gaps in the array, and gives them Lua's order.
 func constructor(e *ast.TableExpr) ast.Expr {
 	elements, sparse := 0, false
 	for _, field := range e.Fields {
@@ -16,15 +16,32 @@ func constructor(e *ast.TableExpr) ast.Expr {
 			elements++
 		}
 	}
+	keyed := len(e.Fields) - elements
+	ordered := keyed > 1 // with one key, a table is as if it had been assigned to
 	for _, field := range e.Fields {
 		if field.Key != nil && couldBeSparse(field.Key) {
 			field.Key, sparse = helper(e, "key", field.Key, numberLiteral(e, float64(elements))), true
 		}
+		if field.Key != nil && ordered && couldBeNil(field.Value) {
+			field.Value = helper(e, "field", field.Value)
+		}
+	}
+	table := mendBatches(e)
+	if ordered {
+		table = helper(e, "lay out", table, numberLiteral(e, float64(keyed)))
 	}
 	if sparse {
-		return helper(e, "settle", mendBatches(e))
+		table = helper(e, "settle", table)
 	}
-	return mendBatches(e)
+	return table
+}
+
+func couldBeNil(e ast.Expr) bool {
+	switch e.(type) {
+	case *ast.StringExpr, *ast.NumberExpr, *ast.TrueExpr, *ast.FalseExpr, *ast.TableExpr, *ast.FunctionExpr:
+		return false
+	}
+	return true
 }
 
 // mendBatches works around the compiler, which stores the elements in batches, and goes wrong if a

@@ -12,8 +12,10 @@ import (
 var helpers = Library{
 	"concat":  concat,
 	"append":  appendValues,
-	"store":   storeSparse,
+	"store":   storeSpecial,
 	"key":     constructorKey,
+	"field":   constructorField,
+	"lay out": layOut,
 	"settle":  settle,
 	"globals": func(c Call) int { return c.Return(c.m.globalsView) },
 	"length": func(c Call) int {

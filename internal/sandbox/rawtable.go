@@ -35,38 +35,58 @@ func length(t *lua.LTable) int {
 	return present + sort.Search(absent-present-1, func(i int) bool { return Element(t, present+1+i) == lua.LNil })
 }
 
-// successor is Lua's next.
-func successor(t *lua.LTable, key lua.LValue) (nextKey, value lua.LValue) {
-	nextKey, value = t.Next(placeOf(t, key))
-	for isMarker(nextKey) || isMarker(value) {
-		nextKey, value = t.Next(nextKey)
+// A place is how far a traversal has come: an index of the array, or from maxDense on, one of the nodes.
+type place = int
+
+// pairFrom returns the first pair at or after a place, and the place after it. The key is nil at the end.
+func (c Call) pairFrom(t *lua.LTable, from place) (key, value lua.LValue, next place) {
+	inside := insideOf(t)
+	for i := from; i < len(inside.array); i++ {
+		if inside.array[i] != lua.LNil {
+			return Number(float64(i + 1)), inside.array[i], i + 1
+		}
 	}
-	if index, ok := nextKey.(sparseIndex); ok {
-		nextKey = index.LNumber
+	if len(inside.keys) == 0 {
+		return lua.LNil, lua.LNil, 0
 	}
-	return nextKey, value
+	nodes := c.layoutOf(t).nodes
+	for i := max(from-maxDense, 0); i < len(nodes); i++ {
+		if c.Work(1); !nodes[i].used {
+			continue
+		}
+		if key, value = nodes[i].key, t.RawGetH(nodes[i].key); value != lua.LNil && !isMarker(value) {
+			if index, ok := key.(sparseIndex); ok {
+				key = index.LNumber
+			}
+			return key, value, maxDense + i + 1
+		}
+	}
+	return lua.LNil, lua.LNil, 0
 }
 
-// placeOf returns the key from which gopher-lua goes on to what follows the script's key.
-func placeOf(t *lua.LTable, key lua.LValue) lua.LValue {
-	i, _ := key.(lua.LNumber)
-	if inRange := i >= 1 && i < maxDense && i == lua.LNumber(int(i)); !inRange || t.RawGet(key) != lua.LNil {
-		return key
+// placeAfter returns the place that follows one of t's keys.
+func (c Call) placeAfter(t *lua.LTable, key lua.LValue) place {
+	if key == lua.LNil {
+		return 0
 	}
-	if hashed(t, int(i)) != lua.LNil {
-		return sparseIndex{i}
+	if i, _ := key.(lua.LNumber); i >= 1 && i < maxDense && i == lua.LNumber(int(i)) {
+		if t.RawGet(key) != lua.LNil || hashed(t, int(i)) == lua.LNil {
+			return int(i)
+		}
+		key = sparseIndex{i}
 	}
-	// gopher-lua loses its place in an array that has shrunk below the key.
-	if last := t.Len(); last > 0 {
-		return min(i, lua.LNumber(last))
+	l := c.layoutOf(t)
+	node := l.find(key, hashOf(key))
+	if c.charge(l); node == none {
+		c.Throw(lua.LString("invalid key to 'next'"))
 	}
-	return lua.LNil
+	return maxDense + int(node) + 1
 }
 
 // Pairs yields the keys and values of t, without metamethods.
 func (c Call) Pairs(t *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
 	return func(yield func(key, value lua.LValue) bool) {
-		for key, value := successor(t, lua.LNil); key != lua.LNil && yield(key, value); key, value = successor(t, key) {
+		for key, value, next := c.pairFrom(t, 0); key != lua.LNil && yield(key, value); key, value, next = c.pairFrom(t, next) {
 			c.Work(1)
 		}
 	}
@@ -101,7 +121,9 @@ func (c Call) NewRecord(name string, value lua.LValue) *lua.LTable {
 // setField is SetPair for a name that need not become a value first.
 func (c Call) setField(t *lua.LTable, name string, value lua.LValue) {
 	c.Reserve(pairSize)
-	t.RawSetString(name, value)
+	if t.RawSetString(name, value); value == lua.LNil {
+		c.noteNil(t, lua.LString(name))
+	}
 }
 
 // SetPair sets t[key], within the script's memory.

@@ -146,7 +146,7 @@ func (r *rewriter) assignment(s *ast.AssignStmt) ast.Stmt {
 	return at(s, &t.DoBlockStmt)
 }
 
-// store returns an assignment, which is first offered to storeSparse unless its key is known not to concern that.
+// store returns an assignment, which is first offered to storeSpecial unless it is known not to concern that.
 func store(s ast.Stmt, target, value ast.Expr) ast.Stmt {
 	plain := at(s, &ast.AssignStmt{Lhs: []ast.Expr{target}, Rhs: []ast.Expr{value}})
 	field, ok := target.(*ast.AttrGetExpr)
@@ -154,10 +154,13 @@ func store(s ast.Stmt, target, value ast.Expr) ast.Stmt {
 		return plain
 	}
 	name, isName := field.Key.(*ast.StringExpr)
-	if !couldBeSparse(field.Key) && (!isName || !isEvent(lua.LString(name.Value))) {
+	if !isName && !couldBeSparse(field.Key) {
 		return plain
 	}
-	declined := at(s, &ast.UnaryNotOpExpr{Expr: helper(s, "store", field.Object, field.Key, value)})
+	var declined ast.Expr = at(s, &ast.UnaryNotOpExpr{Expr: helper(s, "store", field.Object, field.Key, value)})
+	if isName && !isEvent(lua.LString(name.Value)) { // only nil is special
+		declined = at(s, &ast.LogicalOpExpr{Operator: "or", Lhs: value, Rhs: declined})
+	}
 	return at(s, &ast.IfStmt{Condition: declined, Then: []ast.Stmt{plain}})
 }
 

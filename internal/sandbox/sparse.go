@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"reflect"
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -67,7 +67,9 @@ func (c Call) rawSet(t *lua.LTable, key, value lua.LValue) {
 		c.rawSetInt(t, i, value)
 		return
 	}
-	c.RawSet(t, key, value)
+	if c.RawSet(t, key, value); clearsField(key, value) {
+		c.noteNil(t, key)
+	}
 	if isEvent(key) {
 		if overlay, ok := t.RawGetH(overlayKey).(*lua.LTable); ok && key != lua.LString("__index") {
 			overlay.RawSet(key, value)
@@ -84,7 +86,7 @@ func (c Call) rawSetInt(t *lua.LTable, i int, value lua.LValue) {
 		if hashed(t, i) != lua.LNil {
 			t.RawSetH(sparseIndex{lua.LNumber(i)}, cleared)
 		}
-	case hashed(t, i) == lua.LNil && i-1 <= arrayLen(t)+maxGap:
+	case hashed(t, i) == lua.LNil && i-1 <= len(insideOf(t).array)+maxGap:
 		t.RawSetInt(i, value)
 		unhashFrom(t, i+1)
 	default:
@@ -93,13 +95,6 @@ func (c Call) rawSetInt(t *lua.LTable, i int, value lua.LValue) {
 			t.Metatable = c.m.overlayFor(t.Metatable)
 		}
 	}
-}
-
-var arrayField, _ = reflect.TypeFor[lua.LTable]().FieldByName("array")
-
-// arrayLen counts the slots of t's array, nils included. gopher-lua has no method for that.
-func arrayLen(t *lua.LTable) int {
-	return reflect.ValueOf(t).Elem().FieldByIndex(arrayField.Index).Len()
 }
 
 // unhashFrom moves a run of hashed elements to the array, so that a table without holes
@@ -163,11 +158,11 @@ func indexSparse(c Call) int {
 	}
 }
 
-// storeSparse comes before an assignment, whose table, key and value it takes. It makes
+// storeSpecial comes before an assignment, whose table, key and value it takes. It makes
 // the assignment and returns true if the virtual machine must not.
-func storeSparse(c Call) int {
+func storeSpecial(c Call) int {
 	target, key := c.Get(1), c.Get(2)
-	if _, ok := mayBeSparse(key); !ok && !isEvent(key) {
+	if _, ok := mayBeSparse(key); !ok && !isEvent(key) && !clearsField(key, c.Get(3)) {
 		return 0
 	}
 	for range lua.MaxTableGetLoop {
@@ -195,8 +190,9 @@ func constructorKey(c Call) int {
 // settle gives the elements that a constructor has hashed their proper places.
 func settle(c Call) int {
 	t := c.readable()
-	for key, value := t.Next(lua.LNil); key != lua.LNil; key, value = t.Next(key) {
+	for _, key := range slices.Clone(insideOf(t).keys) {
 		if index, ok := key.(sparseIndex); ok {
+			value := t.RawGetH(key)
 			t.RawSetH(key, lua.LNil)
 			if i := int(index.LNumber); t.RawGetInt(i) == lua.LNil { // a call's last values come later, and win
 				c.rawSetInt(t, i, value)

@@ -48,6 +48,7 @@ func (d *duel) luaTableStep() string {
 		fmt.Sprintf("for i = %s, %[1]s + 200, %d do t[i] = %s end", a, d.between(1, 50), value),
 		"t = {} for i = 1, 210 do t[i * 97 % 211] = i end",
 		fmt.Sprintf("t = {[%s] = %s, [%s + 0] = 2, [%[1]s + 1] = 3, %[4]s}", a, value, b, pick(d, "", "4, 5", "('x'):rep(60):byte(1, -1)")),
+		fmt.Sprintf("t = {[%s + 0] = behind.nothing, name = behind.nothing, [%s + 0] = %s}", a, b, value),
 		fmt.Sprintf("t = cmsgpack.unpack(cmsgpack.pack{[%s] = 1, [%s] = 2})", a, b),
 		fmt.Sprintf("t = {} table.insert(t, %s + 2, 9)", a),
 		fmt.Sprintf("for k in pairs(t) do if k %% %d == 0 then t[k] = nil else t[k] = k end local _ = #t end", d.between(1, 4)),
