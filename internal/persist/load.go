@@ -97,8 +97,11 @@ func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, aux fu
 	loaded := 0
 	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.ReserveUpTo, Aux: aux, Library: m.libraryLoader(tx)}
 	consumed, err = rdb.Read(in, options, func(e rdb.Entry) error {
-		if err := m.checkDatabase(e); err != nil || e.Item.Expiry != 0 && e.Item.Expiry < now {
+		if err := m.checkDatabase(e); err != nil {
 			return err
+		} else if e.Item.Expiry != 0 && e.Item.Expiry < now {
+			m.update(func(status *Status) { status.ExpiredKeys++ })
+			return nil
 		}
 		if tx.DB = e.DB; !tx.Load(store.Key(e.Key), e.Item) {
 			return fmt.Errorf("key %.100q is there twice", e.Key)
@@ -121,7 +124,9 @@ func (m *Manager) reportSkipped(field, value string) {
 }
 
 func (m *Manager) beginLoad(size int64) {
-	m.update(func(status *Status) { status.LoadStarted, status.LoadBytes, status.LoadedBytes = time.Now(), size, 0 })
+	m.update(func(status *Status) {
+		status.LoadStarted, status.LoadBytes, status.LoadedBytes, status.ExpiredKeys = time.Now(), size, 0, 0
+	})
 }
 
 // withFile opens a file for loading, and puts its path before any error.

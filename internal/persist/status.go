@@ -15,9 +15,11 @@ type Status struct {
 	LoadStarted            time.Time
 	LoadedBytes, LoadBytes int64
 	LoadedKeys             int64
+	ExpiredKeys            int64 // that the load left out
 
 	LogOn                bool
 	LogSize, LogBaseSize int64
+	LogUnwritten         int64
 	LogTrouble           error
 	logStopping          bool
 }
@@ -55,6 +57,7 @@ func (m *Manager) Status() Status {
 	status.LogOn, status.LogTrouble = m.Settings.Get().AppendOnly(), failureOf(&m.logFailure)
 	if running != nil && !status.logStopping {
 		status.LogSize, status.LogBaseSize = running.Sizes()
+		status.LogUnwritten = running.journal.Unwritten()
 		if err := running.Trouble(); err != nil {
 			status.LogTrouble = err
 		}

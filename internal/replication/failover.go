@@ -122,6 +122,8 @@ func parseFailover(a *command.Args) (f *failover, named bool) {
 	return f, named
 }
 
+func (f *failover) succeeded() bool { return errors.Is(context.Cause(f.decided), errHandedOver) }
+
 func (f *failover) aimsAt(replica config.Address) bool {
 	return replica.Port == f.target.Port && strings.EqualFold(replica.Host, f.target.Host)
 }
@@ -131,7 +133,7 @@ func (n *Node) abortFailover(c *command.Call) error {
 	if f != nil {
 		f.decide(errAborted)
 	}
-	if f == nil || errors.Is(context.Cause(f.decided), errHandedOver) {
+	if f == nil || f.succeeded() {
 		return command.Error("ERR No failover in progress.")
 	}
 	c.AfterTransaction(func() { <-f.over.Done() })
@@ -144,14 +146,13 @@ func (n *Node) runFailover(f *failover) {
 	n.Log.Info("A failover has begun, so writes wait")
 	if target, found := n.awaitTarget(f); found {
 		n.switchTo(target)
-		<-f.decided.Done()
-	}
-	if cause := context.Cause(f.decided); errors.Is(cause, errHandedOver) {
-		n.Log.Info("The failover is complete")
-	} else {
+		if <-f.decided.Done(); f.succeeded() {
+			n.Log.Info("The failover is complete", "primary", target)
+			return
+		}
 		n.switchTo(config.Address{})
-		n.Log.Warn("The failover has been given up", "cause", cause)
 	}
+	n.Log.Warn("The failover has been given up", "cause", context.Cause(f.decided))
 }
 
 func (n *Node) awaitTarget(f *failover) (target config.Address, found bool) {

@@ -45,8 +45,10 @@ func (c *connection) askToSync() (string, error) {
 	if status := c.Status(); status.HasBacklog {
 		request = []string{"PSYNC", status.ID, strconv.FormatInt(status.Offset+1, 10)}
 	}
-	if f == nil || f.decided.Err() != nil {
+	if f == nil || f.succeeded() {
 		return c.ask(request...)
+	} else if cause := context.Cause(f.decided); cause != nil {
+		return "", cause
 	}
 	f.requested = true
 	answer, err := c.ask(append(request, "FAILOVER")...)

@@ -16,7 +16,7 @@ func (n *Node) Info(add func(field string, value any)) {
 		add("role", "master")
 	} else {
 		add("role", "slave")
-		s.Link.info(add, s.Offset, settings)
+		s.linkInfo(add, settings)
 	}
 	add("connected_slaves", len(s.Replicas))
 	if settings.MinReplicas > 0 && settings.MinReplicasLag > 0 {
@@ -37,9 +37,10 @@ func (n *Node) Info(add func(field string, value any)) {
 	add("repl_backlog_histlen", s.Backlog)
 }
 
-func (l *LinkStatus) info(add func(string, any), offset int64, settings *config.Settings) {
+func (s *Status) linkInfo(add func(string, any), settings *config.Settings) {
+	l := s.Link
 	up := l.State == Up
-	offset = either(l.Foreign, 0, offset) // Sentinel promotes the highest
+	offset := either(l.Foreign, 0, s.Offset) // Sentinel promotes the highest
 	add("master_host", l.Primary.Host)
 	add("master_port", l.Primary.Port)
 	add("master_link_status", either(up, "up", "down"))
@@ -51,7 +52,12 @@ func (l *LinkStatus) info(add func(string, any), offset int64, settings *config.
 		add("master_sync_read_bytes", l.Copied)
 		add("master_sync_last_io_seconds_ago", seconds(time.Since(l.LastHeard)))
 	}
-	if !up {
+	add("master_current_sync_attempts", l.Attempts)
+	add("master_total_sync_attempts", s.AllAttempts)
+	add("total_disconnect_time_sec", seconds(l.downtime()))
+	if up {
+		add("master_link_up_since_seconds", seconds(time.Since(l.UpSince)))
+	} else {
 		add("master_link_down_since_seconds", either(l.DownSince.IsZero(), -1, seconds(time.Since(l.DownSince))))
 	}
 	add("master_link_halted", either(l.State == Halted, 1, 0))

@@ -37,8 +37,10 @@ type link struct {
 	cramped bool
 
 	// These need mu.
-	state LinkState
-	cause error
+	state    LinkState
+	cause    error
+	cameUp   time.Time
+	attempts int64
 	Standing
 }
 
@@ -88,8 +90,11 @@ func (l *link) fail(err error) {
 func (l *link) enter(state LinkState, cause error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if state == Connecting {
+		l.attempts, l.allAttempts = l.attempts+1, l.allAttempts+1
+	}
 	if state == Up {
-		l.DownSince, l.Unfit = time.Time{}, false
+		l.cameUp, l.Downtime, l.DownSince, l.Unfit = time.Now(), l.downtime(), time.Time{}, false
 	} else if l.state == Up {
 		l.DownSince = time.Now()
 	}

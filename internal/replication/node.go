@@ -71,14 +71,15 @@ type Node struct {
 	// steady is held while the data is ahead of the backlog, which is while a link applies commands.
 	steady sync.Mutex
 
-	mu      sync.Mutex
-	history history
-	link    *link // nil on a primary; changed under switching too
-	feeds   []*feed
-	waiters map[*waiter]struct{}
-	syncs   Syncs
-	pinged  time.Time
-	lastFed time.Time
+	mu          sync.Mutex
+	history     history
+	link        *link // nil on a primary; changed under switching too
+	feeds       []*feed
+	waiters     map[*waiter]struct{}
+	syncs       Syncs
+	allAttempts int64
+	pinged      time.Time
+	lastFed     time.Time
 }
 
 // New gives the store a backlog, and the role that the settings ask for.
@@ -110,6 +111,9 @@ func (n *Node) Run(ctx context.Context) {
 	n.startLink()
 	n.switching.Unlock()
 	sched.Every(ctx, tick, n.upkeep)
+	if f := n.failover.Load(); f != nil {
+		f.decide(ctx.Err())
+	}
 	n.switching.Lock()
 	defer n.switching.Unlock()
 	n.stopLink()

@@ -21,8 +21,10 @@ type Status struct {
 	// Backlog is how many bytes before Offset are held, if HasBacklog.
 	Backlog    int64
 	HasBacklog bool
-	Syncs      Syncs
-	Failover   FailoverState
+	// AllAttempts counts the connections that have been tried to any primary.
+	AllAttempts int64
+	Syncs       Syncs
+	Failover    FailoverState
 }
 
 // Syncs counts how replicas were served.
@@ -52,18 +54,28 @@ type LinkStatus struct {
 	LastHeard time.Time
 	// Copied is how many bytes of a full copy have arrived.
 	Copied int64
+	// UpSince is when the link last came up, and Attempts how often it has tried to since REPLICAOF.
+	UpSince  time.Time
+	Attempts int64
 }
 
 // Standing is what speaks against a replica's data. Naming another primary does not mend it.
 type Standing struct {
 	// DownSince is zero while the link is up, and until it first has been.
 	DownSince time.Time
+	// Downtime sums the outages that have ended.
+	Downtime time.Duration
 	// Unfit lasts from a halt, or from dropping the old data, until the link is up again.
 	Unfit bool
 	// Foreign means that a primary has named another stream, in which the offset counts for nothing.
 	Foreign bool
 	// Drifting means that a Top-K has taken items since the last full copy, with other random numbers than the primary's.
 	Drifting bool
+}
+
+// downtime includes the present outage.
+func (s *Standing) downtime() time.Duration {
+	return s.Downtime + either(s.DownSince.IsZero(), 0, time.Since(s.DownSince))
 }
 
 // ReplicaStatus describes a replica, as this server sees it.
@@ -83,9 +95,9 @@ func (n *Node) Status() Status {
 	h := n.history
 	start, end := n.backlog.Held()
 	s := Status{ID: h.id, Offset: end, FormerID: h.formerID, ForkedAt: h.forkedAt, Backlog: end - start, HasBacklog: h.kept, Syncs: n.syncs}
-	s.Failover = n.failoverState()
+	s.Failover, s.AllAttempts = n.failoverState(), n.allAttempts
 	if l := n.link; l != nil {
-		s.Link = &LinkStatus{l.primary, l.state, l.cause, l.Standing, time.Unix(0, l.heard.Load()), l.received.Load()}
+		s.Link = &LinkStatus{l.primary, l.state, l.cause, l.Standing, time.Unix(0, l.heard.Load()), l.received.Load(), l.cameUp, l.attempts}
 	}
 	for _, f := range n.feeds {
 		s.Replicas = append(s.Replicas, ReplicaStatus{f.address, f.online, f.applied, time.Since(f.heard)})

@@ -38,6 +38,7 @@ func (s *sweeper) sweep() {
 			runtime.Gosched()
 		}
 	}
+	s.info.CountSweep(spent, spent >= sweepBudget)
 	s.tracker.Broadcast()
 }
 

@@ -88,7 +88,7 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 	s.info = info.Source{
 		Version: Version, RedisVersion: redisVersion, Started: time.Now(), RunID: info.NewRunID(),
 		Settings: s.settings, Store: s.store, Table: s.table, Clients: &s.clients, Files: s.files, Replication: s.replication,
-		Scripts: s.scripts, Hub: &s.hub, Tracker: &s.tracker, Users: &s.users,
+		Scripts: s.scripts, Hub: &s.hub, Tracker: &s.tracker, Users: &s.users, SlowLog: &s.slowLog, Tick: tick,
 		Stopping: func() bool { return s.stopping.Level() != dispatch.NotPaused },
 	}
 	s.settings.OnChange(s.apply)

@@ -31,6 +31,7 @@ const (
 	BytesOut
 	QueryLimitHits
 	OutputLimitHits
+	Evicted
 	Open
 	Blocked
 	Subscribed

@@ -27,5 +27,6 @@ func (r *Registry) ShedUnreadReplies(budget *memory.Budget) {
 	}
 	if int64(sum) > budget.Machine()/unreadShare {
 		worst.Kill(errUnread)
+		r.Increment(Evicted)
 	}
 }

@@ -21,6 +21,27 @@ type SlowLog struct {
 	mu      sync.Mutex
 	entries []slowEntry // oldest first
 	nextID  int64
+	stats   SlowStats
+}
+
+// SlowStats describe every command that has entered a SlowLog.
+type SlowStats struct {
+	Count          int64
+	Total, Longest time.Duration
+}
+
+// Stats returns the figures since ResetStats.
+func (l *SlowLog) Stats() SlowStats {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.stats
+}
+
+// ResetStats keeps the entries.
+func (l *SlowLog) ResetStats() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.stats = SlowStats{}
 }
 
 type slowEntry struct {
@@ -41,6 +62,7 @@ func (l *SlowLog) Add(c *command.Command, args [][]byte, took time.Duration, add
 	defer l.mu.Unlock()
 	entry.id = l.nextID
 	l.nextID++
+	l.stats = SlowStats{l.stats.Count + 1, l.stats.Total + took, max(l.stats.Longest, took)}
 	l.entries = append(l.entries, entry)
 	l.entries = l.entries[max(len(l.entries)-maxLen, 0):]
 }

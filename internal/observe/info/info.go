@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 	"github.com/bitloom/bitloom/internal/observe/clients"
 	"github.com/bitloom/bitloom/internal/persist"
+	"github.com/bitloom/bitloom/internal/replication"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
@@ -42,50 +44,108 @@ var sections = []struct {
 func (r *report) server() {
 	uptime := int64(time.Since(r.Started).Seconds())
 	r.add("redis_version", r.RedisVersion)
+	hash, modified := commit()
+	r.add("redis_git_sha1", hash)
+	r.add("redis_git_dirty", bit(modified))
 	r.add("bitloom_version", r.Version)
 	r.add("redis_mode", "standalone")
 	r.add("os", runtime.GOOS+" "+runtime.GOARCH)
 	r.add("arch_bits", strconv.IntSize)
+	r.add("multiplexing_api", map[string]string{"linux": "epoll", "darwin": "kqueue"}[runtime.GOOS])
 	r.add("go_version", runtime.Version())
 	r.add("vector_level", simd.Active())
 	r.add("process_id", processID)
+	r.add("process_supervised", "no")
 	r.add("run_id", r.RunID)
 	r.add("tcp_port", r.config.Port)
 	r.add("server_time_usec", time.Now().UnixMicro())
 	r.add("uptime_in_seconds", uptime)
 	r.add("uptime_in_days", uptime/(24*60*60))
+	r.add("hz", int64(time.Second/r.Tick))
 	r.add("executable", executable())
 	r.add("config_file", r.config.ConfigFile)
+	r.listeners()
+}
+
+// listeners numbers them as Redis does.
+func (r *report) listeners() {
+	bound := ",bind=" + strings.Join(r.config.Bind, ",bind=") + ",port="
+	if r.config.Port != 0 {
+		r.add("listener0", "name=tcp"+bound+strconv.Itoa(r.config.Port))
+	}
+	if r.config.UnixSocket != "" {
+		r.add("listener1", "name=unix,bind="+r.config.UnixSocket)
+	}
+	if r.config.TLSPort != 0 {
+		r.add("listener2", "name=tls"+bound+strconv.Itoa(r.config.TLSPort))
+	}
 }
 
 func (r *report) memory() {
 	used, data, resident := r.Store.Budget.Used(), r.Store.Budget.Data(), memory.Resident()
 	r.addSize("used_memory", used)
 	r.addSize("used_memory_rss", resident)
-	r.addSize("used_memory_peak", r.notePeak(used))
+	peak := max(r.sampled.peakMemory, used)
+	r.addSize("used_memory_peak", peak)
+	r.add("used_memory_peak_time", r.sampled.peakTime.Unix())
+	r.addPercent("used_memory_peak_perc", used, peak)
+	r.add("used_memory_startup", 0) // the runtime's own memory is not counted
 	r.add("used_memory_overhead", used-data)
 	r.add("used_memory_dataset", data)
+	r.addPercent("used_memory_dataset_perc", data, used)
+	r.allocator()
 	r.addSize("total_system_memory", r.Store.Budget.Machine())
-	r.addSize("used_memory_scripts", int64(r.Scripts.Stats().Bytes))
-	r.add("number_of_cached_scripts", r.Scripts.Stats().Cached)
+	scripts, libraries := r.Scripts.Stats(), r.Store.Libraries().Stats()
+	r.add("used_memory_scripts_eval", scripts.Bytes)
+	r.add("number_of_cached_scripts", scripts.Cached)
+	r.add("number_of_functions", libraries.Functions)
+	r.add("number_of_libraries", libraries.Libraries)
+	r.add("used_memory_functions", libraries.Bytes)
+	r.addSize("used_memory_scripts", int64(scripts.Bytes+libraries.Bytes))
 	r.addSize("maxmemory", int64(r.config.MaxMemory))
 	r.add("maxmemory_policy", r.config.MaxMemoryPolicy)
 	r.addFloat("mem_fragmentation_ratio", 2, float64(resident)/float64(max(used, 1)))
 	r.add("mem_fragmentation_bytes", resident-used)
-	r.add("mem_clients_normal", used-data)
+	backlog := int64(r.Store.Backlog.Memory())
+	r.add("mem_replication_backlog", backlog)
+	r.add("mem_total_replication_buffers", backlog) // all replicas read the backlog
+	r.add("mem_clients_normal", max(used-data-backlog-int64(scripts.Bytes), 0))
+	r.add("mem_aof_buffer", r.Files.Status().LogUnwritten)
+	r.addZeros("mem_cluster_links", "active_defrag_running")
 	r.add("mem_not_counted_for_evict", used-data)
 	r.add("mem_allocator", "go")
-	r.add("lazyfree_pending_objects", 0) // the collector frees everything, so nothing is queued
+	r.addZeros("lazyfree_pending_objects", "lazyfreed_objects") // the collector frees everything, so nothing is queued
+}
+
+// allocator describes Go's heap: its objects, the spans that hold them, and those not yet given back.
+func (r *report) allocator() {
+	heap := [...]metrics.Sample{
+		{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/unused:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
+	}
+	metrics.Read(heap[:])
+	allocated := int64(heap[0].Value.Uint64())
+	active := allocated + int64(heap[1].Value.Uint64())
+	resident := active + int64(heap[2].Value.Uint64())
+	r.add("allocator_allocated", allocated)
+	r.add("allocator_active", active)
+	r.add("allocator_resident", resident)
+	r.addFloat("allocator_frag_ratio", 2, float64(active)/float64(allocated))
+	r.add("allocator_frag_bytes", active-allocated)
+	r.addFloat("allocator_rss_ratio", 2, float64(resident)/float64(active))
+	r.add("allocator_rss_bytes", resident-active)
 }
 
 func (r *report) persistence() {
 	s := r.Files.Status()
 	r.add("loading", bit(r.Files.Loading()))
+	link := r.Replication.Status().Link
+	r.add("async_loading", bit(link != nil && link.State == replication.Copying && !r.Files.Loading()))
 	if r.Files.Loading() {
 		r.add("loading_start_time", s.LoadStarted.Unix())
 		r.add("loading_total_bytes", s.LoadBytes)
 		r.add("loading_loaded_bytes", s.LoadedBytes)
 		r.addFloat("loading_loaded_perc", 2, 100*float64(s.LoadedBytes)/float64(max(s.LoadBytes, 1)))
+		r.add("loading_eta_seconds", int64(time.Since(s.LoadStarted).Seconds()*float64(s.LoadBytes-s.LoadedBytes)/float64(max(s.LoadedBytes, 1))))
 	}
 	// A job that waits only for the scheduler's next look counts as started.
 	rewriting := s.Rewrite.Running || s.Rewrite.Scheduled && !s.Save.Running
@@ -95,6 +155,8 @@ func (r *report) persistence() {
 	r.add("rdb_last_bgsave_status", outcome(s.Save.Failures == 0))
 	r.addDurations("rdb_last_bgsave_time_sec", "rdb_current_bgsave_time_sec", &s.Save)
 	r.add("rdb_saves", s.Save.Successes)
+	r.add("rdb_saves_consecutive_failures", s.Save.Failures)
+	r.add("rdb_last_load_keys_expired", s.ExpiredKeys)
 	r.add("rdb_last_load_keys_loaded", s.LoadedKeys)
 	r.add("rdb_compact_bitmaps", bit(s.Compact))
 	r.add("rdb_id_dictionaries", s.Dicts)
@@ -105,10 +167,14 @@ func (r *report) persistence() {
 	r.addDurations("aof_last_rewrite_time_sec", "aof_current_rewrite_time_sec", &s.Rewrite)
 	r.add("aof_last_bgrewrite_status", outcome(s.Rewrite.Failures == 0))
 	r.add("aof_rewrites", s.Rewrite.Successes)
+	r.add("aof_rewrites_consecutive_failures", s.Rewrite.Failures)
+	r.addZeros("module_fork_in_progress")
 	r.add("aof_last_write_status", outcome(s.LogTrouble == nil))
 	if s.LogOn {
 		r.add("aof_current_size", s.LogSize)
 		r.add("aof_base_size", s.LogBaseSize)
+		r.add("aof_pending_rewrite", bit(s.Rewrite.Scheduled && !rewriting))
+		r.add("aof_buffer_length", s.LogUnwritten)
 	}
 }
 
@@ -141,6 +207,11 @@ func (r *report) stats() {
 	r.add("total_net_output_bytes", sums[clients.BytesOut])
 	r.addFloat("instantaneous_input_kbps", 2, float64(rates[clients.BytesIn])/1024)
 	r.addFloat("instantaneous_output_kbps", 2, float64(rates[clients.BytesOut])/1024)
+	received, sent := r.Replication.Traffic()
+	r.add("total_net_repl_input_bytes", received)
+	r.add("total_net_repl_output_bytes", sent)
+	r.addFloat("instantaneous_input_repl_kbps", 2, float64(r.sampled.trafficPerSecond[0])/1024)
+	r.addFloat("instantaneous_output_repl_kbps", 2, float64(r.sampled.trafficPerSecond[1])/1024)
 	r.add("rejected_connections", sums[clients.Rejected])
 	syncs := r.Replication.Status().Syncs
 	r.add("sync_full", syncs.Full)
@@ -148,7 +219,10 @@ func (r *report) stats() {
 	r.add("sync_partial_err", syncs.NotResumed)
 	r.add("expired_keys", keys.Expired)
 	r.add("expired_subkeys", keys.ExpiredFields)
+	r.add("expired_time_cap_reached_count", r.sampled.sweepsCut)
+	r.add("expire_cycle_cpu_milliseconds", r.sampled.sweeping.Milliseconds())
 	r.add("evicted_keys", keys.Evicted)
+	r.add("evicted_clients", sums[clients.Evicted])
 	r.add("evicted_scripts", r.Scripts.Stats().Evicted)
 	r.add("keyspace_hits", keys.Hits)
 	r.add("keyspace_misses", keys.Misses)
@@ -162,6 +236,12 @@ func (r *report) stats() {
 	r.add("total_error_replies", errorReplies)
 	r.add("client_query_buffer_limit_disconnections", sums[clients.QueryLimitHits])
 	r.add("client_output_buffer_limit_disconnections", sums[clients.OutputLimitHits])
+	slow := r.SlowLog.Stats()
+	r.add("slowlog_commands_count", slow.Count)
+	r.addFloat("slowlog_commands_time_ms_max", 2, micros(slow.Longest)/1000)
+	r.addFloat("slowlog_commands_time_ms_sum", 2, micros(slow.Total)/1000)
+	r.addZeros("latest_fork_usec", "total_forks", "migrate_cached_sockets", "slave_expires_tracked_keys", "active_defrag_hits",
+		"active_defrag_misses", "active_defrag_key_hits", "active_defrag_key_misses", "total_active_defrag_time", "current_active_defrag_time")
 	r.denials()
 }
 
@@ -170,6 +250,8 @@ func (r *report) cpu() {
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on bad arguments
 	r.addFloat("used_cpu_sys", 6, time.Duration(usage.Stime.Nano()).Seconds())
 	r.addFloat("used_cpu_user", 6, time.Duration(usage.Utime.Nano()).Seconds())
+	r.addFloat("used_cpu_sys_children", 6, 0) // the server starts no process
+	r.addFloat("used_cpu_user_children", 6, 0)
 }
 
 func micros(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }
@@ -226,11 +308,17 @@ func (r *report) clients() {
 	sums, _ := r.totals()
 	tracked, _, _, _ := r.Tracker.Counts()
 	r.add("connected_clients", sums[clients.Open])
+	r.addZeros("cluster_connections")
 	r.add("maxclients", r.config.MaxClients)
+	r.add("client_recent_max_input_buffer", slices.Max(r.sampled.inputs[:]))
+	r.add("client_recent_max_output_buffer", slices.Max(r.sampled.outputs[:]))
 	r.add("blocked_clients", sums[clients.Blocked])
 	r.add("tracking_clients", tracked)
 	r.add("pubsub_clients", sums[clients.Subscribed])
 	r.add("watching_clients", sums[clients.Watching])
+	watched, awaited := r.Store.Interest()
+	r.add("total_watched_keys", watched)
+	r.add("total_blocking_keys", awaited)
 }
 
 func (r *report) addDurations(lastField, currentField string, job *persist.Job) {

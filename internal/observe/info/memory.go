@@ -33,7 +33,7 @@ func (s *Source) memoryStats(c *command.Call) error {
 		name  string
 		value int64
 	}{
-		{"peak.allocated", s.notePeak(used)}, {"total.allocated", used},
+		{"peak.allocated", s.notePeak(used).peakMemory}, {"total.allocated", used},
 		{"clients.normal", used - data}, {"overhead.total", used - data},
 		{"keys.count", keys}, {"keys.bytes-per-key", data / max(keys, 1)}, {"dataset.bytes", data},
 		{"allocator.resident", memory.Resident()}, {"fragmentation.bytes", memory.Resident() - used},

@@ -17,6 +17,7 @@ type report struct {
 	text        []byte
 	data        keyspace.Databases
 	config      *config.Settings
+	sampled     sampled
 	sums, rates clients.Totals
 	summed      bool
 }
@@ -66,6 +67,19 @@ func (r *report) addFloat(field string, decimals int, value float64) {
 	r.write(field, ":")
 	r.text = strconv.AppendFloat(r.text, value, 'f', decimals, 64)
 	r.write("\r\n")
+}
+
+// addZeros is for the figures of machinery that Bitloom does not have, so that never did anything.
+func (r *report) addZeros(fields ...string) {
+	for _, field := range fields {
+		r.write(field, ":0\r\n")
+	}
+}
+
+func (r *report) addPercent(field string, part, whole int64) {
+	r.write(field, ":")
+	r.text = strconv.AppendFloat(r.text, 100*float64(part)/float64(max(whole, 1)), 'f', 2, 64)
+	r.write("%\r\n")
 }
 
 func (r *report) addSize(field string, size int64) {

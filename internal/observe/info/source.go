@@ -6,9 +6,9 @@ import (
 	"encoding/hex"
 	"errors"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/acl"
@@ -19,6 +19,7 @@ import (
 	"github.com/bitloom/bitloom/internal/messages/pubsub"
 	"github.com/bitloom/bitloom/internal/messages/tracking"
 	"github.com/bitloom/bitloom/internal/observe/clients"
+	"github.com/bitloom/bitloom/internal/observe/diagnostics"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/replication"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -37,11 +38,14 @@ type Source struct {
 	Hub                   *pubsub.Hub
 	Tracker               *tracking.Tracker
 	Users                 *acl.Users
+	SlowLog               *diagnostics.SlowLog
 	Stopping              func() bool
-	Started               time.Time
-	RunID                 string
+	// Tick is the interval of background work.
+	Tick    time.Duration
+	Started time.Time
+	RunID   string
 
-	peakMemory atomic.Int64
+	samples samples
 }
 
 var (
@@ -49,6 +53,18 @@ var (
 	executable = sync.OnceValue(func() string {
 		path, _ := os.Executable() // empty if it is unknown
 		return path
+	})
+	// commit is what the program was built from. As in Redis, it is zeros if that is unknown.
+	commit = sync.OnceValues(func() (hash string, modified bool) {
+		hash = "00000000"
+		if build, found := debug.ReadBuildInfo(); found {
+			for _, s := range build.Settings {
+				if modified = modified || s.Key == "vcs.modified" && s.Value == "true"; s.Key == "vcs.revision" {
+					hash = s.Value[:min(len(s.Value), len(hash))]
+				}
+			}
+		}
+		return hash, modified
 	})
 )
 
@@ -92,6 +108,7 @@ func (s *Source) text(data keyspace.Databases, asked [][]byte) string {
 	r := reports.Get()
 	defer reports.Put(r)
 	r.Source, r.data, r.config = s, data, s.Settings.Get()
+	r.sampled = s.notePeak(s.Store.Budget.Used())
 	for _, section := range sections {
 		if all || defaults && section.byDefault || wants(section.name) {
 			if len(r.text) > 0 {
@@ -102,20 +119,6 @@ func (s *Source) text(data keyspace.Databases, asked [][]byte) string {
 		}
 	}
 	return string(r.text)
-}
-
-// Sample keeps the rates and the peak of memory up to date. Call it a few times a second.
-func (s *Source) Sample() {
-	s.Clients.Sample()
-	s.notePeak(s.Store.Budget.Used())
-}
-
-func (s *Source) notePeak(used int64) int64 {
-	for {
-		if peak := s.peakMemory.Load(); used <= peak || s.peakMemory.CompareAndSwap(peak, used) {
-			return max(peak, used)
-		}
-	}
 }
 
 // ResetStats is CONFIG RESETSTAT.
@@ -129,6 +132,8 @@ func (s *Source) ResetStats(c *command.Call) {
 	s.Replication.ResetStats()
 	s.Scripts.ResetStats()
 	s.Users.ResetStats()
+	s.SlowLog.ResetStats()
+	s.samples.update(func(m *sampled) { m.sweeping, m.sweepsCut = 0, 0 })
 	c.Tx.Databases().ResetStats()
 }
 

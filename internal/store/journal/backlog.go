@@ -88,6 +88,13 @@ func (b *Backlog) Held() (start, end int64) {
 	return b.start, b.End()
 }
 
+// Memory returns the bytes that the backlog holds.
+func (b *Backlog) Memory() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.memory.Size()
+}
+
 // DB returns the database that is selected at the end.
 func (b *Backlog) DB() int {
 	b.mu.Lock()

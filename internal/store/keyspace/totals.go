@@ -42,6 +42,8 @@ func (c Count) plus(other Count, sign int64) Count {
 type totals struct {
 	stats     [6]atomic.Int64
 	databases []databaseTotals
+	// These count keys at once, not at Unlock.
+	watched, awaited atomic.Int64
 }
 
 type databaseTotals struct{ keys, expiring, expiringParts, deadlines atomic.Int64 }
@@ -122,4 +124,9 @@ func (d Databases) CountAll() (keys int64) {
 func (d Databases) AverageTTL(db int) int64 {
 	count := d.Count(db)
 	return max(count.deadlines/max(count.Expiring, 1)*table.DeadlineUnit-d.tx.store.Clock().UnixMilli(), 0)
+}
+
+// Interest returns how many keys clients watch, and how many they wait for.
+func (s *Store) Interest() (watched, awaited int64) {
+	return s.totals.watched.Load(), s.totals.awaited.Load()
 }

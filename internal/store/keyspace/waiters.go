@@ -46,6 +46,7 @@ func (l *Locker) Enqueue(w *Waiter, keys []Key) {
 				s.queues = map[dbKey]*queue{}
 			}
 			s.queues[q.dbKey] = q
+			l.store.totals.awaited.Add(1)
 		}
 		if last := q.waiters.Back(); last == nil || last.Value != w {
 			w.places = append(w.places, place{q, q.waiters.PushBack(w)})
@@ -65,6 +66,7 @@ func (l *Locker) Dequeue(w *Waiter) {
 		}
 		if p.queue.waiters.Remove(p.element); p.queue.waiters.Len() == 0 {
 			delete(s.queues, p.queue.dbKey)
+			l.store.totals.awaited.Add(-1)
 		}
 		if len(w.places) > manyKeys && len(s.queues) == 0 {
 			s.queues = nil // a map never shrinks

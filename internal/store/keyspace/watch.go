@@ -34,7 +34,9 @@ func (l *Locker) Watch(w *Watch, key Key) bool {
 	if s.watchers == nil {
 		s.watchers = map[dbKey][]*Watch{}
 	}
-	s.watchers[id] = append(s.watchers[id], w)
+	if s.watchers[id] = append(s.watchers[id], w); len(s.watchers[id]) == 1 {
+		l.store.totals.watched.Add(1)
+	}
 	key.Name = []byte(id.name)
 	w.keys = append(w.keys, watched{id, key, existed})
 	return true
@@ -53,6 +55,7 @@ func (l *Locker) Unwatch(w *Watch) (intact bool) {
 			watchers[k.dbKey] = slices.DeleteFunc(watchers[k.dbKey], func(other *Watch) bool { return other == w })
 			if len(watchers[k.dbKey]) == 0 {
 				delete(watchers, k.dbKey)
+				l.store.totals.watched.Add(-1)
 			}
 		})
 	}
