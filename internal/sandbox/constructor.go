@@ -27,11 +27,11 @@ func constructor(e *ast.TableExpr) ast.Expr {
 		}
 	}
 	table := mendBatches(e)
-	if ordered {
-		table = helper(e, "lay out", table, numberLiteral(e, float64(keyed)))
-	}
 	if sparse {
 		table = helper(e, "settle", table)
+	}
+	if ordered {
+		table = helper(e, "lay out", table, numberLiteral(e, float64(keyed)))
 	}
 	return table
 }

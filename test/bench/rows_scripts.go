@@ -11,7 +11,8 @@ const (
 	limitScript = `local count = redis.call('incr', KEYS[1])
 if count == 1 then redis.call('expire', KEYS[1], ARGV[1]) end
 return count <= tonumber(ARGV[2]) and 1 or 0`
-	writeScript = "return redis.call('set', KEYS[1], ARGV[1])"
+	limitLibrary = "#!lua name=limits\nredis.register_function('limit', function(KEYS, ARGV)\n" + limitScript + "\nend)"
+	writeScript  = "return redis.call('set', KEYS[1], ARGV[1])"
 	// bloomScript adds to a Bloom filter by double hashing, and says whether the item was new.
 	bloomScript = `local new = 0
 for i = 0, 6 do
@@ -66,5 +67,11 @@ func scriptRows(s scale) (rows []row) {
 		j.work.ops = s.of(30_000)
 		rows = append(rows, sharing(deep, j.as("no pipelining, 32 conn.", 32, 1, atLeast(j.speedup)))...)
 	}
-	return append(rows, row{name: "EVAL of a loop of 10,000 sums", work: once("EVAL", loopScript, 0, s.of(10_000)), measure: latency})
+	fcall := job{speedup: 0.8, row: row{
+		name:  "FCALL of a rate limiter",
+		setup: []load{once("FUNCTION", "LOAD", "REPLACE", limitLibrary)},
+		work:  load{ops: s.of(150_000), op: func(p *pen) { p.send("FCALL", "limit", 1, someone(p), 3600, 2) }},
+		check: []load{once("DBSIZE")},
+	}}
+	return append(rows, fcall.deep(), row{name: "EVAL of a loop of 10,000 sums", work: once("EVAL", loopScript, 0, s.of(10_000)), measure: latency})
 }

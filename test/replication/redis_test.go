@@ -26,6 +26,28 @@ func TestALinkFromRedisResumesWithoutAFullCopy(t *testing.T) { cutAndMend(t, red
 func TestALinkToRedisResumesWithoutAFullCopy(t *testing.T)   { cutAndMend(t, bitloom, redis, 45) }
 func TestRedisResumesAfterACutOverToBitloom(t *testing.T)    { failOver(t, redis, bitloom) }
 func TestBitloomResumesAfterARollbackToRedis(t *testing.T)   { failOver(t, bitloom, redis) }
+func TestFunctionsComeFromRedis(t *testing.T)                { replicateFunctions(t, redis, bitloom) }
+func TestFunctionsGoToRedis(t *testing.T)                    { replicateFunctions(t, bitloom, redis) }
+func TestRedisFailsOverToBitloom(t *testing.T)               { handOver(t, redis, bitloom) }
+func TestBitloomFailsOverToRedis(t *testing.T)               { handOver(t, bitloom, redis) }
+
+func TestFunctionsAloneAreSavedAndOpenedByEitherServer(t *testing.T) {
+	t.Parallel()
+	for _, route := range [][2]starter{{bitloom, redis}, {redis, bitloom}} {
+		source, dir := route[0](t), t.TempDir()
+		source.load("add", 7)
+		source.must("SET n 100")
+		output, err := exec.Command("redis-cli", "-u", "redis://"+source.Addr, "--functions-rdb", dir+"/dump.rdb").CombinedOutput()
+		require.NoError(t, err, string(output))
+		target := route[1](t, "--dir", dir)
+		assert.Equal(t, "7", target.must("FCALL add 1 n"))
+		assert.Equal(t, "ERR Unsupported rdb-filter-only option: keys", source.say("REPLCONF rdb-filter-only keys"))
+
+		source.must("SET n 7")
+		findings, err := verify(source, target)
+		assert.NoError(t, err, findings)
+	}
+}
 
 // keepWriting calls write with 0, 1, 2… until the result is called.
 func keepWriting(write func(ctx context.Context, i int)) (stop func()) {

@@ -240,3 +240,25 @@ func TestVerifyNeverPassesAKeyThatDiffersAndKeepsChanging(t *testing.T) {
 	findings, _ := c.verify("--wait", "500ms")
 	assert.ElementsMatch(t, []string{`different db0 "h": field "cold" differs`, `unsettled db0 "n": the value keeps changing`}, findings)
 }
+
+func TestVerifyComparesLibraries(t *testing.T) {
+	c := newCouple(t)
+	load := func(d desk, name, result string) {
+		d.must("FUNCTION", "LOAD", "#!lua name="+name+"\nredis.register_function('"+name+"', function() return "+result+" end)")
+	}
+	c.both("SET k v")
+	load(c.a, "same", "1")
+	load(c.b, "same", "1")
+	c.finds()
+	load(c.a, "changed", "1")
+	load(c.b, "changed", "2")
+	load(c.a, "lost", "1")
+	load(c.b, "extra", "1")
+	c.finds(`different library "changed": its code differs`, `different library "lost": only on A`, `different library "extra": only on B`)
+	findings, _ := c.verify("--match", "k*")
+	assert.Empty(t, findings)
+	c.b.script("ACL SETUSER default -function")
+	findings, _ = c.verify()
+	require.Len(t, findings, 1)
+	assert.Contains(t, findings[0], "unchecked libraries: server B: NOPERM")
+}

@@ -34,7 +34,7 @@ func newFixture() fixture {
 	budget := memory.NewBudget(64 << 20)
 	e := New(budget, slog.New(slog.DiscardHandler), "8.8.0")
 	faulty := command.Family{Commands: []command.Command{{Name: "fault", Arity: 1, Run: func(*command.Call) error { panic("a bug") }}}}
-	table := command.NewTable(e.Family(), strs.Family, bitmaps.Family, sets.Family, dispatch.Transactions, faulty)
+	table := command.NewTable(e.Family(), e.Functions.Family(), e.Functions.Calls(), strs.Family, bitmaps.Family, sets.Family, dispatch.Transactions, faulty)
 	store := keyspace.New(keyspace.Options{Databases: 1, Budget: budget})
 	return fixture{e, table, dispatch.NewSession(table, store, config.NewLive(config.Default()))}
 }

@@ -22,9 +22,10 @@ func (v verdict) String() string {
 
 // A tally prints verdicts as they come, and counts them.
 type tally struct {
-	db       int
-	keys     int
-	verdicts [different + 1]int
+	db        int
+	keys      int
+	verdicts  [different + 1]int
+	libraries verdict // the worst
 }
 
 func (t *tally) report(k *key, v verdict, reason string) {
@@ -41,9 +42,9 @@ func (t *tally) conclude() error {
 	fmt.Printf("%d keys: %d same, %d different, %d unsettled, %d unchecked\n",
 		t.keys, t.keys+n[same], n[different], n[unsettled], n[unchecked])
 	switch {
-	case n[different] > 0:
+	case n[different] > 0, t.libraries == different:
 		return errors.New("the servers differ")
-	case n[unsettled]+n[unchecked] > 0:
+	case n[unsettled]+n[unchecked] > 0, t.libraries != same:
 		return unconfirmedError{}
 	}
 	return nil

@@ -25,7 +25,8 @@ var Tool = cli.Tool{
 	Summary: "Compares two live servers key by key, and lists the differences.",
 	Syntax:  "--url A --against B [--match PATTERN]",
 	Details: `It compares types, values and expiry times in every database, unless a URL names one,
-and changes no data. Each key that it cannot vouch for gets a line:
+and changes no data. With no database or pattern named, it compares the libraries of functions too.
+Each key or library that it cannot vouch for gets a line:
 
   different   it stayed unequal while nothing was changing it
   unsettled   it never came to rest, or a replica never caught up; try again with --pause
@@ -73,6 +74,11 @@ func (o *options) run(ctx context.Context, a *cli.Server, _ []string) error {
 	fmt.Printf("A is %s and B is %s\n", a.URL, b.URL)
 	for _, numbers := range databases {
 		if err := c.database(ctx, numbers); err != nil {
+			return err
+		}
+	}
+	if o.pattern == "*" && !a.NamesDB && !b.NamesDB {
+		if err := c.libraries(ctx); err != nil {
 			return err
 		}
 	}
