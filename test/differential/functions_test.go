@@ -16,8 +16,8 @@ func init() { looseRules["FUNCTION"] = sameLibraries }
 // sameLibraries allows for the order of Redis's hash tables: that of libraries, of functions, and of the names that an error could blame.
 func sameLibraries(ours, theirs harness.Reply) bool {
 	const taken, unknown = " already exists", "ERR Unknown option given: "
-	if len(ours.Text) == len(unknown)+128 && strings.HasPrefix(ours.Text, unknown) { // Bitloom quotes no more
-		return strings.HasPrefix(theirs.Text, ours.Text)
+	if len(ours.Text) > len(unknown)+40 && strings.HasPrefix(ours.Text, unknown) { // Bitloom quotes only the start of a library
+		return strings.HasPrefix(theirs.Text, strings.TrimSpace(ours.Text))
 	}
 	if strings.HasSuffix(ours.Text, taken) && strings.HasSuffix(theirs.Text, taken) && !strings.Contains(theirs.Text, "'") {
 		return strings.Fields(ours.Text)[1] == strings.Fields(theirs.Text)[1]

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -13,15 +14,17 @@ import (
 // sources holds each library's code by its name, for A and for B.
 type sources [2]map[string]string
 
+// libraries asks INFO first, so that where there are none a user needs no right to list them.
 func (p pair) libraries(ctx context.Context) (found sources, err error) {
 	err = p.each(ctx, func(side int, s *server) error {
-		libraries, err := s.conn.FunctionList(ctx, redis.FunctionListQuery{WithCode: true}).Result()
 		found[side] = map[string]string{}
+		info, err := s.info(ctx, "memory")
+		if err != nil || cmp.Or(info["number_of_libraries"], "0") == "0" {
+			return err
+		}
+		libraries, err := s.conn.FunctionList(ctx, redis.FunctionListQuery{WithCode: true}).Result()
 		for _, l := range libraries {
 			found[side][l.Name] = l.Code
-		}
-		if redis.HasErrorPrefix(err, "unknown") { // a server without the command has none
-			return nil
 		}
 		return err
 	})
@@ -31,7 +34,7 @@ func (p pair) libraries(ctx context.Context) (found sources, err error) {
 // libraries compares the functions' code. Where it is unequal, it looks again once a write has had time to arrive.
 func (c *comparison) libraries(ctx context.Context) error {
 	first, err := c.servers.libraries(ctx)
-	if redis.IsPermissionError(err) {
+	if redis.IsPermissionError(err) || redis.HasErrorPrefix(err, "unknown command") {
 		c.tally.reportLibrary(unchecked, "libraries", err.Error())
 		return nil
 	} else if err != nil || maps.Equal(first[0], first[1]) {
