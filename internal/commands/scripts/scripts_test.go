@@ -138,6 +138,7 @@ func TestAFaultInACommandIsNotCaughtByTheScript(t *testing.T) {
 	f := newFixture()
 	assert.Panics(t, func() { f.do("EVAL", "pcall(redis.pcall, 'fault') redis.call('set', 'k', 'v')", "0") })
 	f.session.Close()
+	f.session = dispatch.NewSession(f.table, f.session.Tx.Store(), config.NewLive(config.Default()))
 	assert.Equal(t, "$-1\r\n", f.do("EVAL", "return redis.call('get', 'k')", "0"))
 }
 
