@@ -76,19 +76,14 @@ func between(low, high, share float64) float64 {
 
 // quicksort orders centroids by their means. The order in which it leaves equal means decides which of
 // them are joined, so it partitions as RedisBloom does: by Lomuto's scheme, around the middle element.
-// Many equal means make that slow, and so the library takes over at the given depth.
+// Some inputs make that slow, and so the library takes over at the given depth.
 func quicksort(c []Centroid, depth int) {
 	for ; len(c) > 2 && depth > 0; depth-- {
-		middle, last := (len(c)-1)/2, len(c)-1
-		c[middle], c[last] = c[last], c[middle]
-		pivot, less := c[last].Mean, 0
-		for i := range c[:last] {
-			if c[i].Mean < pivot {
-				c[less], c[i] = c[i], c[less]
-				less++
-			}
+		less := partition(c)
+		if less == 0 && !slices.ContainsFunc(c, func(other Centroid) bool { return other.Mean != c[0].Mean }) {
+			partitionEquals(c[1:])
+			return
 		}
-		c[less], c[last] = c[last], c[less]
 		quicksort(c[:less], depth-1)
 		c = c[less+1:]
 	}
@@ -96,5 +91,32 @@ func quicksort(c []Centroid, depth int) {
 		slices.SortFunc(c, func(a, b Centroid) int { return cmp.Or(cmp.Compare(a.Mean, b.Mean), cmp.Compare(a.Weight, b.Weight)) })
 	} else if len(c) == 2 && c[0].Mean > c[1].Mean {
 		c[0], c[1] = c[1], c[0]
+	}
+}
+
+// partition moves the middle centroid to its place, which it returns, with those of lesser means before it.
+func partition(c []Centroid) (less int) {
+	middle, last := (len(c)-1)/2, len(c)-1
+	c[middle], c[last] = c[last], c[middle]
+	pivot := c[last].Mean
+	for i, next := range c[:last] {
+		// The processor could not predict a branch here, so a centroid that stays is swapped with itself.
+		moves := 0
+		if next.Mean < pivot {
+			moves = 1
+		}
+		to := i - (i-less)&-moves
+		c[i], c[to] = c[to], next
+		less += moves
+	}
+	c[less], c[last] = c[last], c[less]
+	return less
+}
+
+// partitionEquals leaves equal centroids as one partition after another would, without its comparisons.
+func partitionEquals(c []Centroid) {
+	for ; len(c) > 2; c = c[1:] {
+		middle, last := (len(c)-1)/2, len(c)-1
+		c[0], c[middle], c[last] = c[middle], c[last], c[0]
 	}
 }

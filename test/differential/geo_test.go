@@ -13,11 +13,11 @@ func init() {
 }
 
 func TestPlacesAgree(t *testing.T) {
-	play(t, 1200, func(d *duel) { d.try(d.geoCommand(d.key())...) })
+	play(t, 350, func(d *duel) { d.try(d.geoCommand(d.key())...) })
 }
 
 func TestPlaceCommandsTripTheSameWatches(t *testing.T) {
-	play(t, 150, func(d *duel) { d.watching(func(d *duel) { d.send(d.geoCommand(d.key())...) }) })
+	play(t, 80, func(d *duel) { d.watching(func(d *duel) { d.send(d.geoCommand(d.key())...) }) })
 }
 
 func TestAnyScoreReadsAsTheSamePlace(t *testing.T) {

@@ -1,6 +1,8 @@
 package rdb
 
 import (
+	"bytes"
+	"encoding/hex"
 	"math"
 	"testing"
 
@@ -8,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
+	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/testutil/heaptest"
 	"github.com/bitloom/bitloom/internal/types/tdigestsketch"
 	"github.com/bitloom/bitloom/pkg/tdigest"
@@ -34,6 +37,23 @@ func TestMalformedTDigestsAreRefusedAndCostLittle(t *testing.T) {
 		assert.Less(t, heaptest.AllocatedBy(func() { _, err = ReadPayload(payloadOf(body), defaults) }), 64<<10, name)
 		assert.Error(t, err, name)
 	}
+}
+
+func TestATDigestIsWrittenAndReadAsRedisBloomHasIt(t *testing.T) {
+	recorded, err := hex.DecodeString("07814c3212f9360f100004000000000000004004000000000000f03f0400000000000022400216020402000201040000000000002040040000000000" +
+		"00000004000000000000f03f040000000000000840040000000000001a4004000000000000224004000000000000f03f040000000000001440040000" +
+		"00000000f03f04000000000000f03f00")
+	require.NoError(t, err)
+	d, err := tdigest.New(2)
+	require.NoError(t, err)
+	require.NoError(t, d.Add(3, 1, 4, 1, 5, 9, 2, 6.5))
+	var payload bytes.Buffer
+	require.NoError(t, WritePayload(&payload, table.Item{Object: &tdigestsketch.Value{Digest: d}}))
+	assert.Equal(t, recorded, payload.Bytes()[:len(recorded)])
+
+	item, err := ReadPayload(payloadOf(string(recorded)), defaults)
+	require.NoError(t, err)
+	assert.Equal(t, d.Layout(), item.Object.(*tdigestsketch.Value).Layout())
 }
 
 func TestWhatRedisBloomMakesOfALoneValueLoads(t *testing.T) {
