@@ -3,7 +3,6 @@ package keys
 import (
 	"bytes"
 
-	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/restate"
 	"github.com/bitloom/bitloom/internal/commands/syntax"
 )
@@ -12,15 +11,8 @@ const sortOptionsAt = 2
 
 var (
 	sortOptions = []syntax.Option{{Word: "LIMIT", Values: 2}, {Word: "BY", Values: 1}, {Word: "GET", Values: 1}, {Word: "STORE", Values: 1}}
-	sortKeys    = command.Keys{First: 1, Last: 1, Step: 1, Find: withDestination}
+	sortKeys    = syntax.KeyAndDestination(destinationAt)
 )
-
-func withDestination(args [][]byte, fixed command.KeyRange) (source, destination command.KeyRange) {
-	if at := destinationAt(args); at > 0 {
-		destination = command.KeyRange{From: at, To: at + 1}
-	}
-	return fixed, destination
-}
 
 // destinationAt returns the index of the key after the last STORE, or zero.
 func destinationAt(args [][]byte) (index int) {
@@ -43,7 +35,4 @@ func patternOption(args [][]byte) string {
 
 // storedResult covers every form with STORE: servers differ on ties, on the spelling of numbers
 // and on zero bytes, and all of that depends on the data.
-var storedResult = &command.Replication{
-	Ambiguous: func(args [][]byte) bool { return destinationAt(args) > 0 },
-	Restate:   func(c *command.Call) error { return restate.Key(c, c.Args.All()[destinationAt(c.Args.All())]) },
-}
+var storedResult = restate.Stored(destinationAt)

@@ -13,6 +13,15 @@ import (
 // Extension is for a write that only Bitloom has, and that changes only its first key.
 var Extension = &command.Replication{Needs: feature.Extensions, Restate: FirstKey}
 
+// Stored is for a command whose result servers may differ on. It is stored under the key whose
+// index destinationAt returns, unless that is zero.
+func Stored(destinationAt func(args [][]byte) int) *command.Replication {
+	return &command.Replication{
+		Ambiguous: func(args [][]byte) bool { return destinationAt(args) > 0 },
+		Restate:   func(c *command.Call) error { return Key(c, c.Args.All()[destinationAt(c.Args.All())]) },
+	}
+}
+
 // FirstKey relays what the command's first key now holds.
 func FirstKey(c *command.Call) error { return Key(c, c.Args.All()[c.Command.Keys.First]) }
 

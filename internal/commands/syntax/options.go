@@ -23,3 +23,13 @@ func NextOption(args [][]byte, from int, options []Option) (word string, at int)
 	}
 	return "", 0
 }
+
+// KeyAndDestination places a command's keys: its first argument, and the one whose index destinationAt returns, unless that is zero.
+func KeyAndDestination(destinationAt func(args [][]byte) int) command.Keys {
+	return command.Keys{First: 1, Last: 1, Step: 1, Find: func(args [][]byte, fixed command.KeyRange) (source, destination command.KeyRange) {
+		if at := destinationAt(args); at > 0 {
+			destination = command.KeyRange{From: at, To: at + 1}
+		}
+		return fixed, destination
+	}}
+}

@@ -16,7 +16,8 @@ const (
 	storing      = " [STORE key|STOREDIST key]"
 )
 
-// Geo is the commands that keep places in a sorted set, with their geohashes as scores.
+// Geo is the commands that keep places in a sorted set, with their geohashes as scores. Other servers
+// are sent the result of a search that stores, because the last digit of a distance depends on their C library.
 var Geo = command.Family{Group: "geo", ACL: "geo", Flags: command.StoresElements, Commands: []command.Command{
 	{Name: "geoadd", Arity: -5, Flags: grow, Keys: oneKey, Use: command.Updates, Replica: command.Rewritten, Run: geoadd, Prefetch: prefetchLast,
 		Syntax: "key [NX|XX] [CH] longitude latitude member [longitude latitude member ...]", Summary: "Adds places to a sorted set, or moves them."},
@@ -29,27 +30,19 @@ var Geo = command.Family{Group: "geo", ACL: "geo", Flags: command.StoresElements
 	{Name: "geosearch", Arity: -7, Flags: read, Keys: oneKey, Run: byOptions.search,
 		Syntax: "key " + anyArea + nearest + details, Summary: "Returns the members in a circle or a rectangle."},
 	{Name: "geosearchstore", Arity: -8, Flags: grow, Keys: command.TwoKeys, Use: command.Overwrites, OtherUse: command.Reads,
-		Replica: storedSearch(func([][]byte) int { return 1 }), Run: byOptions.search,
+		Replica: restate.Stored(func([][]byte) int { return 1 }), Run: byOptions.search,
 		Syntax: "destination source " + anyArea + nearest + " [STOREDIST]", Summary: "Stores the members in a circle or a rectangle."},
-	{Name: "georadius", Arity: -6, Flags: grow, Keys: byPoint.keys(), Use: command.Reads, OtherUse: command.Overwrites,
-		Replica: storedSearch(byPoint.destinationAt), Run: byPoint.search,
+	{Name: "georadius", Arity: -6, Flags: grow, Keys: syntax.KeyAndDestination(byPoint.destinationAt), Use: command.Reads, OtherUse: command.Overwrites,
+		Replica: restate.Stored(byPoint.destinationAt), Run: byPoint.search,
 		Syntax: aroundPoint + details + nearest + storing, Summary: "Returns or stores the members near a point."},
 	{Name: "georadius_ro", Arity: -6, Flags: read, Keys: oneKey, Run: byPoint.search,
 		Syntax: aroundPoint + details + nearest, Summary: "Returns the members near a point."},
-	{Name: "georadiusbymember", Arity: -5, Flags: grow, Keys: byMember.keys(), Use: command.Reads, OtherUse: command.Overwrites,
-		Replica: storedSearch(byMember.destinationAt), Run: byMember.search,
+	{Name: "georadiusbymember", Arity: -5, Flags: grow, Keys: syntax.KeyAndDestination(byMember.destinationAt), Use: command.Reads, OtherUse: command.Overwrites,
+		Replica: restate.Stored(byMember.destinationAt), Run: byMember.search,
 		Syntax: aroundMember + details + nearest + storing, Summary: "Returns or stores the members near another."},
 	{Name: "georadiusbymember_ro", Arity: -5, Flags: read, Keys: oneKey, Run: byMember.search,
 		Syntax: aroundMember + details + nearest, Summary: "Returns the members near another."},
 }}
-
-// storedSearch sends other servers the result, because the last digit of a distance depends on their C library.
-func storedSearch(destinationAt func(args [][]byte) int) *command.Replication {
-	return &command.Replication{
-		Ambiguous: func(args [][]byte) bool { return destinationAt(args) > 0 },
-		Restate:   func(c *command.Call) error { return restate.Key(c, c.Args.All()[destinationAt(c.Args.All())]) },
-	}
-}
 
 // A searchForm is a way in which a command gives the area to search. Its value is the index of the first option.
 type searchForm int
@@ -68,13 +61,4 @@ func (f searchForm) destinationAt(args [][]byte) (index int) {
 		index = at
 	}
 	return index
-}
-
-func (f searchForm) keys() command.Keys {
-	return command.Keys{First: 1, Last: 1, Step: 1, Find: func(args [][]byte, fixed command.KeyRange) (source, destination command.KeyRange) {
-		if at := f.destinationAt(args); at > 0 {
-			destination = command.KeyRange{From: at, To: at + 1}
-		}
-		return fixed, destination
-	}}
 }
