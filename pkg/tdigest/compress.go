@@ -21,8 +21,9 @@ func (d *Digest) summary() *state {
 	}
 	room := copies.Borrow(len(d.centroids))
 	defer room.Return()
+	room.Items = append(room.Items, d.centroids...)
 	merged := d.state
-	merged.centroids = append(room.Items, d.centroids...)
+	merged.centroids = room.Items
 	merged.compress()
 	merged.centroids = slices.Clone(merged.centroids)
 	d.queried.Store(&merged)

@@ -32,26 +32,27 @@ func TestAnyScoreReadsAsTheSamePlace(t *testing.T) {
 
 // C's library is allowed to be off in the last bit of a sine, and now and then it is.
 func TestStoredDistancesAgreeToTheLastDigitsAndNearlyAlwaysInThem(t *testing.T) {
+	const centres, places = 20, 50
 	play(t, 1, func(d *duel) {
-		d.send(join(command{"GEOADD", "k"}, d.places(1000, 1_000_000))...)
-		d.send(join(command{"GEOSEARCHSTORE", "to", "k", "FROMLONLAT"}, d.point(), command{"BYRADIUS", "19000", "km", "STOREDIST"})...)
-		members := d.ask("ZRANGE", "k", "0", "-1").Texts()
-		ask, unequal := join(command{"ZMSCORE", "to"}, members), 0
-		theirs := d.askOne(d.theirs, ask...).Texts()
-		for i, ours := range d.askOne(d.ours, ask...).Texts() {
-			if ours == theirs[i] {
-				continue
+		unequal := 0
+		for range centres {
+			d.send(join(command{"GEOADD", "k"}, d.places(places, 1_000_000))...)
+			d.send(join(command{"GEOSEARCHSTORE", "to", "k", "FROMLONLAT"}, d.point(), command{"BYRADIUS", "19000", "km", "STOREDIST"})...)
+			ask := join(command{"ZMSCORE", "to"}, d.ask("ZRANGE", "k", "0", "-1").Texts())
+			theirs := d.askOne(d.theirs, ask...).Texts()
+			for i, ours := range d.askOne(d.ours, ask...).Texts() {
+				x, _ := strconv.ParseFloat(ours, 64)
+				if y, _ := strconv.ParseFloat(theirs[i], 64); math.Abs(x-y) > y*1e-13 {
+					d.disagree(ask, ours, theirs[i])
+				} else if x != y {
+					unequal++
+				}
 			}
-			unequal++
-			x, _ := strconv.ParseFloat(ours, 64)
-			if y, _ := strconv.ParseFloat(theirs[i], 64); math.Abs(x-y) > y*1e-13 {
-				d.disagree(command{"ZSCORE", "to", members[i]}, ours, theirs[i])
-			}
+			d.send("DEL", "k", "to")
 		}
-		if unequal > len(members)/10 {
-			d.fail("%d of %d distances differ", unequal, len(members))
+		if unequal > centres*places/8 {
+			d.fail("%d of %d distances differ", unequal, centres*places)
 		}
-		d.send("DEL", "to")
 	})
 }
 

@@ -3,6 +3,7 @@
 package replication
 
 import (
+	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +28,6 @@ func TestVerifyAcceptsATDigestThatRedisBloomsQueriesHaveRegrouped(t *testing.T) 
 	measuring(t)(primary, primary)
 	replica.catchUp(primary)
 	assert.NotEqual(t, primary.must("TDIGEST.TRIMMED_MEAN k 0.2 0.6"), replica.must("TDIGEST.TRIMMED_MEAN k 0.2 0.6"))
-	report, err := verify(primary, replica)
-	assert.NoError(t, err, report)
+	report, err := exec.Command(harness.BitloomOptions(t).Path, "verify", "--url", "redis://"+primary.Addr, "--against", "redis://"+replica.Addr).Output()
+	assert.NoError(t, err, string(report))
 }

@@ -20,11 +20,11 @@ func measuring(t *testing.T) func(primary *server, readers ...*server) {
 					reader.must([]string{"TDIGEST.QUANTILE k 0.5", "TDIGEST.RANK k 0", "DUMP k"}[random.IntN(3)])
 				}
 			}
-			add := "TDIGEST.ADD k"
+			add := []byte("TDIGEST.ADD k")
 			for range 1 + random.IntN(20) {
-				add += fmt.Sprint(" ", random.NormFloat64())
+				add = fmt.Append(add, " ", random.NormFloat64())
 			}
-			primary.must(add)
+			primary.must(string(add))
 		}
 	}
 }
