@@ -20,6 +20,7 @@
 //
 // [Combine] applies one operator to several bitmaps. A [Group] answers a [Query] over
 // them, and counts retention and frequency, without storing anything on the way.
+// A [Timeline] counts rolling actives, lifecycle, cohorts and funnels in the same way.
 //
 // [Bitmap.MarshalBinary] saves a Bitmap, and [Bitmap.ToRoaring] and [FromRoaring] exchange
 // its set bits with other libraries. Like a slice, a Bitmap panics when it is given a range

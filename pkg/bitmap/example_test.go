@@ -97,3 +97,19 @@ func ExampleBitmap_MarshalBinary() {
 	fmt.Println(loaded.Get(4_000_000_000), "from", len(data), "bytes")
 	// Output: true from 37 bytes
 }
+
+func ExampleTimeline() {
+	var week bitmap.Timeline
+	for _, ids := range [][]uint32{{1, 2}, {2, 3}, {1, 3}} {
+		day := new(bitmap.Bitmap)
+		day.SetAll(ids, true)
+		week.Days = append(week.Days, day)
+	}
+	fmt.Println(week.Series(2).Run()[0])
+	fmt.Println(week.Lifecycle().Run()[0])
+	fmt.Println(week.Cohorts(7, bitmap.CohortOptions{}).Run()[0])
+	// Output:
+	// [2 3 3]
+	// [{2 0 0 0} {1 1 0 1} {0 1 1 1}]
+	// [[2 1 1] [1 1] [0]]
+}

@@ -1,15 +1,20 @@
 package bitmap
 
 import (
+	"bytes"
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/heaptest"
+	"github.com/bitloom/bitloom/internal/testutil/race"
 	"github.com/bitloom/bitloom/internal/testutil/seeded"
 )
 
@@ -245,5 +250,44 @@ func TestQuestionsThatMakeNoSensePanic(t *testing.T) {
 		"a funnel has no periods":                        func() { Timeline{Days: days, By: []int{7}}.Funnel(3, 1) },
 	} {
 		assert.PanicsWithError(t, "bitmap: "+rule, ask)
+	}
+}
+
+func TestASweepAllocatesNoMoreThanItSays(t *testing.T) {
+	r := seeded.Rand(t)
+	for range 6 {
+		p := randomPopulation(r, 2*maxTrialDays+1+maxTrialSplits)
+		timeline := randomTrial(r, p, maxTrialDays).Timeline
+		timeline.Days, timeline.By = slices.Repeat(timeline.Days, pick(r, 1, 10)), nil
+		requireWithinWorkSize(t, timeline.Series(pick(r, 2, 29)))
+		requireWithinWorkSize(t, timeline.Lifecycle())
+		requireWithinWorkSize(t, timeline.Cohorts(math.MaxInt, CohortOptions{From: pick(r, nil, timeline.Days), OrLater: true}))
+		requireWithinWorkSize(t, timeline.Funnel(pick(r, 2, 30), 5))
+	}
+}
+
+func requireWithinWorkSize[T any](t *testing.T, s Sweep[T]) {
+	t.Helper()
+	runtime.GC() // twice, to empty the pools
+	runtime.GC()
+	allocated := heaptest.AllocatedBy(func() { s.Run() })
+	if !race.Enabled { // pools then drop what they are given
+		require.LessOrEqual(t, allocated, s.WorkSize())
+	}
+}
+
+func TestALongSweepYields(t *testing.T) {
+	var yields atomic.Int64
+	day := FromBytes(bytes.Repeat([]byte{0x11}, pageBytes))
+	timeline := Timeline{Days: slices.Repeat([]*Bitmap{day}, 64), Yield: func() { yields.Add(1) }}
+	for _, run := range []func(){
+		func() { timeline.Series(7).Run() },
+		func() { timeline.Lifecycle().Run() },
+		func() { timeline.Cohorts(7, CohortOptions{}).Run() },
+		func() { timeline.Funnel(4, 7).Run() },
+	} {
+		yields.Store(0)
+		run()
+		assert.GreaterOrEqual(t, int(yields.Load()), len(timeline.Days)*day.Len()/workPerTurn/2)
 	}
 }
