@@ -21,13 +21,17 @@ type page struct {
 	stamp cow.Stamp
 }
 
-// size allows for a directory that append has just doubled.
+// directoryRoom is the capacity that a full directory of n pages grows to. Doubling would cost
+// the longest ids two bytes each.
+func directoryRoom(n int) int { return n + n/4 + 1 }
+
+// size allows for a directory that has just grown.
 func (t *tape) size() int {
 	if t.len == 0 {
 		return 0
 	}
 	full := len(t.pages) - 1
-	return full*pageLen + cap(t.pages[full].bytes) + (2*full+1)*int(unsafe.Sizeof(page{}))
+	return full*pageLen + cap(t.pages[full].bytes) + directoryRoom(full)*int(unsafe.Sizeof(page{}))
 }
 
 // from returns the bytes from a position to the end of their page.
@@ -54,6 +58,9 @@ func (p *page) reallocate(owner *cow.Owner, room int) {
 func (t *tape) extend(owner *cow.Owner, n, spare int) []byte {
 	used := int(uint(t.len) % pageLen)
 	if used == 0 {
+		if len(t.pages) == cap(t.pages) {
+			t.pages = append(make([]page, 0, directoryRoom(len(t.pages))), t.pages...)
+		}
 		t.pages = append(t.pages, page{})
 	}
 	last, need := &t.pages[len(t.pages)-1], min(used+n, pageLen)

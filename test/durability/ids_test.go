@@ -1,6 +1,7 @@
 package durability
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,14 +39,14 @@ func TestAForgottenIDIsInNoLaterFileAndItsOffsetStaysTaken(t *testing.T) {
 	const leaving = " ada@example.com 0f8fad5b-d9cb-469f-a165-70867728950e 1790123456789012480"
 	s := start(t, t.TempDir(), "--rdbcompression", "no")
 	mentions := func() (count int) {
-		all := s.must("DUMP d")
+		all := []byte(s.must("DUMP d"))
 		for _, path := range append(glob(t, filepath.Join(s.Dir, "*.rdb")), glob(t, filepath.Join(s.Dir, "appendonlydir", "*"))...) {
 			data, err := os.ReadFile(path)
 			require.NoError(t, err)
-			all += string(data)
+			all = append(all, data...)
 		}
 		for id := range strings.FieldsSeq(leaving) {
-			count += strings.Count(all, id)
+			count += bytes.Count(all, []byte(id))
 		}
 		return count
 	}
