@@ -77,3 +77,8 @@ func (c *Call) SubcommandError() error {
 	return Errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.",
 		Excerpt(c.Args.All()[1]), strings.ToUpper(parent))
 }
+
+// NotInCluster returns the error for a command that needs more than the one database of cluster mode.
+func (c *Call) NotInCluster() error {
+	return Errorf("ERR %s is not allowed in cluster mode", strings.ToUpper(c.Command.Name))
+}

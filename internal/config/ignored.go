@@ -12,7 +12,6 @@ func ignoredRows() []row {
 	rows := []row{
 		ignoredRow("tls-client-key-file-pass", "", secret, anyText),
 		ignoredRow("hash-seed", "", secret, anyText),
-		ignoredRow("cluster-config-file", "nodes.conf", protected, anyText),
 		ignoredRow("tls-dh-params-file", "", protected, anyText),
 		ignoredRow("oom-score-adj-values", "0 200 800", list, anyText),
 		ignoredRow("rdma-bind", "", list, anyText),
@@ -34,8 +33,8 @@ const (
 	ignoredSwitches = `
 		activedefrag=no activerehashing=yes always-show-logo=no aof-disable-auto-gc=no
 		aof-rewrite-incremental-fsync=yes aof-timestamp-enabled=no aof-use-rdb-preamble=yes
-		cluster-allow-pubsubshard-when-down=yes cluster-allow-reads-when-down=no cluster-allow-replica-migration=yes
-		cluster-replica-no-failover=no cluster-require-full-coverage=yes crash-log-enabled=yes
+		cluster-allow-replica-migration=yes
+		cluster-replica-no-failover=no crash-log-enabled=yes
 		crash-memcheck-enabled=yes disable-thp=yes dual-channel-replication-enabled=no dynamic-hz=yes
 		extended-redis-compatibility=no hide-user-data-from-log=no io-threads-do-reads=no jemalloc-bg-thread=yes
 		key-memory-histograms=no lazyexpire-nested-arbitrary-keys=yes
@@ -54,10 +53,10 @@ const (
 		active-defrag-threshold-upper=100 active-expire-effort=1 aof-load-corrupt-tail-max-size=0
 		array-slice-size=4096 array-sparse-kmax=10 array-sparse-kmin=5 backup-sealed-ttl=0
 		cluster-announce-bus-port=0
-		cluster-announce-client-port=0 cluster-announce-client-tls-port=0 cluster-announce-port=0
-		cluster-announce-tls-port=0 cluster-blacklist-ttl=60 cluster-compatibility-sample-ratio=0
+		cluster-announce-client-port=0 cluster-announce-client-tls-port=0
+		cluster-blacklist-ttl=60 cluster-compatibility-sample-ratio=0
 		cluster-databases=1 cluster-link-sendbuf-limit=0 cluster-manual-failover-timeout=5000
-		cluster-migration-barrier=1 cluster-node-timeout=15000 cluster-ping-interval=0 cluster-port=0
+		cluster-migration-barrier=1 cluster-ping-interval=0 cluster-port=0
 		cluster-replica-validity-factor=10 cluster-slot-migration-handoff-max-lag-bytes=1048576
 		cluster-slot-migration-log-max-len=1000 cluster-slot-migration-write-pause-timeout=10000
 		cluster-slot-migration-max-archived-tasks=32 cluster-slot-migration-sync-buffer-drain-timeout=60000
@@ -76,9 +75,9 @@ const (
 		tls-session-cache-timeout=300 watchdog-period=0`
 	ignoredTexts = `
 		aof-rewrite-cpulist= availability-zone= backupdirname=backupdir bgsave-cpulist= bind-source-addr=
-		bio-cpulist= cluster-announce-client-ipv4= cluster-announce-client-ipv6= cluster-announce-hostname=
-		cluster-announce-human-nodename= cluster-announce-ip= cluster-config-save-behavior=sync
-		cluster-preferred-endpoint-type=ip cluster-slot-stats-enabled=no enable-debug-command=no
+		bio-cpulist= cluster-announce-client-ipv4= cluster-announce-client-ipv6=
+		cluster-announce-human-nodename= cluster-config-save-behavior=sync
+		cluster-slot-stats-enabled=no enable-debug-command=no
 		enable-module-command=no ignore-warnings= locale-collate= log-format=legacy log-timestamp-format=legacy
 		oom-score-adj=no propagation-error-behavior=ignore rdb-version-check=strict
 		repl-diskless-load=disabled sanitize-dump-payload=no server-cpulist=

@@ -115,7 +115,6 @@ func TestABadLineIsReportedWithItsPlaceAndReason(t *testing.T) {
 		"include /no/such":                  "include: open /no/such",
 		"include /dev/zero":                 "include: /dev/zero: too large",
 		"slaveof primary port":              `slaveof: Invalid master port`,
-		"cluster-enabled yes":               "cluster-enabled: values other than",
 		"daemonize yes":                     "daemonize: values other than",
 		"dbfilename ../dump.rdb":            "dbfilename: can't be a path",
 		"save 60":                           "save: Invalid save parameters",

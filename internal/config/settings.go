@@ -48,6 +48,7 @@ type Settings struct {
 
 	Persistence
 	Replication
+	Cluster
 	Filters
 
 	MaxMemory        int

@@ -121,6 +121,7 @@ var sections = []section{
 	}},
 	persistenceSection,
 	replicationSection,
+	clusterSection,
 	{"Memory", []row{
 		{"maxmemory", "0", 0, func(s *Settings) field { return size{&s.MaxMemory, 0, maxInt} },
 			"The most memory for data, or 0 for what the machine or container allows."},

@@ -19,7 +19,6 @@ var unsupportedRows = []row{
 	only("replica-read-only", 0, "a replica that took writes would diverge from its primary", "yes"),
 	only("maxmemory-clients", 0, "Bitloom never evicts clients; use client-output-buffer-limit and client-query-buffer-limit", "0"),
 	only("import-mode", 0, "Bitloom always expires keys", "no"),
-	only("cluster-enabled", immutable, "Bitloom has no cluster mode", "no"),
 	only("tls-auth-clients-user", 0, "a certificate names no user; log in with AUTH", "off"),
 	only("tls-key-file-pass", secret, "Bitloom cannot read an encrypted key", ""),
 	only("tls-expected-peer-name", 0, "a replica checks who signed its primary's certificate, not the name in it", ""),

@@ -29,7 +29,7 @@ func (e *variables) translate() {
 		e.add(module, "loadmodule", append([]string{"redisbloom.so"}, strings.Fields(module.value)...)...)
 	}
 	if nodes := e.get("NODES"); nodes.value != "" {
-		e.refuse(fmt.Errorf("%s: Bitloom has no cluster mode; unset it to run one server", nodes.name))
+		e.refuse(fmt.Errorf("%s: a cluster forms through etcd, not from a list of nodes; unset it, and see cluster-etcd", nodes.name))
 	}
 }
 

@@ -60,12 +60,13 @@ func (s *Session) refusal(r *request) error {
 		origin = command.FromMulti
 	}
 	refusal := s.Permit(r.command, r.args, origin)
-	if refusal == nil && s.conditions.Router != nil {
+	const usesData = command.Write | command.ReadOnly
+	loading := r.flags&(usesData|command.NeedsData) != 0 && s.conditions.Loading
+	if refusal == nil && s.conditions.Router != nil && !loading {
 		if err := s.route(r); err != nil {
 			return misrouted{err}
 		}
 	}
-	const usesData = command.Write | command.ReadOnly
 	switch {
 	case refusal != nil:
 		return refusal
@@ -73,7 +74,7 @@ func (s *Session) refusal(r *request) error {
 		return s.redirection()
 	case r.flags&command.DenyOOM != 0 && s.store.Full() && s.Tx.Mode != keyspace.Replay && !s.store.Following():
 		return command.ErrOOM
-	case r.flags&(usesData|command.NeedsData) != 0 && s.conditions.Loading:
+	case loading:
 		return command.ErrLoading
 	case r.flags&command.Write != 0 && s.conditions.WriteError != nil:
 		return s.conditions.WriteError

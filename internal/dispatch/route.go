@@ -1,18 +1,38 @@
 package dispatch
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/command"
 )
 
+// These are a Router's errors besides MOVED.
+const (
+	ErrSlotNotServed command.Error = "CLUSTERDOWN Hash slot not served"
+	ErrClusterDown   command.Error = "CLUSTERDOWN The cluster is down"
+)
+
 const errCrossSlot command.Error = "CROSSSLOT Keys in request don't hash to the same slot"
+
+// An Access is what a request does in its slot.
+type Access uint8
+
+// A replica of the slot's owner may serve ReadsReplica and Listens.
+const (
+	Writes       Access = iota
+	Reads               // or runs a script, whose commands are routed in their turn
+	ReadsReplica        // likewise, after READONLY
+	Publishes           // to a shard channel
+	Listens             // to a shard channel
+)
 
 // A Router knows which slots of a cluster this server serves. It is asked under the slot's shard, so
 // whoever changes its answer under that shard knows that no command still runs by the old one.
 type Router interface {
-	// Route returns nil, or the redirection or error to reply with. A replica of the slot's owner
-	// serves the request only if replicaWillDo.
-	Route(slot int, replicaWillDo bool) error
+	// Route returns nil, or the redirection or error to reply with.
+	Route(slot int, access Access) error
 }
 
 // A misrouted error keeps its first word even when it ends a transaction, since clients act on that.
@@ -48,11 +68,47 @@ func (s *Session) route(r *request) error {
 		r.addSlots(&span)
 	}
 	switch {
+	case !span.any, r.flags&command.PubSub != 0 && r.command.Name == "sunsubscribe":
+		return nil
 	case span.many:
 		return errCrossSlot
-	case !span.any:
-		return nil
 	}
-	onlyChannels := r.flags&command.PubSub != 0
-	return s.conditions.Router.Route(span.slot, onlyChannels || s.ReadsReplicas && flags&command.Write == 0)
+	return s.conditions.Router.Route(span.slot, s.accessOf(flags))
+}
+
+func (s *Session) accessOf(flags command.Flags) Access {
+	onlyChannels := flags&(command.PubSub|command.ReadOnly|command.Scripted) == command.PubSub
+	switch {
+	case flags&command.Write != 0:
+		return Writes
+	case onlyChannels && flags&command.MayReplicate != 0:
+		return Publishes
+	case onlyChannels:
+		return Listens
+	case s.ReadsReplicas:
+		return ReadsReplica
+	}
+	return Reads
+}
+
+// route is for a command of a script, which may use keys that the script has not declared.
+func (sc *Script) route(r *request) error {
+	var span slotSpan
+	if r.addSlots(&span); !span.any {
+		return nil
+	} else if span.many {
+		return command.Errorf("ERR Command '%s' in script attempted to access keys that don't hash to the same slot", r.command.FullName())
+	}
+	switch err := sc.session.conditions.Router.Route(span.slot, sc.session.accessOf(r.flags)); {
+	case errors.Is(err, ErrSlotNotServed):
+		return command.Error("ERR Script attempted to access a slot not served")
+	case err != nil && strings.HasPrefix(err.Error(), "CLUSTERDOWN"):
+		return command.Error("ERR Script attempted to execute a command while the cluster is down")
+	case err != nil:
+		return command.Error("ERR Script attempted to access a non local key in a cluster node")
+	case sc.OneSlot && sc.slots.any && sc.slots.slot != span.slot:
+		return command.Error("ERR Script attempted to access keys that do not hash to the same slot")
+	}
+	sc.slots.add(span.slot)
+	return nil
 }

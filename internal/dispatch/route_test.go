@@ -21,8 +21,8 @@ type clusterHost struct {
 
 func (h *clusterHost) Conditions() dispatch.Conditions { return dispatch.Conditions{Router: h} }
 
-func (h *clusterHost) Route(slot int, replicaWillDo bool) error {
-	if slot == h.foreign && !replicaWillDo {
+func (h *clusterHost) Route(slot int, access dispatch.Access) error {
+	if slot == h.foreign && access != dispatch.ReadsReplica {
 		return command.Error("MOVED away")
 	}
 	return nil

@@ -18,6 +18,8 @@ const freelyUnlogged = 4 << 20
 type Script struct {
 	// ReadOnly refuses writes, and AllowOOM admits them though memory is full.
 	ReadOnly, AllowOOM bool
+	// OneSlot keeps it, in a cluster, to the slot of its keys or of the first that it uses.
+	OneSlot bool
 	// Wrote is set once a write has been admitted.
 	Wrote bool
 	// Reply is the session's while the script runs. It holds the replies to Call.
@@ -26,6 +28,7 @@ type Script struct {
 	session   *Session
 	batch     batch
 	lastError string
+	slots     slotSpan
 }
 
 // Run runs body as one atomic change. The command must be Scripted. Meanwhile
@@ -33,6 +36,10 @@ type Script struct {
 func (sc *Script) Run(c *command.Call, body func()) {
 	s, outer, db := sessionOf(c), *c, c.Tx.DB
 	s.script, s.InScript, sc.session, sc.lastError, sc.Wrote = sc, true, s, "", false
+	sc.slots = slotSpan{}
+	if s.conditions.Router != nil {
+		(&request{command: c.Command, args: c.Args.All()}).addSlots(&sc.slots)
+	}
 	if s.Observed { // MONITOR shows a script before its commands
 		s.host.Executed(c)
 	}
@@ -102,8 +109,13 @@ func (sc *Script) admit(r *request) error {
 		if err := sc.CheckWrite(r.flags&command.DenyOOM != 0); err != nil {
 			return err
 		}
-		sc.Wrote = true
 	}
+	if sc.session.conditions.Router != nil {
+		if err := sc.route(r); err != nil {
+			return err
+		}
+	}
+	sc.Wrote = sc.Wrote || r.flags&command.Write != 0
 	return nil
 }
 

@@ -93,7 +93,9 @@ func (m *Manager) check(in io.Reader) (length int64, err error) {
 }
 
 func (m *Manager) checkDatabase(e rdb.Entry) error {
-	if e.DB >= m.Store.Databases {
+	if e.DB > 0 && m.Settings.Get().ClusterEnabled {
+		return fmt.Errorf("key %.100q is in database %d, but cluster mode has only database 0", e.Key, e.DB)
+	} else if e.DB >= m.Store.Databases {
 		return fmt.Errorf("key %.100q is in database %d, but databases is %d", e.Key, e.DB, m.Store.Databases)
 	}
 	return nil

@@ -27,6 +27,8 @@ const (
 // catchUpPoll is how often a failover looks at the replicas' offsets.
 const catchUpPoll = 5 * time.Millisecond
 
+const errClusterFailover command.Error = "ERR FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead."
+
 var (
 	errHandedOver = errors.New("the replica has taken over")
 	errAborted    = errors.New("a client sent FAILOVER ABORT")
@@ -66,6 +68,9 @@ func (n *Node) failoverState() FailoverState {
 
 // startFailover holds every shard, so no write is under way once it has replied.
 func (n *Node) startFailover(c *command.Call) error {
+	if c.Settings().ClusterEnabled {
+		return errClusterFailover
+	}
 	if c.Args.Len() == 1 && c.Args.Word("ABORT") {
 		return n.abortFailover(c)
 	}
@@ -197,6 +202,8 @@ func (n *Node) linkFailed(err error) {
 // takeOver answers the word FAILOVER in a PSYNC from this server's primary.
 func (n *Node) takeOver(id string) error {
 	switch s := n.Status(); {
+	case n.Settings.Get().ClusterEnabled:
+		return errClusterFailover
 	case s.Link == nil && id == s.FormerID && id != "": // it has taken over, but the answer was lost
 	case s.Link == nil:
 		return command.Error("ERR PSYNC FAILOVER can't be sent to a master.")

@@ -15,6 +15,9 @@ func (n *Node) replicaOf(c *command.Call) error {
 	if n.Failover() != nil {
 		return command.Error("ERR REPLICAOF not allowed while failing over.")
 	}
+	if c.Settings().ClusterEnabled {
+		return command.Error("ERR REPLICAOF not allowed in cluster mode.")
+	}
 	primary, err := config.ParseAddress(string(c.Args.Bytes()), string(c.Args.Bytes()))
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 	"github.com/bitloom/bitloom/internal/commands/admin"
 	"github.com/bitloom/bitloom/internal/commands/bitmaps"
 	"github.com/bitloom/bitloom/internal/commands/catalog"
-	"github.com/bitloom/bitloom/internal/commands/cluster"
 	"github.com/bitloom/bitloom/internal/commands/connection"
 	"github.com/bitloom/bitloom/internal/commands/dump"
 	"github.com/bitloom/bitloom/internal/commands/filters"
@@ -69,8 +68,8 @@ func (s *Server) commandTable() *command.Table {
 		s.scripts.Functions.Calls(),
 		s.hub.Family(),
 		connections.Family(s.tracker.Subcommands(s.observeKeyspace)),
-		cluster.Family,
-		cluster.Connection,
+		s.cluster.Family(),
+		s.cluster.Connection(),
 		admin.Family(s.scripts.Abandon),
 		s.info.Family(),
 		command.Family{Group: "server", Commands: []command.Command{s.slowLog.Command(), s.latency.Command()}},

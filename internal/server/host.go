@@ -1,10 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/acl"
+	"github.com/bitloom/bitloom/internal/cluster"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/admin"
 	"github.com/bitloom/bitloom/internal/commands/connection"
@@ -24,6 +26,7 @@ var (
 	_ tracking.Conn     = (*client)(nil)
 	_ replication.Host  = (*client)(nil)
 	_ connection.Client = (*client)(nil)
+	_ cluster.Host      = (*client)(nil)
 	_ admin.Host        = (*client)(nil)
 )
 
@@ -33,7 +36,12 @@ func (c *client) Conditions() dispatch.Conditions {
 	if refusal == nil {
 		refusal = s.files.Refusal()
 	}
+	var router dispatch.Router
+	if s.cluster != nil {
+		router, refusal = s.cluster.Router(c.Secure()), cmp.Or(s.cluster.Refusal(), refusal)
+	}
 	return dispatch.Conditions{
+		Router:     router,
 		WriteError: refusal,
 		Stale:      s.replication.Stale(),
 		Pause:      max(s.paused(), s.stopping.Level()),

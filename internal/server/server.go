@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/acl"
+	"github.com/bitloom/bitloom/internal/cluster"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/connection"
 	"github.com/bitloom/bitloom/internal/commands/scripts"
@@ -53,6 +54,7 @@ type Server struct {
 	files       *persist.Manager
 	scripts     *scripts.Engine
 	replication *replication.Node
+	cluster     *cluster.Node // nil outside cluster mode
 
 	stop      context.CancelFunc
 	finishing sync.Mutex
@@ -72,10 +74,13 @@ type Server struct {
 
 // New returns a server with an empty keyspace.
 func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*Server, error) {
+	if settings.ClusterEnabled {
+		settings.Databases = 1
+	}
 	s := &Server{
 		log:      log,
 		settings: config.NewLive(settings),
-		store:    keyspace.New(keyspace.Options{Databases: settings.Databases, Budget: budget}),
+		store:    keyspace.New(keyspace.Options{Databases: settings.Databases, BySlot: settings.ClusterEnabled, Budget: budget}),
 	}
 	s.coarseNow.Store(time.Now().Unix())
 	s.scripts = scripts.New(budget, log, redisVersion)
@@ -84,6 +89,10 @@ func New(settings *config.Settings, budget *memory.Budget, log *slog.Logger) (*S
 		Replayed: ReplayTable(s.scripts.Functions), CompileLibrary: s.scripts.Functions.CompileStored,
 	})
 	s.replication = s.newReplication()
+	var err error
+	if s.cluster, err = s.newCluster(); err != nil {
+		return nil, err
+	}
 	s.table = s.commandTable()
 	s.info = info.Source{
 		Version: Version, RedisVersion: redisVersion, Started: time.Now(), RunID: info.NewRunID(),

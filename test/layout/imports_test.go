@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"cmd/*", "internal/tools/docs"},
 	{"internal/server/process"},
 	{"internal/server", "internal/tools"},
-	{"internal/commands", "internal/observe"},
+	{"internal/commands", "internal/observe", "internal/cluster"},
 	{"internal/replication", "internal/persist", "internal/acl", "internal/messages", "internal/sandbox"},
 	{"internal/dispatch", "internal/commands/syntax"},
 	{"internal/command"},

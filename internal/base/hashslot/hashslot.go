@@ -16,6 +16,16 @@ func Of(key []byte) int {
 	return int(crc16(key) % Count)
 }
 
+// OfPattern returns the slot of all the keys that a glob pattern matches, if they must share one.
+func OfPattern(pattern []byte) (slot int, fixed bool) {
+	wild := bytes.IndexAny(pattern, `*?[\`)
+	if wild < 0 {
+		return Of(pattern), true
+	}
+	_, tagged, _ := bytes.Cut(pattern[:wild], []byte("{"))
+	return Of(pattern), bytes.IndexByte(tagged, '}') > 0
+}
+
 // tables[n][b] is the checksum of the byte b followed by n zeros.
 var tables = func() (t [4][256]uint16) {
 	const polynomial = 0x1021

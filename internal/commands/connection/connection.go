@@ -9,6 +9,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/admin"
 	"github.com/bitloom/bitloom/internal/commands/syntax"
+	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/observe/clients"
 )
 
@@ -157,7 +158,7 @@ func (s *Server) describe(c *command.Call, protocol int64) {
 	text("version", s.RedisVersion)
 	number("proto", protocol)
 	number("id", clientOf(c).Info().ID)
-	text("mode", "standalone")
+	text("mode", c.Settings().Mode())
 	role := "master"
 	if c.Tx.Store().Following() {
 		role = "replica"
@@ -193,6 +194,9 @@ func quit(c *command.Call) error {
 }
 
 func selectDB(c *command.Call) error {
+	if db, ok := resp.ParseInt(c.Args.All()[1]); ok && db != 0 && db == int64(int32(db)) && c.Settings().ClusterEnabled {
+		return c.NotInCluster()
+	}
 	db := c.Args.Database()
 	if err := c.Args.Done(); err != nil {
 		return err

@@ -26,6 +26,9 @@ func flush(c *command.Call, from, to int) error {
 }
 
 func swapDB(c *command.Call) error {
+	if c.Settings().ClusterEnabled {
+		return c.NotInCluster()
+	}
 	a := c.Args.IntIn(math.MinInt32, math.MaxInt32, command.Error("ERR invalid first DB index"))
 	b := c.Args.IntIn(math.MinInt32, math.MaxInt32, command.Error("ERR invalid second DB index"))
 	if min(a, b) < 0 || max(a, b) >= int64(c.Tx.Store().Databases) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/bulkreply"
 	"github.com/bitloom/bitloom/internal/net/resp"
@@ -29,6 +30,18 @@ func parsePattern(text []byte) pattern {
 		suffix = rest
 	}
 	return pattern{string(text) == "#", starred, prefix, suffix, field}
+}
+
+// readPattern refuses, in a cluster, a pattern that could lead out of the sorted key's slot.
+func (s *sorter) readPattern(option string) pattern {
+	text := s.Args.Bytes()
+	p := parsePattern(text)
+	if namesKeys := p.starred || option == "GET" && !p.itself; namesKeys && s.Settings().ClusterEnabled && !s.Replaying() {
+		if slot, fixed := hashslot.OfPattern(text); !fixed || slot != hashslot.Of(s.Args.All()[1]) {
+			s.Args.Fail(command.Errorf("ERR %s option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.", option))
+		}
+	}
+	return p
 }
 
 // A target is what a pattern leads to. It is good until the next one is followed.

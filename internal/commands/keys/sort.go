@@ -71,10 +71,10 @@ func (s *sorter) parse(a *command.Args) error {
 		case a.Len() > 2 && a.Word("LIMIT"):
 			s.offset, s.count = a.Int(), a.Int()
 		case a.Len() > 1 && a.Word("BY"):
-			s.by = parsePattern(a.Bytes())
+			s.by = s.readPattern("BY")
 			s.unsorted = s.unsorted || !s.by.starred
 		case a.Len() > 1 && a.Word("GET"):
-			s.gets = append(s.gets, parsePattern(a.Bytes()))
+			s.gets = append(s.gets, s.readPattern("GET"))
 		case a.Len() > 1 && s.Command.Flags&command.Write != 0 && a.Word("STORE"):
 			s.destination, s.stores = a.Key(), true
 		default:

@@ -35,6 +35,9 @@ func renameNX(c *command.Call) error {
 }
 
 func move(c *command.Call) error {
+	if c.Settings().ClusterEnabled {
+		return c.NotInCluster()
+	}
 	from := c.Args.Key()
 	to := keyspace.Place{DB: c.Args.Database(), Key: from}
 	if samePlace(c, from, to) {

@@ -73,11 +73,15 @@ func (r *runner) start(host sandbox.Host, api sandbox.Library, invoke func(sandb
 
 func (r *runner) run(c *command.Call, called *routine, keys, args [][]byte) (err error) {
 	readOnly, mustWrite := c.Command.Flags&command.ReadOnly != 0, called.flags&(declared|noWrites) == declared
+	if called.flags&noCluster != 0 && c.Settings().ClusterEnabled {
+		return command.Error("ERR Can not run script on cluster, 'no-cluster' flag is set.")
+	}
 	if readOnly && mustWrite {
 		return command.Error("ERR Can not execute a script with write flag using *_ro command.")
 	}
 	r.execution = execution{call: c, routine: called, request: c.Args.All(), keys: keys, args: args, clientRESP3: c.Reply.RESP3}
 	r.nested.ReadOnly, r.nested.AllowOOM, r.nested.Reply.RESP3 = readOnly || called.flags&noWrites != 0, called.flags&allowOOM != 0, false
+	r.nested.OneSlot = called.flags&(declared|allowCrossSlot) == declared
 	defer r.reset()
 	var failure *sandbox.Failure
 	r.nested.Run(c, func() {

@@ -16,6 +16,9 @@ type flags uint8
 const (
 	noWrites flags = 1 << iota
 	allowOOM
+	_
+	noCluster
+	allowCrossSlot
 	// declared is set even if no flag is.
 	declared flags = 1 << len(flagNames)
 )

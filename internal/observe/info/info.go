@@ -37,7 +37,7 @@ var sections = []struct {
 	{"Commandstats", false, (*report).commandStats},
 	{"Errorstats", true, (*report).errorStats},
 	{"Latencystats", false, (*report).latencyStats},
-	{"Cluster", true, func(r *report) { r.add("cluster_enabled", 0) }},
+	{"Cluster", true, func(r *report) { r.add("cluster_enabled", bit(r.config.ClusterEnabled)) }},
 	{"Keyspace", true, (*report).keyspace},
 }
 
@@ -48,7 +48,7 @@ func (r *report) server() {
 	r.add("redis_git_sha1", hash)
 	r.add("redis_git_dirty", bit(modified))
 	r.add("bitloom_version", r.Version)
-	r.add("redis_mode", "standalone")
+	r.add("redis_mode", r.config.Mode())
 	r.add("os", runtime.GOOS+" "+runtime.GOARCH)
 	r.add("arch_bits", strconv.IntSize)
 	r.add("multiplexing_api", map[string]string{"linux": "epoll", "darwin": "kqueue"}[runtime.GOOS])

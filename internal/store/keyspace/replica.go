@@ -14,7 +14,7 @@ func (tx *Tx) Leads() bool { return tx.Mode == Primary && !tx.store.Following() 
 // Staging returns an empty store in which to build the successor of s's keys. It
 // shares only the budget and the eviction policy.
 func (s *Store) Staging() *Store {
-	staged := New(Options{Databases: s.Databases, Budget: s.Budget, Shards: s.Shards, Clock: s.Clock})
+	staged := New(Options{Databases: s.Databases, Budget: s.Budget, Shards: s.Shards, BySlot: s.BySlot, Clock: s.Clock})
 	staged.policy.Store(s.policy.Load())
 	return staged
 }

@@ -1,0 +1,100 @@
+package cluster
+
+import (
+	"context"
+
+	"github.com/bitloom/bitloom/internal/base/hashslot"
+	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/dispatch"
+)
+
+// A View is a Map as one node sees it. It never changes.
+type View struct {
+	*Map
+	// Revision is etcd's for the map, or zero if it does not come from there.
+	Revision int64
+	// Shard is the node's own.
+	ShardID string
+	Shard   *Shard
+	// Leads is set on a primary.
+	Leads bool
+	// Outdated ends once another View has taken over.
+	Outdated context.Context
+
+	outdate context.CancelFunc
+	covered bool // every slot has an owner
+	// unconfirmed is set from a member's start until etcd has been read, because its role may have changed.
+	unconfirmed bool
+}
+
+func newView(m *Map, self string, revision int64) *View {
+	v, assigned := &View{Map: m, Revision: revision}, m.Assigned()
+	v.ShardID, v.Shard = m.ShardOf(self)
+	v.Leads, v.covered = v.Shard.Primary == self, assigned.Len() == hashslot.Count
+	v.Outdated, v.outdate = context.WithCancel(context.Background())
+	return v
+}
+
+// Shared reports whether the map lives in etcd. Until a node meets another, it has a map of its own.
+func (v *View) Shared() bool { return v.ID != "" }
+
+// Router returns the router for clients that use TLS, or for those that do not.
+func (n *Node) Router(secure bool) dispatch.Router {
+	if secure {
+		return &n.secureRouter
+	}
+	return &n.plainRouter
+}
+
+type router struct {
+	*Node
+	secure bool
+}
+
+func (r *router) Route(slot int, access dispatch.Access) error {
+	v := r.View()
+	if v.unconfirmed {
+		return r.Refusal()
+	}
+	mine := v.Shard.Slots.Has(slot) && (v.Leads || access == dispatch.ReadsReplica || access == dispatch.Listens)
+	if mine && v.covered {
+		return nil
+	}
+	settings := r.Settings.Get()
+	switch _, owner := v.Owner(slot); {
+	case owner == nil:
+		return dispatch.ErrSlotNotServed
+	case !v.covered && !servesUncovered(settings, access):
+		return dispatch.ErrClusterDown
+	case mine:
+		return nil
+	default:
+		primary := v.Members[owner.Primary]
+		return command.Errorf("MOVED %d %s:%d", slot, endpointOf(primary, settings), primary.Address(r.secure).Port)
+	}
+}
+
+// servesUncovered reports whether a request is served while some other slot has no owner.
+func servesUncovered(s *config.Settings, access dispatch.Access) bool {
+	switch {
+	case !s.RequireFullCoverage:
+		return true
+	case access == dispatch.Listens, access == dispatch.Publishes:
+		return s.ShardChannelsWhenDown
+	}
+	return access != dispatch.Writes && s.ReadsWhenDown
+}
+
+// endpointOf returns the name by which clients should connect to a member.
+func endpointOf(m Member, s *config.Settings) string {
+	switch {
+	case s.EndpointType == "ip":
+		return m.Host
+	case s.EndpointType != "hostname":
+		return ""
+	case m.Hostname == "":
+		return "?"
+	}
+	return m.Hostname
+}
