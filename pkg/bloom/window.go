@@ -31,7 +31,7 @@ const (
 // generation of bits. All the items of a window may arrive in one quarter, so each generation is
 // sized for the whole capacity. The generations share their probes, so the oldest four together
 // err no more than one that held all their items, which are one window's. They get half the error
-// rate and the newest gets the other half. A rate of 1 % costs 65 bits for each item of capacity.
+// rate and the newest gets the other half. A rate of 1 % costs 64 bits for each item of capacity.
 //
 // One cache line has the same cells of all five generations, and takes four of an item's probes.
 // A line drops its old generations when it is next written, so no moment costs more than another.
