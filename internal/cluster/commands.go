@@ -62,11 +62,13 @@ func (n *Node) Family() command.Family {
 
 // Connection returns the commands that change how a connection is routed. Here too, n may be nil.
 func (n *Node) Connection() command.Family {
-	return command.Family{Group: "cluster", ACL: "connection", Flags: command.Fast, Commands: n.ifEnabled([]command.Command{
-		{Name: "readonly", Arity: 1, Run: readReplicas(true), Summary: "Lets a replica serve this connection's reads."},
-		{Name: "readwrite", Arity: 1, Run: readReplicas(false), Summary: "Undoes READONLY."},
+	return command.Family{Group: "cluster", ACL: "connection", Flags: command.Fast, Commands: append([]command.Command{
+		{Name: "readonly", Arity: 1, Flags: command.Alone, Run: readReplicas(true),
+			Summary: "Lets a replica serve this connection's reads, in a cluster or after CLIENT CAPA redirect."},
+		{Name: "readwrite", Arity: 1, Flags: command.Alone, Run: readReplicas(false), Summary: "Undoes READONLY."},
+	}, n.ifEnabled([]command.Command{
 		{Name: "asking", Arity: 1, Run: asking, Summary: "Does nothing, since no reply is ever ASK."},
-	})}
+	})...)}
 }
 
 type handler = func(*command.Call) error
@@ -106,7 +108,16 @@ func (n *Node) updateAndReply(ctx context.Context, c *command.Call, change func(
 
 func readReplicas(on bool) handler {
 	return func(c *command.Call) error {
-		c.Session.ReadsReplicas = on
+		switch {
+		case c.Settings().ClusterEnabled:
+			c.Session.ReadsReplicas = on
+		case c.Session.Redirected == 0: // as in Redis, unless the client takes redirections
+			return errDisabled
+		case on:
+			c.Session.Redirected = command.Write
+		default:
+			c.Session.Redirected = command.Write | command.ReadOnly
+		}
 		c.Reply.OK()
 		return nil
 	}
