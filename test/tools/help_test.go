@@ -26,7 +26,7 @@ func TestHelpAndVersionNeedNoDashes(t *testing.T) {
 
 func TestAMistypedSubcommandGetsASuggestion(t *testing.T) {
 	for word, want := range map[string]string{
-		"reprot": "did you mean bitloom report?", "Import": "did you mean bitloom import?", "verison": "did you mean bitloom version?",
+		"reprot": "did you mean bitloom report?", "Import": "did you mean bitloom import?", "vesrion": "did you mean bitloom version?",
 		"frobnicate": "see bitloom help", "missing.conf": "no such file",
 	} {
 		_, stderr, err := bitloom(t, word)

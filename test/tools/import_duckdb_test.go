@@ -23,14 +23,14 @@ func TestImportReadsWhatAWarehouseWrites(t *testing.T) {
 	d, dir := newDesk(t), t.TempDir()
 	const long, uuid = "123456789012345678", "123e4567-e89b-12d3-a456-426614174000"
 	files := []string{"e.csv", "e.csv.gz", "e.tsv", "e.jsonl", "e.jsonl.gz", "e.parquet"}
-	script := fmt.Sprintf(`SET TimeZone = 'Asia/Kolkata'; CREATE TABLE e AS SELECT
+	script := fmt.Appendf(nil, `SET TimeZone = 'Asia/Kolkata'; CREATE TABLE e AS SELECT
 		%[1]s::BIGINT AS big, %[1]s::UBIGINT AS unsigned, %[1]s::DECIMAL(38, 0) AS exact, %[1]s::DOUBLE AS rounded, '%[2]s'::UUID AS uuid,
 		TIMESTAMPTZ '2026-06-01 16:00:00.25+00' AS instant, TIMESTAMP '2026-06-01 16:00:00' AS wall, DATE '2026-06-02' AS day, epoch_us(instant) AS micros,
 		'say "hi", then' || chr(10) || 'go' AS note;`, long, uuid)
 	for _, name := range files {
-		script += fmt.Sprintf("COPY e TO '%s' %s;", filepath.Join(dir, name), map[string]string{"e.tsv": `(DELIMITER '\t')`, "e.parquet": "(COMPRESSION zstd)"}[name])
+		script = fmt.Appendf(script, "COPY e TO '%s' %s;", filepath.Join(dir, name), map[string]string{"e.tsv": `(DELIMITER '\t')`, "e.parquet": "(COMPRESSION zstd)"}[name])
 	}
-	runDuckDB(t, script)
+	runDuckDB(t, string(script))
 	for _, name := range files {
 		path, common := filepath.Join(dir, name), " --zone Asia/Shanghai --dict users --key d:%Y%m%d"
 		for options, id := range map[string]string{

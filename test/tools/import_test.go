@@ -79,7 +79,7 @@ func TestImportReadsStandardInput(t *testing.T) {
 func TestZonesAreBuiltIn(t *testing.T) {
 	program, err := os.ReadFile(harness.BitloomOptions(t).Path)
 	require.NoError(t, err)
-	assert.True(t, strings.Contains(string(program), "Asia/KathmanduTZif"), "the time package's own archive of zones")
+	assert.Positive(t, strings.Index(string(program), "Asia/KathmanduTZif"), "the time package's own archive of zones")
 }
 
 func TestWithoutADictionaryIDsAreOffsets(t *testing.T) {

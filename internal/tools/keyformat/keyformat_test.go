@@ -33,7 +33,7 @@ func TestEachDayNeedsAKeyOfItsOwn(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"d:0203", "d:0204"}, keys)
 	_, err = keyformat.Daily("d:%Y%m", dates)
-	assert.ErrorContains(t, err, "the same key")
+	require.ErrorContains(t, err, "the same key")
 	_, err = keyformat.Daily("d:%{platform}:%j", dates)
 	assert.ErrorContains(t, err, "put a value")
 }

@@ -72,7 +72,7 @@ func (s Scan) readDelimited(in *bufio.Reader, head string) error {
 		record, err := records.read()
 		row.number, row.Fault = h.linesAbove+record.line, record.fault
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return fmt.Errorf("%s: %w", row.Place(), err)

@@ -61,7 +61,8 @@ func (r *recordReader) read() (record, error) {
 	for at := strings.IndexByte(line, r.delimiter); at >= 0; at = strings.IndexByte(line, r.delimiter) {
 		fields, line = append(fields, line[:at]), line[at+1:]
 	}
-	r.fields, r.plain = append(fields, line), r.plain[end+1:]
+	fields = append(fields, line)
+	r.fields, r.plain = fields, r.plain[end+1:]
 	r.plainLines++
 	return record{fields: r.fields, line: r.plainLines + r.csvLines}, nil
 }
