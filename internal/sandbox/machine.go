@@ -163,7 +163,12 @@ func (m *Machine) Run(entry func(Call)) *Failure {
 		m.endCoroutines()
 	}
 	if m.litter += m.Spent(); m.litter > maxLitter {
-		m.main, m.idle, m.litter, m.garbage = nil, nil, 0, m.garbage+m.litter
+		m.DropThreads()
 	}
 	return failure
+}
+
+// DropThreads lets go of whatever earlier scripts have left on the stacks.
+func (m *Machine) DropThreads() {
+	m.main, m.idle, m.litter, m.garbage = nil, nil, 0, m.garbage+m.litter
 }

@@ -1,6 +1,12 @@
 package connections
 
-import "testing"
+import (
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
 
 func TestASlowFunctionIsShownAndKilledByFunctionAlone(t *testing.T) {
 	t.Parallel()
@@ -16,4 +22,19 @@ func TestASlowFunctionIsShownAndKilledByFunctionAlone(t *testing.T) {
 
 	spin(connect, "")
 	c.expect("FUNCTION KILL; FUNCTION STATS; SCRIPT KILL", "-BUSY …", "-BUSY …", "OK")
+}
+
+func TestAFunctionThatHoardsMemoryIsRefusedUntilItIsDeleted(t *testing.T) {
+	e := embed(t, listen(t))
+	e.govern(t)
+	c := e.connect()
+	c.expect(`FUNCTION LOAD "#!lua name=hoarder\nlocal kept = {}\nredis.register_function('keep', function() kept[#kept + 1] = ('x'):rep(9e5) end)"`, "hoarder")
+	for calls := 0; c.do("FCALL keep 0").Err() == nil; calls++ {
+		require.Less(t, calls*900_000, embeddedMachine)
+	}
+	c.expect("FCALL keep 0; FUNCTION DELETE hoarder", "-OOM …", "OK")
+	runtime.GC()
+	var heap runtime.MemStats
+	runtime.ReadMemStats(&heap)
+	assert.Less(t, int(heap.HeapAlloc), embeddedMachine/2)
 }

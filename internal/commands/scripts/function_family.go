@@ -37,9 +37,9 @@ func (f *Functions) Family() command.Family {
 		{Name: "function", Arity: -2, Flags: command.NoScript, Summary: "Works on libraries of functions.", Subcommands: []command.Command{
 			{Name: "load", Arity: -3, Flags: changes | command.DenyOOM, Replica: command.Redis70, Run: f.load,
 				Syntax: "[REPLACE] code", Summary: "Stores a library, and returns its name."},
-			{Name: "delete", Arity: 3, Flags: changes, Replica: command.Redis70, Run: deleteLibrary,
+			{Name: "delete", Arity: 3, Flags: changes, Replica: command.Redis70, Run: f.delete,
 				Syntax: "library", Summary: "Deletes a library and its functions."},
-			{Name: "flush", Arity: -2, Flags: changes, Replica: command.Redis70, Run: flushLibraries,
+			{Name: "flush", Arity: -2, Flags: changes, Replica: command.Redis70, Run: f.flush,
 				Syntax: "[ASYNC|SYNC]", Summary: "Deletes every library."},
 			{Name: "list", Arity: -2, Flags: looks, Run: listLibraries,
 				Syntax: "[LIBRARYNAME pattern] [WITHCODE]", Summary: "Describes the libraries and their functions."},
@@ -71,7 +71,7 @@ func (f *Functions) load(c *command.Call) error {
 		err = c.Tx.Reserve(loaded.Size)
 	}
 	if err == nil {
-		err = c.Tx.Databases().ChangeLibraries(func(set *library.Set) error { return set.Add([]*library.Library{loaded}, replace) })
+		err = f.change(c, replace, func(set *library.Set) error { return set.Add([]*library.Library{loaded}, replace) })
 	}
 	if err == nil {
 		c.Reply.BulkString(loaded.Name)
@@ -79,35 +79,41 @@ func (f *Functions) load(c *command.Call) error {
 	return err
 }
 
-// change replies OK unless do fails.
-func change(c *command.Call, do func(*library.Set) error) error {
-	err := c.Tx.Databases().ChangeLibraries(do)
+// change frees the variables of the libraries that go, to which the machine's stacks may still point.
+func (f *Functions) change(c *command.Call, removes bool, do func(*library.Set) error) error {
+	if removes {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.machine.DropThreads()
+	}
+	return c.Tx.Databases().ChangeLibraries(do)
+}
+
+func replyOK(c *command.Call, err error) error {
 	if err == nil {
 		c.Reply.OK()
 	}
 	return err
 }
 
-func deleteLibrary(c *command.Call) error {
+func (f *Functions) delete(c *command.Call) error {
 	name := view(c.Args.Bytes())
-	return change(c, func(set *library.Set) error {
+	return replyOK(c, f.change(c, true, func(set *library.Set) error {
 		if set.Library(name) == nil {
 			return command.Error("ERR Library not found")
 		}
 		set.Delete(name)
 		return nil
-	})
+	}))
 }
 
-func flushLibraries(c *command.Call) error {
+func (f *Functions) flush(c *command.Call) error {
 	if c.Args.Len() > 1 {
 		return c.SubcommandError()
 	} else if _ = c.Args.Word("ASYNC") || c.Args.Word("SYNC"); c.Args.More() {
 		return command.Error("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
 	}
-	c.Tx.Databases().ClearLibraries()
-	c.Reply.OK()
-	return nil
+	return replyOK(c, f.change(c, true, func(set *library.Set) error { set.Clear(); return nil }))
 }
 
 func dumpLibraries(c *command.Call) error {
@@ -133,7 +139,7 @@ func (f *Functions) restore(c *command.Call) error {
 		return err
 	}
 	libraries := restored.All()
-	err = change(c, func(set *library.Set) error {
+	err = f.change(c, flush || replace, func(set *library.Set) error {
 		if flush {
 			set.Clear()
 		}
@@ -144,7 +150,7 @@ func (f *Functions) restore(c *command.Call) error {
 		args[0], args[2] = []byte("FUNCTION"), rdb.LibrariesPayload(library.Sources(libraries))
 		c.Tx.Journal(args...)
 	}
-	return err
+	return replyOK(c, err)
 }
 
 // compileAll reserves the memory of a payload's libraries as it compiles them.

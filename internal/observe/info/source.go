@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/acl"
 	"github.com/bitloom/bitloom/internal/command"
@@ -93,20 +94,26 @@ func (s *Source) Family() command.Family {
 
 func (s *Source) info(c *command.Call) error {
 	publishCaller(c)
-	c.Reply.Text(s.text(c.Tx.Databases(), c.Args.Rest()))
+	r := s.newReport(c.Tx.Databases(), c.Args.Rest())
+	defer reports.Put(r)
+	c.Reply.Text(unsafe.String(unsafe.SliceData(r.text), len(r.text))) // which copies it
 	return nil
 }
 
 // Text returns INFO's default sections.
-func (s *Source) Text() string { return s.text(s.Store.NewLocker().Databases(), nil) }
+func (s *Source) Text() string {
+	r := s.newReport(s.Store.NewLocker().Databases(), nil)
+	defer reports.Put(r)
+	return string(r.text)
+}
 
-func (s *Source) text(data keyspace.Databases, asked [][]byte) string {
+// newReport writes the sections that are asked for. The result goes back to reports.
+func (s *Source) newReport(data keyspace.Databases, asked [][]byte) *report {
 	wants := func(name string) bool {
 		return slices.ContainsFunc(asked, func(arg []byte) bool { return command.IsWord(arg, name) })
 	}
 	all, defaults := wants("all") || wants("everything"), len(asked) == 0 || wants("default")
 	r := reports.Get()
-	defer reports.Put(r)
 	r.Source, r.data, r.config = s, data, s.Settings.Get()
 	r.sampled = s.notePeak(s.Store.Budget.Used())
 	for _, section := range sections {
@@ -118,7 +125,7 @@ func (s *Source) text(data keyspace.Databases, asked [][]byte) string {
 			section.write(r)
 		}
 	}
-	return string(r.text)
+	return r
 }
 
 // ResetStats is CONFIG RESETSTAT.

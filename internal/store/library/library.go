@@ -57,7 +57,7 @@ func (s *Set) Add(added []*Library, replace bool) error {
 	libraries, functions := map[string]bool{}, map[string]bool{}
 	for _, l := range added {
 		if libraries[l.Name] || !replace && s.Library(l.Name) != nil {
-			return fmt.Errorf("Library %s already exists", l.Name) //nolint:staticcheck // Redis's words
+			return fmt.Errorf("Library %s already exists", l.Name)
 		}
 		libraries[l.Name] = true
 	}
@@ -65,7 +65,7 @@ func (s *Set) Add(added []*Library, replace bool) error {
 		for _, f := range l.Functions {
 			name := strings.ToLower(f.Name())
 			if old, found := s.functions[name]; functions[name] || found && !libraries[old.library.Name] {
-				return fmt.Errorf("Function %s already exists", f.Name()) //nolint:staticcheck // Redis's words
+				return fmt.Errorf("Function %s already exists", f.Name())
 			}
 			functions[name] = true
 		}
