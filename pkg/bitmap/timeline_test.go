@@ -291,3 +291,33 @@ func TestALongSweepYields(t *testing.T) {
 		assert.GreaterOrEqual(t, int(yields.Load()), len(timeline.Days)*day.Len()/workPerTurn/2)
 	}
 }
+
+func TestSparseIDsMayFillManySheets(t *testing.T) {
+	const days, ids, step = 12, 4 * maxSheetIDs, 1024
+	r, p := seeded.Rand(t), population{sizes: map[history]int{}}
+	for range 2*days + 1 + maxTrialSplits {
+		p.bitmaps = append(p.bitmaps, new(Bitmap))
+	}
+	// A chunk that has been emptied stays dense until it is repacked.
+	p.bitmaps[0].SetRange(0, bytes.Repeat([]byte{0x55}, 5*chunkBytes))
+	for id := range uint32(5 * chunkBits) {
+		p.bitmaps[0].Set(id, id%chunkBits == 1)
+	}
+	p.sizes[1] = 5
+	histories := make([]history, 50)
+	for i := range histories {
+		histories[i] = history(r.Uint64()&r.Uint64())&(1<<len(p.bitmaps)-1) | 1<<r.IntN(days)
+	}
+	for n := range ids {
+		h, id := pick(r, histories...), uint32(n*step+2+r.IntN(step-2))
+		p.sizes[h]++
+		for left := uint64(h); left != 0; left &= left - 1 {
+			p.bitmaps[bits.TrailingZeros64(left)].Set(id, true)
+		}
+	}
+	for _, split := range [][]*Bitmap{nil, p.bitmaps[2*days+1:]} {
+		trial := trial{Timeline{Days: p.bitmaps[:days], Split: split}, p}
+		require.Equal(t, trial.series(3), trial.Series(3).Run())
+		require.Equal(t, trial.funnel(2, 3), trial.Funnel(2, 3).Run())
+	}
+}

@@ -55,13 +55,13 @@ func writeEvents(r *rand.Rand, d desk) string {
 
 // countedKeys returns numkeys, and every day's key of each name.
 func countedKeys(names ...string) string {
-	keys := strconv.Itoa(len(names) * eventDays)
+	keys := []string{strconv.Itoa(len(names) * eventDays)}
 	for _, name := range names {
 		for day := range eventDays {
-			keys += fmt.Sprint(" ", name, ":", day)
+			keys = append(keys, fmt.Sprint(name, ":", day))
 		}
 	}
-	return keys
+	return strings.Join(keys, " ")
 }
 
 func numbersOf(r harness.Reply) (numbers []string) {
@@ -103,7 +103,7 @@ const (
 		CREATE TABLE calendar AS SELECT day, %s AS p FROM range(%d) t(day);
 		CREATE TABLE periods AS SELECT DISTINCT p FROM calendar;
 		CREATE TABLE events AS FROM raw JOIN calendar USING (day) JOIN (%s) USING (id);
-		CREATE TABLE groups AS SELECT DISTINCT g FROM events;`
+		CREATE TABLE groups AS SELECT DISTINCT g FROM events`
 )
 
 func TestDuckDBGivesTheSameAnswersOverTimeFromTheRawEvents(t *testing.T) {
@@ -131,11 +131,11 @@ func TestDuckDBGivesTheSameAnswersOverTimeFromTheRawEvents(t *testing.T) {
 			},
 			{fmt.Sprint("BM.FUNNEL 4 ", countedKeys("login", "search", "cart", "buy"), " WINDOW ", window), fmt.Sprintf(funnelSQL, window)},
 		}
-		script := fmt.Sprintf(tablesSQL, view.period, eventDays, view.members)
+		script := []string{fmt.Sprintf(tablesSQL, view.period, eventDays, view.members)}
 		for _, question := range questions {
-			script += question[1] + "; SELECT 'end';"
+			script = append(script, question[1], "SELECT 'end'")
 		}
-		cmd := exec.CommandContext(t.Context(), "duckdb", "-list", "-separator", " ", "-noheader", "-c", script)
+		cmd := exec.CommandContext(t.Context(), "duckdb", "-list", "-separator", " ", "-noheader", "-c", strings.Join(script, ";"))
 		cmd.Dir = dir
 		output, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", output)

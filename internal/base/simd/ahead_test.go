@@ -10,6 +10,7 @@ import (
 
 func TestLoadingAheadChangesNoResult(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		r := seeded.Rand(t)
 		for range 100 {
 			n, op := stripBytes*r.IntN(5)+r.IntN(2), BoolOp(r.IntN(int(ExactlyOne)+1))
@@ -22,6 +23,7 @@ func TestLoadingAheadChangesNoResult(t *testing.T) {
 
 func TestGrowAndCountIsTwoUnions(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		r := seeded.Rand(t)
 		for range 100 {
 			n := stripBytes*r.IntN(5) + r.IntN(2)

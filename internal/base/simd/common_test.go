@@ -11,6 +11,7 @@ import (
 
 func TestCountCommonCountsTheBitsOfAnAnd(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		r := seeded.Rand(t)
 		for range 100 {
 			n, want := r.IntN(1<<r.IntN(14)), 0

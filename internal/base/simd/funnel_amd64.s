@@ -1,7 +1,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// ADVANCE is advancePortable for any vector width, four vectors at a time. It takes the Funnel
+// ADVANCE is advancePortable for any vector width, four vectors at a time. It keeps the Funnel
 // in R14, the R9 steps at R8, and tomorrow's at R15.
 // EACH applies a macro to (offset, moved, unexpired) for the four.
 //
@@ -11,6 +11,10 @@
 //	DX   the length of a group         CX   the offset of a plane in a group
 //	R11  the first chains of the strip
 #define ADVANCE(width) \
+	MOVQ f+0(FP), R14;                  \
+	MOVQ steps_base+8(FP), R8;          \
+	MOVQ steps_len+16(FP), R9;          \
+	MOVQ tomorrow_base+32(FP), R15;     \
 	SUBQ R8, R15;                       \
 	LEAQ (R9)(R9*2), R9;                \
 	LEAQ (R8)(R9*8), R9;                \
@@ -79,10 +83,6 @@ stepped:                                \
 
 // func advanceAVX512(f *Funnel, steps, tomorrow [][]byte, spared uint64)
 TEXT ·advanceAVX512(SB), NOSPLIT, $0-64
-	MOVQ         f+0(FP), R14
-	MOVQ         steps_base+8(FP), R8
-	MOVQ         steps_len+16(FP), R9
-	MOVQ         tomorrow_base+32(FP), R15
 	VPBROADCASTQ spared+56(FP), Z10
 	ADVANCE(64)
 	RET
@@ -118,10 +118,6 @@ TEXT ·advanceAVX512(SB), NOSPLIT, $0-64
 
 // func advanceAVX2(f *Funnel, steps, tomorrow [][]byte, spared uint64)
 TEXT ·advanceAVX2(SB), NOSPLIT, $0-64
-	MOVQ         f+0(FP), R14
-	MOVQ         steps_base+8(FP), R8
-	MOVQ         steps_len+16(FP), R9
-	MOVQ         tomorrow_base+32(FP), R15
 	VPBROADCASTQ spared+56(FP), Y10
 	ADVANCE(32)
 	RET

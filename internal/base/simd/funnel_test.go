@@ -23,6 +23,7 @@ func sparseBytes(r *rand.Rand, n, rarity int) []byte {
 
 func TestAFunnelFindsEveryChainWithinItsWindow(t *testing.T) {
 	atEachLevel(t, func(t *testing.T) {
+		t.Helper()
 		r := seeded.Rand(t)
 		var f Funnel
 		for range 40 {
