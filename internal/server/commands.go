@@ -62,6 +62,7 @@ func replayFamilies(functions *scripts.Functions) []command.Family {
 func (s *Server) commandTable() *command.Table {
 	connections := &connection.Server{RedisVersion: redisVersion, Clients: &s.clients, Users: &s.users, Pause: &s.pause}
 	return command.NewTable(s.replication.Adapt(append(slices.Clone(dataFamilies),
+		s.across().Family(),
 		migrate.Family,
 		s.scripts.Family(),
 		s.scripts.Functions.Family(),

@@ -31,14 +31,17 @@ var (
 )
 
 func (c *client) Conditions() dispatch.Conditions {
-	s := c.server
+	return c.server.conditions(c.Secure(), c.tracking.On())
+}
+
+func (s *Server) conditions(secure, tracked bool) dispatch.Conditions {
 	refusal := s.replication.Refusal()
 	if refusal == nil {
 		refusal = s.files.Refusal()
 	}
 	var router dispatch.Router
 	if s.cluster != nil {
-		router, refusal = s.cluster.Router(c.Secure()), cmp.Or(s.cluster.Refusal(), refusal)
+		router, refusal = s.cluster.Router(secure), cmp.Or(s.cluster.Refusal(), refusal)
 	}
 	return dispatch.Conditions{
 		Router:     router,
@@ -46,15 +49,17 @@ func (c *client) Conditions() dispatch.Conditions {
 		Stale:      s.replication.Stale(),
 		Pause:      max(s.paused(), s.stopping.Level()),
 		Loading:    s.files.Loading(),
-		Observed:   c.tracking.On() || s.monitors.Any(),
+		Observed:   tracked || s.monitors.Any(),
 	}
 }
 
-func (c *client) PauseEnd() command.Wait {
-	if c.server.stopping.Level() != dispatch.NotPaused {
-		return c.server.stopping.Wait()
+func (c *client) PauseEnd() command.Wait { return c.server.clientPauseEnd() }
+
+func (s *Server) clientPauseEnd() command.Wait {
+	if s.stopping.Level() != dispatch.NotPaused {
+		return s.stopping.Wait()
 	}
-	return c.server.pauseEnd()
+	return s.pauseEnd()
 }
 
 func (c *client) Executed(call *command.Call) {
