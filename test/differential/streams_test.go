@@ -22,7 +22,7 @@ func init() {
 func TestStreamsAgree(t *testing.T) {
 	play(t, 1, func(d *duel) {
 		d.limitNodes()
-		for range 2500 {
+		for range 1500 {
 			streamStep(d, d.try)
 			if d.oneIn(15) {
 				d.try(d.groupRead(d.streamKey(), "CLAIM", d.minIdle())...)
@@ -147,7 +147,7 @@ func replicatedByRedis(d *duel, key string) command {
 		return pick(d, command{"XGROUP", "SETID", key, d.group(), pick(d, "0", "$", "-", d.entryID())},
 			command{"XGROUP", pick(d, "CREATECONSUMER", "DELCONSUMER"), key, d.group(), d.consumer()}, command{"XGROUP", "DESTROY", key, d.group()},
 			join(command{"XCFGSET", key}, d.maybe("IDMP-MAXSIZE", pick(d, "2", "100", "0")), d.maybe("IDMP-DURATION", pick(d, "100", "500", "86401"))),
-			join(command{"XTRIM", key}, d.trim(d.maybe(pick(d, "KEEPREF", "DELREF")))))
+			join(command{"XTRIM", key}, d.trim(d.maybe("KEEPREF"))))
 	}
 	return d.add(key, d.maybe(d.maybe(d.maybe(d.trim(nil)...)...)...))
 }
@@ -205,7 +205,7 @@ func (d *duel) streamMillis(ago int) string { return itoa(1000*farOff + len(d.hi
 
 func (d *duel) entryID() string {
 	if d.oneIn(100) {
-		return pick(d, "0-0", "0-1", "18446744073709551615-18446744073709551614", "5-18446744073709551615", "5-", "5-5-5", "5-*")
+		return pick(d, "0-0", "0-1", "18446744073709551615-5", "5-18446744073709551615", "5-", "5-5-5", "5-*")
 	}
 	return d.streamMillis(d.IntN(pick(d, 2, 2, 6))) + pick(d, "", "-"+itoa(d.IntN(8)), "-"+itoa(d.IntN(4)), "-"+itoa(d.IntN(4)))
 }

@@ -27,7 +27,8 @@ type addition struct {
 func (o *addition) parse(c *command.Call) error {
 	a := &c.Args
 	o.key = a.Key()
-	for a.More() && o.readOption(c) {
+	for more := true; more && a.More(); {
+		more = o.readOption(c)
 	}
 	o.finish(c, false)
 	switch o.pairs = a.Rest(); {

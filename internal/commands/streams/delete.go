@@ -1,7 +1,6 @@
 package streams
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -68,52 +67,56 @@ func parseRemoval(a *command.Args, hasTarget bool) (ids [][]byte, _ stream.Polic
 
 func xdelex(c *command.Call) error {
 	key := c.Args.Key()
-	s, wrongType := editStream(c, key)
-	ids, policy, err := parseRemoval(&c.Args, s != none)
-	if err = cmp.Or(wrongType, err); err != nil {
+	s, err := editStream(c, key)
+	if err != nil {
 		return err
 	}
-	var deleted, acknowledged bool
-	c.Reply.Array(len(ids))
-	for _, text := range ids {
-		id := checkedID(text)
-		allowed, changed := s.PrepareRemoval(id, policy)
-		switch acknowledged = acknowledged || changed; {
+	return removeEach(c, key, s != none, func(id stream.ID, policy stream.Policy) removal {
+		allowed, acknowledged := s.PrepareRemoval(id, policy)
+		switch {
 		case !allowed:
-			c.Reply.Int(stillReferenced)
+			return removal{reply: stillReferenced}
 		case s.Delete(id):
-			deleted = true
-			c.Reply.Int(removed)
-		default:
-			c.Reply.Int(notFound)
+			return removal{reply: removed, deleted: true}
 		}
-	}
-	announceRemoval(c, key, deleted, acknowledged)
-	return nil
+		return removal{reply: notFound, acknowledged: acknowledged}
+	})
 }
 
 func xackdel(c *command.Call) error {
-	g, wrongType := editGroup(c, sourceKey(c), c.Args.Bytes())
-	ids, policy, err := parseRemoval(&c.Args, g.Group != nil)
-	if err = cmp.Or(wrongType, err); err != nil {
+	g, err := editGroup(c, sourceKey(c), c.Args.Bytes())
+	if err != nil {
+		return err
+	}
+	return removeEach(c, g.key, g.Group != nil, func(id stream.ID, policy stream.Policy) removal {
+		if g.Group == nil || !g.Ack(id) {
+			return removal{reply: notFound}
+		}
+		if allowed, _ := g.Stream.PrepareRemoval(id, policy); !allowed {
+			return removal{reply: stillReferenced, acknowledged: true}
+		}
+		return removal{reply: removed, deleted: g.Stream.Delete(id), acknowledged: true}
+	})
+}
+
+// A removal is what has become of one ID.
+type removal struct {
+	reply                 int
+	deleted, acknowledged bool
+}
+
+func removeEach(c *command.Call, key keyspace.Key, hasTarget bool, remove func(stream.ID, stream.Policy) removal) error {
+	ids, policy, err := parseRemoval(&c.Args, hasTarget)
+	if err != nil {
 		return err
 	}
 	var deleted, acknowledged bool
 	c.Reply.Array(len(ids))
 	for _, text := range ids {
-		id := checkedID(text)
-		if g.Group == nil || !g.Ack(id) {
-			c.Reply.Int(notFound)
-			continue
-		}
-		acknowledged = true
-		if allowed, _ := g.Stream.PrepareRemoval(id, policy); allowed {
-			deleted = g.Stream.Delete(id) || deleted
-			c.Reply.Int(removed)
-		} else {
-			c.Reply.Int(stillReferenced)
-		}
+		r := remove(checkedID(text), policy)
+		deleted, acknowledged = deleted || r.deleted, acknowledged || r.acknowledged
+		c.Reply.Int(r.reply)
 	}
-	announceRemoval(c, g.key, deleted, acknowledged)
+	announceRemoval(c, key, deleted, acknowledged)
 	return nil
 }

@@ -73,9 +73,11 @@ func (r *record) exactTrim(s *stream.Stream, policy stream.Policy, reached strea
 func xtrim(c *command.Call) error {
 	key := c.Args.Key()
 	var o trimOptions
-	for c.Args.More() && o.read(&c.Args) {
+	for c.Args.More() {
+		if !o.read(&c.Args) {
+			c.Args.Fail(command.ErrSyntax)
+		}
 	}
-	c.Args.Fail(c.Args.Done())
 	o.finish(c, true)
 	s, err := editStream(c, key)
 	if err != nil {

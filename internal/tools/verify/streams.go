@@ -21,7 +21,9 @@ func listStream(s *server, key string, _ uint64, found func(uint64, ...place)) {
 // A windowCommand spells the command that reads up to spanLen rows, each starting with an ID.
 type windowCommand func(key, group, start string) []any
 
-func askEntries(key, _, start string) []any { return []any{"XRANGE", key, start, "+", "COUNT", spanLen} }
+func askEntries(key, _, start string) []any {
+	return []any{"XRANGE", key, start, "+", "COUNT", spanLen}
+}
 
 func askPending(key, group, start string) []any {
 	return []any{"XPENDING", key, group, start, "+", spanLen}
@@ -60,7 +62,9 @@ func windowsOf(name func(group, start string) string, command windowCommand, par
 }
 
 var streamEntries = windowsOf(
-	func(_, start string) string { return fmt.Sprintf("the value within %d entries from %s", spanLen, start) },
+	func(_, start string) string {
+		return fmt.Sprintf("the value within %d entries from %s", spanLen, start)
+	},
 	askEntries, func(row any) []any { return items(at(row, 1)) })
 
 var pendingEntries = windowsOf(
