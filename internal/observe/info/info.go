@@ -319,6 +319,7 @@ func (r *report) clients() {
 	watched, awaited := r.Store.Interest()
 	r.add("total_watched_keys", watched)
 	r.add("total_blocking_keys", awaited)
+	r.add("total_blocking_keys_on_nokey", r.Store.NeededKeys())
 }
 
 func (r *report) addDurations(lastField, currentField string, job *persist.Job) {

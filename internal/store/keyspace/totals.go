@@ -43,7 +43,7 @@ type totals struct {
 	stats     [6]atomic.Int64
 	databases []databaseTotals
 	// These count keys at once, not at Unlock.
-	watched, awaited atomic.Int64
+	watched, awaited, needed atomic.Int64
 }
 
 type databaseTotals struct{ keys, expiring, expiringParts, deadlines atomic.Int64 }

@@ -51,7 +51,7 @@ func (l *Locker) Enqueue(w *Waiter, keys []Key) {
 		if last := q.waiters.Back(); last == nil || last.Value != w {
 			w.places = append(w.places, place{q, q.waiters.PushBack(w)})
 			if w.KeyGone != nil {
-				q.needKey++
+				l.countNeed(q, 1)
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func (l *Locker) Dequeue(w *Waiter) {
 	for _, p := range w.places {
 		s := l.shard(Key{hash: p.queue.hash}.shard())
 		if w.KeyGone != nil {
-			p.queue.needKey--
+			l.countNeed(p.queue, -1)
 		}
 		if p.queue.waiters.Remove(p.element); p.queue.waiters.Len() == 0 {
 			delete(s.queues, p.queue.dbKey)
@@ -74,6 +74,15 @@ func (l *Locker) Dequeue(w *Waiter) {
 	}
 	w.places = emptied(w.places)
 }
+
+func (l *Locker) countNeed(q *queue, change int) {
+	before := min(q.needKey, 1)
+	q.needKey += change
+	l.store.totals.needed.Add(int64(min(q.needKey, 1) - before))
+}
+
+// NeededKeys counts the keys whose deletion would end somebody's wait.
+func (s *Store) NeededKeys() int64 { return s.totals.needed.Load() }
 
 func emptied[T any](s []T) []T {
 	if clear(s); cap(s) > manyKeys {
