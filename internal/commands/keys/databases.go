@@ -7,7 +7,7 @@ import (
 )
 
 func dbSize(c *command.Call) error {
-	c.Reply.Int64(c.Tx.Databases().Count(c.Tx.DB).Keys)
+	c.Reply.Int64(c.Tx.Databases().CountListed(c.Tx.DB))
 	return nil
 }
 

@@ -100,6 +100,7 @@ func (tx *Tx) put(key Key, item Item) table.Entry {
 		t.Schedule(e, tx.Now()+repackAfter)
 	}
 	tx.account(before)
+	tx.countInSlot(key, before)
 	tx.track(t, item.Object)
 	return e
 }
@@ -120,6 +121,7 @@ func (tx *Tx) delete(key Key) {
 	before := measureOf(tx.table(key))
 	before.table.Delete(key.Name, key.hash)
 	tx.account(before)
+	tx.countInSlot(key, before)
 	tx.shard(key.shard()).queueOf(tx.DB, key).reportKeyGone()
 }
 

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"math/rand/v2"
 
+	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/store/table"
 	"github.com/bitloom/bitloom/internal/types/value"
 )
@@ -23,7 +24,14 @@ func (d Databases) RandomKey() (name []byte, found bool) {
 	for draws := 1; keys > 0; draws++ {
 		e := tx.tableOfNth(rand.IntN(keys)).Random()
 		switch {
-		case !tx.expired(e.Expiry()), !tx.Leads() && draws == replicaDraws:
+		case tx.store.slots.hides(hashslot.Of(e.Key())):
+			if draws >= replicaDraws { // so may the hidden ones
+				for name := range d.Keys {
+					return name, true
+				}
+				return nil, false
+			}
+		case !tx.expired(e.Expiry()), !tx.Leads() && draws >= replicaDraws:
 			return e.Key(), true
 		case tx.Leads():
 			tx.expire(tx.store.Key(e.Key()))
@@ -87,6 +95,10 @@ func (d Databases) Flush(first, end int) {
 }
 
 func (tx *Tx) clear(db int) {
+	tx.store.flushes.Add(1)
+	for slot := range tx.store.slots.keys {
+		tx.store.slots.keys[slot].Store(0)
+	}
 	for i := range tx.store.shards {
 		s := tx.shard(i)
 		t := &s.tables[db]
@@ -113,7 +125,7 @@ func (d Databases) Keys(yield func(name []byte) bool) {
 	tx := d.tx
 	for i := range tx.store.shards {
 		for e := range tx.shard(i).tables[tx.DB].All {
-			if !tx.expired(e.Expiry()) && !yield(e.Key()) {
+			if tx.listed(e) && !yield(e.Key()) {
 				return
 			}
 		}
@@ -133,7 +145,7 @@ func (d Databases) Scan(cursor uint64, count int, visit func(name []byte, typeNa
 		}
 		tx.locker.withShard(int(shard), func() {
 			position := tx.shard(int(shard)).tables[tx.DB].Scan(uint32(cursor), count, func(e table.Entry) {
-				if count--; !tx.expired(e.Expiry()) {
+				if count--; tx.listed(e) {
 					visit(e.Key(), value.TypeName(e.Object()))
 				}
 			})

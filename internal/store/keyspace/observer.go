@@ -39,6 +39,7 @@ func (tx *Tx) ChangedToo(key Key, event notify.Event) {
 func (tx *Tx) ChangedQuietly(key Key, event notify.Event) {
 	tx.changed = true
 	tx.pending.Changes++
+	tx.noteChange(key)
 	tx.Notify(key, event)
 }
 
@@ -53,6 +54,7 @@ func (tx *Tx) Notify(key Key, event notify.Event) {
 func (tx *Tx) announce(key Key, event notify.Event) {
 	s := tx.shard(key.shard())
 	tx.pending.Changes++
+	tx.noteChange(key)
 	if len(s.watchers) > 0 {
 		s.touch(dbKey{tx.DB, string(key.Name)})
 	}

@@ -37,6 +37,9 @@ func (d Databases) Replace(staged *Store) {
 			tx.addCount(db, countOf(&s.tables[db]))
 		}
 	}
+	for slot := range tx.store.slots.keys {
+		tx.store.slots.keys[slot].Store(staged.slots.keys[slot].Load())
+	}
 	tx.grown -= tx.store.libraries.Stats().Bytes
 	tx.store.libraries.Take(&staged.libraries)
 	tx.store.damaged.Store(false)

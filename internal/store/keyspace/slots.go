@@ -2,21 +2,141 @@ package keyspace
 
 import (
 	"iter"
+	"sync/atomic"
 
 	"github.com/bitloom/bitloom/internal/base/hashslot"
+	"github.com/bitloom/bitloom/internal/store/table"
 )
 
-// ShardOfSlot returns the shard that has all the keys of a slot, in a Store that is BySlot.
-func (s *Store) ShardOfSlot(slot int) Shards { return only(slot & (len(s.shards) - 1)) }
+// A Store that is BySlot has one database, and keeps all the keys of a slot in one shard, which 63
+// other slots share. So work on a slot reads no other shard, and none if the slot is empty.
+type slotState struct {
+	keys    []atomic.Int64 // by slot; empty unless the store is BySlot
+	hidden  func(slot int) bool
+	copying atomic.Pointer[SlotCopy]
+}
 
-// KeysInSlot yields the names of a slot's keys. The Tx must hold ShardOfSlot, which it shares
-// with 63 other slots, and reads no other shard.
+func (s *Store) shardOfSlot(slot int) int { return slot & (len(s.shards) - 1) }
+
+// ShardOfSlot returns the shard that has all the keys of a slot.
+func (s *Store) ShardOfSlot(slot int) Shards { return only(s.shardOfSlot(slot)) }
+
+// ShardsOfSlots returns the shards that have all the keys of some slots.
+func (s *Store) ShardsOfSlots(slots iter.Seq[int]) (shards Shards) {
+	for slot := range slots {
+		shards.add(s.shardOfSlot(slot))
+	}
+	return shards
+}
+
+// HideSlots keeps the keys of some slots out of every listing and count that clients see, because they
+// are on their way in or out. It comes before the store is used.
+func (s *Store) HideSlots(hidden func(slot int) bool) { s.slots.hidden = hidden }
+
+func (s *slotState) hides(slot int) bool { return s.hidden != nil && s.hidden(slot) }
+
+// listed reports whether a listing shows an entry.
+func (tx *Tx) listed(e table.Entry) bool {
+	slots := &tx.store.slots
+	return !tx.expired(e.Expiry()) && (slots.hidden == nil || !slots.hidden(hashslot.Of(e.Key())))
+}
+
+// countInSlot follows a put or a delete of key.
+func (tx *Tx) countInSlot(key Key, before measure) {
+	if added := int64(before.table.Len()) - before.count.Keys; tx.store.BySlot && added != 0 {
+		tx.store.slots.keys[hashslot.Of(key.Name)].Add(added)
+	}
+}
+
+// CountListed is the Keys of Count, without those of hidden slots. It needs no shard.
+func (d Databases) CountListed(db int) int64 {
+	slots, listed, anyHidden := &d.tx.store.slots, int64(0), false
+	for slot := range slots.keys {
+		if keys := slots.keys[slot].Load(); keys > 0 && slots.hides(slot) {
+			anyHidden = true
+		} else {
+			listed += keys
+		}
+	}
+	if anyHidden {
+		return listed
+	}
+	return d.Count(db).Keys // which never shows a part of a transaction
+}
+
+// KeysInSlot yields the names of a slot's keys. The Tx must hold ShardOfSlot.
 func (d Databases) KeysInSlot(slot int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		tx := d.tx
-		for e := range tx.shard(slot & (len(tx.store.shards) - 1)).tables[tx.DB].All {
+		tx, slots := d.tx, &d.tx.store.slots
+		if slots.keys[slot].Load() == 0 || slots.hides(slot) {
+			return
+		}
+		for e := range tx.shard(tx.store.shardOfSlot(slot)).tables[tx.DB].All {
 			if hashslot.Of(e.Key()) == slot && !tx.expired(e.Expiry()) && !yield(e.Key()) {
 				return
+			}
+		}
+	}
+}
+
+// occupiedSlots returns those of a shard's slots that are wanted and have keys, or nil if there are none.
+func (s *Store) occupiedSlots(shard int, wanted func(slot int) bool) (occupied *[hashslot.Count / 64]uint64) {
+	for slot := shard; slot < len(s.slots.keys); slot += len(s.shards) {
+		if s.slots.keys[slot].Load() > 0 && wanted(slot) {
+			if occupied == nil {
+				occupied = new([hashslot.Count / 64]uint64)
+			}
+			occupied[slot/64] |= 1 << (slot % 64)
+		}
+	}
+	return occupied
+}
+
+// namesInSegment is a step of a walk over the keys that some slots have in a shard, which the Tx holds.
+func (tx *Tx) namesInSegment(shard int, cursor uint64, wanted func(slot int) bool) (names [][]byte, next uint64) {
+	occupied := tx.store.occupiedSlots(shard, wanted)
+	if occupied == nil {
+		return nil, 0
+	}
+	next = tx.shard(shard).tables[tx.DB].ScanSegment(cursor, func(e table.Entry) {
+		if slot := hashslot.Of(e.Key()); occupied[slot/64]&(1<<(slot%64)) != 0 {
+			names = append(names, e.Key())
+		}
+	})
+	return names, next
+}
+
+// DeleteSlots deletes and journals the keys of the unwanted slots, a few at a time and with no event. It
+// asks about each slot again whenever it has locked its shard. The Locker must hold none.
+func (l *Locker) DeleteSlots(unwanted func(slot int) bool) {
+	for shard := range l.store.shards {
+		for cursor, more := uint64(0), l.store.occupiedSlots(shard, unwanted) != nil; more; more = cursor != 0 {
+			l.withShard(shard, func() {
+				var names [][]byte
+				if names, cursor = l.namesInSegment(shard, cursor, unwanted); len(names) == 0 || !l.Leads() {
+					return
+				}
+				for _, name := range names {
+					key := l.store.Key(name)
+					l.delete(key)
+					l.announce(key, NoEvent)
+				}
+				l.record(append([][]byte{[]byte("DEL")}, names...)...)
+			})
+		}
+	}
+}
+
+// WaitersInSlots yields whoever waits for a key of some slots, whose shards the Locker holds.
+func (l *Locker) WaitersInSlots(wanted func(slot int) bool) iter.Seq[*Waiter] {
+	return func(yield func(*Waiter) bool) {
+		for shard := range l.held.each {
+			for key, q := range l.shard(shard).queues {
+				for e := q.waiters.Front(); e != nil && wanted(hashslot.Of([]byte(key.name))); e = e.Next() {
+					if !yield(e.Value.(*Waiter)) {
+						return
+					}
+				}
 			}
 		}
 	}

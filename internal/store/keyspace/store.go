@@ -45,6 +45,8 @@ type Store struct {
 	shards    []shard
 	gate      gate
 	totals    totals
+	slots     slotState
+	flushes   atomic.Int64
 	libraries library.Set
 	observer  atomic.Pointer[Observer]
 	policy    atomic.Pointer[policy]
@@ -73,6 +75,9 @@ func New(o Options) *Store {
 	s := &Store{Options: o, shards: make([]shard, o.Shards)}
 	for i := range s.shards {
 		s.shards[i].tables = make([]table.Table, o.Databases)
+	}
+	if o.BySlot {
+		s.slots.keys = make([]atomic.Int64, hashslot.Count)
 	}
 	s.totals.databases = make([]databaseTotals, o.Databases)
 	s.policy.Store(new(policy))

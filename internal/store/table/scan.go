@@ -80,3 +80,15 @@ func (s *segment) visitRange(first, last uint64, visit func(Entry)) (visited int
 	}
 	return visited
 }
+
+// ScanSegment is Scan for one whole segment, which spares it the hashing. A key may be visited twice.
+func (t *Table) ScanSegment(cursor uint64, visit func(Entry)) (next uint64) {
+	if t.count == 0 {
+		return 0
+	}
+	s := t.segmentOf(cursor)
+	for e := range s.entries {
+		visit(e)
+	}
+	return s.nextHash(cursor)
+}
