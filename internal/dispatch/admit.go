@@ -21,6 +21,9 @@ const (
 // readConditions works out once what a whole run is subject to. A command that changes any of it runs alone.
 func (s *Session) readConditions() {
 	c, settings := s.host.Conditions(), s.settings.Get()
+	if s.router != nil {
+		c.Router = s.router
+	}
 	s.conditions, s.Observed, s.suspect = c, c.Observed, 0
 	switch {
 	case c.Router != nil, c.Loading, c.Stale, s.Monitoring, s.Subscribed, s.Guard != nil && s.Guard.Restricts(), s.NeedsAuth():

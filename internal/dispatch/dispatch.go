@@ -119,6 +119,10 @@ func (s *Session) executeRun(run []request, nested bool) (done int) {
 			break
 		}
 		if err := s.admit(r, nested); err != nil {
+			if hold, held := errors.AsType[Hold](err); held && !nested {
+				s.park(command.Wait{Until: hold.Until}, delayed)
+				break
+			}
 			s.reject(r, err)
 			continue
 		}

@@ -1,11 +1,13 @@
 package dispatch
 
 import (
+	"context"
 	"errors"
 	"strings"
 
 	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // These are a Router's errors besides MOVED.
@@ -33,6 +35,22 @@ const (
 type Router interface {
 	// Route returns nil, or the redirection or error to reply with.
 	Route(slot int, access Access) error
+}
+
+// A Hold is a Router's answer while it does not know yet. The request waits, and is then routed again.
+type Hold struct{ Until context.Context }
+
+// Error is for a script, which cannot wait.
+func (Hold) Error() string { return "TRYAGAIN The slot is changing hands" }
+
+// RouteBy gives the session of c a Router of its own. The command must run Alone.
+func RouteBy(c *command.Call, router Router) { sessionOf(c).router = router }
+
+// Reroute has the commands that are blocked on keys of some slots routed again. The Locker holds their shards.
+func Reroute(l *keyspace.Locker, slots func(slot int) bool) {
+	for waiter := range l.WaitersInSlots(slots) {
+		waiter.Owner.(*Session).Unblock(nil)
+	}
 }
 
 // A misrouted error keeps its first word even when it ends a transaction, since clients act on that.
@@ -73,7 +91,11 @@ func (s *Session) route(r *request) error {
 	case span.many:
 		return errCrossSlot
 	}
-	return s.conditions.Router.Route(span.slot, s.accessOf(flags))
+	err := s.conditions.Router.Route(span.slot, s.accessOf(flags))
+	if _, held := err.(Hold); held && s.queues(r) { //nolint:errorlint // it is never wrapped
+		return nil // EXEC waits instead
+	}
+	return err
 }
 
 func (s *Session) accessOf(flags command.Flags) Access {
@@ -102,6 +124,8 @@ func (sc *Script) route(r *request) error {
 	switch err := sc.session.conditions.Router.Route(span.slot, sc.session.accessOf(r.flags)); {
 	case errors.Is(err, ErrSlotNotServed):
 		return command.Error("ERR Script attempted to access a slot not served")
+	case errors.As(err, new(Hold)):
+		return err
 	case err != nil && strings.HasPrefix(err.Error(), "CLUSTERDOWN"):
 		return command.Error("ERR Script attempted to execute a command while the cluster is down")
 	case err != nil:

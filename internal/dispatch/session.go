@@ -28,6 +28,7 @@ type Session struct {
 	Count int64
 
 	host       Host
+	router     Router // if set, in place of the Host's
 	table      *command.Table
 	settings   *config.Live
 	store      *keyspace.Store
@@ -82,7 +83,7 @@ func (s *Session) SkipReply() {
 func (s *Session) Reset() {
 	s.endTransaction()
 	s.SetMuted(false)
-	s.Tx.DB, s.Tx.NoTouch, s.Reply.RESP3, s.ReadsReplicas = 0, false, false, false
+	s.Tx.DB, s.Tx.NoTouch, s.Reply.RESP3, s.ReadsReplicas, s.router = 0, false, false, false, nil
 }
 
 // Recover follows a panic on the session's goroutine, and closes the session.
