@@ -1,6 +1,7 @@
 package connections
 
 import (
+	"io"
 	"net"
 	"testing"
 
@@ -38,4 +39,29 @@ func TestMigrateDeletesOnlyWhatTheTargetTook(t *testing.T) {
 	require.NoError(t, other.Stop())
 	assert.Contains(t, migrate("taken", "3", "5000"), "IOERR")
 	assert.Equal(t, "new", from.Do("GET", "taken").Text)
+}
+
+func TestMigrateHoldsUpNobodyWhileItConnects(t *testing.T) {
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer silent.Close()
+	host, port, _ := net.SplitHostPort(silent.Addr().String())
+	server := harness.Bitloom(t)
+	mover, other := server.Connect(t, harness.RESP2), server.Connect(t, harness.RESP2)
+	mover.Do("SET", "k", "old")
+	outcome := make(chan string)
+	go func() { outcome <- mover.Do("MIGRATE", host, port, "k", "0", "600000").Text }()
+	target, err := silent.Accept()
+	require.NoError(t, err)
+	defer target.Close()
+
+	assert.Equal(t, "OK", other.Do("SET", "k", "new").Text)
+	assert.Equal(t, []string{"k"}, other.Do("KEYS", "*").Texts())
+	_, err = target.Write([]byte("+OK\r\n+OK\r\n"))
+	require.NoError(t, err)
+	assert.Equal(t, "OK", <-outcome)
+	sent, err := io.ReadAll(target)
+	require.NoError(t, err)
+	assert.Contains(t, string(sent), "new", "the value is read once the target has answered")
+	assert.Equal(t, "0", other.Do("EXISTS", "k").Text)
 }

@@ -54,5 +54,5 @@ func isLarge(o value.Object) bool {
 type payloadStream struct{ value.Object }
 
 func (s payloadStream) WriteTo(w io.Writer) (int64, error) {
-	return rdb.WriteBulkPayload(w, keyspace.Item{Object: s.Object})
+	return rdb.WriteBulk(w, keyspace.Item{Object: s.Object}, rdb.WritePayload)
 }

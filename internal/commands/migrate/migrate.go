@@ -3,18 +3,20 @@ package migrate
 
 import (
 	"net"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/syntax"
+	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
-// Family is MIGRATE. As in Redis, everything else waits until the target has answered,
-// so that no client sees a key in both servers or in neither.
+// Family is MIGRATE. It holds no shard while it connects. Then it holds those of its keys until the
+// target has answered, so that no client sees a key in both servers or in neither.
 var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []command.Command{
-	{Name: "migrate", Arity: -6, Flags: command.Write | command.Dangerous | command.AllShards, Keys: command.Keys{First: 3, Last: 3, Step: 1, Find: withListedKeys},
+	{Name: "migrate", Arity: -6, Flags: command.Write | command.Dangerous | command.Alone, Keys: command.Keys{First: 3, Last: 3, Step: 1, Find: withListedKeys},
 		Use: command.Takes, Replica: command.Redis70, SecretFrom: syntax.After(isAuth), Run: migrate,
 		Syntax:  "host port key database timeout [COPY] [REPLACE] [AUTH password|AUTH2 username password] [KEYS key [key ...]]",
 		Summary: "Moves or copies keys to another server."},
@@ -79,11 +81,24 @@ func parseOptions(a *command.Args) (o options) {
 	return o
 }
 
+// encodeGreeting returns copies, which outlive the arguments.
+func (o options) encodeGreeting() (commands [][]byte) {
+	for _, args := range o.greeting {
+		commands = append(commands, resp.AppendCommand(nil, args...))
+	}
+	return commands
+}
+
 func migrate(c *command.Call) error {
 	o := parseOptions(&c.Args)
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
+	to := claim(c, o)
+	if to == nil && c.MayBlock() && slices.ContainsFunc(o.names, func(name []byte) bool { return c.Tx.Exists(c.Tx.Store().Key(name)) }) {
+		return connectFirst(c, o)
+	}
+	defer func() { to.close() }()
 	var keys []keyspace.Key
 	for _, name := range o.names {
 		if key := c.Tx.Store().Key(name); c.Tx.CountRead(key) {
@@ -94,11 +109,12 @@ func migrate(c *command.Call) error {
 		c.Reply.Status("NOKEY")
 		return nil
 	}
-	to, err := connect(o)
-	if err != nil {
-		return err
+	if to == nil { // a transaction or a script cannot wait
+		var err error
+		if to, err = connect(o.address, o.timeout, o.encodeGreeting()); err != nil {
+			return err
+		}
 	}
-	defer to.conn.Close()
 	var refusal error
 	for _, key := range keys {
 		switch refused, err := move(c, to, key, o); {

@@ -29,19 +29,26 @@ type target struct {
 	timeout time.Duration
 }
 
-func connect(o options) (*target, error) {
-	conn, err := net.DialTimeout("tcp", o.address, o.timeout)
+func connect(address string, timeout time.Duration, greeting [][]byte) (*target, error) {
+	conn, err := net.DialTimeout("tcp", address, timeout)
 	if err != nil {
 		return nil, errConnect
 	}
-	t := &target{conn, bufio.NewReader(conn), o.timeout}
-	for _, args := range o.greeting {
-		if err := cmp.Or(t.do(args)); err != nil {
-			_ = conn.Close()
+	t := &target{conn, bufio.NewReader(conn), timeout}
+	for _, request := range greeting {
+		if err := cmp.Or(t.do(request)); err != nil {
+			t.close()
 			return nil, err
 		}
 	}
 	return t, nil
+}
+
+// close does nothing to nil.
+func (t *target) close() {
+	if t != nil {
+		_ = t.conn.Close()
+	}
 }
 
 // Write goes in steps, each of which may take the timeout.
@@ -56,8 +63,8 @@ func (t *target) Write(p []byte) (int, error) {
 }
 
 // do sends a command whose reply is one line. After err, the connection is of no use.
-func (t *target) do(args [][]byte) (refused, err error) {
-	if _, err := t.Write(resp.AppendCommand(nil, args...)); err != nil {
+func (t *target) do(request []byte) (refused, err error) {
+	if _, err := t.Write(request); err != nil {
 		return nil, err
 	}
 	return t.reply()
@@ -75,7 +82,7 @@ func (t *target) restore(start [][]byte, item keyspace.Item, replace bool) (refu
 	}
 	out := bufio.NewWriter(t) // it keeps its first error for Flush
 	_, _ = out.Write(head)
-	if _, err := rdb.WriteBulkPayload(out, item); err != nil {
+	if _, err := rdb.WriteBulk(out, item, rdb.WritePayload); err != nil {
 		return nil, err
 	}
 	_, _ = out.WriteString(end)

@@ -7,16 +7,16 @@ import (
 	"github.com/bitloom/bitloom/internal/store/table"
 )
 
-// WriteBulkPayload is WritePayload as a bulk string of RESP. It encodes the value twice, first
-// only for its length, so that it is never whole in memory.
-func WriteBulkPayload(w io.Writer, item table.Item) (written int64, err error) {
+// WriteBulk writes a payload, such as that of WritePayload, as a bulk string of RESP.
+// It encodes the value twice, first only for its length, so that it is never whole in memory.
+func WriteBulk(w io.Writer, item table.Item, write func(io.Writer, table.Item) error) (written int64, err error) {
 	var length Counter
-	if err := WritePayload(&length, item); err != nil {
+	if err := write(&length, item); err != nil {
 		return 0, err
 	}
 	head, err := fmt.Fprintf(w, "$%d\r\n", length)
 	if err == nil {
-		err = WritePayload(w, item)
+		err = write(w, item)
 	}
 	if err != nil {
 		return int64(head), err

@@ -37,9 +37,22 @@ func writePayload(w io.Writer, item table.Item, forOldReplica bool) error {
 	if forOldReplica {
 		format = survey.ForOldReplica()
 	}
+	return encodePayload(w, item, format)
+}
+
+// WriteCompactPayload is WritePayload for another Bitloom. It leaves out the zeros of a sparse
+// bitmap, and spends no time on compression.
+func WriteCompactPayload(w io.Writer, item table.Item) error {
+	var survey Survey
+	survey.Add(item.Object)
+	return encodePayload(w, item, codec.Format{Version: survey.Portable().Version, Compact: true})
+}
+
+func encodePayload(w io.Writer, item table.Item, format codec.Format) error {
 	e := encoders.Get()
 	defer encoders.Put(e)
 	e.StartPayload(w, format)
+	e.SetCompression(!format.Compact)
 	finishValue(e, beginValue(e, item.Object), &item)
 	e.Uint16(uint16(e.Format.Version))
 	return e.Finish()
