@@ -253,6 +253,7 @@ func (w *Writer) Stream(s Stream) {
 
 // Text writes a string that is meant for people, such as INFO's.
 func (w *Writer) Text(s string) {
+	w.makeRoom(len(s))
 	if !w.RESP3 {
 		w.BulkString(s)
 		return
