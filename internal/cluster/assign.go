@@ -66,7 +66,7 @@ func (n *Node) addSlots(read slotReader) operation {
 				return err
 			}
 			// Without etcd a node starts with every slot, and scripts written for Redis still assign them.
-			if assigned := m.Assigned(); len(c.Settings().Etcd) > 0 {
+			if assigned := m.Assigned(); n.etcd != nil {
 				busy := slots.Common(&assigned)
 				for slot := range busy.All {
 					return command.Errorf("ERR Slot %d is already busy", slot)
@@ -92,7 +92,7 @@ func (n *Node) deleteSlots(read slotReader) operation {
 			}
 			// Every node shares the map, so a slot that is taken from a live primary would lose its data.
 			for _, shard := range m.Shards {
-				if taken := slots.Common(&shard.Slots); shard.Primary != n.ID && n.alive(shard.Primary) && taken.Len() > 0 {
+				if taken := slots.Common(&shard.Slots); shard.Primary != n.ID && n.Alive(shard.Primary) && taken.Len() > 0 {
 					return command.Errorf("ERR Slots %.100s belong to node %s: send the command there", &taken, shard.Primary)
 				}
 				shard.Slots = shard.Slots.Minus(&slots)
@@ -166,17 +166,4 @@ func (n *Node) saveConfig(_ context.Context, c *command.Call) error {
 		c.Reply.OK()
 	}
 	return err
-}
-
-func (n *Node) reset(ctx context.Context, c *command.Call) error {
-	if c.Args.Len() > 1 {
-		return c.SubcommandError()
-	}
-	_ = c.Args.Word("HARD") || c.Args.Word("SOFT")
-	if err := c.Args.Done(); err != nil {
-		return err
-	} else if n.hasKeys() {
-		return command.Error("ERR CLUSTER RESET can't be called with master nodes containing keys")
-	}
-	return n.flushSlots(ctx, c)
 }

@@ -28,7 +28,7 @@ func (n *Node) Family() command.Family {
 			{Name: "info", Arity: 2, Run: n.info, Summary: "Says whether the cluster is up, and how large it is."},
 			{Name: "myid", Arity: 2, Run: n.myID, Summary: "Returns this node's id."},
 			{Name: "myshardid", Arity: 2, Run: n.myShardID, Summary: "Returns the id of this node's shard."},
-			{Name: "nodes", Arity: 2, Run: n.nodes, Summary: "Lists the nodes, with their roles and slots."},
+			{Name: "nodes", Arity: 2, Flags: command.Alone, Run: n.nodes, Summary: "Lists the nodes, with their roles and slots."},
 			{Name: "shards", Arity: 2, Run: n.shards, Summary: "Lists the shards, with their slots and nodes."},
 			{Name: "slots", Arity: 2, Run: n.slots, Summary: "Lists the ranges of slots, with their nodes."},
 			{Name: "replicas", Arity: 3, Flags: admin, Run: n.replicas, Syntax: "node-id", Summary: "Lists a primary's replicas."},
@@ -54,8 +54,19 @@ func (n *Node) Family() command.Family {
 			{Name: "flushslots", Arity: 2, Flags: admin, Run: n.administer(n.flushSlots), Summary: "Gives up all the slots of an empty node."},
 			{Name: "set-config-epoch", Arity: 3, Flags: admin, Run: n.administer(n.setEpoch), Syntax: "epoch", Summary: "Gives a new node its epoch."},
 			{Name: "bumpepoch", Arity: 2, Flags: admin, Run: n.administer(n.bumpEpoch), Summary: "Gives this node's shard the highest epoch."},
+
+			{Name: "meet", Arity: -4, Flags: admin, Run: n.administer(n.meet),
+				Syntax: "host port [bus-port]", Summary: "Makes this node and another members of the cluster in etcd."},
+			{Name: "replicate", Arity: 3, Flags: admin, Run: n.administer(n.replicate), Syntax: "node-id", Summary: "Makes this node a replica."},
+			{Name: "forget", Arity: 3, Flags: admin, Run: n.administer(n.forget), Syntax: "node-id", Summary: "Takes a node out of the cluster."},
+			{Name: "republish", Arity: 2, Flags: admin, Run: n.administer(n.republish),
+				Summary: "Puts this node's map back into an etcd that has lost it, or was restored."},
 			{Name: "reset", Arity: -2, Flags: admin, Run: n.administer(n.reset), Syntax: "[HARD|SOFT]", Summary: "Makes the node leave its cluster and give up its slots."},
 			{Name: "saveconfig", Arity: 2, Flags: admin, Run: n.administer(n.saveConfig), Summary: "Writes the node's id and map to its directory."},
+
+			{Name: "join", Arity: 3, Flags: admin, Run: n.administer(n.joinOnRequest), Syntax: "node-id", Summary: "Between nodes: the other end of MEET."},
+			{Name: "peer", Arity: 3, Flags: admin, Run: n.peer, Syntax: "node-id", Summary: "Between nodes: fails unless this is that node."},
+			{Name: "deliver", Arity: 4, Flags: admin, Run: n.deliver, Syntax: "channel message", Summary: "Between nodes: publishes on this one only."},
 		})},
 	}}
 }
@@ -90,6 +101,9 @@ func (n *Node) administer(run operation) handler {
 	return func(c *command.Call) error {
 		if c.Session.InTransaction() {
 			return command.Errorf("ERR CLUSTER %s is not allowed inside a transaction", strings.ToUpper(c.Command.Name))
+		}
+		if !n.loaded.Load() {
+			return command.ErrLoading
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), n.patience())
 		defer cancel()

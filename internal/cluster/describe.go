@@ -2,10 +2,12 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bitloom/bitloom/internal/command"
 )
@@ -27,7 +29,7 @@ func (n *Node) describe(c *command.Call) description {
 func (d description) member(id string) Member {
 	m := d.Members[id]
 	if id == d.node.ID && !d.Shared() {
-		m = announced(d.Settings())
+		m = d.node.address()
 	}
 	m.Host = cmp.Or(m.Host, hostOf(d.Session.Host.(Host).LocalAddr()))
 	return m
@@ -64,7 +66,7 @@ func (n *Node) countFailureReports(c *command.Call) error {
 	if _, known := n.View().Members[id]; !known {
 		return unknownNode(id)
 	}
-	c.Reply.Bit(!n.alive(id))
+	c.Reply.Bit(!n.Alive(id))
 	return nil
 }
 
@@ -74,7 +76,7 @@ func (n *Node) info(c *command.Call) error {
 	for _, shard := range v.Shards {
 		slots := shard.Slots.Len()
 		assigned, size = assigned+slots, size+min(slots, 1)
-		if !n.alive(shard.Primary) {
+		if !n.Alive(shard.Primary) {
 			failed += slots
 		}
 	}
@@ -95,11 +97,27 @@ func (n *Node) info(c *command.Call) error {
 	add("my_epoch", v.Shard.Epoch)
 	add("stats_messages_sent", 0)
 	add("stats_messages_received", 0)
+	if n.etcd != nil {
+		add("name", c.Settings().ClusterName)
+		add("map_version", v.Version)
+		add("messages_dropped", n.outboxes.droppedMessages())
+		if trouble := n.Trouble(); trouble == nil {
+			add("etcd", "ok")
+		} else {
+			add("etcd", strings.Join(strings.Fields(trouble.Error()), " "))
+		}
+	}
 	c.Reply.Text(text.String())
 	return nil
 }
 
+// nodes first asks etcd, if that is quick, because tools compare the answers of all nodes right after a change.
 func (n *Node) nodes(c *command.Call) error {
+	if n.View().Shared() && n.loaded.Load() && n.Trouble() == nil && !c.Session.InTransaction() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second/2)
+		_ = n.Refresh(ctx)
+		cancel()
+	}
 	d := n.describe(c)
 	var text strings.Builder
 	for _, shardID := range d.sortedShards() {
@@ -138,7 +156,7 @@ func (d description) line(shard *Shard, id string) string {
 	}
 	if id == d.node.ID {
 		flags = "myself," + flags
-	} else if !d.node.alive(id) {
+	} else if !d.node.Alive(id) {
 		flags, link = flags+",fail", "disconnected"
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s %s %s %s 0 0 %d %s %s", id, address, flags, primary, shard.Epoch, link, slots))
@@ -152,7 +170,7 @@ func (n *Node) slots(c *command.Call) error {
 	d := n.describe(c)
 	var runs []run
 	for _, shard := range d.Shards {
-		nodes := slices.DeleteFunc(shard.Nodes(), func(id string) bool { return id != shard.Primary && !n.alive(id) })
+		nodes := slices.DeleteFunc(shard.Nodes(), func(id string) bool { return id != shard.Primary && !n.Alive(id) })
 		for first, last := range shard.Slots.Ranges {
 			runs = append(runs, run{first, last, nodes})
 		}
@@ -230,7 +248,7 @@ func (d description) replyShardNode(id string, primary bool) {
 	if primary {
 		role = "master"
 	}
-	if !d.node.alive(id) {
+	if !d.node.Alive(id) {
 		health = "fail"
 	}
 	d.replyMap(append(fields, "role", role, "replication-offset", d.node.offsetOf(id), "health", health))

@@ -47,15 +47,16 @@ func decodeIdentity(encoded []byte) (saved identity, err error) {
 	return saved, saved.Map.check()
 }
 
-// save writes the node's identity with m.
+// save writes the node's identity with m. It needs adopting.
 func (n *Node) save(m *Map) error {
 	saved := identity{ID: n.ID}
-	if len(n.Settings.Get().Etcd) > 0 {
+	if n.etcd != nil {
 		saved.Map = m
 	}
 	err := disk.Replace(disk.OS{}, n.path, func(file disk.File) error { return json.NewEncoder(file).Encode(saved) })
 	if err != nil {
 		return fmt.Errorf("cannot save the node's identity: %w", err)
 	}
+	n.saved = m
 	return nil
 }

@@ -3,12 +3,12 @@ package cluster
 import (
 	"cmp"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/dispatch"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 func keySlot(c *command.Call) error {
@@ -102,16 +102,22 @@ func readSlotQuery(c *command.Call) (q slotQuery, err error) {
 	return q, a.Done()
 }
 
-// slotStats walks all the keys, one shard at a time.
+// countBySlot walks all the keys, one shard at a time.
+func countBySlot(tx *keyspace.Tx) []int {
+	const keysPerLock = 4096
+	counts := make([]int, hashslot.Count)
+	for cursor, more := uint64(0), true; more; more = cursor != 0 {
+		cursor = tx.Databases().Scan(cursor, keysPerLock, func(name []byte, _ string) { counts[hashslot.Of(name)]++ })
+	}
+	return counts
+}
+
 func (n *Node) slotStats(c *command.Call) error {
 	q, err := readSlotQuery(c)
 	if err != nil {
 		return err
 	}
-	counts := make([]int, hashslot.Count)
-	for cursor, more := uint64(0), true; more; more = cursor != 0 {
-		cursor = c.Tx.Databases().Scan(cursor, math.MaxInt16, func(name []byte, _ string) { counts[hashslot.Of(name)]++ })
-	}
+	counts := countBySlot(c.Tx)
 	owned := q.slots.Common(&n.View().Shard.Slots)
 	slots := slices.SortedStableFunc(owned.All, func(a, b int) int { return q.order * cmp.Compare(counts[a], counts[b]) })
 	slots = slots[:min(len(slots), q.limit)]

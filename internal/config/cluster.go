@@ -1,9 +1,16 @@
 package config
 
 import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
+	"fmt"
 	"math"
+	"net/url"
+	"os"
 	"regexp"
+	"strings"
 )
 
 // Cluster is the settings of cluster mode.
@@ -12,7 +19,11 @@ type Cluster struct {
 	ClusterConfigFile  string
 	ClusterNodeTimeout int // milliseconds
 	// Etcd is the URLs of etcd's members. Without any, the server is a cluster of its own.
-	Etcd []string
+	Etcd                                         []string
+	ClusterName                                  string
+	EtcdUser, EtcdPassword                       string
+	etcdAuthorityFile, etcdCertFile, etcdKeyFile string
+	tlsCluster                                   bool
 
 	ClusterAnnounceIP, ClusterAnnounceHostname  string
 	ClusterAnnouncePort, ClusterAnnounceTLSPort int
@@ -24,6 +35,24 @@ type Cluster struct {
 var clusterSection = section{"Cluster", []row{
 	{"cluster-enabled", "no", immutable, func(s *Settings) field { return boolean{&s.ClusterEnabled} },
 		"Speaks Redis Cluster's protocol, with one database."},
+	{"cluster-etcd", "", immutable, func(s *Settings) field { return endpoints{&s.Etcd} },
+		"The members of etcd. Without any, the server is a cluster of its own. Redis has no such setting, nor the next six."},
+	{"cluster-name", "default", immutable, func(s *Settings) field {
+		return matching{text{&s.ClusterName}, namePattern, "letters, digits, dots and dashes"}
+	},
+		"Tells apart the clusters that share an etcd."},
+	{"cluster-etcd-user", "", immutable, func(s *Settings) field { return text{&s.EtcdUser} },
+		"The user as whom the node logs in to etcd."},
+	{"cluster-etcd-password", "", immutable | secret, func(s *Settings) field { return text{&s.EtcdPassword} },
+		"The password for that."},
+	{"cluster-etcd-ca-cert-file", "", immutable, func(s *Settings) field { return text{&s.etcdAuthorityFile} },
+		"The authorities that sign etcd's certificates, in place of the system's."},
+	{"cluster-etcd-cert-file", "", immutable, func(s *Settings) field { return text{&s.etcdCertFile} },
+		"The certificate to show etcd."},
+	{"cluster-etcd-key-file", "", immutable, func(s *Settings) field { return text{&s.etcdKeyFile} },
+		"Its private key."},
+	{"tls-cluster", "no", 0, func(s *Settings) field { return boolean{&s.tlsCluster} },
+		"In cluster mode, the same as `tls-replication`: nodes connect to each other with TLS."},
 	{"cluster-config-file", "nodes.conf", immutable | protected, func(s *Settings) field { return text{&s.ClusterConfigFile} },
 		"With `.json` added, the file in which a node keeps its id and the latest map."},
 	{"cluster-node-timeout", "15000", 0, func(s *Settings) field { return integer{&s.ClusterNodeTimeout, 100, maxInt32} },
@@ -46,7 +75,10 @@ var clusterSection = section{"Cluster", []row{
 		"Serves shard channels even then."},
 }}
 
-var hostPattern = regexp.MustCompile(`^[\w.:%-]*$`)
+var (
+	hostPattern = regexp.MustCompile(`^[\w.:%-]*$`)
+	namePattern = regexp.MustCompile(`^[\w.-]+$`)
+)
 
 // A matching field is text of a certain form.
 type matching struct {
@@ -58,7 +90,8 @@ type matching struct {
 func (f matching) takes() string { return f.form }
 
 func (f matching) set(value string) error {
-	if !f.pattern.MatchString(value) {
+	const maxLen = 255
+	if len(value) > maxLen || !f.pattern.MatchString(value) {
 		return errors.New("argument must be " + f.form)
 	}
 	return f.text.set(value)
@@ -70,4 +103,65 @@ func (c *Cluster) Mode() string {
 		return "cluster"
 	}
 	return "standalone"
+}
+
+type endpoints struct{ p *[]string }
+
+func (f endpoints) get() string   { return strings.Join(*f.p, ",") }
+func (f endpoints) takes() string { return "URLs with commas between them" }
+
+func (f endpoints) set(value string) error {
+	*f.p = strings.FieldsFunc(value, func(c rune) bool { return c == ',' || c == ' ' })
+	for i, endpoint := range *f.p {
+		u, err := url.Parse(strings.TrimSuffix(endpoint, "/"))
+		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.Port() == "" || u.User != nil || u.RequestURI() != "/" {
+			return errors.New("argument must be URLs such as http://host:2379, with commas between them and with no user or path")
+		}
+		if (*f.p)[i] = u.Scheme + "://" + u.Host; !strings.HasPrefix((*f.p)[0], u.Scheme+":") {
+			return errors.New("the URLs must all be http or all be https")
+		}
+	}
+	return nil
+}
+
+// EtcdTLSConfig returns the configuration of a connection to etcd, or nil if that is plain.
+func (s *Settings) EtcdTLSConfig() (*tls.Config, error) {
+	if !strings.HasPrefix(s.Etcd[0], "https:") {
+		if s.etcdAuthorityFile+s.etcdCertFile+s.etcdKeyFile != "" {
+			return nil, errors.New("certificates for etcd need https URLs in cluster-etcd")
+		}
+		return nil, nil
+	}
+	config := new(tls.Config)
+	if s.etcdAuthorityFile != "" {
+		pem, err := os.ReadFile(s.Path(s.etcdAuthorityFile))
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("cluster-etcd-ca-cert-file: %w", cmp.Or(err, errors.New("it holds no certificate")))
+		}
+	}
+	if s.etcdCertFile+s.etcdKeyFile != "" {
+		// Each connection reads the files, so a renewed certificate needs no restart.
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			pair, err := tls.LoadX509KeyPair(s.Path(s.etcdCertFile), s.Path(s.etcdKeyFile))
+			return &pair, err
+		}
+		if _, err := config.GetClientCertificate(nil); err != nil {
+			return nil, fmt.Errorf("cluster-etcd-cert-file and cluster-etcd-key-file: %w", err)
+		}
+	}
+	return config, nil
+}
+
+// TLSToPeers reports whether connections to a primary or to other nodes use TLS.
+func (s *Settings) TLSToPeers() bool { return s.TLSReplication || s.ClusterEnabled && s.tlsCluster }
+
+// PeerLogin returns the AUTH command for a primary or another node, or nil if there is no password.
+func (s *Settings) PeerLogin() []string {
+	switch {
+	case s.PrimaryPassword == "":
+		return nil
+	case s.PrimaryUser == "":
+		return []string{"AUTH", s.PrimaryPassword}
+	}
+	return []string{"AUTH", s.PrimaryUser, s.PrimaryPassword}
 }

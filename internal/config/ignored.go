@@ -44,7 +44,7 @@ const (
 		rdb-save-incremental-fsync=yes rdbchecksum=yes repl-disable-tcp-nodelay=no
 		repl-diskless-sync=yes repl-mptcp=no repl-rdb-channel=yes
 		replica-ignore-disk-write-errors=no replica-ignore-maxmemory=yes replica-lazy-flush=no
-		set-proc-title=yes tls-cluster=no
+		set-proc-title=yes
 		tls-prefer-server-ciphers=no tls-session-caching=yes use-exit-on-panic=no
 		vset-force-single-threaded-execution=no`
 	ignoredNumbers = `

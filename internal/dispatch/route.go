@@ -136,3 +136,12 @@ func (sc *Script) route(r *request) error {
 	sc.slots.add(span.slot)
 	return nil
 }
+
+// Reroute ends a wait for keys that the server no longer serves, so that the command is redirected.
+// Any goroutine may call it.
+func (s *Session) Reroute() {
+	s.endWait(nil, func(p *parking) bool {
+		return p.cause == blocked && len(p.wait.Keys) > 0 && s.conditions.Router != nil &&
+			s.conditions.Router.Route(hashslot.Of(p.wait.Keys[0].Name), s.accessOf(p.request.flags)) != nil
+	})
+}

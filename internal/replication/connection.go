@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/net/resp"
 )
 
@@ -43,7 +44,7 @@ func (c *connection) follow(ctx context.Context) (err error) {
 	if err := c.flushLog(); err != nil {
 		return err
 	}
-	if c.socket, err = c.dial(ctx); err != nil {
+	if c.socket, err = Dial(ctx, c.Settings.Get(), c.primary, c.timeout()); err != nil {
 		return err
 	}
 	context.AfterFunc(ctx, func() { _ = c.socket.Close() })
@@ -67,16 +68,17 @@ func (c *connection) follow(ctx context.Context) (err error) {
 
 func (c *connection) timeout() time.Duration { return duration(c.Settings.Get().ReplTimeout) }
 
-func (c *connection) dial(ctx context.Context) (net.Conn, error) {
-	s, dialer := c.Settings.Get(), &net.Dialer{Timeout: c.timeout()}
-	if !s.TLSReplication {
-		return dialer.DialContext(ctx, "tcp", c.primary.String())
+// Dial connects to another server as a replica does, with TLS if the settings ask for it.
+func Dial(ctx context.Context, s *config.Settings, address config.Address, timeout time.Duration) (net.Conn, error) {
+	dialer := &net.Dialer{Timeout: timeout}
+	if !s.TLSToPeers() {
+		return dialer.DialContext(ctx, "tcp", address.String())
 	}
 	secure, err := s.ReplicaTLSConfig()
 	if err != nil {
 		return nil, err
 	}
-	return (&tls.Dialer{NetDialer: dialer, Config: secure}).DialContext(ctx, "tcp", c.primary.String())
+	return (&tls.Dialer{NetDialer: dialer, Config: secure}).DialContext(ctx, "tcp", address.String())
 }
 
 func (c *connection) Read(p []byte) (int, error) {

@@ -18,13 +18,18 @@ const maxOffset = 1 << 62
 // introduce returns the answer to PSYNC.
 func (c *connection) introduce() (string, error) {
 	s := c.Settings.Get()
-	if s.PrimaryPassword != "" {
-		if _, err := c.ask(append(either(s.PrimaryUser == "", []string{"AUTH"}, []string{"AUTH", s.PrimaryUser}), s.PrimaryPassword)...); err != nil {
-			return "", withoutQuotes(err)
+	if login := s.PeerLogin(); login != nil {
+		if _, err := c.ask(login...); err != nil {
+			return "", WithoutQuotes(err)
+		}
+	}
+	if id := c.primaryID.Load(); id != nil && *id != "" {
+		if _, err := c.ask("CLUSTER", "PEER", *id); err != nil {
+			return "", err
 		}
 	}
 	options := [][]string{
-		{"listening-port", strconv.Itoa(cmp.Or(s.AnnouncePort, either(s.TLSReplication, s.TLSPort, 0), s.Port))},
+		{"listening-port", strconv.Itoa(cmp.Or(s.AnnouncePort, either(s.TLSToPeers(), s.TLSPort, 0), s.Port))},
 		{"capa", "eof", "capa", "psync2", "capa", "bitloom"},
 	}
 	if s.AnnounceIP != "" {
@@ -86,8 +91,8 @@ func (c *connection) ask(words ...string) (string, error) {
 	return answer, err
 }
 
-// withoutQuotes cuts an error where a server would start to repeat the arguments that it was sent.
-func withoutQuotes(err error) error {
+// WithoutQuotes cuts an error where a server would start to repeat the arguments that it was sent.
+func WithoutQuotes(err error) error {
 	if at := strings.IndexAny(err.Error(), "'`\""); at >= 0 {
 		return errors.New(strings.TrimSpace(err.Error()[:at]))
 	}

@@ -61,7 +61,8 @@ type Node struct {
 	Options
 	backlog                  *journal.Backlog
 	dialect                  dialect
-	good                     atomic.Int64 // replicas that are in touch
+	good                     atomic.Int64           // replicas that are in touch
+	primaryID                atomic.Pointer[string] // in a cluster
 	linkUp                   atomic.Bool
 	failover                 atomic.Pointer[failover]
 	receivedBytes, sentBytes atomic.Int64 // on all links and feeds

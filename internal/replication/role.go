@@ -44,6 +44,15 @@ func (n *Node) switchTo(primary config.Address) {
 	n.changeRole()
 }
 
+// FollowNode is REPLICAOF for a cluster. Unless id is empty, the link copies nothing from a server that
+// is not that node. No shard may be held.
+func (n *Node) FollowNode(primary config.Address, id string) {
+	if id != "" || primary != (config.Address{}) { // a link that is about to stop keeps its check
+		n.primaryID.Store(&id)
+	}
+	n.switchTo(primary)
+}
+
 // takeRole follows the primary that the settings name, afresh, and reports whether anything changed.
 func (n *Node) takeRole() (changed bool) {
 	n.switching.Lock()

@@ -1,18 +1,42 @@
 package server
 
 import (
+	"context"
 	"crypto/tls"
+	"errors"
 	"net"
+	"sync"
 
 	"github.com/bitloom/bitloom/internal/cluster"
 )
 
 // newCluster returns nil outside cluster mode.
 func (s *Server) newCluster() (*cluster.Node, error) {
-	if !s.settings.Get().ClusterEnabled {
+	if settings := s.settings.Get(); !settings.ClusterEnabled && len(settings.Etcd) > 0 {
+		return nil, errors.New("cluster-etcd needs cluster-enabled yes")
+	} else if !settings.ClusterEnabled {
 		return nil, nil
 	}
-	return cluster.New(cluster.Options{Store: s.store, Settings: s.settings, Replication: s.replication, Log: s.log})
+	return cluster.New(cluster.Options{Store: s.store, Settings: s.settings, Replication: s.replication, Hub: &s.hub, Log: s.log, Reroute: s.reroute})
+}
+
+func (s *Server) reroute() {
+	for _, c := range s.allClients() {
+		c.session.Reroute()
+	}
+}
+
+// startCluster follows the loading of the data. It returns a function that waits until the server
+// knows its role, which outside cluster mode it does already.
+func (s *Server) startCluster(ctx context.Context, running *sync.WaitGroup) (awaitRole func(), err error) {
+	if s.cluster == nil {
+		return func() {}, nil
+	}
+	if err := s.cluster.Start(); err != nil {
+		return nil, err
+	}
+	running.Go(func() { s.cluster.Run(ctx) })
+	return func() { s.cluster.AwaitRole(ctx) }, nil
 }
 
 func (c *client) LocalAddr() net.Addr { return c.conn.LocalAddr() }

@@ -86,10 +86,17 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) (err erro
 		}
 		return err
 	}
+	awaitRole, err := s.startCluster(ctx, &running)
+	if err != nil {
+		return err
+	}
 	s.log.Info("Ready to accept connections", "version", Version, "port", s.settings.Get().Port, "vectors", simd.Active())
 	open()
-	running.Go(func() { sched.Every(ctx, tick, (&sweeper{Server: s, tx: s.store.NewLocker()}).sweep) })
-	running.Go(func() { s.replication.Run(ctx) })
+	running.Go(func() {
+		awaitRole()
+		running.Go(func() { sched.Every(ctx, tick, (&sweeper{Server: s, tx: s.store.NewLocker()}).sweep) })
+		s.replication.Run(ctx)
+	})
 	s.files.Run(ctx)
 	return nil
 }

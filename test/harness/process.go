@@ -6,6 +6,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -33,6 +34,8 @@ type Options struct {
 	Env    []string // added to this process's environment
 	// Dir, if set, is a data directory that outlives the server, whose persistence then has its defaults.
 	Dir string
+	// Port, if set, replaces a free one.
+	Port string
 }
 
 // A Process is a running server.
@@ -66,7 +69,8 @@ func Launch(o Options) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{Addr: "127.0.0.1:" + port, Dir: o.Dir, exited: make(chan struct{})}
+	port = cmp.Or(o.Port, port)
+	p := &Process{Addr: "127.0.0.1:" + port, Dir: o.Dir}
 	argv := slices.Concat(o.Prefix, []string{o.Path, "--port", port, "--bind", "127.0.0.1"})
 	if o.Dir == "" {
 		if p.tempDir, err = os.MkdirTemp("", "bitloom-data-"); err != nil {
@@ -78,13 +82,7 @@ func Launch(o Options) (*Process, error) {
 	if o.Module != "" {
 		argv = append(argv, "--loadmodule", o.Module)
 	}
-	argv = append(argv, o.Args...)
-
-	p.cmd = exec.Command(argv[0], argv[1:]...)
-	p.cmd.Env = append(os.Environ(), o.Env...)
-	p.cmd.Stdout, p.cmd.Stderr = &p.output, &p.output
-	p.cmd.SysProcAttr = dieWithParent()
-	if err := p.launch(); err != nil {
+	if err := p.run(append(argv, o.Args...), o.Env); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(p.tempDir))
 	}
 	return p, nil
@@ -120,7 +118,11 @@ func (p *Process) Wait() (output string, err error) {
 	return p.output.String(), p.exitErr
 }
 
-func (p *Process) launch() error {
+func (p *Process) run(argv, env []string) error {
+	p.cmd, p.exited = exec.Command(argv[0], argv[1:]...), make(chan struct{})
+	p.cmd.Env = append(os.Environ(), env...)
+	p.cmd.Stdout, p.cmd.Stderr = &p.output, &p.output
+	p.cmd.SysProcAttr = dieWithParent()
 	started := make(chan error)
 	go func() {
 		// The parent-death signal follows the thread that forked, so keep that thread alive.

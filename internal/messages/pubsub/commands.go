@@ -75,6 +75,9 @@ func (h *Hub) subscribeTo(kind Kind) handler {
 			}
 			confirm(c, s, kind, name)
 		}
+		if kind == ShardChannel && h.Cluster != nil && !h.Cluster.Serves(names[0]) { // its slot has just left
+			h.DropForeignChannels()
+		}
 		// Whoever took a channel away since the command was admitted may have missed this subscription.
 		if c.Session.Permit(c.Command, c.Args.All(), command.AsQuestion) != nil {
 			c.Session.Closing = true
@@ -149,7 +152,11 @@ func (h *Hub) publishTo(kind Kind) handler {
 	name := []byte(prefixes[kind] + "publish")
 	return func(c *command.Call) error {
 		channel, message := c.Args.Bytes(), c.Args.Bytes()
-		c.Tx.Relay(name, channel, message) // replicas have listeners too
+		if kind == Channel && h.Cluster != nil && !c.Replaying() {
+			h.Cluster.Spread(channel, message)
+		} else {
+			c.Tx.Relay(name, channel, message) // replicas have listeners too
+		}
 		c.Reply.Int(h.publish(kind, channel, message))
 		return nil
 	}

@@ -3,6 +3,7 @@ package pubsub
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/bitloom/bitloom/internal/base/glob"
 	"github.com/bitloom/bitloom/internal/net/resp"
@@ -38,6 +39,9 @@ type Subscriber struct {
 	conn   Conn
 	names  [kinds]map[string]int // with the memory that each holds
 	memory memory.Buffer
+	// dropped are the shard channels that the hub has ended, and that are still in names.
+	dropped   map[string]struct{}
+	unsettled atomic.Bool
 }
 
 // NewSubscriber returns a Subscriber to nothing, which will count against share.
@@ -56,6 +60,9 @@ func (s *Subscriber) Active() bool {
 // A Hub knows who has subscribed to what. One mutex covers publishing too, so all
 // subscribers see messages in the same order. The zero value is empty.
 type Hub struct {
+	// Cluster is nil outside cluster mode.
+	Cluster Cluster
+
 	mu          sync.Mutex
 	subscribers [kinds]map[string]map[*Subscriber]struct{}
 	patterns    map[string]*glob.Pattern // of subscribers[Pattern]
@@ -90,6 +97,7 @@ type subscription struct {
 }
 
 func (h *Hub) subscribe(s *Subscriber, kind Kind, wanted subscription) (added bool) {
+	h.Settle(s)
 	name := wanted.name
 	if _, has := s.names[kind][name]; has {
 		return false
@@ -120,7 +128,9 @@ func (h *Hub) unsubscribe(s *Subscriber, kind Kind, name string) {
 	s.memory.Release(s.names[kind][name])
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	delete(s.names[kind], name)
+	if delete(s.names[kind], name); kind == ShardChannel {
+		delete(s.dropped, name)
+	}
 	if delete(h.subscribers[kind][name], s); len(h.subscribers[kind][name]) == 0 {
 		delete(h.subscribers[kind], name)
 		if kind == Pattern {

@@ -1,0 +1,89 @@
+package cluster
+
+import (
+	"maps"
+
+	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
+)
+
+// adopt makes m the map by which the node routes, and takes the role that it gives. It needs adopting.
+// When it returns, no command is still running in a slot that the node has lost.
+func (n *Node) adopt(m *Map, revision int64) {
+	old := n.View()
+	if _, member := m.Members[n.ID]; !member {
+		n.Log.Warn("This node is no longer in the cluster. It keeps its data, and serves no slot")
+		version := m.Version
+		n.holdsCopy.Store(!old.Leads)
+		m, revision = soloMap(n.ID, n.address()), 0
+		m.Version = version
+	}
+	v := newView(m, n.ID, revision)
+	if v.Shared() && !old.Shared() {
+		n.Log.Info("Joined a cluster", "id", n.ID, "nodes", len(v.Members))
+		n.holdsCopy.Store(false)
+	}
+	// A node takes writes only while both its view and its role allow them. It must also not
+	// serve another shard's slots from its old data.
+	if v.Leads || v.ShardID != old.ShardID || old.unconfirmed {
+		n.follow(v)
+	}
+	n.view.Store(v)
+	n.releaseSlots(old, v)
+	n.follow(v)
+	if v.Epoch != old.Epoch || v.ID != old.ID || v.ShardID != old.ShardID || !maps.Equal(v.Members, old.Members) {
+		n.saveOrLog(m) // other changes come by the thousand, so they are saved once a second
+	}
+	n.peers.keepOnly(v.Members)
+	old.outdate()
+}
+
+// follow points replication at the shard's primary, if that is not this node.
+func (n *Node) follow(v *View) {
+	var address config.Address
+	var id string
+	if !v.Leads {
+		id = v.Shard.Primary
+		address = v.Members[id].Address(n.Settings.Get().TLSToPeers())
+	}
+	if address != n.followed || id != n.followedID {
+		n.followed, n.followedID = address, id
+		n.Replication.FollowNode(address, id)
+	}
+}
+
+// releaseSlots sends away those who wait or listen in slots that the node no longer serves.
+func (n *Node) releaseSlots(old, v *View) {
+	lost := old.Shard.Slots.Minus(&v.Shard.Slots)
+	if old.Leads && !v.Leads {
+		lost = old.Shard.Slots
+	}
+	var shards keyspace.Shards
+	for slot := range lost.All {
+		for i, word := range n.Store.ShardOfSlot(slot) {
+			shards[i] |= word
+		}
+	}
+	if shards == (keyspace.Shards{}) {
+		return
+	}
+	locker := n.Store.NewLocker()
+	locker.Lock(shards) // which waits for the commands that were routed by the old view
+	locker.Unlock()
+	n.Reroute()
+	n.Hub.DropForeignChannels()
+}
+
+func (n *Node) saveLatest() {
+	n.adopting.Lock()
+	defer n.adopting.Unlock()
+	if m := n.View().Map; m != n.saved {
+		n.saveOrLog(m)
+	}
+}
+
+func (n *Node) saveOrLog(m *Map) {
+	if err := n.save(m); err != nil {
+		n.Log.Error("The latest map is only in etcd and in memory", "cause", err)
+	}
+}
