@@ -68,11 +68,15 @@ func (a *archiver) run(ctx context.Context, server *cli.Server, _ []string) (err
 
 func bitmapsMatching(ctx context.Context, server *cli.Server, pattern string) (bitmaps []string, err error) {
 	const page = 10_000
-	scan := server.ScanType(ctx, 0, pattern, page, "string").Iterator()
-	keys := slices.Compact(slices.Sorted(scan.Vals(ctx))) // SCAN may repeat a key
-	if err := scan.Err(); err != nil {
-		return nil, err
+	var keys []string
+	for key, err := range server.Strings(ctx, pattern) {
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, key)
 	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
 	for some := range slices.Chunk(keys, page) {
 		kinds, err := server.Kinds(ctx, some)
 		if err != nil {

@@ -82,7 +82,7 @@ func (r *restorer) restore(ctx context.Context, server *cli.Server, file *reader
 	if err := r.admit(ctx, server, file.manifest); err != nil {
 		return err
 	}
-	draft := draftPrefix + rand.Text()
+	draft := draftPrefix + server.TagOf(file.Key) + rand.Text()
 	defer server.Unlink(context.WithoutCancel(ctx), draft)
 	if err := upload(ctx, server, file, draft); err != nil {
 		return err

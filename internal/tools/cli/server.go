@@ -13,12 +13,19 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 )
 
-const defaultURL = "redis://localhost:6379"
+const (
+	defaultURL = "redis://localhost:6379"
+	// patience is how long a count may take. It may read years of large bitmaps, once for each segment.
+	patience = 30 * time.Minute
+)
 
-// A Server is a client of the server that a URL names.
+// A Server is a client of the server that a URL names, or of its whole cluster.
 type Server struct {
-	*redis.Client
-	URL string // with any password masked
+	redis.UniversalClient
+	// Patient is the same for commands that may take long.
+	Patient redis.UniversalClient
+	Parts   Parts
+	URL     string // with any password masked
 	// NamesDB tells a URL that asks for database 0 from one that asks for none.
 	NamesDB bool
 }
@@ -46,7 +53,17 @@ func Connect(ctx context.Context, option, address string) (*Server, error) {
 		return nil, errors.Join(fmt.Errorf("cannot use the server at %s: %w", options.Addr, err), client.Close())
 	}
 	namesDB := parsed.Query().Has("db") || parsed.Scheme != "unix" && strings.Trim(parsed.Path, "/") != ""
-	return &Server{client, parsed.Redacted(), namesDB}, nil
+	s := &Server{UniversalClient: client, Patient: client.WithTimeout(patience), URL: parsed.Redacted(), NamesDB: namesDB}
+	if !isNode(ctx, client) {
+		return s, nil
+	}
+	s.UniversalClient, s.Patient = newClusterClient(options, options.ReadTimeout), newClusterClient(options, patience)
+	return s, client.Close()
+}
+
+// Close ends all connections.
+func (s *Server) Close() {
+	_, _ = s.UniversalClient.Close(), s.Patient.Close() // they may share theirs
 }
 
 // Command returns the words of a command that ends in many items. It points

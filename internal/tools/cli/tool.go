@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+
+	"github.com/redis/go-redis/v9"
 )
 
 const headroom = 32 << 20
@@ -25,6 +27,7 @@ type Tool struct {
 	Required          []string // the options that must be given
 	Operand           string   // what the other arguments are, if it takes any; it then needs at least one
 	OperandIsOptional bool
+	TakesParts        bool
 	// Define declares the tool's options, and returns what to run once they are parsed.
 	Define func(*flag.FlagSet) Action
 }
@@ -36,7 +39,11 @@ type Action func(ctx context.Context, server *Server, operands []string) error
 func (t Tool) Run(args []string) error {
 	flags := flag.NewFlagSet(t.Name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	address := flags.String("url", defaultURL, "the server's `URL`: redis[s]://[[user]:password@]host[:port][/database]")
+	address := flags.String("url", defaultURL, "the `URL` of the server, or of any node of a cluster: redis[s]://[[user]:password@]host[:port][/database]")
+	var parts Parts
+	if t.TakesParts {
+		flags.Var(&parts, "parts", "the ids are divided into `N` parts, and every key has "+Placeholder+" in the place of its part")
+	}
 	action := t.Define(flags)
 	operands, err := t.parse(flags, args)
 	if errors.Is(err, flag.ErrHelp) {
@@ -59,8 +66,12 @@ func (t Tool) Run(args []string) error {
 		return err
 	}
 	defer server.Close()
-	if err = action(ctx, server, operands); err != nil && ctx.Err() != nil {
+	server.Parts = parts
+	switch err = action(ctx, server, operands); {
+	case err != nil && ctx.Err() != nil:
 		return errors.New("interrupted")
+	case redis.HasErrorPrefix(err, "CROSSSLOT"), errors.Is(err, redis.ErrCrossSlot):
+		return fmt.Errorf("%w\nIn a cluster, keys that are used together need the same hash tag, such as %s with --parts", err, Placeholder)
 	}
 	return err
 }

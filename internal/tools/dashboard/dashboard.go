@@ -27,7 +27,7 @@ var Tool = cli.Tool{
 days. Visitors can change the range and the period, and filter or split by what
 --segments, --filter and --split name, but can ask about no other key. Any address
 but loopback needs a password. Nothing is written to the server.`,
-	Required: []string{"keys"},
+	Required: []string{"keys"}, TakesParts: true,
 	Define: func(flags *flag.FlagSet) cli.Action {
 		var o options
 		o.view.Define(flags)

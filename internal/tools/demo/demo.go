@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	prefix = "bitloom-demo:"
+	ownKeys = "bitloom-demo:"
 	// These days get no keys, to show what a report does about them.
 	outageDay, outageDays = 588, 3
 	// visitorDays is how many of the last days have a HyperLogLog.
@@ -28,7 +28,7 @@ var Tool = cli.Tool{
 	Syntax:  "[--seed N]",
 	Details: `It writes daily bitmaps of logins, signups, carts and purchases up to June 2026,
 with three days missing; segments by platform and plan; and a month of
-HyperLogLogs. It touches only keys that begin with ` + prefix,
+HyperLogLogs. It touches only keys that begin with ` + ownKeys,
 	Define: func(flags *flag.FlagSet) cli.Action {
 		seed := flags.Uint64("seed", 1, "the same `N` gives the same users")
 		return func(ctx context.Context, server *cli.Server, _ []string) error { return run(ctx, server, *seed) }
@@ -36,8 +36,11 @@ HyperLogLogs. It touches only keys that begin with ` + prefix,
 }
 
 func run(ctx context.Context, server *cli.Server, seed uint64) error {
-	users := newPopulation(seed)
-	if err := write(ctx, server, users); err != nil {
+	users, prefix := newPopulation(seed), ownKeys
+	if server.Clustered() { // a report reads many of the keys in one command
+		prefix += "{shop}:"
+	}
+	if err := write(ctx, server, prefix, users); err != nil {
 		return err
 	}
 	_, err := fmt.Printf(`Wrote %[1]d days of %[2]d synthetic users to %[3]s*. To look at them:
@@ -54,7 +57,7 @@ To print a month of HyperLogLogs:
 	return err
 }
 
-func write(ctx context.Context, server *cli.Server, users *population) error {
+func write(ctx context.Context, server *cli.Server, prefix string, users *population) error {
 	progress := cli.StartProgress("Simulating", days)
 	defer progress.Close()
 	for day := range days {

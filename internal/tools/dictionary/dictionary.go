@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 
 	"github.com/bitloom/bitloom/internal/tools/cli"
@@ -14,24 +15,56 @@ import (
 // batchLen keeps each command short, so that the server's other clients do not wait.
 const batchLen = 4096
 
-// A Dictionary is a key on a server. Without a key, each id is its own offset.
+// A Dictionary is a key on a server. Without a key, each id is its own offset, or follows from that and its part.
 type Dictionary struct {
 	server *cli.Server
-	key    string
+	key    string // of one part
+	name   string // of all parts
+	part   int
 }
 
 // Open fails if it is given a key that holds no dictionary.
 func Open(ctx context.Context, server *cli.Server, key string) (Dictionary, error) {
-	d := Dictionary{server, key}
-	size, err := d.Size(ctx)
-	if err == nil && size == 0 && key != "" {
-		err = fmt.Errorf("there is no dictionary %q", key)
+	d := At(server, key)
+	for part := range server.Parts.Len() {
+		if size, err := d.Part(part).Size(ctx); err != nil || size > 0 || key == "" {
+			return d, err
+		}
 	}
-	return d, err
+	return d, fmt.Errorf("there is no dictionary %q", key)
 }
 
 // At is Open for a dictionary that need not exist.
-func At(server *cli.Server, key string) Dictionary { return Dictionary{server, key} }
+func At(server *cli.Server, key string) Dictionary {
+	return Dictionary{server: server, name: key}.Part(0)
+}
+
+// Part returns the dictionary of one part.
+func (d Dictionary) Part(part int) Dictionary {
+	d.key, d.part = d.server.Parts.Key(d.name, part), part
+	return d
+}
+
+// CheckParts fails unless each part is missing, or is a dictionary whose first ids belong in it. Ids that were
+// divided in another way would get second offsets, and be counted twice.
+func (d Dictionary) CheckParts(ctx context.Context) error {
+	parts, samples := d.server.Parts, []int{0, 1, 2, 3, 4, 5, 6, 7}
+	for part := range parts.Len() {
+		size, err := d.Part(part).Size(ctx)
+		if err != nil || parts == 0 {
+			return err
+		}
+		for name, err := range d.Part(part).Names(ctx, slices.Values(samples[:min(size, len(samples))])) {
+			if err != nil {
+				return err
+			}
+			if name.Known && parts.OfID(name.ID) != part {
+				return fmt.Errorf("the dictionary %q was not filled with --parts %d: %q has an id of part %d", d.name, parts, d.Part(part).key, parts.OfID(name.ID))
+			}
+		}
+	}
+	return nil
+}
 
 // Key is empty if ids are offsets.
 func (d Dictionary) Key() string { return d.key }
@@ -110,7 +143,7 @@ func (d Dictionary) yieldNames(ctx context.Context, offsets []int, yield func(Na
 	for i, offset := range offsets {
 		name := Name{Offset: offset}
 		if d.key == "" {
-			name.ID, name.Known = strconv.Itoa(offset), true
+			name.ID, name.Known = strconv.Itoa(d.server.Parts.ID(d.part, offset)), true
 		} else {
 			name.ID, name.Known = replies[i].(string)
 		}

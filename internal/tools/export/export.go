@@ -27,7 +27,7 @@ var Tool = cli.Tool{
 Nothing is written to the server. To list who came on the first day and not the second:
 
   bitloom export --query '1 - 2' --dict users login:20260601 login:20260602`,
-	Operand: "a key",
+	Operand: "a key", TakesParts: true,
 	Define: func(flags *flag.FlagSet) cli.Action {
 		var o options
 		flags.StringVar(&o.query, "query", "OR", "the `QUERY`, such as '1 - 2' or 'atleast(5, 1..30)'")
@@ -48,6 +48,9 @@ func (o *options) run(ctx context.Context, server *cli.Server, keys []string) er
 	if err != nil {
 		return fmt.Errorf("--query: %w", err)
 	}
+	if err := server.Parts.Check(append([]string{o.dict}, keys...)...); err != nil {
+		return err
+	}
 	dict, err := dictionary.Open(ctx, server, o.dict)
 	if err != nil {
 		return err
@@ -57,21 +60,29 @@ func (o *options) run(ctx context.Context, server *cli.Server, keys []string) er
 	}
 	out := bufio.NewWriter(os.Stdout)
 	write, forgotten := begin(out), 0
-	members := segment{server: server, keys: keys, query: query}
-	for name, err := range dict.Names(ctx, members.offsets(ctx)) {
-		if name.Known {
-			err = write(name.ID)
-		} else {
-			forgotten++
+	for part := range server.Parts.Len() {
+		members := segment{server: server, query: query}
+		for _, key := range keys {
+			members.keys = append(members.keys, server.Parts.Key(key, part))
 		}
-		if err != nil {
-			return err
+		for name, err := range dict.Part(part).Names(ctx, members.offsets(ctx)) {
+			if name.Known {
+				err = write(name.ID)
+			} else {
+				forgotten++
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if members.err != nil {
+			return errors.Join(members.err, out.Flush())
 		}
 	}
-	if members.err == nil && forgotten > 0 {
+	if forgotten > 0 {
 		fmt.Fprintf(os.Stderr, "Left out %s.\n", cli.Count(forgotten, "forgotten id"))
 	}
-	return errors.Join(members.err, out.Flush())
+	return out.Flush()
 }
 
 // checkKeys lets some keys be missing, as BM.COUNT does, but names them: a mistyped one changes the segment.
@@ -83,8 +94,11 @@ func checkKeys(ctx context.Context, server *cli.Server, dict dictionary.Dictiona
 	for i, kind := range kinds {
 		switch kind {
 		case cli.Bitmap:
-			if err := dict.Covers(ctx, keys[i]); err != nil {
-				return fmt.Errorf("%q: %w", keys[i], err)
+			for part := range server.Parts.Len() {
+				key := server.Parts.Key(keys[i], part)
+				if err := dict.Part(part).Covers(ctx, key); err != nil {
+					return fmt.Errorf("%q: %w", key, err)
+				}
 			}
 		case cli.Empty:
 			fmt.Fprintf(os.Stderr, "%q is missing or empty.\n", keys[i])

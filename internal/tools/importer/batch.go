@@ -25,11 +25,12 @@ type batch struct {
 	size   int
 }
 
-// A group is some ids for one key.
+// A group is some ids for one part of a key.
 type group struct {
-	key string
-	hll bool
-	ids []span
+	key  string // with any placeholder of the part
+	part int
+	hll  bool
+	ids  []span
 }
 
 // A span is where an id lies in a batch's text.

@@ -60,11 +60,15 @@ func (c *checker) compareAll(ctx context.Context) (unequal int, err error) {
 		if c.spill.keys[key].hll {
 			compare = c.compareSketch
 		}
-		equal, err := compare(ctx, key)
-		if err != nil {
-			return 0, fmt.Errorf("%q: %w", key, err)
+		allEqual := true
+		for part := range c.server.Parts.Len() {
+			equal, err := compare(ctx, key, part)
+			if err != nil {
+				return 0, fmt.Errorf("%q: %w", c.server.Parts.Key(key, part), err)
+			}
+			allEqual = allEqual && equal
 		}
-		if !equal {
+		if !allEqual {
 			unequal++
 		}
 		progress.Add(1)
@@ -72,10 +76,11 @@ func (c *checker) compareAll(ctx context.Context) (unequal int, err error) {
 	return unequal, nil
 }
 
-func (c *checker) compareBitmap(ctx context.Context, key string) (equal bool, err error) {
+func (c *checker) compareBitmap(ctx context.Context, name string, part int) (equal bool, err error) {
+	key, dict := c.server.Parts.Key(name, part), c.dict.Part(part)
 	inFiles, strangers := new(bitmap.Bitmap), ids.New()
-	err = c.spill.each(key, func(chunk []string) error {
-		offsets, unknown, err := c.dict.Offsets(ctx, chunk)
+	err = c.spill.each(name, part, func(chunk []string) error {
+		offsets, unknown, err := dict.Offsets(ctx, chunk)
 		inFiles.SetAll(offsets, true)
 		for _, id := range unknown {
 			if _, err := strangers.Assign([]byte(id)); err != nil {
@@ -101,7 +106,7 @@ func (c *checker) compareBitmap(ctx context.Context, key string) (equal bool, er
 		id, _ := strangers.AppendName(nil, offset)
 		c.printID("file", string(id))
 	}
-	return false, cmp.Or(c.list(ctx, "file", onlyFiles), c.list(ctx, "server", onlyServer))
+	return false, cmp.Or(c.list(ctx, dict, "file", onlyFiles), c.list(ctx, dict, "server", onlyServer))
 }
 
 func (c *checker) download(ctx context.Context, key string) (*bitmap.Bitmap, error) {
@@ -112,8 +117,8 @@ func (c *checker) download(ctx context.Context, key string) (*bitmap.Bitmap, err
 	return bitmap.FromRoaring([]byte(data))
 }
 
-func (c *checker) list(ctx context.Context, side string, bits *bitmap.Bitmap) error {
-	for name, err := range c.dict.Names(ctx, bits.Offsets(true, 0, 8*bits.Len())) {
+func (c *checker) list(ctx context.Context, dict dictionary.Dictionary, side string, bits *bitmap.Bitmap) error {
+	for name, err := range dict.Names(ctx, bits.Offsets(true, 0, 8*bits.Len())) {
 		switch {
 		case err != nil:
 			return err
@@ -129,9 +134,10 @@ func (c *checker) list(ctx context.Context, side string, bits *bitmap.Bitmap) er
 func (c *checker) printID(side, id string) { fmt.Fprintf(c.out, "  %-6s %q\n", side, id) }
 
 // compareSketch compares registers, since a HyperLogLog keeps no ids. The same ids give the same registers.
-func (c *checker) compareSketch(ctx context.Context, key string) (equal bool, err error) {
+func (c *checker) compareSketch(ctx context.Context, name string, part int) (equal bool, err error) {
+	key := c.server.Parts.Key(name, part)
 	inFiles, onServer := hll.New(), hll.New()
-	err = c.spill.each(key, func(chunk []string) error {
+	err = c.spill.each(name, part, func(chunk []string) error {
 		for _, id := range chunk {
 			inFiles.Add([]byte(id))
 		}

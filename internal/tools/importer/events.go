@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/tools/cli"
 	"github.com/bitloom/bitloom/internal/tools/keyformat"
 )
 
@@ -26,6 +27,7 @@ type eventParser struct {
 	firstValue  int
 	targets     []target
 	ids         idReader
+	parts       cli.Parts
 	offsets     bool      // bitmaps take the ids as they are
 	calendar    *calendar // nil without --time
 	placeholder string    // for an empty value
@@ -34,10 +36,10 @@ type eventParser struct {
 	name        []byte // scratch
 }
 
-func newEventParser(o *options) (p *eventParser, err error) {
+func newEventParser(o *options, parts cli.Parts) (p *eventParser, err error) {
 	p = &eventParser{
 		columns: []string{o.id}, ids: idReader{exact: o.exactIDs}, offsets: o.dict == "" && len(o.keys) > 0,
-		placeholder: o.empty, first: lastDay, last: firstDay,
+		parts: parts, placeholder: o.empty, first: lastDay, last: firstDay,
 	}
 	if o.time != "" {
 		p.columns = append(p.columns, o.time)
@@ -67,7 +69,7 @@ func newEventParser(o *options) (p *eventParser, err error) {
 
 // add puts a row into all its keys or, after an error, into none.
 func (p *eventParser) add(b *batch, values []string) error {
-	id, offset, err := p.idOf(values[0])
+	id, offset, part, err := p.idOf(values[0])
 	if err != nil {
 		return p.blame(values, 0, err)
 	}
@@ -83,10 +85,14 @@ func (p *eventParser) add(b *batch, values []string) error {
 		}
 	}
 	whole := b.keep(id)
+	inBitmap := whole
+	if offset != id {
+		inBitmap = b.keep(offset)
+	}
 	for i := range p.targets {
-		g, member := p.groupOf(b, i, when, values), whole
-		if p.offsets && !g.hll {
-			member.start += uint32(len(id) - len(offset))
+		g, member := p.groupOf(b, i, part, when, values), inBitmap
+		if g.hll {
+			member = whole
 		}
 		g.ids = append(g.ids, member)
 		b.size += memberSize
@@ -97,14 +103,16 @@ func (p *eventParser) add(b *batch, values []string) error {
 
 var errEmpty = errors.New("is missing or empty")
 
-func (p *eventParser) idOf(text string) (id, offset string, err error) {
+// idOf returns an id as the offset too if a dictionary is to look it up.
+func (p *eventParser) idOf(text string) (id, offset string, part int, err error) {
 	if text == "" {
-		return "", "", errEmpty
+		return "", "", 0, errEmpty
 	}
-	if id, err = p.ids.read(text); err == nil && p.offsets {
-		offset, err = offsetOf(id)
+	if id, err = p.ids.read(text); err != nil || !p.offsets {
+		return id, id, p.parts.OfID(id), err
 	}
-	return id, offset, err
+	offset, part, err = offsetOf(id, p.parts)
+	return id, offset, part, err
 }
 
 func (p *eventParser) checkValue(value *string) error {
@@ -133,9 +141,9 @@ func (p *eventParser) blame(values []string, at int, err error) error {
 }
 
 // groupOf formats a key's name only the first time that a batch meets it.
-func (p *eventParser) groupOf(b *batch, target int, when day, values []string) *group {
+func (p *eventParser) groupOf(b *batch, target, part int, when day, values []string) *group {
 	t := &p.targets[target]
-	name := binary.AppendUvarint(p.name[:0], uint64(target))
+	name := binary.AppendUvarint(p.name[:0], uint64(target*p.parts.Len()+part))
 	if t.dated {
 		name = binary.LittleEndian.AppendUint32(name, uint32(when))
 	}
@@ -150,7 +158,7 @@ func (p *eventParser) groupOf(b *batch, target int, when day, values []string) *
 	for _, at := range t.columns {
 		inserted = append(inserted, values[at])
 	}
-	g := &group{key: t.format.Key(when.date(), inserted...), hll: t.hll}
+	g := &group{key: t.format.Key(when.date(), inserted...), part: part, hll: t.hll}
 	b.groups, b.byName[string(name)] = append(b.groups, g), g
 	b.size += groupSize + len(name) + len(g.key)
 	return g

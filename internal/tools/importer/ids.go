@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/bitloom/bitloom/internal/tools/cli"
 	"github.com/bitloom/bitloom/pkg/ids"
 )
 
@@ -97,15 +98,17 @@ func (r *idReader) watchForZeros(digits string) error {
 	return nil
 }
 
-// offsetOf drops leading zeros, which the server does not take in an offset.
-func offsetOf(id string) (string, error) {
-	if _, err := strconv.ParseUint(id, 10, 32); err != nil {
-		return "", fmt.Errorf("is not an offset from 0 to %d; --dict takes ids of any spelling", uint32(math.MaxUint32))
+// offsetOf places an id that is a number. It drops leading zeros, which the server does not take in an offset.
+func offsetOf(id string, parts cli.Parts) (offset string, part int, err error) {
+	n, err := strconv.ParseUint(id, 10, 64)
+	part, place := parts.Place(n)
+	switch {
+	case err != nil || place > math.MaxUint32:
+		return "", 0, fmt.Errorf("is not an offset from 0 to %d; --dict takes ids of any spelling", parts.ID(parts.Len()-1, math.MaxUint32))
+	case place == n && id[0] != '0':
+		return id, part, nil
 	}
-	for len(id) > 1 && id[0] == '0' {
-		id = id[1:]
-	}
-	return id, nil
+	return strconv.FormatUint(place, 10), part, nil
 }
 
 // isNull recognises how databases, data frames and spreadsheets write a missing value.

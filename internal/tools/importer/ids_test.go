@@ -63,7 +63,7 @@ func TestLongIDsThatAllEndInZerosWereRounded(t *testing.T) {
 
 func TestAnOffsetIsANumberOf32Bits(t *testing.T) {
 	for id, want := range map[string]string{"0": "0", "000": "0", "0070": "70", "4294967295": "4294967295", "4294967296": "", "-1": "", "+1": "", "ada": ""} {
-		got, err := offsetOf(id)
+		got, _, err := offsetOf(id, 0)
 		assert.Equal(t, want, got)
 		assert.Equal(t, want == "", err != nil, id)
 	}

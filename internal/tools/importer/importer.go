@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 
 	"golang.org/x/term"
 
@@ -29,7 +30,7 @@ dates, or epoch seconds, milliseconds or microseconds. Running it again is harml
   bitloom import events.csv --id user_id --time ts --dict users \
     --key 'login:%Y%m%d' --key 'login:%{platform}:%Y%m%d'`,
 	Required: []string{"id"},
-	Operand:  "a file", OperandIsOptional: true,
+	Operand:  "a file", OperandIsOptional: true, TakesParts: true,
 	Define: func(flags *flag.FlagSet) cli.Action {
 		var o options
 		flags.StringVar(&o.id, "id", "", "the `COLUMN` that says who")
@@ -75,19 +76,22 @@ func (o *options) run(ctx context.Context, server *cli.Server, paths []string) e
 		}
 		paths = []string{standardInput}
 	}
-	events, err := newEventParser(o)
+	if err := server.Parts.Check(slices.Concat(o.keys, o.hlls, []string{o.dict})...); err != nil {
+		return err
+	}
+	events, err := newEventParser(o, server.Parts)
 	if err != nil {
 		return err
 	}
 	dict := dictionary.At(server, o.dict)
-	if _, err := dict.Size(ctx); err != nil { // the key has another type, or the server no dictionaries
+	if err := dict.CheckParts(ctx); err != nil {
 		return err
 	}
 	files := &fileReader{events: events, skipBad: o.skipBad}
 	if o.check {
 		return check(ctx, server, dict, files, paths)
 	}
-	w := writer{server: server, dict: o.dict}
+	w := writer{server: server, dict: dict}
 	if err := files.read(ctx, paths, func(b *batch) error { return w.write(ctx, b) }); err != nil {
 		if w.begun {
 			return fmt.Errorf("%w\nSome earlier rows may have been written. Importing them again is harmless", err)

@@ -19,6 +19,7 @@ type spilledKey struct {
 }
 
 type extent struct {
+	part   int
 	offset int64
 	length int
 }
@@ -37,7 +38,7 @@ func (s *spill) add(b *batch) error {
 				joined = appendCounted(joined, id)
 			}
 		}
-		added := extent{s.size + int64(start), len(joined) - start}
+		added := extent{g.part, s.size + int64(start), len(joined) - start}
 		s.keys[g.key] = spilledKey{g.hll, append(s.keys[g.key].extents, added)}
 	}
 	s.size += int64(len(joined))
@@ -45,10 +46,13 @@ func (s *spill) add(b *batch) error {
 	return err
 }
 
-// each visits a key's ids, as many at a time as one command takes.
-func (s *spill) each(key string, visit func(ids []string) error) error {
+// each visits the ids of one part of a key, as many at a time as one command takes.
+func (s *spill) each(key string, part int, visit func(ids []string) error) error {
 	var ids []string
 	for _, e := range s.keys[key].extents {
+		if e.part != part {
+			continue
+		}
 		stored := make([]byte, e.length)
 		if _, err := s.file.ReadAt(stored, e.offset); err != nil {
 			return err
@@ -64,6 +68,9 @@ func (s *spill) each(key string, visit func(ids []string) error) error {
 			id, list = cutCounted(list)
 			ids = append(ids, id)
 		}
+	}
+	if len(ids) == 0 {
+		return nil
 	}
 	return visit(ids)
 }

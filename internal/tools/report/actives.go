@@ -1,7 +1,5 @@
 package report
 
-import "github.com/redis/go-redis/v9"
-
 // countActives counts the distinct users of each day, week and month, and of the whole range.
 func (c *counter) countActives() error {
 	total, err := c.distinct([]Span{c.span})
@@ -115,16 +113,12 @@ func (c *counter) series(s Span, option string, value any) (series [][]int64, er
 
 // estimate merges the HyperLogLogs of each span.
 func (c *counter) estimate(spans []Span) ([][]int64, error) {
-	pipe := c.server.Pipeline()
+	var lists [][]string
 	for _, s := range spans {
 		// Given a single key, PFCOUNT would write its result into the value.
 		keys := c.keys.all(s)
-		pipe.PFCount(c.ctx, append(keys, keys[0])...)
+		lists = append(lists, append(keys, keys[0]))
 	}
-	replies, err := pipe.Exec(c.ctx)
-	var users []int64
-	for _, reply := range replies {
-		users = append(users, reply.(*redis.IntCmd).Val())
-	}
+	users, err := askEach(c.ctx, c.server, "PFCOUNT", lists)
 	return [][]int64{users}, err
 }

@@ -150,7 +150,7 @@ func (c *counter) countFrequency() error {
 	if c.view.Filter != "" {
 		keys = append(keys, slices.Repeat([]string{c.view.Filter}, days)...)
 	}
-	users, err := c.server.Do(c.ctx, appendKeys([]any{"BM.FREQUENCY"}, keys)...).Int64Slice()
+	users, err := c.ask(appendKeys([]any{"BM.FREQUENCY"}, keys)...).Int64Slice()
 	if err == nil {
 		c.results[0].Frequency = users[len(users)-days:]
 	}

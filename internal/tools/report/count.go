@@ -7,13 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/bitloom/bitloom/internal/tools/cli"
 )
-
-// patience is how long one command may take. It may read years of large bitmaps, once for each segment.
-const patience = 30 * time.Minute
 
 // A counter asks the server about one format's keys: for all their users, or for several segments at once.
 type counter struct {
@@ -32,7 +30,7 @@ type counter struct {
 
 // Count asks the server for a view's numbers. The segments are those that match its Split.
 func Count(ctx context.Context, server *cli.Server, view View, segments []Segment, showProgress bool) (*Report, error) {
-	all := &counter{ctx: ctx, server: &cli.Server{Client: server.WithTimeout(patience)}, view: view, results: []*counts{{}}}
+	all := &counter{ctx: ctx, server: server, view: view, results: []*counts{{}}}
 	if err := all.findKeys(); err != nil {
 		return nil, err
 	}
@@ -86,6 +84,13 @@ func (c *counter) findKeys() (err error) {
 	if err := v.Check(); err != nil {
 		return err
 	}
+	names := append(v.steps(), v.Keys, v.Filter)
+	if v.Cohorts != FirstSeen {
+		names = append(names, v.Cohorts)
+	}
+	if err := c.server.Parts.Check(names...); err != nil {
+		return err
+	}
 	asked := Span{0, -1}
 	if v.From != "" && v.To != "" {
 		asked, _ = v.span(Span{})
@@ -131,7 +136,7 @@ func (c *counter) checkFilter() error {
 	if key == "" {
 		return nil
 	}
-	if found, err := c.server.Exists(c.ctx, key).Result(); err != nil || found == 0 {
+	if found, err := c.ask("EXISTS", key).Int(); err != nil || found == 0 {
 		return cmp.Or(err, fmt.Errorf("the filter %q is not a key", key))
 	}
 	if estimated, err := areHyperLogLogs(c.ctx, c.server, []string{key}); err != nil || estimated {
@@ -198,6 +203,25 @@ func (c *counter) divideDaily(segments []Segment) (parts []*counter, err error) 
 	return parts, nil
 }
 
+// ask sends a counting command.
+func (c *counter) ask(words ...any) *redis.Cmd {
+	return c.server.Patient.Do(c.ctx, c.server.Parts.Across(words...)...)
+}
+
+// askEach sends a counting command once for each list of keys, and returns the counts.
+func askEach(ctx context.Context, server *cli.Server, command string, lists [][]string) (counts []int64, err error) {
+	pipe := server.Patient.Pipeline()
+	for _, keys := range lists {
+		pipe.Do(ctx, server.Parts.Across(appendKeys([]any{command}, keys)...)...)
+	}
+	replies, err := pipe.Exec(ctx)
+	for _, reply := range replies {
+		count, _ := reply.(*redis.Cmd).Int64()
+		counts = append(counts, count)
+	}
+	return counts, err
+}
+
 // sweep sends a command with the counter's filter and split, and returns an array for each of its results.
 // An argument that is a list of keys is sent with its length before it.
 func (c *counter) sweep(args ...any) (replies [][]any, err error) {
@@ -215,7 +239,7 @@ func (c *counter) sweep(args ...any) (replies [][]any, err error) {
 			words = append(words, arg)
 		}
 	}
-	reply, err := c.server.Do(c.ctx, words...).Slice()
+	reply, err := c.ask(words...).Slice()
 	if err != nil || c.split == nil {
 		return [][]any{reply}, err
 	}

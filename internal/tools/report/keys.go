@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/bitloom/bitloom/internal/tools/cli"
 	"github.com/bitloom/bitloom/internal/tools/keyformat"
 )
@@ -84,23 +82,32 @@ func (k *dailyKeys) reach(asked Span) Span {
 	return cycle
 }
 
-// existing lists the days on which any of the formats has a key.
+// existing lists the days on which any of the formats has a key. Most years have none, so it first asks about many days at once.
 func existing(ctx context.Context, server *cli.Server, s Span, formats ...func(Day) string) (days []Day, err error) {
-	pipe := server.Pipeline()
-	for d := range s.days {
-		var keys []string
-		for _, name := range formats {
-			keys = append(keys, name(d))
+	const keysAtOnce = 64
+	days = slices.Collect(s.days)
+	for _, length := range slices.Compact([]int{max(keysAtOnce/len(formats), 1), 1}) {
+		stretches := slices.Collect(slices.Chunk(days, length))
+		lists := make([][]string, len(stretches))
+		for at, stretch := range stretches {
+			for _, d := range stretch {
+				for _, name := range formats {
+					lists[at] = append(lists[at], name(d))
+				}
+			}
 		}
-		pipe.Exists(ctx, keys...)
-	}
-	replies, err := pipe.Exec(ctx)
-	for at, reply := range replies {
-		if reply.(*redis.IntCmd).Val() > 0 {
-			days = append(days, s.First+Day(at))
+		found, err := askEach(ctx, server, "EXISTS", lists)
+		if err != nil {
+			return nil, err
+		}
+		days = nil
+		for at, count := range found {
+			if count > 0 {
+				days = append(days, stretches[at]...)
+			}
 		}
 	}
-	return days, err
+	return days, nil
 }
 
 // areHyperLogLogs tells HyperLogLogs from bitmaps, which are both strings. It refuses a mixture, and other types.

@@ -25,7 +25,7 @@ var Tool = cli.Tool{
 Without a range, it covers every day that has a key. A day without one is shown as
 missing and left out of averages. Weeks begin on Monday; weeks and months count
 only their days within the range. Nothing is written to the server.`,
-	Required: []string{"keys"},
+	Required: []string{"keys"}, TakesParts: true,
 	Define: func(flags *flag.FlagSet) cli.Action {
 		o := options{View: View{By: Daily}}
 		o.Define(flags)

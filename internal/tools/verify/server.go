@@ -26,8 +26,8 @@ type server struct {
 	queue       []request
 }
 
-func newServer(name string, s *cli.Server) *server {
-	return &server{name: name, conn: s.Conn(), db: s.Options().DB, namesDB: s.NamesDB}
+func newServer(name string, s cli.Primary, namesDB bool) *server {
+	return &server{name: name, conn: s.Conn(), db: s.Options().DB, namesDB: namesDB}
 }
 
 // info returns the fields of a section of INFO.

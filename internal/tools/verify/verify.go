@@ -10,12 +10,15 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"sync"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/tools/cli"
 )
 
@@ -60,30 +63,67 @@ func (o *options) run(ctx context.Context, a *cli.Server, _ []string) error {
 		return err
 	}
 	defer b.Close()
-	c := comparison{options: o, servers: pair{newServer("A", a), newServer("B", b)}}
-	defer c.servers.close()
-	databases, err := c.servers.introduce(ctx)
-	if err != nil {
+	primariesA, errA := a.Primaries(ctx)
+	primariesB, errB := b.Primaries(ctx)
+	if err := cmp.Or(errA, errB); err != nil {
 		return err
 	}
-	if o.pause > 0 {
-		if c.primary, err = c.servers.primary(ctx); err != nil {
-			return err
+	c := comparison{options: o, clustered: a.Clustered() || b.Clustered()}
+	announce := sync.OnceFunc(func() { fmt.Printf("A is %s and B is %s\n", a.URL, b.URL) })
+	covered := 0
+	for _, nodeA := range primariesA {
+		for _, nodeB := range primariesB {
+			shared := c.shareSlots(nodeA, nodeB)
+			if shared == 0 {
+				continue
+			}
+			covered += shared
+			if err := c.compare(ctx, pair{newServer("A", nodeA, a.NamesDB), newServer("B", nodeB, b.NamesDB)}, announce); err != nil {
+				return err
+			}
 		}
 	}
-	fmt.Printf("A is %s and B is %s\n", a.URL, b.URL)
-	for _, numbers := range databases {
-		if err := c.database(ctx, numbers); err != nil {
-			return err
-		}
-	}
-	if o.pattern == "*" && !a.NamesDB && !b.NamesDB {
-		if err := c.libraries(ctx); err != nil {
-			return err
-		}
+	if covered != hashslot.Count {
+		return errors.New("not every slot has exactly one primary, so some keys were not compared; is a cluster resharding?")
 	}
 	if c.tally.keys == 0 && o.pattern != "*" {
 		return fmt.Errorf("no key matches %q on either server", o.pattern)
 	}
 	return c.tally.conclude()
+}
+
+// shareSlots keeps the comparison to the slots that both nodes have, and counts them.
+func (c *comparison) shareSlots(a, b cli.Primary) (count int) {
+	for slot := range c.slots {
+		c.slots[slot] = a.Slots[slot] && b.Slots[slot]
+		if c.slots[slot] {
+			count++
+		}
+	}
+	return count
+}
+
+// compare compares two servers, or one node of each side. It calls ready once it has accepted them.
+func (c *comparison) compare(ctx context.Context, servers pair, ready func()) error {
+	c.servers = servers
+	defer servers.close()
+	databases, err := servers.introduce(ctx)
+	if err != nil {
+		return err
+	}
+	if c.pause > 0 {
+		if c.primary, err = servers.primary(ctx); err != nil {
+			return err
+		}
+	}
+	ready()
+	for _, numbers := range databases {
+		if err := c.database(ctx, numbers); err != nil {
+			return err
+		}
+	}
+	if c.pattern != "*" || servers[0].namesDB || servers[1].namesDB {
+		return nil
+	}
+	return c.libraries(ctx)
 }

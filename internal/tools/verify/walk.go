@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/tools/cli"
 )
 
@@ -15,6 +16,9 @@ type comparison struct {
 	primary *server // nil without --pause
 	doubts  []*piece
 	tally   tally
+
+	clustered bool
+	slots     [hashslot.Count]bool // those that both servers have
 }
 
 // database compares the keys of A, and then those that only B has.
@@ -36,6 +40,7 @@ func (c *comparison) database(ctx context.Context, numbers [2]int) error {
 			if err != nil {
 				return fmt.Errorf("server %s: SCAN: %w", s.name, err)
 			}
+			names = slices.DeleteFunc(names, func(name string) bool { return !c.slots[hashslot.Of([]byte(name))] })
 			if err := c.compareKeys(ctx, s, names); err != nil {
 				return err
 			}
@@ -57,6 +62,10 @@ func (c *comparison) compareKeys(ctx context.Context, from *server, names []stri
 	if a := c.servers[0]; from == a {
 		for _, name := range names {
 			add(name)
+		}
+	} else if c.clustered { // a command may name keys of only one slot
+		for one := range slices.Chunk(names, 1) {
+			a.askMissing(one, add)
 		}
 	} else {
 		a.askMissing(names, add)
