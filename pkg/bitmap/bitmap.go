@@ -11,12 +11,17 @@
 //	packed  its bytes that are not zero, and a flag for each byte
 //	dense   8 KiB of plain bytes
 //	full    all one
+//	cold    in a file
 //
 // Chunks and pages know their counts, so counting reads bits only at the two ends
 // of a range. A dense chunk is the quickest to write, so a list turns dense well
 // before it stops saving memory, and a packed chunk at its first change.
 // [Bitmap.Repack] gives each its smallest form later. A string that is 2, 5 or 10 %
 // full then takes under 0.30, 0.50 or 0.75 of its length.
+//
+// [Bitmap.Freeze] moves a long string's chunks to a [ColdFile]. Reads then go to the file and
+// keep nothing, and a write brings back the chunks that it touches. See [ReadError] for what
+// happens if the file fails.
 //
 // [Combine] applies one operator to several bitmaps. A [Group] answers a [Query] over
 // them, and counts retention and frequency, without storing anything on the way.

@@ -61,7 +61,7 @@ func (p *pair) writeAtRandom(t *testing.T, r *rand.Rand, limit int) {
 		p.bitmap.Grow(offset / 8)
 		p.model.grow(offset / 8)
 	case 7:
-		p.bitmap.Repack()
+		pick(r, p.bitmap.Repack, p.bitmap.Thaw, func() bool { toAnyTier(r, p.bitmap); return true })()
 	}
 }
 

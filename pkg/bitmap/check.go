@@ -9,7 +9,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/simd"
 )
 
-// Check reads all of b, and returns an error if its counts or sizes disagree with its bits.
+// Check reads all that b has in memory, and returns an error if its counts or sizes disagree with its bits.
 // Only a fault in this package, or a data race, can cause one.
 func (b *Bitmap) Check() error {
 	d := b.long
@@ -21,32 +21,40 @@ func (b *Bitmap) Check() error {
 		if p == nil {
 			continue
 		}
-		if err := p.check(); err != nil {
+		if err := p.check(d.file); err != nil {
 			return err
 		}
 		count, size = count+int(p.count), size+p.size()
 	}
 	return cmp.Or(
 		invariants.Total("the bitmap's count", d.count, count),
-		invariants.Total("the count within the bitmap's length", d.count, d.countRange(0, 8*d.length)),
+		invariants.Total("the count within the bitmap's length", d.count, b.CountRange(0, 8*d.length)),
+		invariants.Total("the count past the bitmap's length", 0, d.countPastEnd()),
 		invariants.Total("the size of the bitmap's pages", d.pagesSize, size),
 	)
 }
 
-func (p *page) check() error {
+func (d *directory) countPastEnd() int {
+	if last := d.chunk(d.length / chunkBytes); last.kind != coldKind {
+		return last.countRange(d.length%chunkBytes*8, chunkBits)
+	}
+	return 0
+}
+
+func (p *page) check(file *ColdFile) error {
 	if p.present == 0 {
 		return errors.New("an empty page is kept")
 	}
-	count, data, packed, packedLen := 0, 0, 0, 0
+	count, data, packed, packedLen, cold := 0, 0, 0, 0, 0
 	for i := range p.chunks {
 		c := &p.chunks[i]
-		if err := c.check(); err != nil {
+		if err := c.check(file); err != nil {
 			return err
 		}
 		if c.isLoose() && !p.loose {
 			return errors.New("a page does not know of its loose chunk")
 		}
-		count, data = count+int(c.count), data+c.size()
+		count, data, cold = count+int(c.count), data+c.size(), cold+c.coldSize()
 		if c.kind == packedKind {
 			packed, packedLen = packed+1, packedLen+len(c.packed())
 		}
@@ -57,12 +65,19 @@ func (p *page) check() error {
 	return cmp.Or(
 		invariants.Total("a page's number of chunks", bits.OnesCount64(p.present), len(p.chunks)),
 		invariants.Total("a page's number of packed chunks", int(p.packed), packed),
+		invariants.Total("the length of a page's cold chunks", int(p.cold), cold),
 		invariants.Total("a page's count", int(p.count), count),
 		invariants.Total("the size of a page's chunks", int(p.data), data),
 	)
 }
 
-func (c *chunk) check() error {
+func (c *chunk) check(file *ColdFile) error {
+	if c.kind == coldKind {
+		if c.file() != file || !c.hasStoredForm() {
+			return errors.New("a cold chunk has the wrong file or length")
+		}
+		return nil
+	}
 	if !c.isList() {
 		return invariants.Total("a chunk's count", int(c.count), withBytes(c, simd.PopCount))
 	}

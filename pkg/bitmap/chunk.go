@@ -23,6 +23,7 @@ const (
 	denseKind
 	fullKind
 	packedKind
+	coldKind
 )
 
 // A chunk is 65,536 bits. The zero value, an empty list, is the absent chunk.
@@ -30,10 +31,10 @@ const (
 // Pages hold chunks by value, so the bits are one pointer away from the directory.
 // That pointer is untyped to keep the directory small enough to stay in cache.
 type chunk struct {
-	data  unsafe.Pointer // a list's first offset, a packed's first byte, or a block
+	data  unsafe.Pointer // a list's first offset, a packed's first byte, a ColdFile, or a block
 	stamp cow.Stamp      // who allocated data
 	count int32
-	room  uint16 // a list's capacity, or a packed's length
+	room  uint16 // a list's capacity, or the length of a packed or cold chunk
 	kind  kind
 }
 
@@ -131,6 +132,8 @@ func (c *chunk) get(offset uint16) bool {
 		return c.block().has(offset)
 	case c.kind == packedKind:
 		return c.packed().has(offset)
+	case c.kind == coldKind:
+		return c.countRange(int(offset), int(offset)+1) == 1
 	}
 	list := c.list()
 	i := simd.Rank(list, int(offset))
@@ -140,10 +143,14 @@ func (c *chunk) get(offset uint16) bool {
 // near returns an address that a lookup of offset will read, or one close by.
 func (c *chunk) near(offset uint16) *byte {
 	at := int(offset / 8)
-	if c.isList() {
+	switch c.kind {
+	case listKind:
 		at = 2 * (int(offset) * int(c.count) / chunkBits) // where an even spread would put it
-	} else if c.kind == packedKind {
+	case packedKind:
 		at /= 8
+	case coldKind:
+		return nil
+	default:
 	}
 	return (*byte)(unsafe.Add(c.data, at))
 }
@@ -182,6 +189,8 @@ func (c *chunk) read(dst []byte, at int) {
 		}
 	case packedKind:
 		c.packed().read(dst, at)
+	case coldKind:
+		c.readCold(dst, at)
 	default:
 		copy(dst, c.block()[at:])
 	}

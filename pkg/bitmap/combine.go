@@ -141,8 +141,7 @@ func CombineSize(op Op, sources ...*Bitmap) int {
 		perWorker  = workerSize + 3*chunkBytes
 		perSource  = 256 // in the slices of a worker, as they grow
 	)
-	workers := max(1, min(pages, runtime.GOMAXPROCS(0)))
-	return result + headers + flatCopies*flat + workers*(perWorker+perSource*len(sources))
+	return result + headers + flatCopies*flat + mostWorkers(length)*(perWorker+perSource*len(sources)) + coldReadersSize(sources)
 }
 
 func longest(sources []*Bitmap) (length int) {

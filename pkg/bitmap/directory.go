@@ -13,6 +13,8 @@ type directory struct {
 	length    int
 	count     int
 	pagesSize int
+	file      *ColdFile // of every cold chunk
+	writeTime int64
 	owner     cow.Owner // for writers only
 }
 
@@ -104,6 +106,10 @@ func (d *directory) set(offset uint32, on bool) (was bool) {
 		d.count += change
 		return change == 0
 	}
+	if c.kind == coldKind { // even if the bit is right, so that many such writes read it only once
+		d.put(int(offset/chunkBits), c.trimmed(d.owner.Stamp()))
+		return d.set(offset, on)
+	}
 	if was = c.get(uint16(offset)); was != on {
 		d.put(int(offset/chunkBits), c.flipped(&d.owner, uint16(offset), on))
 	}
@@ -132,6 +138,11 @@ func (d *directory) replace(index int, c chunk) {
 	if p.present == 0 {
 		d.pages[index/pageChunks] = nil
 	}
+	if c.kind == coldKind {
+		d.file = c.file()
+	} else if old.kind == coldKind && p.cold == 0 {
+		d.forgetUnusedFile()
+	}
 }
 
 // writablePage returns the page at index, which no clone can see.
@@ -156,6 +167,8 @@ func (d *directory) clone() *directory {
 		length:    d.length,
 		count:     d.count,
 		pagesSize: d.pagesSize,
+		file:      d.file,
+		writeTime: d.writeTime,
 		owner:     d.owner.Fork(),
 	}
 }
@@ -175,6 +188,7 @@ func (d *directory) keep(first, end int) {
 			}
 		}
 	}
+	d.forgetUnusedFile()
 }
 
 func (d *directory) release() {

@@ -130,7 +130,7 @@ func (c *chunk) trimmed(stamp cow.Stamp) chunk {
 	case c.isList():
 		return listChunk(append(newList(count), c.list()...), stamp)
 	case count <= maxList:
-		return listChunk(simd.AppendOffsets(newList(count), c.block()[:], 0), stamp)
+		return listChunk(withBytes(c, func(p []byte) []uint16 { return simd.AppendOffsets(newList(count), p, 0) }), stamp)
 	default:
 		return c.inflated(stamp)
 	}

@@ -130,7 +130,7 @@ func (g Group) WorkSize(q *Query) (size int) {
 	}
 	counterBlocks := 2*bits.Len(uint(operands)) + 2
 	perWorker := workerSize + registers*perRegister + counterBlocks*chunkBytes + operands*perOperand
-	return size + perWorker*max(1, min(units(longest(g.Bitmaps), pageBytes), runtime.GOMAXPROCS(0)))
+	return size + perWorker*mostWorkers(longest(g.Bitmaps)) + coldReadersSize(g.Bitmaps)
 }
 
 // columns yields an index at which some bitmap has a chunk, and each one's chunk there.
@@ -166,10 +166,13 @@ func (g Group) sweep(parts int, visit func(*worker, columns)) {
 			defer d.release()
 		}
 		sources[i], pages, work = d, max(pages, len(d.pages)), work+d.work()
+		if d.file != nil { // a reader's runs reach to the end of the page
+			parts = 1
+		}
 	}
 	share(pages*parts, work, g.yield, func(w *worker, claims iter.Seq[int]) {
 		visit(w, func(yield func(int, []*chunk) bool) {
-			column := make([]*chunk, len(sources))
+			column, readers := make([]*chunk, len(sources)), coldReaders(sources)
 			for claim := range claims {
 				index, inAny := claim/parts, uint64(0)
 				for _, d := range sources {
@@ -179,7 +182,7 @@ func (g Group) sweep(parts int, visit func(*worker, columns)) {
 				part := ^uint64(0) >> (pageChunks - pageChunks/parts) << (claim % parts * pageChunks / parts)
 				for slot := range slots(inAny & part) {
 					for i, d := range sources {
-						column[i] = d.page(index).chunk(slot)
+						column[i] = chunkInMemory(d.page(index), slot, readers, i)
 					}
 					if !yield(index*pageChunks+int(slot), column) {
 						return

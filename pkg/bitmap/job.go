@@ -3,6 +3,7 @@ package bitmap
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // A job is one call of Combine on long sources.
@@ -20,11 +21,20 @@ func (j *job) run(length int) *directory {
 	}
 	results := make([]*page, pages)
 	share(pages, work, j.yield, func(w *worker, claims iter.Seq[int]) {
+		readers := j.coldReaders()
 		for index := range claims {
-			results[index] = w.combinePage(j, index)
+			results[index] = w.combinePage(j, index, readers)
 		}
 	})
 	return directoryOf(results, length)
+}
+
+// coldReaders returns one for each of the rest and then one for the first, or nil if none is cold.
+func (j *job) coldReaders() []coldReader {
+	if j.first.file == nil && !slices.ContainsFunc(j.rest, func(d *directory) bool { return d.file != nil }) {
+		return nil
+	}
+	return coldReaders(append(slices.Clone(j.rest), j.first))
 }
 
 // directoryOf returns the string with the given pages, less the empty ones.
@@ -42,14 +52,14 @@ func directoryOf(pages []*page, length int) *directory {
 }
 
 // combinePage returns the result's page at index, which may be nil if it is empty.
-func (w *worker) combinePage(j *job, index int) *page {
+func (w *worker) combinePage(j *job, index int, readers []coldReader) *page {
 	first := j.first.page(index)
 	inAny, inAll := uint64(0), ^uint64(0)
 	w.pages = w.pages[:0]
 	for _, d := range j.rest {
 		p := d.page(index)
 		inAny, inAll = inAny|p.present, inAll&p.present
-		if p.present != 0 {
+		if p.present != 0 || readers != nil { // each reader keeps to its own source
 			w.pages = append(w.pages, p)
 		}
 	}
@@ -64,14 +74,15 @@ func (w *worker) combinePage(j *job, index int) *page {
 	result := &page{chunks: make([]chunk, 0, bits.OnesCount64(candidates))}
 	for slot := range slots(candidates) {
 		w.operands = w.operands[:0]
-		for _, p := range w.pages {
-			if i, present := p.position(slot); present {
-				w.operands = append(w.operands, &p.chunks[i])
-				w.turn += p.chunks[i].work()
+		for source, p := range w.pages {
+			if c := chunkInMemory(p, slot, readers, source); c != &absentChunk {
+				w.operands = append(w.operands, c)
+				w.turn += c.work()
 			}
 		}
-		result.put(slot, w.result.keep(w.apply(&w.result, j.op, first.chunk(slot), w.operands)))
-		w.spend(first.chunk(slot).work())
+		lead := chunkInMemory(first, slot, readers, len(j.rest))
+		result.put(slot, w.result.keep(w.apply(&w.result, j.op, lead, w.operands)))
+		w.spend(lead.work())
 	}
 	return result
 }

@@ -2,6 +2,7 @@ package bitmap
 
 import (
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/bitloom/bitloom/internal/base/simd"
@@ -32,8 +33,28 @@ func (b *Bitmap) prefetching(offsets []uint32) iter.Seq[uint32] {
 
 // GetAll calls visit with the bit at each of the offsets. It is quicker than Get for many.
 func (b *Bitmap) GetAll(offsets []uint32, visit func(on bool)) {
+	if b.Cold() != nil {
+		b.getAllCold(offsets, visit)
+		return
+	}
 	for offset := range b.prefetching(offsets) {
 		visit(b.Get(offset))
+	}
+}
+
+// getAllCold goes through the offsets in increasing order, so that it reads each chunk once.
+func (b *Bitmap) getAllCold(offsets []uint32, visit func(on bool)) {
+	sorted, reader, loaded := slices.Sorted(slices.Values(offsets)), coldReader{longest: chunkBytes}, -1
+	var c *chunk
+	set := slices.DeleteFunc(sorted, func(offset uint32) bool {
+		if index := int(offset / chunkBits); index != loaded {
+			c, loaded = reader.load(b.long.page(index/pageChunks), uint(index)), index
+		}
+		return !c.get(uint16(offset))
+	})
+	for _, offset := range offsets {
+		_, on := slices.BinarySearch(set, offset)
+		visit(on)
 	}
 }
 

@@ -81,13 +81,20 @@ func randomBytes(r *rand.Rand, n int) []byte {
 	return p
 }
 
-// inAnyTier returns a Bitmap that holds p, and may have been repacked.
+// inAnyTier returns a Bitmap that holds p, and may have been repacked or frozen.
 func inAnyTier(r *rand.Rand, p []byte) *Bitmap {
 	b := FromBytes(p)
+	toAnyTier(r, b)
+	return b
+}
+
+func toAnyTier(r *rand.Rand, b *Bitmap) {
 	if r.IntN(3) > 0 {
 		repack(b)
 	}
-	return b
+	if r.IntN(3) == 0 && b.Len() > maxFlat && b.long != nil {
+		freeze(b)
+	}
 }
 
 // requireSame checks the contents of b, and everything that b says about itself.

@@ -27,6 +27,7 @@ type page struct {
 	count   int32
 	data    int32 // the sum of the chunks' sizes
 	slab    int32 // the size of the memory that the packed chunks share
+	cold    int32 // the sum of the cold chunks' lengths
 	packed  int8  // how many chunks are packed
 	loose   bool  // repacking may save memory
 }
@@ -95,6 +96,7 @@ func (p *page) put(slot uint, c chunk) (old chunk) {
 	}
 	p.count += c.count - old.count
 	p.data += int32(c.size() - old.size())
+	p.cold += int32(c.coldSize() - old.coldSize())
 	p.packed += int8(oneIf(c.kind == packedKind) - oneIf(old.kind == packedKind))
 	if p.packed == 0 {
 		p.slab = 0

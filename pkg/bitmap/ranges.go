@@ -106,6 +106,8 @@ func (b *Bitmap) CountRange(from, to int) int {
 	switch from, to = b.clamp(from, to); {
 	case from >= to:
 		return 0
+	case b.long != nil && to == 8*b.Len(): // the rest of the last chunk is zeros, so that need not be read
+		return b.long.countRange(from, units(to, chunkBits)*chunkBits)
 	case b.long != nil:
 		return b.long.countRange(from, to)
 	default:

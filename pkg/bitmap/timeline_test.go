@@ -74,9 +74,7 @@ func randomPopulation(r *rand.Rand, n int) population {
 		}
 	}
 	for _, b := range p.bitmaps {
-		if r.IntN(2) == 0 {
-			repack(b)
-		}
+		toAnyTier(r, b)
 	}
 	return p
 }

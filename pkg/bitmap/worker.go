@@ -20,7 +20,12 @@ const (
 )
 
 // work estimates what it takes to combine d.
-func (d *directory) work() int { return min(d.length, listCost*d.pagesSize) }
+func (d *directory) work() int {
+	if d.file != nil {
+		return d.length
+	}
+	return min(d.length, listCost*d.pagesSize)
+}
 
 func (c *chunk) work() int { return min(chunkBytes, listCost*(chunkHeaderSize+int(c.count))) }
 
@@ -46,10 +51,14 @@ func (w *worker) spend(work int) {
 	}
 }
 
+// mostWorkers returns how many goroutines may work on strings of that length.
+func mostWorkers(length int) int { return max(1, min(units(length, pageBytes), runtime.GOMAXPROCS(0))) }
+
 // share calls run on as many goroutines as the work is worth. Between them, their
 // claims give the index of each page once.
 func share(pages, work int, yield func(), run func(w *worker, claims iter.Seq[int])) {
 	var claimed atomic.Int64
+	var failure atomic.Pointer[error]
 	claims := func(visit func(int) bool) {
 		for {
 			if index := int(claimed.Add(1)) - 1; index >= pages || !visit(index) {
@@ -61,7 +70,10 @@ func share(pages, work int, yield func(), run func(w *worker, claims iter.Seq[in
 		w := workers.Get()
 		defer workers.Put(w)
 		w.turn, w.yield = 0, yield
-		run(w, claims)
+		if err := Try(func() { run(w, claims) }); err != nil {
+			failure.Store(new(err))
+			claimed.Store(int64(pages))
+		}
 	}
 	var helpers sync.WaitGroup
 	if wanted := min(pages, work/workPerTurn); wanted > 1 {
@@ -71,4 +83,7 @@ func share(pages, work int, yield func(), run func(w *worker, claims iter.Seq[in
 	}
 	take()
 	helpers.Wait()
+	if err := failure.Load(); err != nil {
+		panic(*err) // on the caller's goroutine
+	}
 }
