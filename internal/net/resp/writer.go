@@ -245,8 +245,10 @@ func (w *Writer) Stream(s Stream) {
 		w.Sink.StageStream(s)
 	default:
 		whole := bytes.NewBuffer(w.buffer)
-		_, _ = s.WriteTo(whole) // a bytes.Buffer never fails
-		s.Release()
+		_, err := s.WriteTo(whole)
+		if s.Release(); err != nil {
+			panic(err) // its source has failed, and part of the reply has been written
+		}
 		w.buffer = whole.Bytes()
 	}
 }

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"net"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 // ErrOutputLimit is why an Outbox ends a connection that reads too slowly.
@@ -320,8 +322,9 @@ func (o *Outbox) writeStream(s resp.Stream) error {
 	}
 	defer drainBuffers.Put(w)
 	w.Reset(o)
-	if _, err := s.WriteTo(w); err != nil {
-		return err
+	var err error
+	if unread := bitmap.Try(func() { _, err = s.WriteTo(w) }); unread != nil || err != nil {
+		return cmp.Or(unread, err)
 	}
 	return w.Flush()
 }

@@ -31,6 +31,8 @@ type Entry struct {
 	DB   int
 	Key  []byte
 	Item table.Item
+	// Idle is for how many seconds the key had not been written, at least, when the file was made.
+	Idle int64
 }
 
 const (

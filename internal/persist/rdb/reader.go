@@ -10,6 +10,7 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 // Options say how to build values.
@@ -22,6 +23,9 @@ type Options struct {
 	// Aux, if set, is given each auxiliary field. Data that a module keeps outside
 	// of keys is skipped, and reported as a field ModuleAux with the name of its type.
 	Aux func(name, value string)
+	// ColdFile is set only for the server's own files, which may name cold ones. ThawCold reads those too.
+	ColdFile func(name string) (*bitmap.ColdFile, error)
+	ThawCold bool
 	// Library, if set, is given the source of each function library, which is valid only during the call.
 	Library func(source []byte) error
 }
@@ -33,12 +37,18 @@ const ModuleAux = "module-aux"
 // entry's Key and Bytes are valid only during the visit; its Object is the visitor's.
 // The checksum comes last, so after an error no entry can be trusted.
 //
+// With no visit, it reads only the auxiliary fields at the start.
+//
 // Read may read ahead, and returns the length of the file itself. Every error names its offset.
 func Read(r io.Reader, o Options, visit func(Entry) error) (consumed int64, err error) {
 	f := fileReader{Decoder: codec.Decoder{Settings: o.Settings, Admit: o.Admit}, visit: visit, onAux: o.Aux, onLibrary: o.Library}
+	f.ColdFile, f.ThawCold = o.ColdFile, o.ThawCold
 	f.FromStream(r)
 	f.header()
 	for op := f.Byte(); op != opEnd && f.OK(); op = f.Byte() {
+		if visit == nil && op != opAux {
+			return f.Offset(), nil
+		}
 		f.record(op)
 	}
 	if f.Version >= checksumVersion {
@@ -63,6 +73,7 @@ type fileReader struct {
 
 	// What opcodes have said of the next key.
 	expiry int64
+	idle   int64
 	lacked string // the name of an attribute that Bitloom cannot keep
 }
 
@@ -95,7 +106,7 @@ func (f *fileReader) record(op byte) {
 	case opSlotInfo:
 		_, _, _ = f.Number(), f.Number(), f.Number()
 	case opIdle:
-		f.Number()
+		f.idle = int64(min(f.Number(), math.MaxInt32))
 	case opFrequency:
 		f.Byte()
 	case opAux:
@@ -156,8 +167,8 @@ func (f *fileReader) skipMetadata() {
 
 func (f *fileReader) entry(kind byte) {
 	f.BeginValue()
-	entry := Entry{DB: f.db, Key: f.String(&f.key), Item: table.Item{Expiry: f.expiry}}
-	if f.expiry = 0; !f.OK() {
+	entry := Entry{DB: f.db, Key: f.String(&f.key), Item: table.Item{Expiry: f.expiry}, Idle: f.idle}
+	if f.expiry, f.idle = 0, 0; !f.OK() {
 		return
 	}
 	if f.lacked != "" {

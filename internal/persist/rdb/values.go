@@ -33,7 +33,7 @@ func beginValue(e *codec.Encoder, o value.Object) *value.Form {
 		e.Byte(str.TypeString)
 		return nil
 	}
-	form := value.FormOf(o, e.Format.Compact)
+	form := value.FormOf(o, e.Format)
 	if form.Fallback != nil && form.Version > e.Format.Version {
 		form = form.Fallback
 	}

@@ -40,6 +40,12 @@ func (w *Writer) SelectDB(db, keys, expiring int) {
 	w.e.Length(expiring)
 }
 
+// SetIdle says for how many seconds the next key has not been written.
+func (w *Writer) SetIdle(seconds int64) {
+	w.e.Byte(opIdle)
+	w.e.Number(uint64(max(seconds, 0)))
+}
+
 // Write adds a key. It only reads the item's object, but forces a Lazy.
 func (w *Writer) Write(key []byte, item table.Item) error {
 	e := &w.e

@@ -37,7 +37,7 @@ const fieldExpiryVersion = 12
 // maxFieldExpiry is the latest that Redis loads. It is over eight thousand years away.
 const maxFieldExpiry = 1<<48 - 1
 
-func hashForm(o value.Object, _ bool) codec.Tag {
+func hashForm(o value.Object, _ codec.Format) codec.Tag {
 	if s, isSmall := o.(small); isSmall && form(*s.header) != timedFields {
 		return typeHash // the usual case needs only the header
 	}

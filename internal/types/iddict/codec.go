@@ -25,7 +25,7 @@ var (
 	forgottenTag = codec.ModuleTag(name, 2)
 )
 
-func chooseForm(o value.Object, _ bool) codec.Tag {
+func chooseForm(o value.Object, _ codec.Format) codec.Tag {
 	if o.(Value).Forgotten() > 0 {
 		return forgottenTag
 	}

@@ -10,14 +10,22 @@ import (
 // TypeString is the form that every server reads: the bytes as one string.
 const TypeString = 0
 
-func chooseForm(o value.Object, compact bool) codec.Tag {
-	if compact && isSparse(BitmapOf(o)) {
+func chooseForm(o value.Object, f codec.Format) codec.Tag {
+	switch b := BitmapOf(o); {
+	case f.NamesCold && b.Cold() != nil:
+		return coldTag
+	case f.Compact && isSparse(b):
 		return compactTag
 	}
 	return TypeString
 }
 
-func encode(e *codec.Encoder, o value.Object) { e.Bitmap(BitmapOf(o)) }
+func encode(e *codec.Encoder, o value.Object) {
+	if lazy, ok := o.(*Lazy); ok {
+		e.Fail(lazy.Err())
+	}
+	e.Fail(bitmap.Try(func() { e.Bitmap(BitmapOf(o)) }))
+}
 
 func encodeHLL(e *codec.Encoder, o value.Object) {
 	e.Scratch = o.(HLL).AppendBytes(e.Scratch[:0])

@@ -31,12 +31,18 @@ var _ = [1]int{}[compactChunkLen-bitmap.ChunkLen]
 func isSparse(b *bitmap.Bitmap) bool { return b.Len() > compactChunkLen && b.Size() < b.Len()/2 }
 
 func encodeCompact(e *codec.Encoder, o value.Object) {
-	b := BitmapOf(o)
+	e.Fail(bitmap.Try(func() { encodeChunks(e, BitmapOf(o), func(int) bool { return false }) }))
+}
+
+func encodeChunks(e *codec.Encoder, b *bitmap.Bitmap, leftOut func(index int) bool) {
 	e.Unsigned(uint64(b.Len()))
 	next := 0
 	for index, ones := range b.Chunks {
 		if !e.Spill() {
 			return
+		}
+		if leftOut(index) {
+			continue
 		}
 		head, from := uint64(1+2*(index-next)), index*compactChunkLen
 		if 2*ones >= compactChunkLen {

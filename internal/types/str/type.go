@@ -18,6 +18,7 @@ var Type = &value.Type{
 	Forms: []value.Form{
 		{Tag: TypeString, Encode: encode},
 		{Tag: compactTag, Needs: feature.Extensions, Encode: encodeCompact, Decode: decodeCompact},
+		{Tag: coldTag, Needs: feature.Extensions, Encode: encodeCold, Decode: decodeCold},
 	},
 	ChooseForm: chooseForm,
 	Digest:     digest,
@@ -58,5 +59,6 @@ func isChunked(o value.Object) bool {
 		_, flat := s.Flat()
 		return !flat
 	}
-	return true
+	lazy := o.(*Lazy)
+	return !lazy.Done() || lazy.Err() == nil
 }

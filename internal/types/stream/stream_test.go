@@ -97,7 +97,7 @@ func (w *twin) requireEqual(t *testing.T) {
 func encoded(s *Stream) (tag codec.Tag, body []byte) {
 	var out bytes.Buffer
 	var e codec.Encoder
-	form := value.FormOf(s, false)
+	form := value.FormOf(s, codec.Format{})
 	e.StartPayload(&out, codec.Format{Version: form.Version})
 	e.SetCompression(false)
 	form.Encode(&e, s)

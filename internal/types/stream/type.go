@@ -55,7 +55,7 @@ func withFallback(f, older value.Form) value.Form {
 }
 
 // oldestForm returns the first form that loses nothing.
-func oldestForm(o value.Object, _ bool) codec.Tag {
+func oldestForm(o value.Object, _ codec.Format) codec.Tag {
 	s, tag := o.(*Stream), formRedis5
 	if s.length == 0 || s.Added != int64(s.length) || s.MaxDeletedID != (ID{}) || s.groups.count > 0 {
 		tag = formCounters

@@ -23,7 +23,7 @@ type Type struct {
 	// The rest is only for the types that need it.
 
 	// ChooseForm returns the tag of the form to write. Without it, that is the first form.
-	ChooseForm func(o Object, compact bool) codec.Tag
+	ChooseForm func(o Object, f codec.Format) codec.Tag
 	// Digest hashes what a client can see at the given time. It is for a type whose equal
 	// values may be written as different bytes. Without it, the DUMP payload is hashed.
 	Digest func(o Object, now int64) uint64
@@ -89,12 +89,12 @@ func Raw(Object) string { return "raw" }
 // Event returns the event of the type that has the given name.
 func (t *Type) Event(name string) notify.Event { return notify.Event{Name: name, Class: t.Events} }
 
-// FormOf returns the form in which to write o, in a file that is compact or not.
-func FormOf(o Object, compact bool) *Form {
+// FormOf returns the form in which to write o, in a file of the given format.
+func FormOf(o Object, f codec.Format) *Form {
 	t := o.Type()
 	form := 0
 	if t.ChooseForm != nil {
-		for tag := t.ChooseForm(o, compact); t.Forms[form].Tag != tag; {
+		for tag := t.ChooseForm(o, f); t.Forms[form].Tag != tag; {
 			form++
 		}
 	}

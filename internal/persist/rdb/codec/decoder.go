@@ -8,6 +8,7 @@ import (
 	"github.com/bitloom/bitloom/internal/base/paged"
 	"github.com/bitloom/bitloom/internal/base/simd"
 	"github.com/bitloom/bitloom/internal/config"
+	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 const (
@@ -34,6 +35,9 @@ type Decoder struct {
 	Settings *config.Settings
 	// Admit, if set, is asked before each large allocation, with the total for the value so far.
 	Admit func(bytes int) error
+	// ColdFile, if set, returns the cold file of a name. ThawCold brings its chunks into memory.
+	ColdFile func(name string) (*bitmap.ColdFile, error)
+	ThawCold bool
 	// Version is that of the format.
 	Version  int
 	admitted int // for the current value and the templates

@@ -7,6 +7,8 @@ type Format struct {
 	Version int
 	// Compact holds sparse bitmaps in a form that only Bitloom loads.
 	Compact bool
+	// NamesCold leaves the cold chunks of bitmaps in their files, which it names.
+	NamesCold bool
 }
 
 // Valkey numbers its versions apart from Redis's.
