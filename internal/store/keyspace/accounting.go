@@ -32,7 +32,17 @@ func (tx *Tx) measureEdits() {
 			e.table.Resized(delta)
 			e.size += delta
 			tx.grown += delta
+			if delta > 0 {
+				tx.store.cold.noteGrowth(e.object)
+			}
 		}
+	}
+}
+
+// remeasureEdits follows changes by an assistant, which has told the tables itself.
+func (tx *Tx) remeasureEdits() {
+	for i := range tx.edits {
+		tx.edits[i].size = tx.edits[i].object.Size()
 	}
 }
 
@@ -98,6 +108,7 @@ func (tx *Tx) put(key Key, item Item) table.Entry {
 		t.Schedule(e, o.Type().Expiry.Next(o))
 	} else if isPackable(o) {
 		t.Schedule(e, tx.Now()+repackAfter)
+		tx.noteStored(o)
 	}
 	tx.account(before)
 	tx.countInSlot(key, before)

@@ -37,12 +37,13 @@ type evictor struct {
 // Evict deletes keys by the policy while the budget is over its limit, and reports
 // whether there is room now or will be after further calls. It frees what this Tx
 // added when it last held locks, so that no writer outruns it, and beyond that does
-// bounded work. The Tx must hold no shard. Only one that Leads evicts.
+// bounded work. The Tx must hold no shard. Only one that Leads evicts, and only
+// once no bitmap can go cold instead.
 func (l *Locker) Evict() bool {
 	if !l.Leads() {
 		return true
 	}
-	if !l.store.Budget.Evictable() {
+	if !l.store.Budget.Evictable() || l.store.mayFreeze() {
 		return !l.store.Overfull()
 	}
 	e, owed := l.newEvictor(), l.added
@@ -60,7 +61,7 @@ func (s *Store) Overfull() bool { return s.Budget.Room(memory.Write) < 0 }
 
 // Full reports whether commands that add data must be refused.
 func (s *Store) Full() bool {
-	return s.Overfull() && (!s.Budget.Evictable() || s.Budget.Room(memory.Loan) < 0)
+	return s.Overfull() && (!s.Budget.Evictable() && !s.mayFreeze() || s.Budget.Room(memory.Loan) < 0)
 }
 
 func (tx *Tx) newEvictor() evictor {

@@ -121,7 +121,7 @@ func (tx *Tx) maintain(key Key, partQuota *int) {
 		return
 	}
 	upkeep := object.Type()
-	if upkeep.Packing != nil {
+	if isPackable(object) {
 		if e, own := tx.edit(t, e, key); !tx.roomToPack(own) {
 			tx.schedule(t, e, tx.Now()+repackAfter)
 		} else if upkeep.Packing.Step(own) {

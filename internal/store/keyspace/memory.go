@@ -1,6 +1,8 @@
 package keyspace
 
 import (
+	"errors"
+
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -30,7 +32,7 @@ func (tx *Tx) ReserveUpTo(total int) error {
 		purpose = memory.Loan
 	}
 	take := func(p memory.Purpose) error { return budget.Take(p, more) }
-	err := tx.ask(purpose, take)
+	err := tx.ask(purpose, int(more), take)
 	if evicts && tx.Leads() {
 		for e := tx.hurriedEvictor(); err != nil && more > budget.Room(purpose) && e.step(); {
 			err = take(purpose)
@@ -53,7 +55,7 @@ func (tx *Tx) Hold(total int) error {
 
 // Grow adds n bytes to a buffer that the commands of tx need.
 func (l *Locker) Grow(b *memory.Buffer, n int) error {
-	return l.ask(b.Purpose, func(p memory.Purpose) error {
+	return l.ask(b.Purpose, n, func(p memory.Purpose) error {
 		b.Purpose = p
 		return b.Grow(n)
 	})
@@ -61,7 +63,7 @@ func (l *Locker) Grow(b *memory.Buffer, n int) error {
 
 // Reallocate is Grow for a buffer that is copied when it grows.
 func (l *Locker) Reallocate(b *memory.Buffer, size int) error {
-	return l.ask(b.Purpose, func(p memory.Purpose) error {
+	return l.ask(b.Purpose, size, func(p memory.Purpose) error {
 		b.Purpose = p
 		return b.Reallocate(size)
 	})
@@ -69,20 +71,25 @@ func (l *Locker) Reallocate(b *memory.Buffer, size int) error {
 
 // Ask returns nil if there is room for n more bytes, and counts none.
 func (tx *Tx) Ask(purpose memory.Purpose, n int) error {
-	return tx.ask(purpose, func(p memory.Purpose) error { return tx.store.Budget.Ask(p, int64(n)) })
+	return tx.ask(purpose, n, func(p memory.Purpose) error { return tx.store.Budget.Ask(p, int64(n)) })
 }
 
-// ask puts a request. A replay does in seconds what took the original hours, so the bitmaps that
-// upkeep had packed by then may still be loose. It packs them before it gives up.
-func (tx *Tx) ask(purpose memory.Purpose, request func(memory.Purpose) error) error {
-	if tx.Mode != Replay {
-		return request(purpose)
+// ask puts a request for n bytes, and moves bitmaps to disk before it gives up. A replay does in seconds what took
+// the original hours, so the bitmaps that upkeep had packed by then may still be loose. It packs them first.
+func (tx *Tx) ask(purpose memory.Purpose, n int, request func(memory.Purpose) error) error {
+	const attempts = 4 // others may take the room that has been made
+	if tx.Mode == Replay {
+		purpose = memory.Replay
 	}
-	if request(memory.Replay) == nil {
-		return nil
+	err := request(purpose)
+	if err != nil && tx.Mode == Replay {
+		tx.locker.Compact()
+		err = request(purpose)
 	}
-	tx.locker.Compact()
-	return request(memory.Replay)
+	for i := 0; err != nil && i < attempts && !errors.Is(err, memory.ErrRetained) && tx.locker.FreezeFor(purpose, n); i++ {
+		err = request(purpose)
+	}
+	return err
 }
 
 // Compact gives every bitmap and table its smallest form at once. If the Tx holds shards, it passes over
@@ -103,9 +110,7 @@ func (l *Locker) Compact() {
 		}
 		helper.Unlock()
 	}
-	for i := range l.edits { // the helper has told the tables
-		l.edits[i].size = l.edits[i].object.Size()
-	}
+	l.remeasureEdits()
 }
 
 func (l *Locker) compactShard(shard int) {

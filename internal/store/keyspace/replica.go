@@ -12,10 +12,11 @@ func (d Databases) Follow(on bool) { d.tx.store.following.Store(on) }
 func (tx *Tx) Leads() bool { return tx.Mode == Primary && !tx.store.Following() }
 
 // Staging returns an empty store in which to build the successor of s's keys. It
-// shares only the budget and the eviction policy.
+// shares only the budget, the eviction policy and the cold tier.
 func (s *Store) Staging() *Store {
 	staged := New(Options{Databases: s.Databases, Budget: s.Budget, Shards: s.Shards, BySlot: s.BySlot, Clock: s.Clock})
 	staged.policy.Store(s.policy.Load())
+	staged.cold = s.cold
 	return staged
 }
 

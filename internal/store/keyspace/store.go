@@ -44,6 +44,7 @@ type Store struct {
 	Options
 	shards    []shard
 	gate      gate
+	cold      *coldTier // shared with a staging store
 	totals    totals
 	slots     slotState
 	flushes   atomic.Int64
@@ -72,7 +73,7 @@ func New(o Options) *Store {
 	if o.Clock == nil {
 		o.Clock = time.Now
 	}
-	s := &Store{Options: o, shards: make([]shard, o.Shards)}
+	s := &Store{Options: o, cold: new(coldTier), shards: make([]shard, o.Shards)}
 	for i := range s.shards {
 		s.shards[i].tables = make([]table.Table, o.Databases)
 	}

@@ -38,6 +38,8 @@ func (tx *Tx) stringOf(e table.Entry, object value.Object) (*bitmap.Bitmap, erro
 	switch object := object.(type) {
 	case str.String:
 		return object.Bitmap, nil
+	case *str.Lazy:
+		return nil, object.Err()
 	case str.HLL:
 		tx.scratch = object.AppendBytes(tx.scratch[:0])
 		flat = tx.scratch
@@ -75,6 +77,7 @@ func (tx *Tx) EditBitmap(key Key, minLen int) (s *bitmap.Bitmap, grew bool, err 
 		if grew {
 			long.Grow(minLen)
 		}
+		long.SetWriteTime(tx.Now())
 		return long.Bitmap, grew, nil
 	}
 	tx.view.Wrap(e.Bytes())

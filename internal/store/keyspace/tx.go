@@ -68,6 +68,7 @@ type Tx struct {
 	added     int    // bytes, since Lock
 	touched   uint64 // the hash of the key whose use the command has just counted
 	lazy      storedLazy
+	borrowing bool      // the shard is held by the Locker that this one helps
 	helper    *Locker   // evicts and compacts for this one
 	first     *Lookup   // of the command's first key, if any
 	lookups   []*Lookup // that have been filled under the locks now held
@@ -105,7 +106,7 @@ func (tx *Tx) entry(key Key) (*table.Table, table.Entry) {
 	return t, t.Find(key.Name, key.hash)
 }
 
-// find returns the entry of a key that has not expired. It never holds a Lazy.
+// find returns the entry of a key that has not expired. It holds no Lazy, unless that has failed.
 func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	t := tx.table(key)
 	e, object := tx.locate(t, key)
@@ -127,7 +128,7 @@ func (tx *Tx) find(key Key) (*table.Table, table.Entry, value.Object) {
 	if p.tracksUsage {
 		e = tx.touch(p, t, e, key.hash, false)
 	}
-	if lazy, ok := object.(*str.Lazy); ok {
+	if lazy, ok := object.(*str.Lazy); ok && lazy.Err() == nil {
 		object = lazy.Clone()
 		e = tx.put(key, Item{Object: object, Expiry: e.Expiry()})
 	}
