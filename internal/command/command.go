@@ -9,6 +9,7 @@ package command
 import (
 	"github.com/bitloom/bitloom/internal/observe/callstats"
 	"github.com/bitloom/bitloom/internal/types/value"
+	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 // ModuleGroup is the group of the commands that Redis has in RedisBloom.
@@ -55,7 +56,11 @@ type Command struct {
 	// key, which may be of any type, and the arguments, which only have the right
 	// number. It starts loading the memory that Run will need, and changes nothing. Run may
 	// get the result as Call.Hint.
-	Prefetch    func(object value.Object, args [][]byte) Hint
+	Prefetch func(object value.Object, args [][]byte) Hint
+	// ReadAhead is for a command that reads the bytes of strings while it holds their locks. It is called before Run
+	// with a clone of each that is cold, unless the command Overwrites it, and the arguments after its key. It reads at
+	// least what Run will. They only have the right number.
+	ReadAhead   func(s *bitmap.Bitmap, args *Args)
 	Subcommands []Command
 
 	// AnyKeyOption, if set, returns the first option of a call that may read any key at all, or "".

@@ -2,11 +2,13 @@ package dispatch
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/base/clock"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
 // RunLength is the most commands that share one round of locking, prefetching and
@@ -66,7 +68,7 @@ func (s *Session) finish(done int) {
 
 // runSome runs as many of the requests as it can lock at once, and returns how many are over.
 func (s *Session) runSome(requests []request) (done int) {
-	s.makeRoom()
+	s.makeRoom(requests)
 	run := s.lock(requests)
 	// Asked under the locks, so that no write slips past a CLIENT PAUSE that has returned.
 	s.readConditions()
@@ -96,9 +98,13 @@ func (s *Session) runSome(requests []request) (done int) {
 	return done
 }
 
-func (s *Session) makeRoom() {
+// makeRoom comes before the requests take their locks. Only writers wait for bitmaps to go cold.
+func (s *Session) makeRoom(requests []request) {
 	if s.store.Overfull() {
 		if now := s.host.Conditions(); now.Pause == NotPaused && !now.Loading {
+			if slices.ContainsFunc(requests, func(r request) bool { return r.flags&(mayWrite|command.RunsQueue) != 0 }) {
+				s.Tx.FreezeFor(memory.Write, 0)
+			}
 			s.Tx.Evict()
 		}
 	}
@@ -125,6 +131,15 @@ func (s *Session) executeRun(run []request, nested bool) (done int) {
 			}
 			s.reject(r, err)
 			continue
+		}
+		if s.store.HasCold() && (r.command.ReadAhead != nil || r.flags&command.RunsQueue != 0) {
+			if reads := s.coldReads(r); len(reads) > 0 && !nested {
+				s.readAheadUnlocked(r, reads)
+				break
+			} else if err := s.readAhead(reads); err != nil {
+				s.reject(r, err)
+				continue
+			}
 		}
 		if waits := s.execute(r, s.Tx); waits {
 			s.block(r, clock.Now().Since(start))

@@ -41,7 +41,7 @@ func (s *Session) queues(r *request) bool { return s.InMulti && r.flags&command.
 
 // enqueueSome queues the leading requests, which takes no lock, and returns how many.
 func (s *Session) enqueueSome(requests []request) (done int) {
-	s.makeRoom()
+	s.makeRoom(requests)
 	s.readConditions()
 	for ; done < len(requests) && s.queues(&requests[done]) && s.failure.err == nil && (done == 0 || s.skipped == 0); done++ {
 		if s.store.Busy() != nil {

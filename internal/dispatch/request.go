@@ -26,6 +26,7 @@ type request struct {
 	prefetched bool
 	hint       command.Hint
 	// These outlast a wait.
+	readAhead bool
 	lazyWaits uint8
 	deadline  *time.Time
 }
