@@ -16,33 +16,47 @@ import (
 // maxListedAtOnce is the most offsets that are listed under the lock. More are streamed.
 const maxListedAtOnce = 4096
 
-func listOffsets(c *command.Call) error {
-	key, s := c.Args.Key(), span{start: c.Args.Int(), end: c.Args.Int(), unit: 8}
-	on, limit := true, int64(math.MaxInt64)
-	for c.Args.More() {
+// A listRequest is the arguments of BITRANGEINTARRAY.
+type listRequest struct {
+	span
+	on    bool
+	limit int64
+}
+
+func parseListing(args *command.Args) listRequest {
+	q := listRequest{span{start: args.Int(), end: args.Int(), unit: 8}, true, math.MaxInt64}
+	for args.More() {
 		switch {
-		case c.Args.Word("ZEROS"):
-			on = false
-		case c.Args.Word("LIMIT"):
-			if limit = c.Args.Int(); limit < 0 {
-				c.Args.Fail(command.ErrNegativeLimit)
+		case args.Word("ZEROS"):
+			q.on = false
+		case args.Word("LIMIT"):
+			if q.limit = args.Int(); q.limit < 0 {
+				args.Fail(command.ErrNegativeLimit)
 			}
 		default:
-			s.unit = parseUnit(&c.Args)
+			q.unit = parseUnit(args)
 		}
 	}
+	return q
+}
+
+func (q listRequest) in(bits *bitmap.Bitmap) listing {
+	l := listing{bits: bits, on: q.on}
+	l.from, l.to = q.bits(bits, syntax.Span)
+	l.shorten(int(q.limit), int(q.unit))
+	return l
+}
+
+func listOffsets(c *command.Call) error {
+	key, q := c.Args.Key(), parseListing(&c.Args)
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
 	bits, err := c.Tx.Bitmap(key)
-	if err != nil {
-		return err
+	if err == nil {
+		q.in(bits).reply(c.Reply)
 	}
-	l := listing{bits: bits, on: on}
-	l.from, l.to = s.bits(bits, syntax.Span)
-	l.shorten(int(limit), int(s.unit))
-	l.reply(c.Reply)
-	return nil
+	return err
 }
 
 // A listing is the offsets in [from, to) whose bit equals on.

@@ -32,11 +32,15 @@ func parseUnit(args *command.Args) (bits int64) {
 	return 8
 }
 
-func bitCount(c *command.Call) error {
-	key, s := c.Args.Key(), wholeString
-	if n := c.Args.Len(); n == 2 || n == 3 {
-		s = span{start: c.Args.Int(), end: c.Args.Int(), unit: parseUnit(&c.Args)}
+func parseCountSpan(args *command.Args) span {
+	if n := args.Len(); n == 2 || n == 3 {
+		return span{start: args.Int(), end: args.Int(), unit: parseUnit(args)}
 	}
+	return wholeString
+}
+
+func bitCount(c *command.Call) error {
+	key, s := c.Args.Key(), parseCountSpan(&c.Args)
 	if err := c.Args.Done(); err != nil {
 		return err
 	}
@@ -48,11 +52,16 @@ func bitCount(c *command.Call) error {
 	return nil
 }
 
-func bitPos(c *command.Call) error {
-	key, bit := c.Args.Key(), c.Args.Int()
+func parseSought(args *command.Args) (on bool) {
+	bit := args.Int()
 	if bit != 0 && bit != 1 {
-		c.Args.Fail(command.Error("ERR The bit argument must be 1 or 0."))
+		args.Fail(command.Error("ERR The bit argument must be 1 or 0."))
 	}
+	return bit == 1
+}
+
+func bitPos(c *command.Call) error {
+	key, on := c.Args.Key(), parseSought(&c.Args)
 	s, hasEnd := parseSearchSpan(&c.Args)
 	if err := c.Args.Done(); err != nil {
 		return err
@@ -62,9 +71,9 @@ func bitPos(c *command.Call) error {
 		return err
 	}
 	from, to := s.bits(bits, syntax.ClampedSpan)
-	position := bits.Find(bit == 1, from, to)
+	position := bits.Find(on, from, to)
 	// Zeros follow the string, unless the range was given an end or is empty.
-	if position < 0 && bit == 0 && (!exists || !hasEnd && from < to) {
+	if position < 0 && !on && (!exists || !hasEnd && from < to) {
 		position = to
 	}
 	c.Reply.Int(position)

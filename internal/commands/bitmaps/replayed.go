@@ -13,7 +13,7 @@ import (
 // As in Redis, clients cannot send them.
 var Replayed = command.Family{Group: "bitmap", ACL: "bitmap", Commands: []command.Command{
 	{Name: "bitconvert", Arity: 2, Flags: write, Keys: command.OneKey, Use: command.Edits, Replica: passedOn, Run: bitConvert},
-	{Name: "bitroarop", Arity: -4, Flags: write | command.Alone, Keys: afterOperator, Use: command.Overwrites, OtherUse: command.Reads, Replica: passedOn, Run: bitRoarOp},
+	{Name: "bitroarop", Arity: -4, Flags: write | command.Alone, Keys: afterOperator, Use: command.Overwrites, OtherUse: command.Reads, Replica: passedOn, ReadAhead: command.ReadWhole, Run: bitRoarOp},
 }}
 
 // bitConvert leaves a string as it is, and makes a missing key an empty one.

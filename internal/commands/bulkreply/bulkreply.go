@@ -16,7 +16,11 @@ func Range(c *command.Call, s *bitmap.Bitmap, from, to int) {
 		return
 	}
 	if to-from >= resp.MinViewed {
-		c.Reply.BulkStream(to-from, stringStream{s.CloneRange(from, to), from, to})
+		var stream resp.Stream = stringStream{s.CloneRange(from, to), from, to}
+		if s.Cold() != nil { // only a Stream that is no View may wait for the disk, or fail
+			stream = struct{ resp.Stream }{stream}
+		}
+		c.Reply.BulkStream(to-from, stream)
 		return
 	}
 	c.Reply.BulkFunc(to-from, func(dst []byte) []byte { return s.AppendRange(dst, from, to) })

@@ -10,7 +10,7 @@ import (
 
 // Family is DUMP and RESTORE.
 var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []command.Command{
-	{Name: "dump", Arity: 2, Flags: command.ReadOnly, Keys: command.OneKey, Run: dump,
+	{Name: "dump", Arity: 2, Flags: command.ReadOnly, Keys: command.OneKey, ReadAhead: command.ReadWhole, Run: dump,
 		Syntax: "key", Summary: "Returns a key's value as a payload that Bitloom and Redis can restore."},
 	{Name: "restore", Arity: -4, Flags: command.Write | command.DenyOOM | command.Dangerous, Keys: command.OneKey, Use: command.Overwrites, Replica: byPayload, Run: restore,
 		Syntax:  "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",

@@ -7,6 +7,7 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/pkg/bitmap"
 	"github.com/bitloom/bitloom/pkg/hll"
 )
 
@@ -75,3 +76,5 @@ func headOf(tx *keyspace.Tx, key keyspace.Key) ([]byte, error) {
 	}
 	return s.AppendRange(nil, 0, min(s.Len(), hll.MaxLen+1)), nil
 }
+
+func readHead(s *bitmap.Bitmap, _ *command.Args) { s.ReadAhead(0, hll.MaxLen+1) }

@@ -6,7 +6,9 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
 const offsetSize = 4
@@ -26,6 +28,9 @@ func mark(c *command.Call) error {
 	bits, err := c.Tx.Bitmap(bitsKey)
 	if err != nil {
 		return err
+	}
+	if err := bitmap.Try(func() { readMarked(bits, dict.Value, given) }); err != nil {
+		return command.Unreadable(bitsKey.Name, err)
 	}
 	bitsGrowth := bits.SetAllSize(len(given), max(bits.Len(), (dict.Len()+len(given))/8+1))
 	reserve := func(dictGrowth int) error { return c.Tx.Reserve(bitsGrowth + dictGrowth) }
@@ -51,4 +56,20 @@ func mark(c *command.Call) error {
 	}
 	c.Reply.Int(changed)
 	return nil
+}
+
+// readMarked reads the cold chunks that marking will change, so that it cannot fail half way. Only the
+// dictionary knows which they are, so unlike a ReadAhead this is done under the locks.
+func readMarked(bits *bitmap.Bitmap, dict iddict.Value, given [][]byte) {
+	if bits.Cold() == nil {
+		return
+	}
+	var known []uint32
+	for _, id := range given {
+		if offset, found := dict.Offset(id); found {
+			known = append(known, offset)
+		}
+	}
+	bits.GetAll(known, func(bool) {})
+	bits.ReadAhead(dict.Len()/8, (dict.Len()+len(given))/8+1)
 }

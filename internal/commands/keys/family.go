@@ -51,6 +51,8 @@ var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []comma
 			Syntax: "key", Summary: "Returns the seconds since a key was used, under an LRU or LRM policy."},
 		{Name: "refcount", Arity: 3, Flags: read, Keys: objectKey, Use: command.Inspects, Run: object(referenceCount),
 			Syntax: "key", Summary: "Returns 1, as every value belongs to one key."},
+		{Name: "tier", Arity: 3, Flags: read, Keys: objectKey, Use: command.Inspects, Run: object(tier),
+			Syntax: "key", Summary: "Returns hot, warm or cold. Only a long string can be other than hot."},
 	}},
 	{Name: "expire", Arity: -3, Flags: write | fast, Keys: command.OneKey, Use: command.Updates, Replica: command.Redis70, Run: expire(syntax.Seconds),
 		Syntax: "key seconds" + expireConditions, Summary: "Makes a key expire after some seconds."},

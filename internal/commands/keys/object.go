@@ -71,3 +71,8 @@ func referenceCount(c *command.Call, _ keyspace.Key, _ keyspace.Item) error {
 	c.Reply.Int(1)
 	return nil
 }
+
+func tier(c *command.Call, _ keyspace.Key, item keyspace.Item) error {
+	c.Reply.BulkString(c.Tx.TierOf(item.Object).String())
+	return nil
+}

@@ -136,6 +136,6 @@ func (s *sorter) spell(t target) ([]byte, error) {
 	if err := s.hold(max(t.long.Len()-cap(s.spelled), 0)); err != nil {
 		return nil, err
 	}
-	s.spelled = t.long.AppendRange(s.spelled[:0], 0, t.long.Len())
-	return s.spelled, nil
+	err := bitmap.Try(func() { s.spelled = t.long.AppendRange(s.spelled[:0], 0, t.long.Len()) })
+	return s.spelled, err
 }

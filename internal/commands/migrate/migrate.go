@@ -17,7 +17,7 @@ import (
 // target has answered, so that no client sees a key in both servers or in neither.
 var Family = command.Family{Group: "generic", ACL: "keyspace", Commands: []command.Command{
 	{Name: "migrate", Arity: -6, Flags: command.Write | command.Dangerous | command.Alone, Keys: command.Keys{First: 3, Last: 3, Step: 1, Find: withListedKeys},
-		Use: command.Takes, Replica: command.Redis70, SecretFrom: syntax.After(isAuth), Run: migrate,
+		Use: command.Takes, Replica: command.Redis70, SecretFrom: syntax.After(isAuth), ReadAhead: command.ReadWhole, Run: migrate,
 		Syntax:  "host port key database timeout [COPY] [REPLACE] [AUTH password|AUTH2 username password] [KEYS key [key ...]]",
 		Summary: "Moves or copies keys to another server."},
 }}

@@ -3,6 +3,7 @@ package segments
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/bitmaps"
@@ -32,6 +33,10 @@ func runJob(c *command.Call, keys []keyspace.Key, plan func(clones []*bitmap.Bit
 	if err == nil {
 		j, err = plan(sources.Clones)
 	}
+	if err == nil && slices.ContainsFunc(sources.Clones, func(b *bitmap.Bitmap) bool { return b.Cold() != nil }) {
+		j.reply, j.long = orUnreadable(j.reply, keys, sources.Clones), true
+		err = c.Tx.Ask(memory.Work, j.workSize) // which moves more bitmaps to disk if it must
+	}
 	if err == nil {
 		err = work.Grow(j.workSize)
 	}
@@ -47,6 +52,21 @@ func runJob(c *command.Call, keys []keyspace.Key, plan func(clones []*bitmap.Bit
 		})
 	}
 	return err
+}
+
+// orUnreadable replies with an error if a cold file fails. A job writes nothing before it has read everything.
+func orUnreadable(reply func(*resp.Writer), keys []keyspace.Key, clones []*bitmap.Bitmap) func(*resp.Writer) {
+	names := map[*bitmap.ColdFile]string{} // the job may outlive the arguments
+	for i, clone := range clones {
+		if file := clone.Cold(); file != nil {
+			names[file] = string(command.Excerpt(keys[i].Name))
+		}
+	}
+	return func(w *resp.Writer) {
+		if failure, ok := errors.AsType[*bitmap.ReadError](bitmap.Try(func() { reply(w) })); ok {
+			w.Error(command.Unreadable([]byte(names[failure.File]), failure).Error())
+		}
+	}
 }
 
 // cloneSets is bitmaps.CloneKeys for keys that must be sets of ids.

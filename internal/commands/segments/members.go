@@ -104,3 +104,15 @@ func streak(c *command.Call) error {
 	c.Reply.Int(length)
 	return nil
 }
+
+func readOffsets(s *bitmap.Bitmap, args *command.Args) {
+	if offsets := args.BitOffsets(nil); args.Err() == nil {
+		s.GetAll(offsets, func(bool) {})
+	}
+}
+
+func readStreak(s *bitmap.Bitmap, args *command.Args) {
+	if offset := args.BitOffset(); args.Err() == nil {
+		s.Streak(offset)
+	}
+}

@@ -69,10 +69,11 @@ func store(c *command.Call) error {
 	}
 	unfinished := c.Tx.Unfinished(destination)
 	c.AfterUnlock(func() {
-		if unfinished != nil {
-			unfinished.Force()
+		if unfinished != nil && unfinished.Err() != nil {
+			c.Reply.Error(command.Unreadable(destination.Name, unfinished.Err()).Error())
+		} else {
+			c.Reply.Int(selected)
 		}
-		c.Reply.Int(selected)
 	})
 	return nil
 }

@@ -11,7 +11,15 @@ import (
 // meaningless counts. A log may hold such a command from an earlier version, and that must replay.
 func refuseSketch(c *command.Call, key keyspace.Key, bits *bitmap.Bitmap) error {
 	const magic = 'H'<<24 | 'Y'<<16 | 'L'<<8 | 'L'
-	if bits.Len() > hll.MaxLen || bits.Field(0, 32) != magic || c.Replaying() {
+	if bits.Len() > hll.MaxLen || c.Replaying() {
+		return nil
+	}
+	if bits.Cold() != nil { // the longest sketches are just long enough for that
+		if err := bitmap.Try(func() { bits.ReadAhead(0, bits.Len()) }); err != nil {
+			return command.Unreadable(key.Name, err)
+		}
+	}
+	if bits.Field(0, 32) != magic {
 		return nil
 	}
 	if _, err := hll.Parse(bits.AppendRange(nil, 0, bits.Len())); err == nil {
