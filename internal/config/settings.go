@@ -47,6 +47,7 @@ type Settings struct {
 	PidFile  string
 
 	Persistence
+	Tiers
 	Replication
 	Cluster
 	Filters

@@ -120,6 +120,7 @@ var sections = []section{
 			"A file that holds the process id while the server runs."},
 	}},
 	persistenceSection,
+	tiersSection,
 	replicationSection,
 	clusterSection,
 	{"Memory", []row{

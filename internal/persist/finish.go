@@ -62,5 +62,7 @@ func (m *Manager) Close() {
 	defer m.job.Unlock()
 	m.closed = true
 	m.stopLog()
+	m.dirMu.Lock()
+	defer m.dirMu.Unlock()
 	m.unlockDir()
 }

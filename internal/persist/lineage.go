@@ -1,7 +1,6 @@
 package persist
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -69,23 +68,44 @@ func (m *Manager) readRange(path string, start, end int64) ([]byte, error) {
 	return part, err
 }
 
-var errFirstKey = errors.New("reached the first key")
-
 // readAux returns the fields at the start of an RDB file, or none for any other file.
 // Damage is reported when the file is loaded.
 func (m *Manager) readAux(path string, size int64) (map[string]string, error) {
-	const headLen = 64 << 10
-	head, err := m.readRange(path, 0, min(size, headLen))
+	aux, _, err := m.readAuxChecked(path, size)
+	return aux, err
+}
+
+var errLongField = errors.New("an auxiliary field is too long")
+
+// readAuxChecked tells a disk that fails from a file that is damaged, and so may have more fields.
+func (m *Manager) readAuxChecked(path string, size int64) (aux map[string]string, damage, err error) {
+	file, err := m.FS.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	aux := map[string]string{}
-	_, _ = rdb.Read(bytes.NewReader(head), rdb.Options{
+	defer file.Close()
+	in := &faultKeeper{Reader: io.NewSectionReader(file, 0, size)}
+	aux = map[string]string{}
+	_, damage = rdb.Read(in, rdb.Options{
 		Settings: m.Settings.Get(),
-		Admit:    func(int) error { return errFirstKey },
+		Admit:    func(int) error { return errLongField },
 		Aux:      func(name, value string) { aux[name] = value },
-	}, func(rdb.Entry) error { return errFirstKey })
-	return aux, nil
+	}, nil)
+	return aux, damage, in.fault
+}
+
+// A faultKeeper remembers an error other than the end of its input.
+type faultKeeper struct {
+	io.Reader
+	fault error
+}
+
+func (k *faultKeeper) Read(p []byte) (int, error) {
+	n, err := k.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		k.fault = err
+	}
+	return n, err
 }
 
 func (d *dump) fingerprint() string {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/rdb"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 func (m *Manager) loadDump(ctx context.Context, d *dump) (source, error) {
 	m.beginLoad(d.size)
 	err := m.withFile(ctx, d.path, func(file io.ReaderAt) error {
-		_, err := m.loadRDB(m.Store, io.NewSectionReader(file, 0, d.size), m.Store.Clock().UnixMilli(), m.reportSkipped)
+		_, err := m.loadRDB(m.Store, io.NewSectionReader(file, 0, d.size), m.Store.Clock().UnixMilli(), m.ownFile())
 		return err
 	})
 	return source{path: d.path}, err
@@ -69,7 +71,7 @@ func (m *Manager) loadPart(ctx context.Context, store *keyspace.Store, file io.R
 	}
 	if part.Base && (strings.HasSuffix(part.Path, ".rdb") || n == 1 && first[0] != '*' && first[0] != '#') {
 		// Later commands saw even the keys that have expired by now.
-		if whole, err = m.loadRDB(store, io.NewSectionReader(file, 0, part.Size), 0, m.reportSkipped); err != nil {
+		if whole, err = m.loadRDB(store, io.NewSectionReader(file, 0, part.Size), 0, m.ownFile()); err != nil {
 			return 0, err
 		}
 	}
@@ -88,14 +90,26 @@ func (m *Manager) loadPart(ctx context.Context, store *keyspace.Store, file io.R
 	})
 }
 
+// ownFile returns the options for a file that this server may have written.
+func (m *Manager) ownFile() rdb.Options {
+	return rdb.Options{Aux: m.reportSkipped, ColdFile: m.namedColdFile, ThawCold: m.Settings.Get().ColdAfter == 0}
+}
+
 // loadRDB leaves out keys that expired before now.
-func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, aux func(name, value string)) (consumed int64, err error) {
+func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, options rdb.Options) (consumed int64, err error) {
 	tx, all := store.NewLocker(), store.AllShards()
 	tx.Mode = keyspace.Replay
 	tx.Lock(all)
 	defer tx.Unlock()
 	loaded := 0
-	options := rdb.Options{Settings: m.Settings.Get(), Admit: tx.ReserveUpTo, Aux: aux, Library: m.libraryLoader(tx)}
+	options.Settings, options.Admit, options.Library = m.Settings.Get(), tx.ReserveUpTo, m.libraryLoader(tx)
+	aux, made := options.Aux, tx.Now()
+	options.Aux = func(name, value string) {
+		if seconds, err := strconv.ParseInt(value, 10, 40); name == auxTime && err == nil {
+			made = min(made, 1000*(seconds+1))
+		}
+		aux(name, value)
+	}
 	consumed, err = rdb.Read(in, options, func(e rdb.Entry) error {
 		if err := m.checkDatabase(e); err != nil {
 			return err
@@ -103,11 +117,15 @@ func (m *Manager) loadRDB(store *keyspace.Store, in io.Reader, now int64, aux fu
 			m.update(func(status *Status) { status.ExpiredKeys++ })
 			return nil
 		}
+		if bits, ok := e.Item.Object.(str.String); ok {
+			bits.SetWriteTime(made - 1000*e.Idle)
+		}
 		if tx.DB = e.DB; !tx.Load(store.Key(e.Key), e.Item) {
 			return fmt.Errorf("key %.100q is there twice", e.Key)
 		}
 		if loaded++; loaded%keysPerLock == 0 || e.Item.Object != nil && e.Item.Object.Size() > memory.SmallAllocation {
 			tx.Unlock()
+			tx.FreezeFor(memory.Write, 0)
 			tx.Lock(all)
 		} else if e.Item.Object != nil {
 			tx.Settle()
@@ -139,6 +157,9 @@ func (m *Manager) withFile(ctx context.Context, path string, load func(io.Reader
 	if err := load(m.watch(ctx, path, file)); err != nil {
 		if errors.Is(err, memory.ErrFull) {
 			err = fmt.Errorf("%w: the data does not fit in this machine's or container's memory", err)
+			if names, _ := m.cold.files.List(m.Settings.Get().Dir); len(names) > 0 && m.Settings.Get().ColdAfter == 0 {
+				err = fmt.Errorf("%w, because its cold bitmaps must come back: set cold-after to leave them on disk", err)
+			}
 		}
 		return fmt.Errorf("cannot load %s: %w", path, err)
 	}

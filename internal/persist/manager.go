@@ -18,6 +18,7 @@ import (
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/config"
 	"github.com/bitloom/bitloom/internal/persist/aof"
+	"github.com/bitloom/bitloom/internal/persist/cold"
 	"github.com/bitloom/bitloom/internal/persist/disk"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -47,12 +48,15 @@ type Manager struct {
 	logFailure, saveFailure atomic.Pointer[error]
 
 	// job is held by whoever reads a snapshot, or starts or stops the log.
-	job     sync.Mutex
-	closed  bool
+	job    sync.Mutex
+	closed bool
+	abort  context.CancelFunc
+	jobs   context.Context // ends when snapshots are no longer wanted
+
+	dirMu   sync.Mutex
 	dirLock io.Closer
 	dir     string // the one that is locked
-	abort   context.CancelFunc
-	jobs    context.Context // ends when snapshots are no longer wanted
+	cold    coldState
 
 	mu     sync.Mutex
 	status Status
@@ -72,6 +76,8 @@ func New(o Options) *Manager {
 	m.jobs, m.abort = context.WithCancel(context.Background())
 	m.status.Save.LastSuccess = time.Now()
 	m.loading.Store(true)
+	m.cold.files = cold.NewFiles(o.FS, int(min(o.Store.Budget.Machine()/bufferShare, maxBufferSize)))
+	o.Store.SetFreezer(m)
 	o.Settings.OnChange(m.apply)
 	return m
 }
@@ -80,7 +86,7 @@ func (m *Manager) apply(s *config.Settings) error {
 	if s.Dir != m.Settings.Get().Dir && (m.running.Load() != nil || m.Loading() || m.Status().Rewrite.Running) {
 		return errors.New("turn appendonly off before changing dir")
 	}
-	return nil
+	return m.applyToTiers(s)
 }
 
 // Loading reports whether the keyspace is still incomplete.
@@ -167,6 +173,8 @@ func (m *Manager) dumpPath() string {
 // lockDir is put off until files are used, so that servers that have none can share
 // a working directory.
 func (m *Manager) lockDir() error {
+	m.dirMu.Lock()
+	defer m.dirMu.Unlock()
 	dir := m.Settings.Get().Dir
 	if m.dirLock != nil && dir == m.dir {
 		return nil
@@ -179,6 +187,7 @@ func (m *Manager) lockDir() error {
 	return err
 }
 
+// unlockDir needs dirMu.
 func (m *Manager) unlockDir() {
 	if m.dirLock != nil {
 		_ = m.dirLock.Close()

@@ -13,10 +13,10 @@ import (
 // Install or to Discard, even after an error. It returns the snapshot's length.
 func (m *Manager) Stage(in io.Reader, aux func(name, value string)) (staged *keyspace.Store, length int64, err error) {
 	staged = m.Store.Staging()
-	length, err = m.loadRDB(staged, in, 0, func(name, value string) { // keys expire when the primary says so
+	length, err = m.loadRDB(staged, in, 0, rdb.Options{Aux: func(name, value string) { // keys expire when the primary says so
 		m.reportSkipped(name, value)
 		aux(name, value)
-	})
+	}})
 	return staged, length, err
 }
 

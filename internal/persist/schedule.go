@@ -12,13 +12,14 @@ import (
 
 const tick = 100 * time.Millisecond
 
-// Run does the background work until ctx ends: it syncs the log, and saves and
-// rewrites when they are due.
+// Run does the background work until ctx ends: it syncs the log, and saves,
+// rewrites and moves bitmaps between tiers when they are due.
 func (m *Manager) Run(ctx context.Context) {
 	var loops sync.WaitGroup
 	loops.Go(func() { sched.Every(ctx, tick, m.RetryLog) })
 	loops.Go(func() { sched.Every(ctx, time.Second, m.SyncLog) })
 	loops.Go(func() { sched.Every(ctx, tick, m.RunDueJob) })
+	loops.Go(func() { m.runTiers(ctx) })
 	<-ctx.Done()
 	m.interruptJob()
 	m.closed = true

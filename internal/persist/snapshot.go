@@ -3,6 +3,7 @@ package persist
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/library"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 // syncEvery keeps a snapshot from piling up unwritten pages, which the log's next
@@ -26,8 +28,10 @@ type snapshot struct {
 	taken          time.Time
 	changes, data  int64
 	compress, torn bool
-	counts         [][2]int // of keys and of expiring keys, by database
-	libraries      []string // their sources
+	// now is the store's time, if the ages of bitmaps matter.
+	now       int64
+	counts    [][2]int // of keys and of expiring keys, by database
+	libraries []string // their sources
 }
 
 // capture needs every shard.
@@ -36,6 +40,9 @@ func (m *Manager) capture(tx *keyspace.Tx) *snapshot {
 	s := &snapshot{Snapshot: tx.Databases().Snapshot(), taken: time.Now(), changes: tx.Databases().Stats().Changes, data: store.Budget.Data()}
 	s.compress, s.torn = m.Settings.Get().Compression, store.Torn() || store.Damaged()
 	s.libraries = library.Sources(store.Libraries().All())
+	if m.Settings.Get().ColdAfter > 0 {
+		s.now = tx.Now()
+	}
 	for db := range store.Databases {
 		count := tx.Databases().Count(db)
 		s.counts = append(s.counts, [2]int{int(count.Keys), int(count.Expiring)})
@@ -67,7 +74,12 @@ func (s *snapshot) encode(out io.Writer, format codec.Format, fields map[string]
 		}
 		w.SelectDB(db, count[0], count[1])
 		s.Drain(db, func(name []byte, item keyspace.Item) bool {
-			err = w.Write(name, item)
+			if bits, ok := item.Object.(str.String); ok && s.now != 0 && bits.WriteTime() != 0 && (format.NamesCold || format.Compact) {
+				w.SetIdle((s.now - bits.WriteTime()) / 1000)
+			}
+			if err = w.Write(name, item); err != nil {
+				err = fmt.Errorf("key %.100q: %w", name, err)
+			}
 			return err == nil
 		})
 		if err != nil {
@@ -83,10 +95,12 @@ func (m *Manager) writerOf(s *snapshot, aux map[string]string) func(disk.File) e
 		survey := s.survey()
 		format := survey.Own(s.data)
 		m.update(func(status *Status) {
-			status.Compact, status.Dicts, status.Windows = format.Compact, survey.Dicts, survey.Windows
+			status.Compact, status.Dicts, status.Windows = format.Compact || len(survey.ColdFiles) > 0, survey.Dicts, survey.Windows
 		})
 		paced := &pacedFile{ctx: m.jobs, file: file}
-		return errors.Join(s.encode(paced, format, aux), paced.awaitSync())
+		fields := coldAux(survey.ColdFiles)
+		maps.Copy(fields, aux)
+		return errors.Join(s.encode(paced, format, fields), paced.awaitSync())
 	}
 }
 

@@ -83,7 +83,7 @@ func (m *Manager) check(in io.Reader) (length int64, err error) {
 	}
 	return rdb.Read(in, rdb.Options{Settings: m.Settings.Get(), Admit: admit}, func(e rdb.Entry) error {
 		if needed += keyOverhead + len(e.Key) + len(e.Item.Bytes); e.Item.Object != nil {
-			needed += e.Item.Object.Size()
+			needed += m.Store.LeastSize(e.Item.Object)
 		}
 		if building = 0; !fits(needed) {
 			return memory.ErrFull

@@ -22,6 +22,9 @@ func (m *Manager) Load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := m.adoptColdFiles(d != nil || len(log) > 0); err != nil {
+		return err
+	}
 	found, err := m.loadNewest(ctx, d, log)
 	if err != nil {
 		return err
@@ -40,7 +43,7 @@ func (m *Manager) Load(ctx context.Context) error {
 			return err
 		}
 		if len(log) > 0 && log[0].Seq == 0 { // Redis 6 would load its single file, which is now out of date
-			_ = m.setAside(log[0].Path) // it may be a mount point
+			_ = m.setAside(log[0].Path, supersededLog) // it may be a mount point
 		}
 	}
 	m.loading.Store(false)
@@ -56,7 +59,7 @@ func (m *Manager) findFiles() (d *dump, log aof.Manifest, err error) {
 		return errors.Join(dumpErr, logErr)
 	}
 	s := m.Settings.Get()
-	if look() == nil && d == nil && len(log) == 0 && !s.AppendOnly() && len(s.SavePoints) == 0 {
+	if look() == nil && d == nil && len(log) == 0 && !s.AppendOnly() && len(s.SavePoints) == 0 && s.ColdAfter == 0 {
 		return nil, nil, nil
 	}
 	if err := m.lockDir(); err != nil {
@@ -153,7 +156,7 @@ func (m *Manager) neverHeldData(log aof.Manifest) (unused bool) {
 // that it covers the snapshot.
 func (m *Manager) openLog(found source) error {
 	if found.unrelatedLog {
-		if err := m.setAside(m.logDir().Path); err != nil {
+		if err := m.setAside(m.logDir().Path, supersededLog); err != nil {
 			return err
 		}
 	}
@@ -169,14 +172,16 @@ func (m *Manager) openLog(found source) error {
 	return err
 }
 
-// setAside keeps a log, if there is one at path, under a name that no server loads.
-func (m *Manager) setAside(path string) error {
+const supersededLog = "a superseded append-only log"
+
+// setAside keeps what is at path, if anything, under a name that no server loads.
+func (m *Manager) setAside(path, what string) error {
 	aside := path + time.Now().Format("-superseded-20060102-150405")
 	err := m.FS.Rename(path, aside)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err == nil {
-		m.Log.Warn("Keeping a superseded append-only log under another name", "path", aside)
+		m.Log.Warn("Keeping "+what+" under another name", "path", aside)
 	}
 	return err
 }

@@ -7,10 +7,12 @@ type Status struct {
 	Save, Rewrite Job
 	// SavedChanges is the keyspace's count of changes as of the last snapshot.
 	SavedChanges int64
-	// Compact means that the last file holds sparse bitmaps in a form that Redis cannot load.
+	// Compact means that the last file holds sparse or cold bitmaps in a form that Redis cannot load.
 	Compact bool
 	// Dicts and Windows count its dictionaries of ids and its Bloom filters with a window, which Redis cannot load either.
 	Dicts, Windows int
+
+	Tiers TierStatus
 
 	LoadStarted            time.Time
 	LoadedBytes, LoadBytes int64

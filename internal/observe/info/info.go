@@ -18,6 +18,7 @@ import (
 	"github.com/bitloom/bitloom/internal/observe/clients"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/replication"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
@@ -161,6 +162,12 @@ func (r *report) persistence() {
 	r.add("rdb_compact_bitmaps", bit(s.Compact))
 	r.add("rdb_id_dictionaries", s.Dicts)
 	r.add("rdb_windowed_filters", s.Windows)
+	for tier := range keyspace.Tiers {
+		r.add("bitmaps_"+tier.String(), s.Tiers.Bitmaps[tier])
+		r.add("bitmaps_"+tier.String()+"_memory", s.Tiers.Memory[tier])
+	}
+	r.add("bitmaps_cold_disk", s.Tiers.ColdBytes)
+	r.add("cold_status", outcome(s.Tiers.Trouble == nil))
 	r.add("aof_enabled", bit(s.LogOn))
 	r.add("aof_rewrite_in_progress", bit(rewriting))
 	r.add("aof_rewrite_scheduled", bit(s.Rewrite.Scheduled && !rewriting))

@@ -43,6 +43,15 @@ var fromInfo = map[string]metric{
 	"aof_rewrite_in_progress":     gauge("log_rewrite_in_progress", "1 while the log is being rewritten."),
 	"aof_last_bgrewrite_status":   gauge("log_rewrite_ok", "0 if the last rewrite of the log failed."),
 
+	"bitmaps_hot":         gauge("bitmaps_hot", "Long strings that were written in the last ten seconds."),
+	"bitmaps_warm":        gauge("bitmaps_warm", "Other long strings that are wholly in memory."),
+	"bitmaps_cold":        gauge("bitmaps_cold", "Long strings that are on disk."),
+	"bitmaps_hot_memory":  gauge("bitmaps_hot_memory_bytes", "Memory that the hot ones hold."),
+	"bitmaps_warm_memory": gauge("bitmaps_warm_memory_bytes", "Memory that the warm ones hold."),
+	"bitmaps_cold_memory": gauge("bitmaps_cold_memory_bytes", "Memory that the cold ones still hold."),
+	"bitmaps_cold_disk":   gauge("bitmaps_cold_disk_bytes", "How much of the cold ones is on disk."),
+	"cold_status":         gauge("cold_ok", "0 while a bitmap cannot go cold or come back, or a cold file is missing."),
+
 	"role":                       gauge("primary", "1 on a primary and 0 on a replica."),
 	"connected_slaves":           gauge("connected_replicas", "Replicas that follow this server."),
 	"master_repl_offset":         gauge("replication_offset_bytes", "How far this server has come in the stream of writes."),
