@@ -32,7 +32,7 @@ type server struct {
 	*harness.Process
 	*harness.Client
 	t       *testing.T
-	group   cgroup
+	group   harness.Cgroup
 	limit   int
 	options harness.Options
 }
@@ -44,8 +44,11 @@ func start(t *testing.T, limit int, flags ...string) *server {
 
 func startIn(t *testing.T, dir string, limit int, flags ...string) *server {
 	t.Helper()
-	s := &server{t: t, group: newCgroup(t, limit), limit: limit, options: harness.BitloomOptions(t, flags...)}
-	s.options.Dir, s.options.Prefix = dir, s.group.prefix()
+	group, err := harness.NewCgroup(limit)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, group.Remove()) })
+	s := &server{t: t, group: group, limit: limit, options: harness.BitloomOptions(t, flags...)}
+	s.options.Dir, s.options.Prefix = dir, s.group.Prefix()
 	t.Cleanup(s.kill)
 	s.launch()
 	return s
@@ -66,7 +69,9 @@ func (s *server) kill() {
 	s.t.Helper()
 	s.Signal(os.Kill)
 	output, _ := s.Wait()
-	assert.Equal(s.t, "0", s.group.kills(s.t), "kills by the kernel")
+	kills, err := s.group.Kills()
+	require.NoError(s.t, err)
+	assert.Zero(s.t, kills, "kills by the kernel")
 	assert.NotRegexp(s.t, "fault|panic|fatal", output)
 	if s.t.Failed() {
 		s.t.Log(output)
