@@ -46,7 +46,11 @@ func play(t *testing.T, steps int, step func(*duel)) {
 
 func playAgainst(t *testing.T, redis *harness.Process, rounds uint64, steps int, step func(*duel)) {
 	t.Helper()
-	bitloom := harness.Bitloom(t)
+	playBetween(t, harness.Bitloom(t), redis, rounds, steps, step)
+}
+
+func playBetween(t *testing.T, bitloom, redis *harness.Process, rounds uint64, steps int, step func(*duel)) {
+	t.Helper()
 	for round := range rounds {
 		for _, protocol := range harness.Protocols {
 			seed := seeded.Seed(t) + round

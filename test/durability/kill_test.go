@@ -122,8 +122,20 @@ func listens(addr string) bool {
 
 func TestKillsLoseNoAcknowledgedWriteAndSplitNoTransaction(t *testing.T) {
 	t.Parallel()
+	killAgainAndAgain(t, *kills)
+}
+
+func TestKillsLoseNothingWhileBitmapsMoveBetweenTiers(t *testing.T) {
+	t.Parallel()
+	s := killAgainAndAgain(t, (*kills+1)/2, "--cold-after", "1ms", "--cold-min-size", "0")
+	harness.Await(t, "the writers' bitmaps to be cold", func() bool { return s.InfoInt("bitmaps_cold") > 1 })
+}
+
+// killAgainAndAgain returns a client of the last server.
+func killAgainAndAgain(t *testing.T, kills int, flags ...string) *harness.Client {
+	t.Helper()
 	dir, random := t.TempDir(), seeded.Rand(t)
-	s, reference := start(t, dir), harness.Bitloom(t).Connect(t, harness.RESP2)
+	s, reference := start(t, dir, flags...), harness.Bitloom(t).Connect(t, harness.RESP2)
 	ballast := make([]byte, 4<<20) // so that saving takes long enough to be interrupted
 	_, _ = rand.NewChaCha8([32]byte{}).Read(ballast)
 	s.Do("SET", "ballast", string(ballast))
@@ -133,7 +145,7 @@ func TestKillsLoseNoAcknowledgedWriteAndSplitNoTransaction(t *testing.T) {
 	for db := range writers {
 		writers[db] = &writer{seed: seeded.Seed(t), db: db}
 	}
-	for kill := range *kills {
+	for kill := range kills {
 		var clients sync.WaitGroup
 		watcher := s.Connect(t, harness.RESP2)
 		before := stepsIn(watcher, writers)
@@ -155,14 +167,14 @@ func TestKillsLoseNoAcknowledgedWriteAndSplitNoTransaction(t *testing.T) {
 			interrupted["rewrites"]++
 		}
 		if random.IntN(4) == 0 {
-			starting := launch(t, dir)
+			starting := launch(t, dir, flags...)
 			harness.Await(t, "the server to listen", func() bool { return listens(starting.Addr) })
 			time.Sleep(time.Duration(random.IntN(30_000)) * time.Microsecond)
 			starting.kill()
 			interrupted["start-ups"]++
 		}
 
-		s = start(t, dir)
+		s = start(t, dir, flags...)
 		for _, w := range writers {
 			w.catchUp(t, s.Client, reference)
 		}
@@ -173,5 +185,6 @@ func TestKillsLoseNoAcknowledgedWriteAndSplitNoTransaction(t *testing.T) {
 		steps = append(steps, w.acknowledged)
 	}
 	require.Positive(t, slices.Max(steps))
-	t.Logf("%d kills; acknowledged steps: %v; interrupted: %v", *kills, steps, interrupted)
+	t.Logf("%d kills; acknowledged steps: %v; interrupted: %v", kills, steps, interrupted)
+	return s.Client
 }
