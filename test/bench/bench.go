@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 // A bench runs rows.
@@ -22,6 +24,11 @@ func (b bench) obstacle(r row) string {
 	}
 	if r.rival == duckDB && !hasDuckDB() {
 		return "needs duckdb"
+	}
+	if r.ownLimit > 0 {
+		if group, err := harness.NewCgroup(r.ownLimit); err != nil || group.Remove() != nil {
+			return "needs the right to make a cgroup"
+		}
 	}
 	if r.peerBytes > memoryBytes("MemAvailable") {
 		return fmt.Sprintf("a peer needs %d GiB of free memory", r.peerBytes>>30)
@@ -54,7 +61,17 @@ func (b bench) run(rows []row) ([]outcome, error) {
 	}
 	h := heat{rows: rows, cores: cores, rounds: b.rounds, outcomes: make([]outcome, len(rows)), lap: time.Now()}
 	h.setup = encodeAll(rows[len(rows)-1].setup)
-	entrants := b.entrants(first)
+	entrants := slices.Clone(b.entrants(first))
+	ours := &entrants[0].options
+	ours.Args = slices.Concat(ours.Args, first.ownArgs)
+	if first.ownLimit > 0 {
+		group, err := harness.NewCgroup(first.ownLimit)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = group.Remove() }()
+		ours.Prefix = group.Prefix()
+	}
 	together := len(entrants)
 	if first.measure.alone {
 		together = 1

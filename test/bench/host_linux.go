@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/bitloom/bitloom/test/harness"
@@ -19,3 +21,6 @@ func allowedCores() ([]int, error) {
 	}
 	return cores, err
 }
+
+// uncache drops a file from the page cache.
+func uncache(file *os.File) error { return unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED) }

@@ -54,21 +54,11 @@ func takeLoadTime(s *server, work *script) (got sample, err error) {
 	}
 	options := s.options
 	options.Args = slices.Concat(options.Args, []string{"--dir", dir})
-
-	start := time.Now()
-	twin, err := harness.Start(options)
+	twin, got, err := timeStart(options)
 	if err != nil {
 		return sample{}, err
 	}
 	defer func() { err = errors.Join(err, twin.Stop()) }()
-	if err := (&server{Process: twin}).withConn(awaitLoaded); err != nil {
-		return sample{}, err
-	}
-	got.figure = time.Since(start).Seconds()
-	if got.cpu, err = cpuTime(twin.Pid()); err != nil {
-		return sample{}, err
-	}
-
 	saved, err1 := play(s.Addr, work)
 	loaded, err2 := play(twin.Addr, work)
 	if err = errors.Join(err1, err2); err == nil && saved.digest != loaded.digest {
@@ -76,6 +66,22 @@ func takeLoadTime(s *server, work *script) (got sample, err error) {
 	}
 	s.noteRound(work, loaded)
 	return got, err
+}
+
+// timeStart starts a server, and measures how long it takes to load its data.
+func timeStart(options harness.Options) (p *harness.Process, got sample, err error) {
+	start := time.Now()
+	if p, err = harness.Start(options); err != nil {
+		return nil, got, err
+	}
+	if err = (&server{Process: p}).withConn(awaitLoaded); err == nil {
+		got.figure = time.Since(start).Seconds()
+		got.cpu, err = cpuTime(p.Pid())
+	}
+	if err != nil {
+		return nil, got, errors.Join(err, p.Stop())
+	}
+	return p, got, nil
 }
 
 func awaitLoaded(conn *harness.Conn) error {
@@ -113,11 +119,11 @@ func takeStallWhileSaving(s *server, work *script) (sample, error) {
 func (s *server) saveUnder(work *script, watch func() error) (worst float64, err error) {
 	return s.worstLatency(work, func() error {
 		time.Sleep(10 * time.Millisecond) // so that writes are under way when a peer forks
-		return s.withConn(func(conn *harness.Conn) error { return saveInBackground(conn, watch) })
+		return s.withConn(func(conn *harness.Conn) error { return saveInBackground(conn, 100*time.Millisecond, watch) })
 	})
 }
 
-func saveInBackground(conn *harness.Conn, watch func() error) error {
+func saveInBackground(conn *harness.Conn, interval time.Duration, watch func() error) error {
 	before, err := persistenceInfo(conn)
 	if err == nil {
 		_, err = ask(conn, "BGSAVE")
@@ -125,7 +131,7 @@ func saveInBackground(conn *harness.Conn, watch func() error) error {
 	if err != nil {
 		return err
 	}
-	return await("BGSAVE to end", 100*time.Millisecond, func() (bool, error) {
+	return await("BGSAVE to end", interval, func() (bool, error) {
 		watchErr := watch()
 		info, err := persistenceInfo(conn)
 		ended := info["rdb_bgsave_in_progress"] == "0" && info["rdb_saves"] != before["rdb_saves"]

@@ -23,6 +23,8 @@ type row struct {
 	close    bool   // the servers differ by less than their rounds do
 
 	args      []string // more flags for every server
+	ownArgs   []string // more for Bitloom alone
+	ownLimit  int      // the memory of a cgroup that Bitloom alone runs in, if any
 	allCores  bool     // nothing is pinned; otherwise server and generator get a core each
 	filters   bool     // a peer needs RedisBloom
 	solo      bool     // no peer could hold the data
@@ -40,6 +42,7 @@ func sharing(rows ...row) []row {
 		setup = slices.Concat(setup, r.more)
 		r.leader, r.setup, r.args = first.name, setup, first.args
 		r.allCores, r.filters, r.solo, r.redisOnly = first.allCores, first.filters, first.solo, first.redisOnly
+		r.ownArgs, r.ownLimit = first.ownArgs, first.ownLimit
 	}
 	return rows
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func tierRows(s scale) []row {
-	return slices.Concat(warmMonth(s, 2, 0.30), warmMonth(s, 5, 0.50), warmMonth(s, 10, 0.75))
+	return slices.Concat(warmMonth(s, 2, 0.30), warmMonth(s, 5, 0.50), warmMonth(s, 10, 0.75), coldYears(s), coldRestart(s))
 }
 
 // warmMonth leaves the days alone for long enough to be packed. Resident memory is more than
@@ -42,4 +42,51 @@ func percentDays(days, percent, bits int) load {
 		}
 		p.send("SET", day(p.index), bitmap)
 	}}
+}
+
+const (
+	twoYears = 730
+	year     = 365
+)
+
+// twoColdYears is the row that stores the days.
+func twoColdYears(s scale, name string) row {
+	return row{
+		name: name, measure: loadDays(twoYears, s.of(100*million)), allCores: true,
+		ownArgs: []string{"--cold-after", "30d"}, ownLimit: max(s.of(1<<30), 128<<20),
+	}
+}
+
+func coldYears(s scale) []row {
+	first := twoColdYears(s, "Storing two years of 100 M users, 25 % full (9 GB), within 1 GiB")
+	first.solo = true
+	rolling := once(append(repeat(year, day, "BM.SERIES", year), "WINDOW", 30)...)
+	today := load{ops: 100_000, conns: 8, depth: 64, racy: true, op: func(p *pen) { p.send("SETBIT", "today", p.IntN(s.of(100*million)), 1) }}
+	return sharing(
+		first,
+		row{name: "A cold year's 30-day actives, against reading its files", work: rolling, measure: timesReading(year), goal: within(2), oneRound: true},
+		row{
+			name: "Pipelined SETBITs lost while days go cold", work: today,
+			measure: measure{quantity: size, unit: "%", take: takeLossWhileFreezing}, goal: within(10),
+		},
+	)
+}
+
+func coldRestart(s scale) []row {
+	const data = "two years, cold within 1 GiB and in Redis's memory"
+	first := twoColdYears(s, "Storing "+data)
+	first.redisOnly = true
+	rows := sharing(
+		first,
+		row{name: "BGSAVE of " + data, measure: measure{quantity: duration, take: takeBackgroundSave(twoYears)}, goal: atLeast(10), oneRound: true},
+		row{
+			name: "Restart with " + data, measure: measure{quantity: duration, take: takeRestart}, goal: atLeast(10), oneRound: true,
+			check: []load{each(twoYears, func(p *pen) { p.send("BITCOUNT", day(p.index), p.IntN(1000), -1) })},
+		},
+	)
+	rows[0].check, rows[1].check = []load{countDays(twoYears)}, []load{once("DBSIZE")}
+	for i := range rows {
+		rows[i].peerBytes = twoYears * s.of(100*million) / 7
+	}
+	return rows
 }

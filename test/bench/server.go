@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -20,11 +21,12 @@ type server struct {
 	*harness.Process
 	*result
 	options   harness.Options
-	idleBytes int64 // resident memory before any work
+	former    *harness.Process // before a restart; its directory is still in use
+	idleBytes int64            // resident memory before any work
 }
 
 func (c contender) start(cores []int, args []string) (*server, error) {
-	c.options.Prefix, c.options.Args = pinnedTo(cores), slices.Concat(args, c.options.Args)
+	c.options.Prefix, c.options.Args = slices.Concat(c.options.Prefix, pinnedTo(cores)), slices.Concat(args, c.options.Args)
 	process, err := harness.Start(c.options)
 	if err != nil {
 		return nil, err
@@ -39,6 +41,15 @@ func (c contender) start(cores []int, args []string) (*server, error) {
 
 // isBitloom tells the servers that have Bitloom's own commands from their peers.
 func (s *server) isBitloom() bool { return s.name == "Bitloom" || s.name == "Baseline" }
+
+// Stop ends the server, and removes its files.
+func (s *server) Stop() error {
+	err := s.Process.Stop()
+	if s.former != nil {
+		err = errors.Join(err, s.former.Stop())
+	}
+	return err
+}
 
 // settle waits, for a second at most, until the server is idle, and returns
 // its CPU time. Work that it puts off, such as garbage collection, is then
