@@ -40,6 +40,11 @@ func (b bench) entrants(r row) []contender {
 	if r.solo {
 		return b.contenders[:1]
 	}
+	if r.variant != nil {
+		with, without := b.contenders[0], b.contenders[0]
+		with.options.Args, without.name = slices.Concat(with.options.Args, r.variant), "without it"
+		return []contender{with, without}
+	}
 	if r.redisOnly {
 		return b.contenders[:2]
 	}

@@ -30,6 +30,7 @@ type row struct {
 	solo      bool     // no peer could hold the data
 	redisOnly bool     // other peers would take too long, or too much memory
 	rival     string   // if set, Bitloom is compared with what the measure does under this name, and with no peer
+	variant   []string // if set, Bitloom with these flags is compared with Bitloom without them, and with no peer
 	peerBytes int      // memory that must be free, if it is unusually much
 }
 
@@ -123,6 +124,7 @@ func allRows(s scale) []row {
 		under("Memory", memoryRows(s)),
 		under("Snapshots", snapshotRows(s)),
 		under("Replication", replicationRows(s)),
+		under("Cluster mode", clusterRows(s)),
 	)
 }
 
