@@ -1,4 +1,4 @@
-.PHONY: build dist test race invariants fuzz lint check docs bench pgo
+.PHONY: build dist test race invariants fuzz lint check docs bench pgo cluster
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/bitloom ./cmd/bitloom
@@ -20,6 +20,10 @@ dist:
 		rm -r dist/$$name; \
 	done
 	cd dist && $(SHA256) *.tar.gz > SHA256SUMS
+
+# Runs etcd and six nodes, on ports 7001 to 7008, until Ctrl-C. It needs etcd and redis-cli.
+cluster: build
+	examples/cluster/run.sh bin/bitloom bin/cluster
 
 test:
 	go test ./...

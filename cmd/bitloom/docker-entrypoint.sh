@@ -12,7 +12,7 @@ take_over() {
 	obstacle=$($to_redis find "$1/" -name lost+found -prune -o \( ! -readable -o ! -writable \) -print -quit 2>&1) || true
 	[ -n "$obstacle" ] || return 0
 	foreign=$(find "$1/" -mindepth 1 -maxdepth 1 ! -name '*.rdb' ! -name '*.aof' ! -name appendonlydir ! -name '*.acl' \
-		! -name 'redis*.conf' ! -name 'valkey*.conf' ! -name lost+found -print -quit) || true
+		! -name 'redis*.conf' ! -name 'valkey*.conf' ! -name '*nodes*.conf*' ! -name lost+found -print -quit) || true
 	if [ -n "$foreign" ]; then
 		echo "Leaving the owner of $1 alone, because it also holds $foreign. Let uid 999 write there, or run as its owner." >&2
 	elif ! find "$1/" -name lost+found -prune -o ! -user redis -execdir chown --no-dereference redis:redis {} +; then

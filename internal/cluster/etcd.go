@@ -20,7 +20,10 @@ import (
 
 const dialTimeout = 3 * time.Second
 
-var errNoEtcd = errors.New("this node has no cluster-etcd, so it is a cluster of its own")
+var (
+	errNoEtcd   = errors.New("this node has no cluster-etcd, so it is a cluster of its own")
+	errNotAsked = errors.New("etcd has not answered yet")
+)
 
 // An etcd is a node's connection to it, which is made at first use so that start-up never waits.
 type etcd struct {
@@ -44,6 +47,7 @@ func newEtcd(s *config.Settings) (*etcd, error) {
 		return nil, err
 	}
 	e := &etcd{prefix: "/bitloom/" + s.ClusterName + "/"}
+	e.trouble.Store(&errNotAsked)
 	// gRPC would wait up to two minutes between attempts, long after etcd has returned.
 	retry := backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}
 	e.config = clientv3.Config{
@@ -134,7 +138,7 @@ func (n *Node) setTrouble(err error) {
 	switch {
 	case err != nil && (before == nil || before.Error() != err.Error()):
 		n.Log.Error("The cluster's map cannot be read or changed", "cause", err)
-	case err == nil && before != nil:
+	case err == nil && before != nil && !errors.Is(before, errNotAsked):
 		n.Log.Info("In touch with etcd again")
 		if stop := n.etcd.stopWatch.Load(); stop != nil { // it may wait for a revision that a restored etcd lacks
 			(*stop)()

@@ -1,28 +1,17 @@
 package replication
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/test/harness"
 )
 
-// identity returns a file with a new key and its certificate, which names no host.
+// identity returns a file with a new key and its certificate, which names another host.
 func identity(t *testing.T) string {
 	t.Helper()
-	public, private, _ := ed25519.GenerateKey(nil)
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour)}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	require.NoError(t, err)
-	key, _ := x509.MarshalPKCS8PrivateKey(private)
-	return configFile(t, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))+
-		string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
+	return configFile(t, string(harness.SelfSigned(t, "elsewhere")))
 }
 
 func TestALinkOverTLSNeedsEachEndToTrustTheOther(t *testing.T) {
