@@ -45,6 +45,8 @@ func (n *Node) follow(v *View) {
 	if !v.Leads {
 		id = v.Shard.Primary
 		address = v.Members[id].Address(n.Settings.Get().TLSToPeers())
+	} else if v.Shard.Source != nil {
+		address = *v.Shard.Source
 	}
 	if address != n.followed || id != n.followedID {
 		n.followed, n.followedID = address, id

@@ -45,6 +45,8 @@ type Shard struct {
 	Epoch    int64    `json:"epoch"`
 	Replicas []string `json:"replicas,omitempty"`
 	Slots    Slots    `json:"slots"`
+	// Source is the primary of another cluster that the shard is being imported from. Meanwhile it takes no writes.
+	Source *config.Address `json:"source,omitempty"`
 }
 
 // Address returns the member's TLS or plain address, or the only one that it has.

@@ -33,6 +33,8 @@ type Options struct {
 	Log         *slog.Logger
 	// Reroute wakes the clients that wait for keys which the node no longer serves.
 	Reroute func()
+	// CountParts is the other end of BM.ACROSS.
+	CountParts func(*command.Call) error
 }
 
 // A Node is a server's part in a cluster.
@@ -49,6 +51,7 @@ type Node struct {
 	etcd                      *etcd       // nil without cluster-etcd
 	attendance                attendance
 	peers                     peers
+	idle                      idleConns
 	outboxes                  outboxes
 
 	// joining keeps a map of the node's own from changing while it is merged into the shared one.

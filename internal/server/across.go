@@ -9,7 +9,11 @@ import (
 )
 
 func (s *Server) across() *across.Server {
-	return &across.Server{Store: s.store, Settings: s.settings, Host: partHost{server: s}}
+	a := &across.Server{Store: s.store, Settings: s.settings, Host: partHost{server: s}}
+	if s.cluster != nil {
+		a.Cluster, s.cluster.CountParts = s.cluster, a.CountForPeer
+	}
+	return a
 }
 
 // A partHost holds the parts of BM.ACROSS to the same conditions as clients' commands.

@@ -15,10 +15,11 @@ import (
 	"github.com/bitloom/bitloom/internal/tools/export"
 	"github.com/bitloom/bitloom/internal/tools/importer"
 	"github.com/bitloom/bitloom/internal/tools/report"
+	"github.com/bitloom/bitloom/internal/tools/takeover"
 	"github.com/bitloom/bitloom/internal/tools/verify"
 )
 
-var all = []cli.Tool{importer.Tool, export.Tool, archive.Archive, archive.Restore, report.Tool, dashboard.Tool, demo.Tool, verify.Tool}
+var all = []cli.Tool{importer.Tool, export.Tool, archive.Archive, archive.Restore, report.Tool, dashboard.Tool, demo.Tool, verify.Tool, takeover.Tool}
 
 // Find returns the subcommand with a name.
 func Find(name string) (cli.Tool, bool) {

@@ -38,6 +38,8 @@ type Server struct {
 	Settings *config.Live
 	// Host stands in for a connection in the parts' sessions. Many goroutines use it at once.
 	Host dispatch.Host
+	// Cluster is nil outside cluster mode.
+	Cluster Cluster
 }
 
 // Family returns the command.
@@ -49,18 +51,11 @@ func (s *Server) Family() command.Family {
 }
 
 func (s *Server) across(c *command.Call) error {
-	parts := readRange(&c.Args)
-	j, err := s.newJob(c, parts)
+	j, err := s.newJob(c, readRange(&c.Args))
 	if err != nil {
 		return err
 	}
-	return j.start(c, func(ctx context.Context) error {
-		moved, err := j.runHere(ctx, parts)
-		if err == nil && len(moved) > 0 {
-			return command.Errorf("ERR part %d is on another node, and only this node's parts can be counted", moved[0])
-		}
-		return err
-	}, j.total.reply)
+	return j.start(c, j.runEverywhere, j.total.reply)
 }
 
 // start parks the client while work runs, and then replies.

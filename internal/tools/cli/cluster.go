@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -34,6 +35,16 @@ func newClusterClient(o *redis.Options, readTimeout time.Duration) *redis.Cluste
 func (s *Server) Clustered() bool {
 	_, clustered := s.UniversalClient.(*redis.ClusterClient)
 	return clustered
+}
+
+// Node returns a client of the node at an address, or with none, of the URL's. Only one goroutine may call it.
+func (s *Server) Node(address string) *redis.Client {
+	options := s.options
+	options.Addr = cmp.Or(address, options.Addr)
+	if s.nodes[options.Addr] == nil {
+		s.nodes[options.Addr] = redis.NewClient(&options)
+	}
+	return s.nodes[options.Addr]
 }
 
 // TagOf returns the hash tag, if one is needed, that lets another key be used together with this one.

@@ -28,6 +28,9 @@ type Server struct {
 	URL     string // with any password masked
 	// NamesDB tells a URL that asks for database 0 from one that asks for none.
 	NamesDB bool
+
+	options redis.Options
+	nodes   map[string]*redis.Client
 }
 
 // Connect reaches the server whose URL was given to an option.
@@ -48,12 +51,16 @@ func Connect(ctx context.Context, option, address string) (*Server, error) {
 	options.MaxRetries = -1 // a command whose reply was lost may have run
 	options.ReadTimeout = cmp.Or(options.ReadTimeout, time.Minute)
 	logging.Disable()
+	if options.TLSConfig != nil { // so that each node of a cluster is checked against its own name
+		options.TLSConfig.ServerName = ""
+	}
+	given := *options
 	client := redis.NewClient(options)
 	if err := client.Ping(ctx).Err(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot use the server at %s: %w", options.Addr, err), client.Close())
 	}
 	namesDB := parsed.Query().Has("db") || parsed.Scheme != "unix" && strings.Trim(parsed.Path, "/") != ""
-	s := &Server{UniversalClient: client, Patient: client.WithTimeout(patience), URL: parsed.Redacted(), NamesDB: namesDB}
+	s := &Server{UniversalClient: client, Patient: client.WithTimeout(patience), URL: parsed.Redacted(), NamesDB: namesDB, options: given, nodes: map[string]*redis.Client{}}
 	if !isNode(ctx, client) {
 		return s, nil
 	}
@@ -64,6 +71,9 @@ func Connect(ctx context.Context, option, address string) (*Server, error) {
 // Close ends all connections.
 func (s *Server) Close() {
 	_, _ = s.UniversalClient.Close(), s.Patient.Close() // they may share theirs
+	for _, node := range s.nodes {
+		_ = node.Close()
+	}
 }
 
 // Command returns the words of a command that ends in many items. It points

@@ -22,6 +22,8 @@ import (
 	"github.com/bitloom/bitloom/internal/tools/cli"
 )
 
+const defaultWait = 2 * time.Second
+
 // Tool is the subcommand.
 var Tool = cli.Tool{
 	Name:    "verify",
@@ -42,7 +44,7 @@ and 3 if keys are only unsettled or unchecked.`,
 		var o options
 		flags.StringVar(&o.against, "against", "", "the other server's `URL`")
 		flags.StringVar(&o.pattern, "match", "*", "the keys to compare, as a `PATTERN` of SCAN's")
-		flags.DurationVar(&o.wait, "wait", 2*time.Second, "the longest `TIME` between a write reaching one server and the other")
+		flags.DurationVar(&o.wait, "wait", defaultWait, "the longest `TIME` between a write reaching one server and the other")
 		flags.DurationVar(&o.slack, "slack", 0, "the `TIME` by which expiry may differ, if a client writes to both servers")
 		flags.DurationVar(&o.pause, "pause", 0, "the `TIME` for which a primary may be made to hold its writes, to decide busy keys")
 		return o.run
@@ -63,6 +65,19 @@ func (o *options) run(ctx context.Context, a *cli.Server, _ []string) error {
 		return err
 	}
 	defer b.Close()
+	return o.compareAll(ctx, a, b)
+}
+
+// FindDifferences compares as the subcommand does by default, but does not fail for keys that it cannot confirm.
+func FindDifferences(ctx context.Context, a, b *cli.Server) error {
+	o := options{pattern: "*", wait: defaultWait}
+	if err := o.compareAll(ctx, a, b); !errors.Is(err, unconfirmedError{}) {
+		return err
+	}
+	return nil
+}
+
+func (o *options) compareAll(ctx context.Context, a, b *cli.Server) error {
 	primariesA, errA := a.Primaries(ctx)
 	primariesB, errB := b.Primaries(ctx)
 	if err := cmp.Or(errA, errB); err != nil {
