@@ -21,6 +21,9 @@ func (n *Node) adopt(m *Map, revision int64) {
 	v := newView(m, n.ID, revision)
 	if v.Shared() && !old.Shared() {
 		n.Log.Info("Joined a cluster", "id", n.ID, "nodes", len(v.Members))
+		n.attendance.host.CompareAndSwap(nil, new(v.Members[n.ID].Host)) // after a crash in the middle of joining
+	}
+	if v.Shared() || v.Shard.Slots.Len() > 0 {
 		n.holdsCopy.Store(false)
 	}
 	// A node takes writes only while both its view and its role allow them. It must also not

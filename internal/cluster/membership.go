@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,7 +80,7 @@ func (n *Node) join(ctx context.Context, local net.Addr, invite func() error) er
 	}
 	if own := n.View(); !own.Shared() {
 		n.attendance.host.Store(new(hostOf(local)))
-		if err := n.checkJoin(own, shared); err != nil {
+		if err := cmp.Or(n.checkOnlyHolder(ctx), n.checkJoin(own, shared)); err != nil {
 			return err
 		}
 	}

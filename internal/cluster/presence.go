@@ -158,8 +158,11 @@ func (n *Node) takeAttendance(ctx context.Context) {
 // checkOnlyHolder keeps a server that was started on a copy of a node's directory from becoming that node.
 func (n *Node) checkOnlyHolder(ctx context.Context) error {
 	nodes, err := n.present(ctx)
-	if holder := nodes[n.ID]; holder != nil && holder.Address(false) != n.address().Address(false) {
-		return fmt.Errorf("the server at %s has this node's id: if this directory is a copy, remove %s", holder.Address(false), n.path)
+	n.attendance.mu.Lock()
+	defer n.attendance.mu.Unlock()
+	holder := nodes[n.ID]
+	if holder != nil && holder.Address(false) != n.address().Address(false) && holder.Member != n.attendance.published.Member {
+		return fmt.Errorf("the server at %s has this node's id: each node needs a directory of its own, and no copy of %s", holder.Address(false), n.path)
 	}
 	return err
 }

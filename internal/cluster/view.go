@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/command"
@@ -9,7 +10,7 @@ import (
 	"github.com/bitloom/bitloom/internal/dispatch"
 )
 
-// A View is a Map as one node sees it. It never changes.
+// A View is a Map as one node sees it. What it exports never changes.
 type View struct {
 	*Map
 	// Revision is etcd's for the map, or zero if it does not come from there.
@@ -26,6 +27,8 @@ type View struct {
 	covered bool // every slot has an owner
 	// unconfirmed is set from a member's start until etcd has been read, because its role may have changed.
 	unconfirmed bool
+	// linked is set once a replica has been seen with its link up.
+	linked atomic.Bool
 }
 
 func newView(m *Map, self string, revision int64) *View {
@@ -57,7 +60,7 @@ func (r *router) Route(slot int, access dispatch.Access) error {
 	if v.unconfirmed {
 		return r.Refusal()
 	}
-	mine := v.Shard.Slots.Has(slot) && (v.Leads || access == dispatch.ReadsReplica || access == dispatch.Listens)
+	mine := v.Shard.Slots.Has(slot) && (v.Leads || access == dispatch.Listens || access == dispatch.ReadsReplica && r.hasCopy(v))
 	if mine && v.covered {
 		return nil
 	}
@@ -73,6 +76,14 @@ func (r *router) Route(slot int, access dispatch.Access) error {
 		primary := v.Members[owner.Primary]
 		return command.Errorf("MOVED %d %s:%d", slot, endpointOf(primary, settings), primary.Address(r.secure).Port)
 	}
+}
+
+// hasCopy keeps a new replica from answering that keys are missing while its copy is on the way.
+func (n *Node) hasCopy(v *View) bool {
+	if !v.linked.Load() && n.Replication.LinkUp() {
+		v.linked.Store(true)
+	}
+	return v.linked.Load()
 }
 
 // servesUncovered reports whether a request is served while some other slot has no owner.

@@ -21,7 +21,7 @@ func (n *Node) watch(ctx context.Context) {
 		watching, stop := context.WithCancel(clientv3.WithRequireLeader(ctx))
 		n.etcd.stopWatch.Store(&stop)
 		for batch := range client.Watch(watching, n.MapKey()) {
-			if len(batch.Events) == 0 || n.View().unconfirmed {
+			if v := n.View(); len(batch.Events) == 0 || v.unconfirmed || !v.Shared() {
 				continue
 			}
 			latest := batch.Events[len(batch.Events)-1].Kv
@@ -57,7 +57,7 @@ func (n *Node) refresh(ctx context.Context) (m *Map, revision int64, err error) 
 	if m, revision, err = n.read(ctx); err != nil {
 		return nil, 0, err
 	}
-	if before.unconfirmed && m != nil && m.ID == before.ID {
+	if (before.unconfirmed || !before.Shared()) && m != nil && m.Members[n.ID] != (Member{}) {
 		if err := n.checkOnlyHolder(ctx); err != nil {
 			return nil, 0, err
 		}

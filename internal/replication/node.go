@@ -132,6 +132,9 @@ func (n *Node) Refusal() error {
 	return nil
 }
 
+// LinkUp reports whether a replica is applying its primary's stream.
+func (n *Node) LinkUp() bool { return n.linkUp.Load() }
+
 // Stale reports whether reads must be refused because the link is down.
 func (n *Node) Stale() bool {
 	return n.Store.Following() && !n.linkUp.Load() && !n.Settings.Get().ServeStaleData

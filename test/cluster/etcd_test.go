@@ -77,6 +77,9 @@ func TestMeetingTheWrongNodeChangesNothing(t *testing.T) {
 	assert.Contains(t, meet(node, harness.Bitloom(t, enabled...).Addr), "has no cluster-etcd")
 	assert.Contains(t, meet(node, c.StartNode("--cluster-name", "other").Addr), "not have the same cluster-etcd and cluster-name")
 	assert.Contains(t, meet(node, harness.Bitloom(t, "--requirepass", "secret").Addr), "masterauth")
+	dir := t.TempDir()
+	withoutFiles := []string{"--dir", dir, "--appendonly", "no", "--save", ""}
+	assert.Contains(t, meet(c.StartNode(withoutFiles...), c.StartNode(withoutFiles...).Addr), "each node needs a directory of its own")
 
 	node.Must("CLUSTER", "ADDSLOTSRANGE", "0", "16383")
 	node.Must("SET", "a", "kept")

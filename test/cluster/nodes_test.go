@@ -84,6 +84,21 @@ func TestOnlyAReadOnlyClientReadsFromAReplica(t *testing.T) {
 	harness.Await(t, "its presence", func() bool { return len(primary.Do("CLUSTER", "SLOTS").Elems[0].Elems) == 4 })
 }
 
+func TestAReplicaRedirectsReadsUntilItHasItsCopy(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 1, Relays: true})
+	primary, node := c.Nodes[0], c.StartNode()
+	primary.Must("SET", "b", "1")
+	node.Meet(primary)
+	primary.Front.Cut()
+	node.Must("CLUSTER", "REPLICATE", primary.ID)
+	reader := node.Client()
+	reader.Do("READONLY")
+	assert.Equal(t, "MOVED 3300 "+primary.Front.Addr, reader.Do("GET", "b").Text)
+	primary.Front.Mend()
+	harness.Await(t, "the copy", func() bool { return reader.Do("GET", "b").Text == "1" })
+}
+
 func TestAMessageReachesEveryNodeOnceAndInOrder(t *testing.T) {
 	t.Parallel()
 	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Replicas: 1})
