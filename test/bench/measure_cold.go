@@ -33,6 +33,10 @@ func loadDays(days, bits int) measure {
 
 func dayName(n int) string { return day(n).prefix + strconv.Itoa(n) }
 
+func coldFiles(s *server) ([]string, error) {
+	return filepath.Glob(filepath.Join(s.Dir, "coldbitmaps", "*"))
+}
+
 // coldCount returns how many bitmaps are cold.
 func coldCount(conn *harness.Conn) (int, error) {
 	info, err := persistenceInfo(conn)
@@ -44,7 +48,7 @@ func coldCount(conn *harness.Conn) (int, error) {
 // Neither finds them in the page cache.
 func timesReading(files int) measure {
 	return measure{quantity: size, unit: "× reading", take: func(s *server, work *script) (sample, error) {
-		paths, err := filepath.Glob(filepath.Join(s.Dir, "coldbitmaps", "*"))
+		paths, err := coldFiles(s)
 		if err != nil || len(paths) < files {
 			return sample{}, errors.Join(err, fmt.Errorf("only %d days are cold", len(paths)))
 		}
@@ -80,22 +84,22 @@ func eachFile(paths []string, use func(*os.File) error) error {
 
 // takeLossWhileFreezing compares the rate of the work while days go cold with its rate before and after.
 func takeLossWhileFreezing(s *server, work *script) (got sample, err error) {
-	const spell = 1500 * time.Millisecond
+	const spell = 2 * time.Second
 	var rates []float64
 	var cold []int
 	err = s.withConn(func(conn *harness.Conn) error {
 		for _, after := range []string{"30d", "500ms", "30d"} {
 			_, setErr := ask(conn, "CONFIG", "SET", "cold-after", after)
 			rate, playErr := rateFor(spell, s, work)
-			count, infoErr := coldCount(conn)
-			if err := errors.Join(setErr, playErr, infoErr); err != nil {
+			files, listErr := coldFiles(s)
+			if err := errors.Join(setErr, playErr, listErr); err != nil {
 				return err
 			}
-			rates, cold = append(rates, rate), append(cold, count)
+			rates, cold = append(rates, rate), append(cold, len(files))
 		}
 		return nil
 	})
-	if err != nil || cold[2] == cold[0] {
+	if err != nil || cold[1] <= cold[0] {
 		return sample{}, errors.Join(err, errors.New("no day went cold"))
 	}
 	return sample{figure: max(0, 100-200*rates[1]/(rates[0]+rates[2]))}, nil

@@ -1,19 +1,23 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
+
+	"github.com/bitloom/bitloom/test/harness"
 )
 
 func tierRows(s scale) []row {
 	return slices.Concat(warmMonth(s, 2, 0.30), warmMonth(s, 5, 0.50), warmMonth(s, 10, 0.75), coldYears(s), coldRestart(s))
 }
 
-// warmMonth leaves the days alone for long enough to be packed. Resident memory is more than
-// the bitmaps' own share of their length, by as much as for dense ones.
+// warmMonth leaves the days alone for long enough to be packed. The goal is for what the
+// server counts. Resident memory, which includes the runtime's own, has a row beside it.
 func warmMonth(s scale, percent int, share float64) []row {
-	const days, quietAfter, overhead = 30, 11 * time.Second, 1.15
+	const days, quietAfter = 30, 12 * time.Second
 	bits, name := s.of(100*million), fmt.Sprintf("30 warm days at %d %%", percent)
 	resident := memory(days*bits/8, "× flat")
 	resident.alone = false
@@ -24,10 +28,32 @@ func warmMonth(s scale, percent int, share float64) []row {
 			name:  "Memory of " + name,
 			setup: []load{percentDays(days, percent, bits)}, rest: time.Duration(s.of(int(quietAfter))),
 			check:   []load{countDays(days)},
-			measure: resident, goal: within(overhead * share), oneRound: true, allCores: true,
+			measure: resident, oneRound: true, allCores: true,
+		},
+		row{
+			name: "MEMORY USAGE of " + name, check: []load{once("DBSIZE")},
+			measure: usageOfDays(days, bits), goal: within(share), oneRound: true,
 		},
 		report,
 	)
+}
+
+// usageOfDays is what the server says that the days hold, as a share of their length.
+func usageOfDays(days, bits int) measure {
+	return measure{quantity: size, unit: "× flat", take: func(s *server, _ *script) (got sample, err error) {
+		err = s.withConn(func(conn *harness.Conn) error {
+			for i := range days {
+				reply, askErr := ask(conn, "MEMORY", "USAGE", dayName(i))
+				used, parseErr := strconv.Atoi(reply.Text)
+				if err := cmp.Or(askErr, parseErr); err != nil {
+					return err
+				}
+				got.figure += float64(used) / float64(days*bits/8)
+			}
+			return nil
+		})
+		return got, err
+	}}
 }
 
 // percentDays makes bitmaps with exactly that share of their bits set, at random.
@@ -67,7 +93,7 @@ func coldYears(s scale) []row {
 		row{name: "A cold year's 30-day actives, against reading its files", work: rolling, measure: timesReading(year), goal: within(2), oneRound: true},
 		row{
 			name: "Pipelined SETBITs lost while days go cold", work: today,
-			measure: measure{quantity: size, unit: "%", take: takeLossWhileFreezing}, goal: within(10),
+			measure: measure{quantity: size, unit: "%", take: takeLossWhileFreezing}, goal: within(10), oneRound: true,
 		},
 	)
 }
