@@ -26,7 +26,7 @@ const (
 	// freezeRetry is how long the disk is left alone after it has refused a file.
 	freezeRetry = 2 * time.Second
 	// Moving takes about one part in moveShare of the time, if it can wait.
-	moveShare = 12
+	moveShare = 25
 	// The search for bitmaps takes one part in so many of a core: with cold-after, and only for INFO.
 	searchShare, idleSearchShare = 20, 200
 )
