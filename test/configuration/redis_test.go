@@ -33,7 +33,8 @@ func outlineOf(info harness.Reply) outline {
 }
 
 // beyondRedis matches Bitloom's own commands, RedisBloom's, and those newer than Redis 8.8.
-var beyondRedis = regexp.MustCompile(`^(bm|id|bf|cf|cms|topk|tdigest)\.|^bitrangeintarray$|^cluster\|(join|peer|deliver|republish)$`)
+var beyondRedis = regexp.MustCompile(`^(bm|id|bf|cf|cms|topk|tdigest)\.|^(bitrangeintarray|client\|capa|object\|tier)$|` +
+	`^cluster\|(count|deliver|follow|join|peer|republish)$`)
 
 func TestCommandsAreDescribedAsInRedis(t *testing.T) {
 	bitloom, redis := harness.Bitloom(t).Connect(t, harness.RESP2), harness.Redis(t).Connect(t, harness.RESP2)
