@@ -149,10 +149,10 @@ func (m *Machine) NewGlobal(name string, room int) *lua.LTable {
 // Run runs entry within the host's limits, and returns how it failed, if it did.
 func (m *Machine) Run(entry func(Call)) *Failure {
 	m.meter, m.json = meter{fuel: fuelPerLook}, defaultJSON
-	if m.main == nil {
+	if m.main == nil { // only then has the garbage grown, and asking the host about it is dear
+		m.collectLeftovers()
 		m.main = m.newThread(maxFrames)
 	}
-	m.collectLeftovers()
 	m.main.entry = entry
 	m.main.Push(m.main.guard)
 	failure := m.main.protect(0)
