@@ -81,6 +81,9 @@ func (e *jsonEncoder) arrayLength(t *lua.LTable) (n int, isArray bool) {
 	if lua.LVAsBool(e.c.GetMetaField(t, arrayMark)) {
 		return length(t), true
 	}
+	if len(insideOf(t).strdict) > 0 {
+		return 0, false
+	}
 	count, greatest := e.c.shape(t)
 	sparse := e.sparseRatio > 0 && greatest > count*e.sparseRatio && greatest > e.sparseSafe
 	if sparse && e.convertSparse == off {

@@ -17,6 +17,7 @@ import (
 // When no node is left, the keys move to as few nodes as hold them, from the last to the first.
 type layout struct {
 	nodes []node
+	small [4]node // spares most tables an allocation for each size
 	// fresh is the index from which no node is sought any more.
 	fresh int32
 	steps int // since they were last charged
@@ -128,6 +129,9 @@ func (l *layout) takeFresh() int32 {
 // rehash leaves room for one more key.
 func (l *layout) rehash() {
 	kept := slices.DeleteFunc(l.nodes, func(n node) bool { return !n.used })
+	if len(l.nodes) <= len(l.small) { // resize may use the same memory
+		kept = append(make([]node, 0, len(l.small)), kept...)
+	}
 	l.resize(roomFor(len(kept) + 1))
 	for _, n := range slices.Backward(kept) {
 		l.insert(n.key, n.hash)
@@ -137,8 +141,8 @@ func (l *layout) rehash() {
 func roomFor(keys int) room { return room(bits.Len(uint(keys - 1))) }
 
 func (l *layout) resize(size room) {
-	l.nodes, l.fresh, l.steps = make([]node, 1<<size), 1<<size, l.steps+1<<size
+	l.nodes, l.fresh, l.steps = slices.Grow(l.small[:0], 1<<size)[:1<<size], 1<<size, l.steps+1<<size
 	for i := range l.nodes {
-		l.nodes[i].next = none
+		l.nodes[i] = node{next: none}
 	}
 }

@@ -112,7 +112,17 @@ func (c Call) charge(l *layout) {
 	c.Work(steps)
 }
 
-func clearsField(key, value lua.LValue) bool { return value == lua.LNil && key.Type() == lua.LTString }
+// clearsField reports whether an assignment is of nil, to a string or to a number that is always hashed.
+func clearsField(key, value lua.LValue) bool {
+	if value != lua.LNil {
+		return false
+	}
+	n, isNumber := key.(lua.LNumber)
+	return key.Type() == lua.LTString || isNumber && !isDense(n)
+}
+
+// isDense reports whether n is an index that the array can hold.
+func isDense(n lua.LNumber) bool { return n >= 1 && n < maxDense && n == lua.LNumber(int(n)) }
 
 // noteNil follows an assignment of nil to a field. In Lua even a field that was not there takes a node.
 func (c Call) noteNil(t *lua.LTable, key lua.LValue) {

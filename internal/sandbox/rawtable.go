@@ -69,7 +69,7 @@ func (c Call) placeAfter(t *lua.LTable, key lua.LValue) place {
 	if key == lua.LNil {
 		return 0
 	}
-	if i, _ := key.(lua.LNumber); i >= 1 && i < maxDense && i == lua.LNumber(int(i)) {
+	if i, _ := key.(lua.LNumber); isDense(i) {
 		if t.RawGet(key) != lua.LNil || hashed(t, int(i)) == lua.LNil {
 			return int(i)
 		}

@@ -19,6 +19,8 @@ const (
 	loadTimeout = 500 * time.Millisecond
 	// functionSize is about what a registered function holds besides its code, name and description.
 	functionSize = 256
+	// callGarbage stands for the small allocations of a call, which the machine does not count.
+	callGarbage = 1 << 10
 )
 
 // Functions compiles libraries and runs their functions. The keyspace holds the libraries.
@@ -28,6 +30,8 @@ type Functions struct {
 	*runner
 	setup   sandbox.Setup
 	loading *load // nil while no library loads
+	// unweighed is about what calls have allocated since the budget was last asked.
+	unweighed int64
 }
 
 // A function is a routine that a library has registered.
@@ -122,8 +126,11 @@ func (f *Functions) fcall(c *command.Call) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	// A function can keep what it allocates in its library's variables, where only the real heap shows it.
-	if f.budget.Ask(memory.Work, min(f.machine.Spent()+memory.SmallAllocation, minMemory)) != nil {
-		return errMemory
+	if f.unweighed += f.machine.Spent() + callGarbage; f.unweighed >= memory.SmallAllocation {
+		if f.budget.Ask(memory.Work, min(f.unweighed, minMemory)) != nil {
+			return errMemory
+		}
+		f.unweighed = 0
 	}
 	return f.run(c, &called.routine, keys, args)
 }
