@@ -101,8 +101,31 @@ func TestABadRowStopsAnImportUnlessItIsSkipped(t *testing.T) {
 	assert.Contains(t, stderr, "line 8: platform is missing or empty; --empty")
 	assert.Equal(t, loginMembers, d.members("login:*"))
 
-	d.succeeds(importOf(saved(t, "more.jsonl", `{"user_id":"bob","ts":"2026-06-02"}`), loginOptions+" --empty none")...)
+	_, stderr, err = bitloom(t, importOf(saved(t, "more.jsonl", `{"user_id":"bob","ts":"2026-06-02"}`), loginOptions+" --empty none --url redis://"+d.addr)...)
+	require.NoError(t, err)
+	assert.Equal(t, `"platform" was empty in 1 of 1 row, and became "none".`+"\n", stderr)
 	assert.Equal(t, map[string][]string{"login:none:20260602": {"bob"}}, d.members("login:none:*"))
+}
+
+func TestPaddingAndNullsMeanTheSameInEveryFormat(t *testing.T) {
+	const options = "--id id --time ts --dict users --key k:%{region}:%d --hll uv:%{region}"
+	for _, content := range []string{
+		"id,ts,region\nada  , 2026-06-01,NA \nada,2026-06-01,NA\nbob,2026-06-01,\\N\ncat,2026-06-01,NULL\n",
+		`{"id":"ada  ","ts":" 2026-06-01","region":"NA "}
+		{"id":"ada","ts":"2026-06-01","region":"NA"}
+		{"id":"bob","ts":"2026-06-01","region":null}
+		{"id":"cat","ts":"2026-06-01","region":" "}`,
+	} {
+		d, path := newDesk(t), saved(t, "events", content)
+		d.fails("region is missing or empty; --empty", importOf(path, options)...)
+		_, stderr, err := bitloom(t, importOf(path, options+" --empty none --url redis://"+d.addr)...)
+		require.NoError(t, err)
+		assert.Equal(t, `"region" was empty in 2 of 4 rows, and became "none".`+"\n", stderr)
+		assert.Equal(t, map[string][]string{"k:NA:01": {"ada"}, "k:none:01": {"bob", "cat"}}, d.members("k:*"))
+	}
+	d := newDesk(t)
+	d.succeeds(importOf(saved(t, "exact.jsonl", `{"id":"ada "}`), "--id id --dict users --key k --exact-ids")...)
+	assert.Equal(t, map[string][]string{"k": {"ada "}}, d.members("k"))
 }
 
 func TestAnImportThatWouldBeWrongWritesNothing(t *testing.T) {

@@ -1,10 +1,12 @@
 package importer
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bitloom/bitloom/internal/tools/cli"
 	"github.com/bitloom/bitloom/internal/tools/keyformat"
@@ -33,6 +35,7 @@ type eventParser struct {
 	placeholder string    // for an empty value
 
 	first, last day
+	filledIn    []int  // for each column, how many rows got the placeholder
 	name        []byte // scratch
 }
 
@@ -64,11 +67,13 @@ func newEventParser(o *options, parts cli.Parts) (p *eventParser, err error) {
 		}
 		p.targets = append(p.targets, t)
 	}
+	p.filledIn = make([]int, len(p.columns))
 	return p, nil
 }
 
 // add puts a row into all its keys or, after an error, into none.
 func (p *eventParser) add(b *batch, values []string) error {
+	p.tidy(values)
 	id, offset, part, err := p.idOf(values[0])
 	if err != nil {
 		return p.blame(values, 0, err)
@@ -80,8 +85,14 @@ func (p *eventParser) add(b *batch, values []string) error {
 		}
 	}
 	for at := p.firstValue; at < len(values); at++ {
-		if err := p.checkValue(&values[at]); err != nil {
+		if err := checkValue(cmp.Or(values[at], p.placeholder)); err != nil {
 			return p.blame(values, at, err)
+		}
+	}
+	for at := p.firstValue; at < len(values); at++ {
+		if values[at] == "" {
+			values[at] = p.placeholder
+			p.filledIn[at]++
 		}
 	}
 	whole := b.keep(id)
@@ -101,6 +112,20 @@ func (p *eventParser) add(b *batch, values []string) error {
 	return nil
 }
 
+// tidy makes a row the same in every format. Warehouses pad CHAR columns with spaces, and in a
+// text file they spell out a null. NA and None are left alone, since they may be a country and a plan.
+func (p *eventParser) tidy(values []string) {
+	for at, value := range values {
+		if at > 0 || !p.ids.exact {
+			value = strings.TrimSpace(value)
+		}
+		if at >= p.firstValue && (value == `\N` || value == "NULL") {
+			value = ""
+		}
+		values[at] = value
+	}
+}
+
 var errEmpty = errors.New("is missing or empty")
 
 // idOf returns an id as the offset too if a dictionary is to look it up.
@@ -115,16 +140,13 @@ func (p *eventParser) idOf(text string) (id, offset string, part int, err error)
 	return id, offset, part, err
 }
 
-func (p *eventParser) checkValue(value *string) error {
-	if *value == "" {
-		*value = p.placeholder
-	}
+func checkValue(value string) error {
 	switch {
-	case *value == "":
+	case value == "":
 		return errEmpty
-	case len(*value) > maxValueLen:
+	case len(value) > maxValueLen:
 		return fmt.Errorf("is longer than %d bytes", maxValueLen)
-	case !isText(*value):
+	case !isText(value):
 		return errNotText
 	}
 	return nil

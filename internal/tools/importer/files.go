@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/bitloom/bitloom/internal/tools/cli"
 	"github.com/bitloom/bitloom/internal/tools/importer/table"
@@ -26,13 +27,20 @@ type fileReader struct {
 	complaints    []string // about the first rows that were skipped
 }
 
-// read hands over all the rows, and then names the first that it skipped.
+// read hands over all the rows, and then names the first that it skipped, and the columns that it filled in.
 func (r *fileReader) read(ctx context.Context, paths []string, take func(*batch) error) error {
 	if err := r.feed(ctx, paths, take); err != nil {
 		return err
 	}
 	for _, complaint := range r.complaints {
 		fmt.Fprintln(os.Stderr, "Skipped", complaint)
+	}
+	// JSON Lines has no header, so this is the only sign of a mistyped column.
+	columns := r.events.columns
+	for at, rows := range r.events.filledIn {
+		if rows > 0 && !slices.Contains(columns[r.events.firstValue:at], columns[at]) {
+			fmt.Fprintf(os.Stderr, "%q was empty in %d of %s, and became %q.\n", columns[at], rows, cli.Count(r.rows, "row"), r.events.placeholder)
+		}
 	}
 	switch {
 	case r.rows > 0:
