@@ -155,6 +155,23 @@ func TestAMissingDayIsShownAndLeftOutOfAverages(t *testing.T) {
 	assert.Contains(t, d.page(args...), "Wed, Jun 3, 2026\nNo data")
 }
 
+func TestATotalThatLacksADayIsALowerBound(t *testing.T) {
+	d := newDesk(t)
+	d.activity("login", "1 2", "2 3", "3 4")
+	d.activity("login:ios", "1 2", "", "")
+	d.activity("buy", "", "2", "")
+	d.must("BM.ADD", "plan:team", "1")
+	text := func(args ...string) string {
+		return d.succeeds(append([]string{"report", "--keys", logins}, args...)...)
+	}
+	assert.Contains(t, text(), ": 4 users")
+	assert.Contains(t, text("--to", "2026-06-04"), ": ≥4 users")
+	assert.Contains(t, text("--split", "login:*:%Y%m%d"), `"login:ios:%Y%m%d": ≥2 users`)
+	assert.Contains(t, d.page("--keys", logins, "--split", "login:*:%Y%m%d"), "ios</th><td>≥2</td>")
+	assert.Contains(t, text("--funnel", logins+",buy:%Y%m%d"), "the rates may be too low")
+	assert.Contains(t, text("--split", "plan:*"), "Average DAU 0.33,")
+}
+
 // Whatever a report states as exact must be what it would have said with no day missing.
 func TestMissingDaysChangeNoNumberThatIsStated(t *testing.T) {
 	d, random := newDesk(t), seeded.Rand(t)

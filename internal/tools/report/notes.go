@@ -68,6 +68,17 @@ func (c *counter) newInWords() string {
 	return text
 }
 
+// FunnelNotes says why the rates may be too low.
+func (r *Report) FunnelNotes() (notes []string) {
+	if r.reached(len(r.Funnel)-1).coverage == partial {
+		notes = append(notes, "Steps on missing days are not counted, so the rates may be too low.")
+	}
+	if r.Last+Day(r.view.Window)-1 > r.Data.Last {
+		notes = append(notes, "Those who began in the last days may yet go on.")
+	}
+	return notes
+}
+
 // CohortsInWords says who is in a cohort.
 func (r *Report) CohortsInWords() string {
 	switch r.view.Cohorts {

@@ -48,17 +48,6 @@ func (s sheet) FrequencySpan() Span  { return frequencySpan(s.Span) }
 
 func (s sheet) HasUnchartedSegments() bool { return len(s.Segments) > maxLines }
 
-// FunnelNotes says why the rates may be too low.
-func (s sheet) FunnelNotes() (notes []string) {
-	if s.reached(len(s.Funnel)-1).coverage == partial {
-		notes = append(notes, "Steps on missing days are not counted, so the rates may be too low.")
-	}
-	if s.Last+Day(s.view.Window)-1 > s.Data.Last {
-		notes = append(notes, "Those who began in the last days may yet go on.")
-	}
-	return notes
-}
-
 type headline struct{ Name, Value, Detail string }
 
 func (s sheet) Headlines() []headline {
@@ -75,9 +64,8 @@ func (s sheet) Headlines() []headline {
 			latest = d
 		}
 	}
-	users := figureOf(&s.Users, len(s.Missing) == 0)
 	all := []headline{
-		{"Users", users.String(), "active on any day"},
+		{"Users", s.users().String(), "active on any day"},
 		{"Daily actives", average(s.AverageDAU), "average of " + plural(completeDays, "day")},
 		{"30-day actives", latest.MAU.String(), "up to " + latest.InWords()},
 		{"Stickiness", ratio(s.Stickiness), "average of " + plural(stickyDays, "day")},
@@ -108,7 +96,7 @@ type segmentRow struct{ Name, Key, Color, Users, DAU, Stickiness, Back, Converte
 func (s sheet) SegmentRows() (rows []segmentRow) {
 	for rank, c := range s.Segments {
 		row := segmentRow{
-			Name: s.shortName(c), Key: c.Segment, Color: segmentColor(rank), Users: figureOf(&c.Users, len(s.Missing) == 0).String(),
+			Name: s.shortName(c), Key: c.Segment, Color: segmentColor(rank), Users: c.users().String(),
 			DAU: average(c.AverageDAU), Stickiness: ratio(c.Stickiness), Back: c.firstReturn(),
 		}
 		if c.Funnel != nil {

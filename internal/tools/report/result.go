@@ -42,6 +42,11 @@ func (c *counts) periods(u Unit) *[]period {
 	return map[Unit]*[]period{Daily: &c.Days, Weekly: &c.Weeks, Monthly: &c.Months}[u]
 }
 
+// users is partial if any day of the range is missing or not over.
+func (c *counts) users() figure {
+	return figureOf(&c.Users, !slices.ContainsFunc(c.Days, func(d period) bool { return !d.Complete }))
+}
+
 // A period is the part of a day, week or month that lies within the report.
 type period struct {
 	Name string `json:"period"`

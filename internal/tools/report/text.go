@@ -15,7 +15,7 @@ import (
 
 func (r *Report) writeText(out io.Writer) error {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s users in %q from %s to %s", r.Title, number(r.Users), r.Keys, r.First, r.Last)
+	fmt.Fprintf(&text, "%s: %s users in %q from %s to %s", r.Title, r.users(), r.Keys, r.First, r.Last)
 	if r.Filter != "" {
 		fmt.Fprintf(&text, ", within %q", r.Filter)
 	}
@@ -26,7 +26,7 @@ func (r *Report) writeText(out io.Writer) error {
 	r.writeTables(&text, r.counts)
 	for _, segment := range r.Segments {
 		fmt.Fprintf(&text, "\nSegment %q: %s users\nAverage DAU %s, stickiness %s\n",
-			segment.Segment, number(segment.Users), average(segment.AverageDAU), ratio(segment.Stickiness))
+			segment.Segment, segment.users(), average(segment.AverageDAU), ratio(segment.Stickiness))
 		r.writeTables(&text, segment)
 	}
 	_, err := io.WriteString(out, text.String())
@@ -52,6 +52,9 @@ func (r *Report) writeTables(text *strings.Builder, c *counts) {
 		rows := [][]string{{"Step", "Users", "Of the first"}}
 		for at, s := range c.Funnel {
 			rows = append(rows, []string{strconv.Quote(s.Keys), c.reached(at).String(), percent(share{s.Users, c.Funnel[0].Users}.rate())})
+		}
+		for _, note := range r.FunnelNotes() {
+			rows = append(rows, []string{note})
 		}
 		writeTable(text, "Funnel, within "+plural(r.view.Window, "day"), rows)
 	}
@@ -138,9 +141,13 @@ func number(n int64) string { return english.Sprint(n) }
 
 func percent(rate float64) string { return fmt.Sprintf("%.1f%%", 100*rate) }
 
+// average keeps two digits of a small number, so that a segment with few users does not seem to have none.
 func average(value *float64) string {
-	if value == nil {
+	switch {
+	case value == nil:
 		return "–"
+	case *value < 10:
+		return fmt.Sprintf("%.2g", *value)
 	}
 	return number(int64(math.Round(*value)))
 }
