@@ -101,7 +101,7 @@ func (a *archiver) archive(ctx context.Context, server *cli.Server, key string) 
 	path := filepath.Join(a.dir, fileName(key))
 	err = server.Watch(ctx, func(tx *redis.Tx) error {
 		m, err := a.save(ctx, server, key, path)
-		outcome = fmt.Sprintf("%q: %d ids in %s", key, m.IDs, path)
+		outcome = fmt.Sprintf("%q: %s in %s", key, cli.Count(int(m.IDs), "id"), path)
 		if err != nil || !a.delete {
 			return err
 		}

@@ -55,7 +55,7 @@ func (r *restorer) run(ctx context.Context, server *cli.Server, operands []strin
 	}
 	return each(paths, "restored", func(path string) (outcome string, err error) {
 		err = withReader(path, func(file *reader) error {
-			outcome = fmt.Sprintf("%q: %d ids from %s", file.Key, file.IDs, path)
+			outcome = fmt.Sprintf("%q: %s from %s", file.Key, cli.Count(int(file.IDs), "id"), path)
 			return r.restore(ctx, server, file)
 		})
 		return outcome, err
