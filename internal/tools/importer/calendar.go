@@ -61,7 +61,7 @@ type calendar struct {
 }
 
 func newCalendar(zone, inputZone, format string) (c *calendar, err error) {
-	c = &calendar{earliest: newYear(1990).Unix(), latest: time.Now().AddDate(5, 0, 0).Unix()}
+	c = &calendar{earliest: newYear(1990).Unix(), latest: time.Now().AddDate(1, 0, 0).Unix()}
 	if c.zone, err = time.LoadLocation(zone); err != nil {
 		return nil, fmt.Errorf("--zone must be a name such as Asia/Shanghai: %w", err)
 	}
@@ -151,9 +151,14 @@ func (c *calendar) parse(text string) (time.Time, precision, error) {
 }
 
 // rolledOver finds out that timefmt has made 2 March of 30 February, by reading the day again as one of January.
+// A day of the year is read again as one of a leap year.
 func (c *calendar) rolledOver(text string, t time.Time) bool {
 	if t.Day() > 3 {
 		return false
+	}
+	if strings.Contains(c.custom.text, "%j") {
+		inLeapYear, err := timefmt.Parse(text+" 2000", c.custom.text+" %Y")
+		return err == nil && inLeapYear.YearDay() != t.YearDay()
 	}
 	inJanuary, err := timefmt.Parse(text+" 01", c.custom.text+" %m")
 	return err == nil && inJanuary.Day() != t.Day()

@@ -53,6 +53,8 @@ func TestATimeGivesItsDayOrSaysWhyNot(t *testing.T) {
 		{text: "1/2/2026 11:30 PM", format: "%m/%d/%Y %I:%M %p", inputZone: newYork, want: "2026-01-03"},
 		{text: "01/Jun/2026:23:00:00 -0700", format: "%d/%b/%Y:%H:%M:%S %z", want: "2026-06-02"},
 		{text: "2026-060", format: "%Y-%j", want: "2026-03-01"},
+		{text: "2024-366", format: "%Y-%j", want: "2024-12-31"},
+		{text: "2026-366", format: "%Y-%j", want: "does not fit"},
 		{text: "31 Apr 2026", format: "%d %b %Y", want: "does not fit"},
 		{text: "86400", format: "%s", zone: newYork, want: "1970-01-01"},
 		{text: "01.02.2026 10:00", format: "%d.%m.%Y %H:%M", zone: shanghai, want: "--input-zone"},

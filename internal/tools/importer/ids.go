@@ -20,6 +20,7 @@ const floatDigits = 15
 
 var (
 	exponent      = regexp.MustCompile(`^-?\d+([.,]\d+[eE]\+?|[eE]\+)\d+$`)
+	footer        = regexp.MustCompile(`^\(\d+ rows?( affected)?\)$`)
 	groupedDigits = regexp.MustCompile(`^[1-9]\d{0,2}(([,'’\p{Zs}]\d{3})+([.,]0+)?|(\.\d{3}){1,2}(,0+)?|(\.\d{3}){4,})$`)
 
 	errRounded = errors.New("is a number that a spreadsheet or a float has rounded; export that column again, as text")
@@ -53,6 +54,8 @@ func (r *idReader) read(text string) (id string, err error) {
 		return "", errNotText
 	case strings.HasPrefix(text, `="`):
 		return "", errors.New("is a spreadsheet's formula; export the values")
+	case strings.HasPrefix(text, "(") && footer.MatchString(text):
+		return "", errors.New("is a database client's count of rows; delete that line, or say --skip-bad")
 	}
 	digits, rest := cutDigits(strings.TrimPrefix(text, "-"))
 	switch {

@@ -33,6 +33,7 @@ func TestADamagedIDIsRefusedUnlessIDsAreExact(t *testing.T) {
 		"separators":    {"1,234", "1.000", "1.234.567", "1 234 567", "1\u202f234", "1'234", "1,234.00", "1.234.567.890.123"},
 		"missing value": {`\N`, "NULL", "NaN", "#N/A"},
 		"not UTF-8":     {"Ren\xe9", "Ren\ufffd", "ada\x00", "\ufeff42", "42\u200b"},
+		"count of rows": {"(2 rows)", "(1 row)", "(2 rows affected)"},
 		"formula":       {`="123456789012345678"`},
 	} {
 		for _, text := range texts {
