@@ -1,9 +1,12 @@
 package connections
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/test/harness"
 )
@@ -58,4 +61,27 @@ func TestAnIdempotentIDIsForgottenAfterItsDuration(t *testing.T) {
 	harness.Await(t, "the old producer to go", func() bool { return r.do("XINFO STREAM s").Elems[19].Text == "1" })
 	r.expect("XADD s IDMP p recent * a b; XADD s IDMP q old * a b", "99999999999999-0", "99999999999999-1")
 	assert.Contains(t, r.info()["db0"], "subexpiry=0")
+}
+
+func TestAStreamCommandWhoseArgumentsMultiplyIsRefused(t *testing.T) {
+	c, long := embed(t, listen(t)).connect(), mebibyte[:1<<19]
+	require.NoError(t, c.call("XGROUP CREATE s g 0 MKSTREAM").Err())
+	for i := range 5000 {
+		require.NoError(t, c.call("XADD s "+strconv.Itoa(i+1)+" a b").Err())
+	}
+	for i := range 300 {
+		require.NoError(t, c.call("XGROUP CREATE s "+strconv.Itoa(i)+" 0").Err())
+	}
+	require.NoError(t, c.call("XREADGROUP GROUP 0 ann STREAMS s >").Err())
+	for line, refusal := range map[string]string{
+		"XREADGROUP GROUP g ann STREAMS s" + strings.Repeat(" s", 2000) + " >" + strings.Repeat(" 0", 2000): "OOM",
+		"XREADGROUP GROUP 0 " + long + " CLAIM 0 STREAMS s >":                                               "OOM",
+		"XAUTOCLAIM s 0 " + long + " 0 0 COUNT 5000":                                                        "OOM",
+		"XCLAIM s 0 " + long + " 0" + numbered("", 5000, ""):                                                "OOM",
+		"XDELEX s DELREF IDS 60000" + numbered("", 60_000, ""):                                              "too much work",
+		"XACKDEL s 0 ACKED IDS 60000" + numbered("", 60_000, ""):                                            "too much work",
+	} {
+		require.ErrorContains(t, c.call(line).Err(), refusal, "%.40s", line)
+	}
+	c.expect("XLEN s; XPENDING s 0; XPENDING s g", "5000", "[5000 1-0 5000-0 [[ann 5000]]]", "[0 nil nil nil]")
 }

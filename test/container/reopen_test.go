@@ -28,6 +28,9 @@ var growers = map[string]func(step int) command{
 	"dictionary": func(step int) command {
 		return repeated(command{"ID.ASSIGN", "k"}, 10_000, func(i int) []string { return []string{noise(step<<20+i, 90)} })
 	},
+	"stream": func(step int) command {
+		return command{"EVAL", "for i = 1, 1000 do redis.call('XADD', KEYS[1], '*', 'f', ARGV[1]) end", "1", "k", noise(step, 1000)}
+	},
 	"string": func(step int) command { return command{"APPEND", "k", noise(step, mib)} },
 	"many keys": func(step int) command {
 		return repeated(command{"MSET"}, 100, func(i int) []string { return []string{itoa(step<<20 + i), noise(i, 10_000)} })
@@ -51,6 +54,20 @@ func TestAServerThatOneKeyFillsReopensAndIsCopiedTwice(t *testing.T) {
 			assert.Equal(t, primary.Contents(), replica.Contents())
 		})
 	}
+}
+
+func TestAServerThatPendingEntriesFillReopens(t *testing.T) {
+	const limit, entries = 128 * mib, "20000"
+	s := start(t, limit)
+	s.must("EVAL", "for i = 1, ARGV[1] do redis.call('XADD', KEYS[1], '*', 'f', i) end", "1", "k", entries)
+	for group := range 100 {
+		s.must("XGROUP", "CREATE", "k", itoa(group), "0")
+	}
+	s.fill(limit, func(group int) command { return command{"XREADGROUP", "GROUP", itoa(group), "c", "STREAMS", "k", ">"} })
+	require.Greater(t, s.InfoInt("used_memory"), limit*6/10)
+	s.reopens()
+	s.rewriteLog()
+	s.reopens()
 }
 
 func TestAFilterThatFillsTheServerReopens(t *testing.T) {

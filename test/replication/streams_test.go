@@ -45,3 +45,12 @@ func TestThePrimaryDecidesWhatIsADuplicate(t *testing.T) {
 	harness.Await(t, "the last write", func() bool { return replica.say("GET the") == "end" })
 	assert.Equal(t, "2", replica.say("XLEN s"))
 }
+
+func TestAStreamsCountersStopAtTheirLimitSoThatItsReadsReplay(t *testing.T) {
+	t.Parallel()
+	primary, replica := pair(t)
+	primary.must("XADD s 1 a b", "XSETID s 1 ENTRIESADDED 9223372036854775807", "XGROUP CREATE s g $ ENTRIESREAD 9223372036854775807",
+		"XADD s 2 a b", "XREADGROUP GROUP g ann STREAMS s >", "SET the end")
+	harness.Await(t, "the last write", func() bool { return replica.say("GET the") == "end" })
+	assert.Contains(t, replica.Do("XINFO", "GROUPS", "s").Raw, "entries-read\r\n:9223372036854775807\r\n")
+}

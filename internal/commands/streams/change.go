@@ -1,8 +1,6 @@
 package streams
 
 import (
-	"math"
-
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -83,6 +81,3 @@ func (ch *change) release() {
 	*ch.lent = ch.deliveries
 	deliveries.Put(ch.lent)
 }
-
-// oneMore counts a delivery. XNACK FATAL leaves a count at its limit, where it stays.
-func oneMore(count int64) int64 { return min(count, math.MaxInt64-1) + 1 }

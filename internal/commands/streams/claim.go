@@ -52,7 +52,7 @@ func (ch *change) claim(id stream.ID, o *claimOptions, now int64) {
 	if o.count >= 0 {
 		d.Count = o.count
 	} else if !o.justID {
-		d.Count = oneMore(d.Count)
+		d.Count = stream.OneMore(d.Count)
 	}
 	ch.hand(delivery{entry: e, count: d.Count})
 	ch.consumer.Active = now
@@ -73,7 +73,7 @@ func xclaim(c *command.Call) error {
 	if a.Err() != nil {
 		return a.Err()
 	}
-	if err := askForDeliveries(c, len(ids), consumer); err != nil {
+	if err := askForDeliveries(c, len(ids), consumer, len(ids)*namesLen(g.key, g.name, consumer)); err != nil {
 		return err
 	}
 	ch := beginChange(c, g, consumer)
@@ -151,7 +151,8 @@ func xautoclaim(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	if err := askForDeliveries(c, min(most, g.PendingCount()), consumer); err != nil {
+	count := min(most, g.PendingCount())
+	if err := askForDeliveries(c, count, consumer, count*namesLen(key, name, consumer)); err != nil {
 		return err
 	}
 	ch := beginChange(c, g, consumer)

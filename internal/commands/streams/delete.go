@@ -71,7 +71,7 @@ func xdelex(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	return removeEach(c, key, s != none, func(id stream.ID, policy stream.Policy) removal {
+	return removeEach(c, key, s, s != none, func(id stream.ID, policy stream.Policy) removal {
 		allowed, acknowledged := s.PrepareRemoval(id, policy)
 		switch {
 		case !allowed:
@@ -88,7 +88,7 @@ func xackdel(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	return removeEach(c, g.key, g.Group != nil, func(id stream.ID, policy stream.Policy) removal {
+	return removeEach(c, g.key, g.Stream, g.Group != nil, func(id stream.ID, policy stream.Policy) removal {
 		if g.Group == nil || !g.Ack(id) {
 			return removal{reply: notFound}
 		}
@@ -105,8 +105,12 @@ type removal struct {
 	deleted, acknowledged bool
 }
 
-func removeEach(c *command.Call, key keyspace.Key, hasTarget bool, remove func(stream.ID, stream.Policy) removal) error {
+func removeEach(c *command.Call, key keyspace.Key, s *stream.Stream, hasTarget bool, remove func(stream.ID, stream.Policy) removal) error {
 	ids, policy, err := parseRemoval(&c.Args, hasTarget)
+	if err == nil && policy != stream.KeepRefs {
+		const usualGroups = 256
+		err = c.LimitWork(len(ids)*s.GroupCount(), len(ids)*usualGroups, "name fewer IDs at a time")
+	}
 	if err != nil {
 		return err
 	}

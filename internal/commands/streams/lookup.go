@@ -94,9 +94,17 @@ func quoted(name []byte) []byte {
 
 // askForDeliveries asks for the memory of so many more pending entries, and of a consumer. Consumers
 // may go past maxmemory, as in Redis, because it is their work that lets a full stream be trimmed.
-func askForDeliveries(c *command.Call, count int, consumer []byte) error {
-	if len(consumer) > c.Tx.Store().Budget.LongestElement() && !c.Replaying() {
+// The journal may need so many bytes for names, except in a replay, where one record stays one.
+func askForDeliveries(c *command.Call, count int, consumer []byte, names int) error {
+	if c.Replaying() {
+		names = 0
+	} else if len(consumer) > c.Tx.Store().Budget.LongestElement() {
 		return memory.ErrFull
 	}
-	return c.Tx.Ask(memory.Transaction, count*stream.PendingCost+stream.NameCost+len(consumer))
+	return c.Tx.Ask(memory.Transaction, count*stream.PendingCost+stream.NameCost+len(consumer)+names)
+}
+
+// namesLen returns the bytes that the journal may repeat for each entry that is delivered again.
+func namesLen(key keyspace.Key, group, consumer []byte) int {
+	return len(key.Name) + len(group) + len(consumer)
 }

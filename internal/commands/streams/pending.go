@@ -75,7 +75,7 @@ func xnack(c *command.Call) error {
 	if err := r.parse(&c.Args); err != nil {
 		return err
 	}
-	if err := askForDeliveries(c, len(r.ids), nil); err != nil {
+	if err := askForDeliveries(c, len(r.ids), nil, 0); err != nil {
 		return err
 	}
 	released := 0

@@ -62,7 +62,8 @@ func xreadgroup(c *command.Call) error {
 
 // findGroups checks every stream and asks for memory, before anything changes.
 func (r *request) findGroups(c *command.Call, sources []source) ([]source, error) {
-	most := 0
+	most, names := 0, 0
+	unread := map[*stream.Stream]int{} // they are pending by the time that a stream is named again
 	for _, text := range r.ids {
 		key := sourceKey(c)
 		s, err := readStream(c, key)
@@ -74,15 +75,18 @@ func (r *request) findGroups(c *command.Call, sources []source) ([]source, error
 		if err := c.Args.Err(); err != nil {
 			return nil, err
 		}
-		if after == undelivered {
-			most += s.Count(stream.After(g.LastID), r.count)
-		}
 		if after != undelivered || r.claims {
-			most += min(g.PendingCount(), r.count)
+			again := min(g.PendingCount()+unread[s], r.count)
+			most, names = most+again, names+again*namesLen(key, r.group, r.consumer)
 		}
+		if after == undelivered {
+			count := s.Count(stream.After(g.LastID), r.count)
+			most, unread[s] = most+count, unread[s]+count
+		}
+		names += namesLen(key, r.group, r.consumer)
 		sources = append(sources, source{key, s, after})
 	}
-	return sources, askForDeliveries(c, most+len(sources), r.consumer)
+	return sources, askForDeliveries(c, most+len(sources), r.consumer, names)
 }
 
 func groupPosition(a *command.Args, text []byte) stream.ID {
@@ -136,7 +140,7 @@ func (ch *change) deliverIdle(minIdle int64, most int) {
 			break
 		}
 		if e, found := ch.Stream.Get(id); found {
-			ch.deliveries = append(ch.deliveries, delivery{entry: e, count: oneMore(d.Count), idle: d.Idle(ch.time), earlier: d.Count})
+			ch.deliveries = append(ch.deliveries, delivery{entry: e, count: stream.OneMore(d.Count), idle: d.Idle(ch.time), earlier: d.Count})
 		}
 	}
 	ch.handListed()
@@ -145,7 +149,7 @@ func (ch *change) deliverIdle(minIdle int64, most int) {
 func (ch *change) deliverAgain(after stream.ID, most int) {
 	for id, d := range ch.PendingIn(stream.After(after), ch.consumer) {
 		e, found := ch.Stream.Get(id)
-		if ch.deliveries = append(ch.deliveries, delivery{entry: e, gone: !found, count: oneMore(d.Count)}); len(ch.deliveries) == most {
+		if ch.deliveries = append(ch.deliveries, delivery{entry: e, gone: !found, count: stream.OneMore(d.Count)}); len(ch.deliveries) == most {
 			break
 		}
 	}

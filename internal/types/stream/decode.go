@@ -25,7 +25,7 @@ func decode(in *codec.Decoder, form codec.Tag) value.Object {
 	d.Check(!s.LastID.Before(s.TopID()), "a stream has an entry after its last ID")
 	if form >= formCounters {
 		d.id() // the first ID follows from the entries
-		s.MaxDeletedID, s.Added = d.id(), int64(d.Number())
+		s.MaxDeletedID, s.Added = d.id(), max(d.counter(), s.Added)
 	}
 	d.repeat(d.group)
 	if form >= formProducers {
@@ -40,6 +40,9 @@ func (d *decoder) repeat(read func()) {
 		read()
 	}
 }
+
+// counter reads a count that Redis lets grow past the limit of its own commands.
+func (d *decoder) counter() int64 { return int64(min(d.Number(), math.MaxInt64)) }
 
 func (d *decoder) id() ID { return ID{d.Number(), d.Number()} }
 
@@ -161,7 +164,7 @@ func (d *decoder) group() {
 	called, lastID := d.name(&d.Field), d.id()
 	read := d.s.addedUpTo(lastID)
 	if d.form >= formCounters {
-		read = int64(d.Number())
+		read = max(int64(d.Number()), Unknown)
 	}
 	if !d.Check(d.s.Group(called) == nil, "a stream has two groups of one name") {
 		return
@@ -172,7 +175,7 @@ func (d *decoder) group() {
 	d.repeat(func() {
 		id := d.rawID()
 		g.turns++
-		p := pending{Delivery{Time: int64(d.Uint64()), Count: int64(d.Number())}, g.turns}
+		p := pending{Delivery{Time: int64(d.Uint64()), Count: d.counter()}, g.turns}
 		if d.Check(g.pending.count == 0 || g.PendingRange().Last.Before(id), "a group's pending entries are out of order") {
 			g.pending.insert(l, id, p)
 			g.queue.insert(l, p.turn(), id)

@@ -1,10 +1,16 @@
 package stream
 
+import "math"
+
+// OneMore adds one to a counter, which stays at its limit once XSETID or XNACK FATAL has put it there.
+// The log could not replay one that had wrapped.
+func OneMore(count int64) int64 { return min(count, math.MaxInt64-1) + 1 }
+
 // Advance moves the group on to the next entry of its stream, which has the given ID.
 func (g GroupEditor) Advance(id ID) {
 	s := g.Stream
 	if g.Read != Unknown && !g.LastID.Before(s.firstID) && !s.deletedFrom(g.LastID) {
-		g.Read++
+		g.Read = OneMore(g.Read)
 	} else if s.Added != 0 {
 		g.Read = s.addedUpTo(id)
 	}

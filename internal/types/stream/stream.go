@@ -101,7 +101,7 @@ func (s *Stream) Add(id ID, pairs [][]byte, limits NodeLimits) {
 		s.firstID = id
 	}
 	s.LastID = id
-	s.Added++
+	s.Added = OneMore(s.Added)
 }
 
 // dropTombstones forgets the deleted entries from id on, which are the last, and returns the last node or nil.

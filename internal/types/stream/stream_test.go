@@ -3,6 +3,7 @@ package stream
 import (
 	"bytes"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -261,4 +262,18 @@ func FuzzAStreamIsRefusedOrSound(f *testing.F) {
 	f.Fuzz(func(t *testing.T, form uint8, body []byte) {
 		requireRefusedOrSound(t, Type.Forms[int(form)%len(Type.Forms)].Tag, body)
 	})
+}
+
+func TestStoredCountersComeBackWithinWhatTheLogCanSay(t *testing.T) {
+	for added, want := range map[int64]int64{-5: math.MaxInt64, 0: 1} {
+		s, id := New(DefaultWindow), ID{1, 1}
+		s.Add(id, texts("a", "b"), usualLimits)
+		s.Added = added
+		g := s.AddGroup([]byte("g"), id, -7)
+		g.SetPending(id, Delivery{Count: -3, Released: true})
+		loaded, err := decoded(encoded(s))
+		require.NoError(t, err)
+		delivery, _ := loaded.Group([]byte("g")).Pending(id)
+		assert.Equal(t, []int64{want, Unknown, math.MaxInt64}, []int64{loaded.Added, loaded.Group([]byte("g")).Read, delivery.Count})
+	}
 }

@@ -16,10 +16,25 @@ const (
 // PrepareRemoval applies a policy to an entry that is to go. It reports whether the entry may go,
 // and whether any group has changed.
 func (s *Stream) PrepareRemoval(id ID, policy Policy) (allowed, changed bool) {
-	if policy == KeepRefs {
-		return true, false
+	return s.prepareRemoval(id, policy, s.concerned(make([]position, 0, fewGroups), Range{id, id}, policy))
+}
+
+// fewGroups fit on the stack.
+const fewGroups = 16
+
+// concerned appends the groups that a policy must consult about the entries of a range.
+func (s *Stream) concerned(groups []position, r Range, policy Policy) []position {
+	for p := (position{}); policy != KeepRefs && s.groups.at(p) != nil; p = s.groups.next(p) {
+		g := &s.groups.at(p).value
+		if _, pending := g.FirstPending(r); pending || policy == OnlyAcked && g.LastID.Before(r.Last) {
+			groups = append(groups, p)
+		}
 	}
-	for p := (position{}); s.groups.at(p) != nil; p = s.groups.next(p) {
+	return groups
+}
+
+func (s *Stream) prepareRemoval(id ID, policy Policy, groups []position) (allowed, changed bool) {
+	for _, p := range groups {
 		g := &s.groups.at(p).value
 		switch _, pending := g.Pending(id); {
 		case policy == OnlyAcked && (pending || g.LastID.Before(id)):
@@ -53,7 +68,7 @@ func (t *Trim) covers(id ID, left int) bool {
 
 // Trim counts the entries that it removes, and returns an ID that no other entry separates from the last of them.
 func (s *Stream) Trim(t Trim) (removed int, reached ID) {
-	before := s.length
+	before, groups := s.length, make([]position, 0, fewGroups)
 	for p := (position{}); s.nodes.at(p) != nil && (t.ByID || s.length > t.MaxLen); {
 		n := &s.nodes.at(p).value
 		if t.Limit > 0 && before-s.length+int(n.live) > t.Limit {
@@ -69,6 +84,7 @@ func (s *Stream) Trim(t Trim) (removed int, reached ID) {
 			break
 		}
 		n = s.nodes.editAt(&s.ledger, p)
+		groups = s.concerned(groups[:0], Range{n.base, n.lastID()}, t.Policy)
 		for i := range n.len() {
 			if n.isDeleted(i) {
 				continue
@@ -77,7 +93,7 @@ func (s *Stream) Trim(t Trim) (removed int, reached ID) {
 			if !t.covers(id, s.length-1) {
 				break
 			}
-			if allowed, _ := s.PrepareRemoval(id, t.Policy); allowed {
+			if allowed, _ := s.prepareRemoval(id, t.Policy, groups); allowed {
 				n.delete(&s.ledger, i)
 				s.length--
 				reached = id
