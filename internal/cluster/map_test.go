@@ -29,7 +29,7 @@ func TestSlotsAgreeWithAPlainList(t *testing.T) {
 		require.True(t, slices.Equal(want, slices.Collect(slots.All)))
 		require.Equal(t, len(want), slots.Len())
 		require.NoError(t, parsed.UnmarshalText([]byte(slots.String())))
-		require.True(t, slots == parsed)
+		require.Equal(t, slots, parsed)
 	}
 }
 

@@ -38,7 +38,7 @@ func TestAClusterClientNeedsNoSetUp(t *testing.T) {
 		require.NoError(t, client.SetBit(t.Context(), "login:"+strconv.Itoa(i), 7, 1).Err())
 	}
 	assert.EqualValues(t, 100, client.DBSize(t.Context()).Val())
-	assert.Equal(t, server.Addr, client.ClusterSlots(t.Context()).Val()[0].Nodes[0].Addr)
+	assert.Equal(t, server.Addr, client.ClusterSlots(t.Context()).Val()[0].Nodes[0].Addr) //nolint:staticcheck // most clients still send it
 }
 
 func TestAVolumeKeepsItsKeysAndItsIDInClusterMode(t *testing.T) {

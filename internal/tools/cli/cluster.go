@@ -75,7 +75,7 @@ func (s *Server) Primaries(ctx context.Context) (primaries []Primary, err error)
 		if err != nil {
 			return err
 		}
-		ranges, err := node.ClusterSlots(ctx).Result()
+		ranges, err := node.ClusterSlots(ctx).Result() //nolint:staticcheck // Redis 6 has no CLUSTER SHARDS
 		p := Primary{node, new([hashslot.Count]bool)}
 		for _, r := range ranges {
 			for slot := max(r.Start, 0); slot <= min(r.End, hashslot.Count-1); slot++ {
