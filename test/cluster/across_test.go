@@ -56,7 +56,7 @@ func TestEveryNodeCountsAcrossAllOrFails(t *testing.T) {
 	assert.Contains(t, asker.Do(harness.Across(1, "BM.COUNT OR visitors:{*}")...).Text, "WRONGTYPE", "part 0 is on the last node")
 
 	last.Signal(syscall.SIGSTOP)
-	assert.ErrorContains(t, asker.Do(count...).Err(), "CLUSTERDOWN")
+	require.ErrorContains(t, asker.Do(count...).Err(), "CLUSTERDOWN")
 	last.Signal(syscall.SIGCONT)
 	harness.Await(t, "the thaw", func() bool { return asker.Do(count...).Raw == want[line] })
 	last.Must("CLIENT", "KILL", "TYPE", "normal")
@@ -74,6 +74,6 @@ func TestOnlyANodeMayCountKeysThatItsUserCannotRead(t *testing.T) {
 	want, ada := fillParts(t, c.Nodes[0]), c.Nodes[0].Client()
 	ada.Do("AUTH", "ada", "x")
 	assert.Equal(t, want["BITCOUNT a:{*}"], ada.Do(harness.Across(countedParts, "BITCOUNT a:{*}")...).Raw)
-	assert.ErrorContains(t, ada.Do(harness.Across(countedParts, "BITCOUNT b:{*}")...).Err(), "NOPERM")
+	require.ErrorContains(t, ada.Do(harness.Across(countedParts, "BITCOUNT b:{*}")...).Err(), "NOPERM")
 	assert.ErrorContains(t, ada.Do(strings.Fields("CLUSTER COUNT 2 BITCOUNT b:{*}")...).Err(), "NOPERM")
 }

@@ -77,7 +77,7 @@ func TestACountAcrossPartsNeedsTheRightToEveryKey(t *testing.T) {
 		"b:{1}":    harness.Across(8, "BM.SERIES 1 a:{*} FILTER b:{*}"),
 		"bitcount": harness.Across(8, "BITCOUNT a:{*}"),
 	} {
-		assert.ErrorContains(t, c.Do(args...).Err(), "NOPERM")
+		require.ErrorContains(t, c.Do(args...).Err(), "NOPERM")
 		assert.Contains(t, admin.Do("ACL", "LOG", "1").Elems[0].Texts(), object)
 	}
 }
@@ -102,7 +102,7 @@ func TestLongCountsAcrossPartsLeaveOthersServedAndEndWithTheirClients(t *testing
 	require.Equal(t, "1", c.Do("CLIENT", "UNBLOCK", id.Text).Text)
 	reply, err := waiters[0].Conn.Receive()
 	require.NoError(t, err)
-	assert.ErrorContains(t, reply.Err(), "UNBLOCKED")
+	require.ErrorContains(t, reply.Err(), "UNBLOCKED")
 	for _, waiter := range waiters {
 		require.NoError(t, waiter.Conn.Reset())
 	}

@@ -29,9 +29,9 @@ func TestASweepRepliesAlikeInATransactionInAScriptAndOnAReplica(t *testing.T) {
 		for _, c := range []*harness.Client{writer, replica.Connect(t, harness.RESP3)} {
 			replies := c.Pipeline(sweep, []string{"MULTI"}, sweep, []string{"PING"}, []string{"EXEC"},
 				append([]string{"EVAL_RO", "return redis.call(unpack(ARGV))", "0"}, sweep...))
-			assert.True(t, want.Raw == replies[0].Raw, sweep[0])
-			assert.True(t, "*2\r\n"+want.Raw+"+PONG\r\n" == replies[4].Raw, "%s in a transaction", sweep[0])
-			assert.True(t, want.Raw == replies[5].Raw, "%s in a script", sweep[0])
+			assert.Equal(t, want.Raw, replies[0].Raw, sweep[0])
+			assert.Equal(t, "*2\r\n"+want.Raw+"+PONG\r\n", replies[4].Raw, "%s in a transaction", sweep[0])
+			assert.Equal(t, want.Raw, replies[5].Raw, "%s in a script", sweep[0])
 		}
 	}
 }

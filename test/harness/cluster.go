@@ -144,7 +144,7 @@ func (n *Node) finish() {
 		return
 	}
 	n.Signal(syscall.SIGCONT)
-	assert.NoError(n.tb, n.Stop())
+	assert.NoError(n.tb, n.Stop()) //nolint:testifylint // the log below explains a failure
 	if output, _ := n.Wait(); n.tb.Failed() {
 		n.tb.Logf("the log of %s:\n%s", n.Addr, output)
 	}

@@ -51,7 +51,7 @@ func TestASlotCopyEndsEqualThoughKeysChangeUnderIt(t *testing.T) {
 	for range 15_000 {
 		change("first")
 	}
-	take := func(key Copied) error {
+	take := func(key Copied) error { //nolint:unparam // SlotCopy asks for this signature
 		if got[string(key.Name)] = string(key.Item.Bytes); !key.Found {
 			delete(got, string(key.Name))
 		}
