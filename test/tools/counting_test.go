@@ -27,6 +27,16 @@ func (d desk) shell(script, input string) string {
 	return string(output)
 }
 
+// replay types each line that follows a prompt into redis-cli, expects what stands below it, and returns what it typed.
+func (d desk) replay(dialogue string) (typed string) {
+	d.t.Helper()
+	for _, exchange := range regexp.MustCompile(`(?m)^> (.*\n)((?:[^>].*\n)*)`).FindAllStringSubmatch(dialogue, -1) {
+		assert.Equal(d.t, exchange[2], d.shell("redis-cli", exchange[1]), exchange[1])
+		typed += exchange[1]
+	}
+	return typed
+}
+
 func TestTheCountingGuidePrintsWhatItShows(t *testing.T) {
 	page, err := os.ReadFile("../../docs/counting.md")
 	require.NoError(t, err)
@@ -35,10 +45,7 @@ func TestTheCountingGuidePrintsWhatItShows(t *testing.T) {
 		if strings.HasPrefix(block[1], "redis-cli ") {
 			assert.NotContains(t, d.shell(block[1], ""), "(error)")
 		}
-		for _, exchange := range regexp.MustCompile(`(?m)^> (.*\n)((?:[^>].*\n)*)`).FindAllStringSubmatch(block[1], -1) {
-			assert.Equal(t, exchange[2], d.shell("redis-cli", exchange[1]), exchange[1])
-			ran += exchange[1]
-		}
+		ran += d.replay(block[1])
 	}
 	for _, name := range []string{"BM.SERIES", "BM.LIFECYCLE", "BM.COHORTS", "BM.FUNNEL", "BM.STREAK", "BITRANGEINTARRAY"} {
 		assert.Contains(t, ran, name)
