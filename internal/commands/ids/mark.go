@@ -2,10 +2,13 @@ package ids
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/bitmaps"
+	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -22,11 +25,16 @@ func mark(c *command.Call) error {
 	}
 	dictKey, bitsKey, given := c.Args.Key(), c.Args.Key(), c.Args.Rest()
 	dict, err := editDict(c, dictKey)
+	if errors.Is(err, keyspace.ErrWrongType) {
+		return command.Errorf("%s: '%s' is not a dictionary", command.ErrWrongType, command.Excerpt(dictKey.Name))
+	} else if err != nil {
+		return err
+	}
+	bits, err := bitmaps.ReadSet(c, bitsKey)
 	if err != nil {
 		return err
 	}
-	bits, err := c.Tx.Bitmap(bitsKey)
-	if err != nil {
+	if err := c.Tx.Hold(len(given) * offsetSize); err != nil {
 		return err
 	}
 	if err := bitmap.Try(func() { readMarked(bits, dict.Value, given) }); err != nil {
@@ -34,9 +42,6 @@ func mark(c *command.Call) error {
 	}
 	bitsGrowth := bits.SetAllSize(len(given), max(bits.Len(), (dict.Len()+len(given))/8+1))
 	reserve := func(dictGrowth int) error { return c.Tx.Reserve(bitsGrowth + dictGrowth) }
-	if err := c.Tx.Hold(len(given) * offsetSize); err != nil {
-		return err
-	}
 	if err := reserve(0); err != nil {
 		return err
 	}
@@ -64,7 +69,7 @@ func readMarked(bits *bitmap.Bitmap, dict iddict.Value, given [][]byte) {
 	if bits.Cold() == nil {
 		return
 	}
-	var known []uint32
+	known := make([]uint32, 0, len(given))
 	for _, id := range given {
 		if offset, found := dict.Offset(id); found {
 			known = append(known, offset)

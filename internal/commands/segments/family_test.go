@@ -75,12 +75,12 @@ func TestRepliesAndErrors(t *testing.T) {
 		"BM.REM none 1; EXISTS none; BM.MEXISTS a 1 0 999":                                                        ":0 :0 *3 :1 :0 :0",
 		"BM.STREAK a 3; BM.STREAK a 4; BM.STREAK none 0":                                                          ":3 :0 :0",
 		"BM.ADD c 0 1; BM.STREAK c 1 a 3; BM.STREAK c 1 c 0 b 3 a 3; BM.STREAK a 3 c 1; BM.STREAK c 1 none 5 a 3": ":2 :5 :5 :3 :2",
-		"BM.STREAK a 0 set 1; BM.STREAK a 0 b 4294967296":                                                         wrongType + " -" + string(errOffset),
+		"BM.STREAK a 0 set 1; BM.STREAK a 0 b 4294967296":                                                         wrongType + ": 'set' is not a bitmap -" + string(errOffset),
 		"BM.STREAK a 3 b": "-ERR wrong number of arguments for 'bm.streak' command",
 		"BM.ADD c 4294967295; BITOP NOT c c; BM.STREAK c 4294967294":          ":1 :536870912 :4294967295",
 		"BM.ADD a 7 4294967296; BM.REM a 1 x; BITCOUNT a":                     strings.Repeat("-"+string(errOffset)+" ", 2) + ":3",
 		"BM.STORE a 1&3 a b; BITCOUNT a":                                      "-ERR bad query at position 3: expected a key's position from 1 to 2 :3",
-		"BM.COUNT OR a set; BM.STORE a OR set; BM.ADD set 1; BM.STREAK set 1": strings.Repeat(wrongType+": 'set' is not a bitmap ", 2) + wrongType + " " + wrongType,
+		"BM.COUNT OR a set; BM.STORE a OR set; BM.ADD set 1; BM.STREAK set 1": strings.TrimSpace(strings.Repeat(wrongType+": 'set' is not a bitmap ", 4)),
 		"BM.FREQUENCY" + strings.Repeat(" a", maxKeys+1):                      "-ERR more than 4096 keys",
 		"MULTI; BM.COUNT 1 a; BM.ADD a 9999999; BM.STORE d 1|2 a b; BM.FREQUENCY d; EXEC": "+OK" +
 			strings.Repeat(" +QUEUED", 4) + " *4 :3 :1 :5 *1 :5",
@@ -192,4 +192,18 @@ func TestLongStoresCountRightWhileOthersWriteAndDelete(t *testing.T) {
 		})
 	}
 	clients.Wait()
+}
+
+func TestAnIDPast32BitsPointsToDictionaries(t *testing.T) {
+	s := newSession(nil)
+	for _, id := range []string{"4294967296", "1790123456789012480", "18446744073709551616"} {
+		for _, line := range []string{"BM.ADD a 1 %s", "BM.REM a %s", "BM.MEXISTS a 1 %s", "BM.STREAK a %s", "BM.STREAK a 0 b %s"} {
+			assert.Contains(t, run(s, line, id), "ID.ASSIGN", line)
+		}
+	}
+	// This is {2^32} in the 64-bit Roaring format: the number of buckets, a high half, and a 32-bit bitmap.
+	const wide = "\x01\x00\x00\x00\x00\x00\x00\x00" + "\x01\x00\x00\x00" +
+		"\x3a\x30\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00"
+	assert.Contains(t, run(s, "BM.IMPORT a %s", wide), "ID.ASSIGN")
+	assert.Equal(t, ":0", run(s, "BITCOUNT a"))
 }

@@ -24,7 +24,7 @@ type job struct {
 // Its memory counts as a client's buffer, so that it works on a full server and evicts nothing.
 func runJob(c *command.Call, keys []keyspace.Key, plan func(clones []*bitmap.Bitmap) (job, error)) error {
 	work := c.Tx.Store().Budget.NewBuffer(memory.Work)
-	sources, err := cloneSets(c, keys, work.Resize)
+	sources, err := bitmaps.CloneSets(c, keys, work.Resize)
 	release := func() {
 		sources.Release()
 		work.Clear()
@@ -67,25 +67,6 @@ func orUnreadable(reply func(*resp.Writer), keys []keyspace.Key, clones []*bitma
 			w.Error(command.Unreadable([]byte(names[failure.File]), failure).Error())
 		}
 	}
-}
-
-// cloneSets is bitmaps.CloneKeys for keys that must be sets of ids.
-func cloneSets(c *command.Call, keys []keyspace.Key, reserve func(int) error) (bitmaps.Sources, error) {
-	sources, err := bitmaps.CloneKeys(c, keys, reserve)
-	if errors.Is(err, keyspace.ErrWrongType) {
-		for _, key := range keys {
-			if _, err := c.Tx.Bitmap(key); err != nil {
-				return sources, command.Errorf("%s: '%s' is not a bitmap", command.ErrWrongType, command.Excerpt(key.Name))
-			}
-		}
-	}
-	for i, clone := range sources.Clones {
-		if err := refuseSketch(c, keys[i], clone); err != nil {
-			sources.Release()
-			return bitmaps.Sources{}, err
-		}
-	}
-	return sources, err
 }
 
 // A lateReply is computed as it is sent, and so after EXEC has unlocked.

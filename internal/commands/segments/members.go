@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/bitmaps"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -17,20 +18,15 @@ const usualOffsets = 1024
 func open(c *command.Call, room []uint32) (key keyspace.Key, bits *bitmap.Bitmap, offsets []uint32, err error) {
 	key, offsets = c.Args.Key(), c.Args.BitOffsets(room)
 	if err = c.Args.Done(); err == nil {
-		bits, err = readSet(c, key)
+		bits, err = bitmaps.ReadSet(c, key)
 	}
 	return key, bits, offsets, explainOffset(err)
 }
 
-func readSet(c *command.Call, key keyspace.Key) (*bitmap.Bitmap, error) {
-	bits, err := c.Tx.Bitmap(key)
-	if err != nil {
-		return nil, err
-	}
-	return bits, refuseSketch(c, key, bits)
-}
-
-const errOffset = command.ErrBitOffset + ": ID.ASSIGN gives offsets to ids that are not integers under 2^32"
+const (
+	assignAdvice = "ID.ASSIGN gives offsets to ids that are not integers under 2^32"
+	errOffset    = command.ErrBitOffset + ": " + assignAdvice
+)
 
 func explainOffset(err error) error {
 	if err != nil && errors.Is(err, command.ErrBitOffset) {
@@ -92,7 +88,7 @@ func streak(c *command.Call) error {
 		if err := c.Args.Err(); err != nil {
 			return explainOffset(err)
 		}
-		bits, err := readSet(c, key)
+		bits, err := bitmaps.ReadSet(c, key)
 		if err != nil {
 			return err
 		}

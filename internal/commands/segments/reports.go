@@ -5,6 +5,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/sched"
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/bitmaps"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -53,7 +54,7 @@ func store(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	sources, err := cloneSets(c, appendKeys(nil, &c.Args, c.Args.Len()), c.Tx.Reserve)
+	sources, err := bitmaps.CloneSets(c, appendKeys(nil, &c.Args, c.Args.Len()), c.Tx.Reserve)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	errNotRoaring   command.Error = "ERR not a bitmap in the portable 32-bit Roaring format"
+	errNotRoaring   command.Error = "ERR not a bitmap in the portable 32-bit Roaring format: " + assignAdvice
 	errRoaringRange command.Error = "ERR a set bit lies past the 32-bit offsets that Roaring holds"
 )
 
