@@ -1,6 +1,10 @@
 package bitmap
 
-import "github.com/bitloom/bitloom/internal/base/simd"
+import (
+	"unsafe"
+
+	"github.com/bitloom/bitloom/internal/base/simd"
+)
 
 // These, with bytes, are all that a sweep over time knows about the kinds of chunk.
 
@@ -19,10 +23,11 @@ func (c *chunk) prefetchOffsets() {
 	}
 }
 
-// plainByte returns the address of a byte of a chunk that is held as bytes, or else nil.
-func (c *chunk) plainByte(at int) *byte {
-	if c.isPlain() {
-		return &c.block()[at]
+// storedByte returns an address within a dense or packed chunk, or else nil. It does not
+// index the block, because the compiler's nil check would wait for that memory.
+func (c *chunk) storedByte(at int) *byte {
+	if c.kind == denseKind || c.kind == packedKind && at < int(c.room) {
+		return (*byte)(unsafe.Add(c.data, at))
 	}
 	return nil
 }

@@ -215,5 +215,15 @@ func (c *column) upcoming() *byte {
 		return nil
 	}
 	c.loaded++
-	return c.chunks[day].plainByte(half * chunkBytes / 2)
+	return c.chunks[day].storedByte(half * chunkBytes / 2)
+}
+
+// nextDays is upcoming for a pass that loads several whole chunks.
+func (c *column) nextDays() (starts [simd.RollingDays]*byte) {
+	if c.chunks != nil {
+		for i, day := range c.chunks[c.unread:min(c.unread+len(starts), c.sources)] {
+			starts[i] = day.storedByte(0)
+		}
+	}
+	return starts
 }

@@ -17,6 +17,8 @@ func (t Timeline) Series(window int) Sweep[[]int] {
 		q.passes, q.start = 0, func() func(*column) { return countEach }
 	case window >= periods:
 		q.start = func() func(*column) { return countSoFar }
+	case rollingIsFaster && t.Filter == nil && len(t.Split) == 0: // it has no unions to mask
+		q.rooms, q.start = simd.RollingDays+simd.RollingRows(window), func() func(*column) { return (&rollingWindow{length: window}).count }
 	default:
 		q.rooms, q.start = window+2, func() func(*column) { return make(slidingWindow, window).count }
 	}
@@ -44,6 +46,33 @@ func countSoFar(c *column) {
 	for period := range c.rows {
 		seen = c.combine(1, simd.Or, seen, c.read(period, 0))
 		c.add(period, seen)
+	}
+}
+
+// rollingIsFaster is where a rollingWindow takes about 60 % of a slidingWindow's time.
+// With AVX2 it would take 140 %. Only tests change it.
+var rollingIsFaster = simd.Active() == simd.AVX512
+
+// A rollingWindow keeps the last period of each id, and takes several periods in a pass.
+type rollingWindow struct {
+	simd.Rolling
+	length int
+}
+
+func (w *rollingWindow) count(c *column) {
+	w.Reset(c.width, w.length)
+	for first := 0; first < len(c.rows); first += simd.RollingDays {
+		var periods [simd.RollingDays][]byte
+		for i := range periods {
+			if periods[i] = c.empty().bits; first+i < len(c.rows) {
+				periods[i] = c.read(first+i, i).bits
+			}
+		}
+		counts := w.Advance(&periods, c.nextDays())
+		c.spendPasses(len(periods))
+		for i, count := range counts[:min(len(counts), len(c.rows)-first)] {
+			c.totals[first+i] += count
+		}
 	}
 }
 

@@ -210,7 +210,9 @@ func TestSweepsAgreeWithTheirDefinitions(t *testing.T) {
 			length := func() int { return pick(r, 1, 2, 3, 1+r.IntN(days), 1+r.IntN(days), math.MaxInt) }
 
 			window := length()
-			require.Equal(t, trial.series(window), trial.Series(window).Run(), "window %d by %v", window, trial.By)
+			for _, rollingIsFaster = range []bool{!rollingIsFaster, rollingIsFaster} {
+				require.Equal(t, trial.series(window), trial.Series(window).Run(), "window %d by %v", window, trial.By)
+			}
 
 			require.Equal(t, trial.lifecycle(), flattened(trial.Lifecycle().Run(), func(l Lifecycle) []int {
 				return []int{l.New, l.Retained, l.Resurrected, l.Dormant}
