@@ -23,7 +23,7 @@ func bitOp(c *command.Call) error {
 		reads += operand.Len()
 	}
 	err = sources.Store(c, destination, bitmap.CombineSize(op, operands...), reads, func() *bitmap.Bitmap {
-		return bitmap.CombineYielding(sched.Yield, op, operands...)
+		return bitmap.CombineYielding(sched.YieldCore, op, operands...)
 	})
 	if err == nil {
 		c.Reply.Int(sources.Longest)
