@@ -22,6 +22,7 @@ const (
 func (t Timeline) Lifecycle() Sweep[[]Lifecycle] {
 	q := question{rows: t.periods(0), rooms: 4, start: func() func(*column) { return countLifecycle }}
 	q.counts, q.passes, q.passesPerMask = lifecyclePlaces*len(q.rows), 2*len(q.rows), lifecyclePlaces*len(q.rows)
+	q.derived = len(q.rows)
 	return newSweep(t, q, func(counts []int) []Lifecycle {
 		periods, before := make([]Lifecycle, len(q.rows)), make([]int, lifecyclePlaces)
 		for i := range periods {

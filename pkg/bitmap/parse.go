@@ -34,7 +34,17 @@ func (e *QueryError) Error() string {
 // such as 1-7 must be in parentheses, because it looks like a range.
 // The error is a *QueryError.
 func ParseQuery(text string, bitmaps int) (*Query, error) {
-	p := parser{text: text, bitmaps: bitmaps}
+	return (&parser{text: text, bitmaps: bitmaps}).parse()
+}
+
+// ParseStoredQuery is ParseQuery for a query that an earlier version may have accepted. It reads
+// an item such as 1-7 as a difference.
+func ParseStoredQuery(text string, bitmaps int) (*Query, error) {
+	return (&parser{text: text, bitmaps: bitmaps, stored: true}).parse()
+}
+
+func (p *parser) parse() (*Query, error) {
+	text := p.text
 	if len(text) > MaxQueryLen {
 		p.fail(MaxQueryLen, "longer than %d bytes", MaxQueryLen)
 	} else if op, ok := ParseOp(strings.TrimSpace(text)); ok {
@@ -45,7 +55,7 @@ func ParseQuery(text string, bitmaps int) (*Query, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	p.query.bitmaps = bitmaps
+	p.query.bitmaps = p.bitmaps
 	return &p.query, nil
 }
 
@@ -59,6 +69,7 @@ var infixes = [...]struct {
 type parser struct {
 	text               string
 	at, depth, bitmaps int
+	stored             bool
 	query              Query
 	err                error
 }
@@ -153,7 +164,7 @@ var hyphenated = regexp.MustCompile(`^(\d{1,9})\s*-\s*(\d{1,9})\s*[,)]`)
 // refuseHyphenatedRange fails at an item such as 1-7, which is seldom meant as a difference.
 func (p *parser) refuseHyphenatedRange(start int) {
 	ends := hyphenated.FindStringSubmatch(p.text[start:])
-	if ends == nil {
+	if ends == nil || p.stored {
 		return
 	}
 	first, _ := strconv.Atoi(ends[1])

@@ -51,7 +51,7 @@ type Sweep[T any] struct {
 // Run returns one answer, or one for each bitmap of Split. It reads each
 // day from memory once, on up to GOMAXPROCS goroutines.
 func (s Sweep[T]) Run() []T {
-	counts := s.group.sumInParts(s.parts, s.Counts(), s.walk)
+	counts := s.group.sumInParts(s.parts, s.answers*s.counts, s.walk)
 	answers := make([]T, s.answers)
 	for i := range answers {
 		answers[i] = s.answer(counts[i*s.counts:][:s.counts:s.counts])
@@ -62,10 +62,11 @@ func (s Sweep[T]) Run() []T {
 // A question is what a sweep does in each column. Every question is about each id
 // by itself, so the columns' counts add up.
 type question struct {
-	from   []*Bitmap // any that it reads besides the days, and which are indexed after them
-	rows   []span
-	counts int // in one answer
-	rooms  int // the rows of memory that it needs
+	from    []*Bitmap // any that it reads besides the days, and which are indexed after them
+	rows    []span
+	counts  int // that are taken for one answer
+	derived int // the answer's further numbers, which follow from those
+	rooms   int // the rows of memory that it needs
 	// In a column, it makes so many passes over a row, and so many more for each mask.
 	passes, passesPerMask int
 	// start returns one goroutine's function for counting a column.
@@ -112,7 +113,7 @@ func newSweep[T any](t Timeline, q question, answer func(counts []int) T) Sweep[
 }
 
 // Counts returns how many numbers all the answers have.
-func (p *plan) Counts() int { return p.answers * p.counts }
+func (p *plan) Counts() int { return p.answers * (p.counts + p.derived) }
 
 func (p *plan) passesPerColumn() int {
 	return len(p.group.Bitmaps) + p.passes + p.answers*p.passesPerMask

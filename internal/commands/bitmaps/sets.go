@@ -13,7 +13,7 @@ import (
 func ReadSet(c *command.Call, key keyspace.Key) (*bitmap.Bitmap, error) {
 	bits, err := c.Tx.Bitmap(key)
 	if err != nil {
-		return nil, nameWrongType(key, err)
+		return nil, NameWrongType(err, key, "bitmap")
 	}
 	return bits, refuseSketch(c, key, bits)
 }
@@ -24,7 +24,7 @@ func CloneSets(c *command.Call, keys []keyspace.Key, reserve func(int) error) (S
 	if errors.Is(err, keyspace.ErrWrongType) {
 		for _, key := range keys {
 			if _, err := c.Tx.Bitmap(key); err != nil {
-				return sources, nameWrongType(key, err)
+				return sources, NameWrongType(err, key, "bitmap")
 			}
 		}
 	}
@@ -37,9 +37,10 @@ func CloneSets(c *command.Call, keys []keyspace.Key, reserve func(int) error) (S
 	return sources, err
 }
 
-func nameWrongType(key keyspace.Key, err error) error {
-	if errors.Is(err, keyspace.ErrWrongType) {
-		return command.Errorf("%s: '%s' is not a bitmap", command.ErrWrongType, command.Excerpt(key.Name))
+// NameWrongType adds the key, and what it should have held, to an error about its type.
+func NameWrongType(err error, key keyspace.Key, wanted string) error {
+	if err != nil && errors.Is(err, keyspace.ErrWrongType) {
+		return command.Errorf("%s: '%s' is not a %s", command.ErrWrongType, command.Excerpt(key.Name), wanted)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/command"
+	"github.com/bitloom/bitloom/internal/commands/bitmaps"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/iddict"
@@ -51,7 +52,11 @@ func editDict(c *command.Call, key keyspace.Key) (draft, error) {
 	if !found {
 		dict.Dict = ids.New()
 	}
-	return draft{Value: dict, tx: c.Tx, key: key, stored: found}, err
+	return draft{Value: dict, tx: c.Tx, key: key, stored: found}, nameWrongType(err, key)
+}
+
+func nameWrongType(err error, key keyspace.Key) error {
+	return bitmaps.NameWrongType(err, key, "dictionary")
 }
 
 func (d *draft) assign(given [][]byte, budget ids.Budget, visit func(i int, offset uint32)) error {
@@ -82,7 +87,7 @@ func forget(c *command.Call) error {
 	key := c.Args.Key()
 	dict, found, err := keyspace.Edit[iddict.Value](c.Tx, key)
 	if err != nil {
-		return err
+		return nameWrongType(err, key)
 	}
 	known := 0
 	if found {
@@ -98,8 +103,9 @@ func forget(c *command.Call) error {
 var empty = ids.New()
 
 func readDict(c *command.Call) (*ids.Dict, error) {
-	dict, _, err := keyspace.Read[iddict.Value](c.Tx, c.Args.Key())
-	return cmp.Or(dict.Dict, empty), err
+	key := c.Args.Key()
+	dict, _, err := keyspace.Read[iddict.Value](c.Tx, key)
+	return cmp.Or(dict.Dict, empty), nameWrongType(err, key)
 }
 
 func offsets(c *command.Call) error {

@@ -2,13 +2,11 @@ package ids
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/base/scratch"
 	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/commands/bitmaps"
-	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/str"
 	"github.com/bitloom/bitloom/pkg/bitmap"
@@ -25,9 +23,7 @@ func mark(c *command.Call) error {
 	}
 	dictKey, bitsKey, given := c.Args.Key(), c.Args.Key(), c.Args.Rest()
 	dict, err := editDict(c, dictKey)
-	if errors.Is(err, keyspace.ErrWrongType) {
-		return command.Errorf("%s: '%s' is not a dictionary", command.ErrWrongType, command.Excerpt(dictKey.Name))
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	bits, err := bitmaps.ReadSet(c, bitsKey)

@@ -15,7 +15,7 @@ import (
 const maxKeys = bitmap.MaxOperands
 
 func count(c *command.Call) error {
-	query, err := parseQuery(&c.Args)
+	query, err := parseQuery(c)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func reportCounts(c *command.Call, compute func(bitmap.Group) []int) error {
 // report is runJob for the remaining arguments, read as a Group.
 func report(c *command.Call, workSize func(bitmap.Group) int, reply func(bitmap.Group, *resp.Writer)) error {
 	return runJob(c, appendKeys(nil, &c.Args, c.Args.Len()), func(clones []*bitmap.Bitmap) (job, error) {
-		group := bitmap.Group{Bitmaps: clones, Yield: sched.Yield}
+		group := bitmap.Group{Bitmaps: clones, Yield: sched.YieldCore}
 		return job{workSize: workSize(group), reply: func(w *resp.Writer) { reply(group, w) }}, nil
 	})
 }
@@ -50,7 +50,7 @@ func appendKeys(keys []keyspace.Key, args *command.Args, count int) []keyspace.K
 
 func store(c *command.Call) error {
 	destination := c.Args.Key()
-	query, err := parseQuery(&c.Args)
+	query, err := parseQuery(c)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func store(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	group, selected := bitmap.Group{Bitmaps: sources.Clones, Yield: sched.Yield}, 0
+	group, selected := bitmap.Group{Bitmaps: sources.Clones, Yield: sched.YieldCore}, 0
 	size := bitmap.CombineSize(bitmap.Or, sources.Clones...) + group.WorkSize(query)
 	err = sources.Store(c, destination, size, query.Operands()*sources.Longest, func() *bitmap.Bitmap {
 		result := group.Select(query)
@@ -80,12 +80,15 @@ func store(c *command.Call) error {
 }
 
 // parseQuery reads a query over the keys that follow it.
-func parseQuery(args *command.Args) (*bitmap.Query, error) {
-	text := args.Bytes()
-	if err := checkKeyCount(args); err != nil {
+func parseQuery(c *command.Call) (*bitmap.Query, error) {
+	text, parse := c.Args.Bytes(), bitmap.ParseQuery
+	if err := checkKeyCount(&c.Args); err != nil {
 		return nil, err
 	}
-	return bitmap.ParseQuery(string(text[:min(len(text), bitmap.MaxQueryLen+1)]), args.Len())
+	if c.Replaying() {
+		parse = bitmap.ParseStoredQuery
+	}
+	return parse(string(text[:min(len(text), bitmap.MaxQueryLen+1)]), c.Args.Len())
 }
 
 func checkKeyCount(args *command.Args) error {

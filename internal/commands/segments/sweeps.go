@@ -68,7 +68,7 @@ func funnel(c *command.Call) error {
 // sweep answers the question that ask makes of a request's bitmaps.
 func sweep[T any](c *command.Call, r *request, write func(*resp.Writer, T), ask func(t bitmap.Timeline, from []*bitmap.Bitmap) bitmap.Sweep[T]) error {
 	return runJob(c, r.keys, func(clones []*bitmap.Bitmap) (job, error) {
-		t := bitmap.Timeline{Days: r.days.in(clones), By: r.by, Split: r.split.in(clones), Yield: sched.Yield}
+		t := bitmap.Timeline{Days: r.days.in(clones), By: r.by, Split: r.split.in(clones), Yield: sched.YieldCore}
 		if r.filter.count > 0 {
 			t.Filter = clones[r.filter.first]
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/bitloom/bitloom/internal/command"
@@ -15,8 +16,6 @@ import (
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/testutil/seeded"
-
-	"github.com/stretchr/testify/assert"
 )
 
 func TestSweepsReply(t *testing.T) {
@@ -136,6 +135,23 @@ func TestASweepPastItsLimitsIsRefusedBeforeItStarts(t *testing.T) {
 	assert.Contains(t, run(s, "BM.SERIES 3653%s WINDOW 30 SPLIT 3653%[1]s", decade), "-ERR too much work")
 	assert.Contains(t, run(s, "BM.COHORTS 3653%s SPLIT 3 a b c", strings.Repeat(" one", 3653)), "-ERR too much work")
 
+	fourEach := "BM.LIFECYCLE 4096" + strings.Repeat(" one", 4096) + " SPLIT %d%s"
+	assert.Contains(t, run(s, fourEach, 1025, strings.Repeat(" one", 1025)), "-ERR too much work")
+
+	// In a transaction a long sweep is accepted, and then runs only if its reply is sent.
+	client := new(unsent)
+	s.Reply.Sink = client
+	for i, line := range []string{
+		fmt.Sprintf(fourEach, 1024, strings.Repeat(" one", 1024)),
+		"BM.COHORTS 3653" + decade + " BY 7",
+		"BM.COHORTS 3653" + decade + " FOLLOW 180",
+		"BM.SERIES 3653" + decade + " WINDOW 30 SPLIT 180" + strings.Repeat(" all", 180),
+	} {
+		run(s, "MULTI; %s; EXEC", line)
+		require.Len(t, client.streams, i+1)
+		client.streams[i].Release()
+	}
+
 	small := dispatch.NewSession(table, keyspace.New(keyspace.Options{Databases: 1, Budget: memory.NewBudget(64 << 20)}), config.NewLive(config.Default()))
 	assert.Equal(t, ":1 -"+string(command.ErrOOM), run(small, "BM.ADD one 1; BM.COHORTS 3653%s", strings.Repeat(" one", 3653)))
 }
@@ -183,7 +199,13 @@ func TestAHyperLogLogIsNoSetOfIDs(t *testing.T) {
 		assert.Equal(t, before, run(s, "GET %s; BITCOUNT %[1]s", key))
 	}
 	assert.Equal(t, run(s, "BITCOUNT text"), run(s, "BM.COUNT 1 text"))
+}
 
+func TestMistakesThatAnEarlierVersionLoggedStillReplay(t *testing.T) {
+	s := newSession(nil)
+	run(s, "PFADD sketch a b c; BM.ADD a 1 2 3; BM.ADD b 3 4")
+	assert.Contains(t, run(s, "BM.STORE day any(1-2) a b"), "write 1..2 for the range")
 	s.Tx.Mode = keyspace.Replay
-	assert.Equal(t, run(s, "BITCOUNT sparse"), run(s, "BM.STORE day OR sparse"), "an earlier version's log must replay")
+	assert.Equal(t, ":2", run(s, "BM.STORE day any(1-2) a b"))
+	assert.Equal(t, run(s, "BITCOUNT sketch"), run(s, "BM.STORE day OR sketch"))
 }
