@@ -63,12 +63,7 @@ func (n *Node) releaseSlots(old, v *View) {
 	if old.Leads && !v.Leads {
 		lost = old.Shard.Slots
 	}
-	var shards keyspace.Shards
-	for slot := range lost.All {
-		for i, word := range n.Store.ShardOfSlot(slot) {
-			shards[i] |= word
-		}
-	}
+	shards := n.Store.ShardsOfSlots(lost.All)
 	if shards == (keyspace.Shards{}) {
 		return
 	}

@@ -15,6 +15,7 @@ type Host interface {
 	// Secure reports whether it uses TLS.
 	Secure() bool
 	LocalAddr() net.Addr
+	Closed() bool
 }
 
 // Family returns CLUSTER. Outside cluster mode n is nil, and each subcommand says so.
@@ -52,6 +53,10 @@ func (n *Node) Family() command.Family {
 			{Name: "delslotsrange", Arity: -4, Flags: admin, Run: n.administer(n.deleteSlots(readRanges)),
 				Syntax: "first last [first last ...]", Summary: "Leaves ranges of slots without an owner."},
 			{Name: "flushslots", Arity: 2, Flags: admin, Run: n.administer(n.flushSlots), Summary: "Gives up all the slots of an empty node."},
+			{Name: "setslot", Arity: -4, Flags: admin, Run: n.administer(n.setSlot), Syntax: "slot IMPORTING node-id|MIGRATING node-id|NODE node-id|STABLE",
+				Summary: "With MIGRATING, moves a slot and its keys to another primary."},
+			{Name: "moveslots", Arity: -5, Flags: admin, Run: n.administer(n.moveSlots),
+				Syntax: "node-id first last [first last ...]", Summary: "Moves ranges of slots and their keys to another primary, all or none."},
 			{Name: "set-config-epoch", Arity: 3, Flags: admin, Run: n.administer(n.setEpoch), Syntax: "epoch", Summary: "Gives a new node its epoch."},
 			{Name: "bumpepoch", Arity: 2, Flags: admin, Run: n.administer(n.bumpEpoch), Summary: "Gives this node's shard the highest epoch."},
 
@@ -70,6 +75,11 @@ func (n *Node) Family() command.Family {
 			{Name: "peer", Arity: 3, Flags: admin, Run: n.peer, Syntax: "node-id", Summary: "Between nodes: fails unless this is that node."},
 			{Name: "count", Arity: -5, Flags: admin | command.NoMulti, Run: func(c *command.Call) error { return n.CountParts(c) },
 				Syntax: "parts command [arg ...]", Summary: "Between nodes: runs BM.ACROSS on those of some parts that are here."},
+			{Name: "import", Arity: 6, Flags: admin, Run: n.administer(n.importSlots),
+				Syntax: "node-id term version slots", Summary: "Between nodes: lets this connection fill slots that are moving in."},
+			{Name: "seal", Arity: 3, Flags: admin, Run: n.administer(n.seal),
+				Syntax: "timeout", Summary: "Between nodes: waits until the log and the replicas have those slots."},
+			{Name: "catchup", Arity: 3, Flags: admin, Run: n.administer(n.catchUp), Syntax: "version", Summary: "Between nodes: waits for a version of the map."},
 			{Name: "deliver", Arity: 4, Flags: admin, Run: n.deliver, Syntax: "channel message", Summary: "Between nodes: publishes on this one only."},
 		})},
 	}}

@@ -47,6 +47,8 @@ type Shard struct {
 	Slots    Slots    `json:"slots"`
 	// Source is the primary of another cluster that the shard is being imported from. Meanwhile it takes no writes.
 	Source *config.Address `json:"source,omitempty"`
+	// Cancelled rises to keep the moves of slots that are under way, in or out, from taking effect.
+	Cancelled int64 `json:"cancelled,omitempty"`
 }
 
 // Address returns the member's TLS or plain address, or the only one that it has.

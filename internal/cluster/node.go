@@ -35,6 +35,8 @@ type Options struct {
 	Reroute func()
 	// CountParts is the other end of BM.ACROSS.
 	CountParts func(*command.Call) error
+	// Paused reports whether the data must stay as it is for now.
+	Paused func() bool
 }
 
 // A Node is a server's part in a cluster.
@@ -53,6 +55,7 @@ type Node struct {
 	peers                     peers
 	idle                      idleConns
 	outboxes                  outboxes
+	moves                     moves
 
 	// joining keeps a map of the node's own from changing while it is merged into the shared one.
 	joining sync.Mutex
@@ -73,6 +76,7 @@ func New(o Options) (*Node, error) {
 	}
 	n := &Node{Options: o, path: settings.Path(settings.ClusterConfigFile + ".json")}
 	n.plainRouter, n.secureRouter, o.Hub.Cluster = router{n, false}, router{n, true}, n
+	n.moves.stopped, n.moves.stop = context.WithCancel(context.Background())
 	saved, err := readIdentity(n.path)
 	if err != nil {
 		return nil, err
@@ -94,6 +98,8 @@ func New(o Options) (*Node, error) {
 	n.view.Store(v)
 	if n.etcd == nil {
 		n.takeAllSlots()
+	} else {
+		o.Store.HideSlots(n.hides)
 	}
 	return n, nil
 }
@@ -114,6 +120,7 @@ func (n *Node) Start() error {
 	if n.saved == nil && n.hasKeys() { // they come from a server that was alone
 		n.takeAllSlots()
 	}
+	n.startMoves()
 	err := n.save(n.View().Map)
 	n.loaded.Store(err == nil)
 	return err
@@ -129,6 +136,7 @@ func (n *Node) Run(ctx context.Context) {
 	n.findHost(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { n.watch(ctx) })
+	running.Go(func() { n.tidy(ctx) })
 	running.Go(func() { n.attend(ctx) })
 	running.Go(func() { sched.Every(ctx, time.Second, n.saveLatest) })
 	n.repeat(ctx, n.poll)

@@ -24,7 +24,8 @@ type View struct {
 	Outdated context.Context
 
 	outdate context.CancelFunc
-	covered bool // every slot has an owner
+	foreign Slots // those of the other shards
+	covered bool  // every slot has an owner
 	// unconfirmed is set from a member's start until etcd has been read, because its role may have changed.
 	unconfirmed bool
 	// linked is set once a replica has been seen with its link up.
@@ -35,6 +36,7 @@ func newView(m *Map, self string, revision int64) *View {
 	v, assigned := &View{Map: m, Revision: revision}, m.Assigned()
 	v.ShardID, v.Shard = m.ShardOf(self)
 	v.Leads, v.covered = v.Shard.Primary == self, assigned.Len() == hashslot.Count
+	v.foreign = assigned.Minus(&v.Shard.Slots)
 	v.Outdated, v.outdate = context.WithCancel(context.Background())
 	return v
 }
@@ -61,7 +63,9 @@ func (r *router) Route(slot int, access dispatch.Access) error {
 		return r.Refusal()
 	}
 	mine := v.Shard.Slots.Has(slot) && (v.Leads || access == dispatch.Listens || access == dispatch.ReadsReplica && r.hasCopy(v))
-	if mine && v.covered {
+	if err := r.held(slot); err != nil && mine && v.Leads {
+		return err
+	} else if mine && v.covered {
 		return nil
 	}
 	settings := r.Settings.Get()

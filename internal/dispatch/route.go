@@ -7,7 +7,6 @@ import (
 
 	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/command"
-	"github.com/bitloom/bitloom/internal/store/keyspace"
 )
 
 // These are a Router's errors besides MOVED.
@@ -45,13 +44,6 @@ func (Hold) Error() string { return "TRYAGAIN The slot is changing hands" }
 
 // RouteBy gives the session of c a Router of its own. The command must run Alone.
 func RouteBy(c *command.Call, router Router) { sessionOf(c).router = router }
-
-// Reroute has the commands that are blocked on keys of some slots routed again. The Locker holds their shards.
-func Reroute(l *keyspace.Locker, slots func(slot int) bool) {
-	for waiter := range l.WaitersInSlots(slots) {
-		waiter.Owner.(*Session).Unblock(nil)
-	}
-}
 
 // A misrouted error keeps its first word even when it ends a transaction, since clients act on that.
 type misrouted struct{ error }

@@ -82,18 +82,9 @@ func (n *Node) expectLog() (synced context.Context, cancel func()) {
 func (n *Node) awaitReplicas(patience time.Duration) {
 	w := &waiter{}
 	n.atRest(func(*keyspace.Tx) { w.offset = either(n.link == nil, n.backlog.LastWrite(), n.backlog.End()) })
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
-		if w.wanted = n.acknowledging(); n.countFor(w) >= w.wanted {
-			return
-		}
-		answered, cancel := n.expect(w)
-		select {
-		case <-answered.Done():
-		case <-time.After(tick): // a replica may have left
-		}
-		cancel()
-	}
-	if patience > 0 {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if patience > 0 && n.awaitAll(ctx, w, 0) != nil {
 		n.Log.Warn("Not all replicas have caught up", "offset", w.offset)
 	}
 }

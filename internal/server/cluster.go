@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/bitloom/bitloom/internal/cluster"
+	"github.com/bitloom/bitloom/internal/dispatch"
 )
 
 // newCluster returns nil outside cluster mode.
@@ -17,7 +18,10 @@ func (s *Server) newCluster() (*cluster.Node, error) {
 	} else if !settings.ClusterEnabled {
 		return nil, nil
 	}
-	return cluster.New(cluster.Options{Store: s.store, Settings: s.settings, Replication: s.replication, Hub: &s.hub, Log: s.log, Reroute: s.reroute})
+	return cluster.New(cluster.Options{
+		Store: s.store, Settings: s.settings, Replication: s.replication, Hub: &s.hub, Log: s.log, Reroute: s.reroute,
+		Paused: func() bool { return max(s.paused(), s.stopping.Level()) != dispatch.NotPaused },
+	})
 }
 
 func (s *Server) reroute() {

@@ -125,6 +125,7 @@ func allRows(s scale) []row {
 		under("Snapshots", snapshotRows(s)),
 		under("Replication", replicationRows(s)),
 		under("Cluster mode", clusterRows(s)),
+		under("Moving slots", reshardRows(s)),
 	)
 }
 

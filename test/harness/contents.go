@@ -19,7 +19,9 @@ func (c *Client) Contents() map[string]string {
 	c.tb.Helper()
 	contents := map[string]string{}
 	for db := 15; db >= 0; db-- {
-		c.Do("SELECT", strconv.Itoa(db))
+		if c.Do("SELECT", strconv.Itoa(db)).Err() != nil && db > 0 { // a cluster has only the first
+			continue
+		}
 		for _, key := range c.Do("KEYS", "*").Texts() {
 			kind := c.Do("TYPE", key).Text
 			value := strings.Join(c.valueOf(key, kind), "\n")

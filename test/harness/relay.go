@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"net"
 	"sync"
 	"testing"
@@ -15,6 +16,13 @@ type Relay struct {
 	mu    sync.Mutex
 	open  chan struct{} // closed while bytes may pass
 	conns map[net.Conn]bool
+	trap  *trap
+}
+
+// A trap holds back one request.
+type trap struct {
+	text              []byte
+	reached, released chan struct{}
 }
 
 // NewRelay listens on loopback until the test ends.
@@ -69,6 +77,29 @@ func (r *Relay) Drop() {
 	clear(r.conns)
 }
 
+// HoldAt holds back the next request that contains text, and all that follows on its connection,
+// until release. Its sender may have died by then.
+func (r *Relay) HoldAt(text string) (reached <-chan struct{}, release func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t := &trap{[]byte(text), make(chan struct{}), make(chan struct{})}
+	r.trap = t
+	return t.reached, sync.OnceFunc(func() { close(t.released) })
+}
+
+func (r *Relay) spring(request []byte) {
+	r.mu.Lock()
+	t := r.trap
+	if t == nil || !bytes.Contains(request, t.text) {
+		r.mu.Unlock()
+		return
+	}
+	r.trap = nil
+	r.mu.Unlock()
+	close(t.reached)
+	<-t.released
+}
+
 func (r *Relay) serve(near net.Conn, target string) {
 	defer near.Close()
 	far, err := net.Dial("tcp", target)
@@ -78,14 +109,15 @@ func (r *Relay) serve(near net.Conn, target string) {
 	r.mu.Lock()
 	r.conns[near], r.conns[far] = true, true
 	r.mu.Unlock()
-	go r.pass(far, near)
-	r.pass(near, far)
+	go r.pass(far, near, r.spring)
+	r.pass(near, far, func([]byte) {})
 }
 
-func (r *Relay) pass(to, from net.Conn) {
+func (r *Relay) pass(to, from net.Conn, inspect func([]byte)) {
 	defer to.Close()
 	for buffer := make([]byte, 64<<10); ; {
 		n, readErr := from.Read(buffer)
+		inspect(buffer[:n])
 		r.mu.Lock()
 		open := r.open
 		r.mu.Unlock()

@@ -13,9 +13,10 @@ import (
 
 const clients = 4
 
+// The keys share a hash tag, which matters only to a cluster.
 var (
-	bitmapKeys = []string{"mon", "tue", "wed"}
-	hllKeys    = []string{"home", "shop"}
+	bitmapKeys = []string{"{b}mon", "{b}tue", "{b}wed"}
+	hllKeys    = []string{"{b}home", "{b}shop"}
 	allKeys    = slices.Concat(bitmapKeys, hllKeys, []string{patternKey})
 
 	// So few visitors are counted exactly.
@@ -24,7 +25,7 @@ var (
 
 // patternKey is never written. It holds the layout's length of patternByte, and gives BITOP dense input.
 const (
-	patternKey  = "pattern"
+	patternKey  = "{b}pattern"
 	patternByte = 0x55
 	patternBit  = 1 << 7
 )

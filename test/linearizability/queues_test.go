@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var queueKeys = []string{"urgent", "later"}
+var queueKeys = []string{"{b}urgent", "{b}later"}
 
 // A queue is a list's elements, each followed by a space, so that states can be compared.
 type queue string

@@ -50,13 +50,18 @@ func checkServer(t *testing.T, l layout, rounds int, draw workload) (histories [
 		}
 		history, err := l.race(conns, seeded.Stream(t, round), draw)
 		require.NoError(t, err)
-		if result, info := porcupine.CheckOperationsVerbose(l.model(), history, harness.Patience); result != porcupine.Ok {
-			require.NoError(t, porcupine.VisualizePath(l.model(), info, filepath.Join(t.ArtifactDir(), "history.html")))
-			t.Fatalf("the check of history %d gave %q; run with -artifacts to keep a drawing of it", round, result)
-		}
+		l.check(t, round, history)
 		histories = append(histories, history)
 	}
 	return histories
+}
+
+func (l layout) check(t *testing.T, round int, history []porcupine.Operation) {
+	t.Helper()
+	if result, info := porcupine.CheckOperationsVerbose(l.model(), history, harness.Patience); result != porcupine.Ok {
+		require.NoError(t, porcupine.VisualizePath(l.model(), info, filepath.Join(t.ArtifactDir(), "history.html")))
+		t.Fatalf("the check of history %d gave %q; run with -artifacts to keep a drawing of it", round, result)
+	}
 }
 
 // race has all the clients send random pipelines at once, and returns what they saw.

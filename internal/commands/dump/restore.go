@@ -12,6 +12,7 @@ import (
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/internal/types/str"
 )
 
 const (
@@ -84,6 +85,9 @@ func restore(c *command.Call) error {
 		return nil
 	}
 	item.Usage = c.Tx.Store().UsageOf(o.idleSeconds, o.frequency)
+	if bits, ok := item.Object.(str.String); ok && o.idleSeconds > 0 { // it has not been written for that long either
+		bits.SetWriteTime(c.Tx.Now() - 1000*min(o.idleSeconds, c.Tx.Now()/1000-1))
+	}
 	c.Tx.Restore(key, item)
 	if relative && c.Tx.Journaling() {
 		args := append(slices.Clone(c.Args.All()), []byte("ABSTTL"))

@@ -326,13 +326,29 @@ func (l *Locker) FreezeFor(purpose memory.Purpose, n int) bool {
 	if _, on := l.store.cold.minSize(); !on || n > 0 && lacks(int64(n)-budget.Data()) { // nothing would be enough
 		return false
 	}
-	for round := 0; round < freeingRounds && lacks(int64(n)) && l.store.mayFreeze(); round++ {
+	for round, began := 0, time.Now(); round < freeingRounds && lacks(int64(n)) && l.store.mayFreeze(); round++ {
 		if round > 1 {
 			time.Sleep(time.Millisecond << round) // for those who hold shards, and may want the turn
 		}
 		l.freezeRound(int64(n), lacks)
+		for waits := true; waits && lacks(int64(n)) && l.holdsSharedTable(); {
+			waits = budget.AwaitSnapshot(began)
+		}
 	}
 	return !lacks(int64(n))
+}
+
+// holdsSharedTable reports whether a snapshot keeps the bitmaps of a held shard out of reach. In a
+// cluster, those of a hash tag are all in one.
+func (l *Locker) holdsSharedTable() bool {
+	for shard := range l.held.each {
+		for db := range l.store.Databases {
+			if l.shard(shard).tables[db].Shared() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (l *Locker) freezeRound(n int64, lacks func(int64) bool) {
@@ -344,7 +360,7 @@ func (l *Locker) freezeRound(n int64, lacks func(int64) bool) {
 	}
 	n += l.store.Budget.Data() / surplusShare
 	var found []BitmapInfo
-	growths := tier.growths.Load()
+	growths, reachable := tier.growths.Load(), !l.holdsSharedTable()
 	whole := l.FindBitmaps(time.Millisecond, func(b BitmapInfo) {
 		if l.store.Freezable(b) {
 			found = append(found, b)
@@ -356,7 +372,7 @@ func (l *Locker) freezeRound(n int64, lacks func(int64) bool) {
 		tried, whole = tried+1, whole && !missed
 		return err
 	})
-	if err != nil || whole && tried == len(found) {
+	if err != nil || whole && reachable && tried == len(found) {
 		tier.exhaustedAt.Store(growths)
 	}
 }

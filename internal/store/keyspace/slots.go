@@ -79,6 +79,16 @@ func (d Databases) KeysInSlot(slot int) iter.Seq[[]byte] {
 	}
 }
 
+// Occupied reports whether any of some slots has a key. It needs no shard.
+func (s *Store) Occupied(wanted func(slot int) bool) bool {
+	for slot := range s.slots.keys {
+		if s.slots.keys[slot].Load() > 0 && wanted(slot) {
+			return true
+		}
+	}
+	return false
+}
+
 // occupiedSlots returns those of a shard's slots that are wanted and have keys, or nil if there are none.
 func (s *Store) occupiedSlots(shard int, wanted func(slot int) bool) (occupied *[hashslot.Count / 64]uint64) {
 	for slot := shard; slot < len(s.slots.keys); slot += len(s.shards) {
@@ -123,21 +133,6 @@ func (l *Locker) DeleteSlots(unwanted func(slot int) bool) {
 				}
 				l.record(append([][]byte{[]byte("DEL")}, names...)...)
 			})
-		}
-	}
-}
-
-// WaitersInSlots yields whoever waits for a key of some slots, whose shards the Locker holds.
-func (l *Locker) WaitersInSlots(wanted func(slot int) bool) iter.Seq[*Waiter] {
-	return func(yield func(*Waiter) bool) {
-		for shard := range l.held.each {
-			for key, q := range l.shard(shard).queues {
-				for e := q.waiters.Front(); e != nil && wanted(hashslot.Of([]byte(key.name))); e = e.Next() {
-					if !yield(e.Value.(*Waiter)) {
-						return
-					}
-				}
-			}
 		}
 	}
 }

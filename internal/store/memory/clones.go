@@ -47,9 +47,14 @@ func (b *Budget) Stall() {
 // Stalled returns for how long, since the start, at least one writer has waited for clones.
 func (b *Budget) Stalled() time.Duration { return time.Duration(b.clones.stalled.Load()) }
 
-// awaitSnapshot sleeps and reports true if err may pass for somebody who has waited since began.
-func (b *Budget) awaitSnapshot(err error, began time.Time) bool {
-	if !errors.Is(err, ErrRetained) || b.clones.snapshots.Load() == 0 || time.Since(began) > maxWait {
+// awaitRelease sleeps and reports true if err may pass for somebody who has waited since began.
+func (b *Budget) awaitRelease(err error, began time.Time) bool {
+	return errors.Is(err, ErrRetained) && b.AwaitSnapshot(began)
+}
+
+// AwaitSnapshot sleeps briefly and reports true if a snapshot is being read, and is still worth waiting for.
+func (b *Budget) AwaitSnapshot(began time.Time) bool {
+	if b.clones.snapshots.Load() == 0 || time.Since(began) > maxWait {
 		return false
 	}
 	b.Stall()

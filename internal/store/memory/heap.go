@@ -51,7 +51,7 @@ func (b *Budget) askHeap(p Purpose, n int64) error {
 		return nil
 	}
 	err := b.fit(n, limit.heap)
-	for began := time.Now(); limit.waits && b.awaitSnapshot(err, began); {
+	for began := time.Now(); limit.waits && b.awaitRelease(err, began); {
 		err = b.fit(n, limit.heap)
 	}
 	return err

@@ -1,0 +1,52 @@
+package keyspace
+
+import (
+	"bytes"
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/bitloom/bitloom/internal/store/memory"
+	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/pkg/bitmap"
+)
+
+// A countingFreezer has no disk.
+type countingFreezer struct{ calls int }
+
+func (*countingFreezer) ColdMinSize() (int, bool) { return 1, true }
+
+func (f *countingFreezer) Freeze(*bitmap.Bitmap) (*bitmap.Frozen, error) {
+	f.calls++
+	return nil, errors.New("no disk")
+}
+
+func TestAWriteWaitsForTheSnapshotThatKeepsItsShardsBitmapsInMemory(t *testing.T) {
+	s, freezer := newSlotStore(), new(countingFreezer)
+	s.SetFreezer(freezer)
+	key := s.Key([]byte("{b}day"))
+	var snapshot *Snapshot
+	s.WithAllShards(func(tx *Tx) {
+		tx.Put(key, Item{Object: str.String{Bitmap: bitmap.FromBytes(bytes.Repeat([]byte("dense"), 1<<18))}})
+		snapshot = tx.Databases().Snapshot()
+	})
+	s.SetEviction(s.Budget.Data(), "noeviction", 5, 10, 1)
+	done := make(chan struct{})
+	go func() {
+		defer snapshot.Close()
+		for s.Budget.Stalled() == 0 {
+			select {
+			case <-done:
+				return
+			default:
+			}
+		}
+	}()
+	l := s.NewLocker()
+	l.Lock(s.ShardOfSlot(3300))
+	l.FreezeFor(memory.Write, 1<<20)
+	l.Unlock()
+	close(done)
+	assert.Positive(t, freezer.calls)
+}
