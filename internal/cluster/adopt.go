@@ -26,6 +26,10 @@ func (n *Node) adopt(m *Map, revision int64) {
 	if v.Shared() || v.Shard.Slots.Len() > 0 {
 		n.holdsCopy.Store(false)
 	}
+	newTenure := old.unconfirmed || v.Leads != old.Leads || v.ShardID != old.ShardID
+	if newTenure && n.changeTenure(old, v) && n.hasKeys() {
+		n.Replication.Files.MarkDeposed()
+	}
 	// A node takes writes only while both its view and its role allow them. It must also not
 	// serve another shard's slots from its old data.
 	if v.Leads || v.ShardID != old.ShardID || old.unconfirmed {
@@ -34,6 +38,12 @@ func (n *Node) adopt(m *Map, revision int64) {
 	n.view.Store(v)
 	n.releaseSlots(old, v)
 	n.follow(v)
+	if newTenure {
+		n.settleTenure()
+	}
+	if newTenure || len(v.Shard.Replicas) != len(old.Shard.Replicas) {
+		n.elections.poke()
+	}
 	if v.Epoch != old.Epoch || v.ID != old.ID || v.ShardID != old.ShardID || !maps.Equal(v.Members, old.Members) {
 		n.saveOrLog(m) // other changes come by the thousand, so they are saved once a second
 	}
@@ -53,14 +63,24 @@ func (n *Node) follow(v *View) {
 	}
 	if address != n.followed || id != n.followedID {
 		n.followed, n.followedID = address, id
-		n.Replication.FollowNode(address, id)
+		n.relink()
+	}
+}
+
+// relink starts the link afresh. It needs adopting.
+func (n *Node) relink() {
+	if n.followedID == "" {
+		n.Replication.FollowNode(n.followed)
+	} else {
+		n.Replication.FollowNode(n.followed, "CLUSTER", "FEED", n.followedID, n.ID)
 	}
 }
 
 // releaseSlots sends away those who wait or listen in slots that the node no longer serves.
 func (n *Node) releaseSlots(old, v *View) {
 	lost := old.Shard.Slots.Minus(&v.Shard.Slots)
-	if old.Leads && !v.Leads {
+	demoted := old.Leads && !v.Leads
+	if demoted {
 		lost = old.Shard.Slots
 	}
 	shards := n.Store.ShardsOfSlots(lost.All)
@@ -71,7 +91,11 @@ func (n *Node) releaseSlots(old, v *View) {
 	locker.Lock(shards) // which waits for the commands that were routed by the old view
 	locker.Unlock()
 	n.Reroute()
-	n.Hub.DropForeignChannels()
+	if demoted { // its subscribers may have missed what its successor has published
+		n.Hub.DropShardChannels(func([]byte) bool { return false })
+	} else {
+		n.Hub.DropShardChannels(n.Serves)
+	}
 }
 
 func (n *Node) saveLatest() {

@@ -63,6 +63,7 @@ func (n *Node) Family() command.Family {
 			{Name: "meet", Arity: -4, Flags: admin, Run: n.administer(n.meet),
 				Syntax: "host port [bus-port]", Summary: "Makes this node and another members of the cluster in etcd."},
 			{Name: "replicate", Arity: 3, Flags: admin, Run: n.administer(n.replicate), Syntax: "node-id", Summary: "Makes this node a replica."},
+			{Name: "failover", Arity: -2, Flags: admin, Run: n.administer(n.failover), Syntax: "[FORCE|TAKEOVER]", Summary: "Makes this replica its shard's primary."},
 			{Name: "follow", Arity: -4, Flags: admin, Run: n.administer(n.followSource), Syntax: "<host port first last [first last ...]|NO ONE>",
 				Summary: "Takes slots and copies them from a primary of another cluster, or ends that for all nodes."},
 			{Name: "forget", Arity: 3, Flags: admin, Run: n.administer(n.forget), Syntax: "node-id", Summary: "Takes a node out of the cluster."},
@@ -73,6 +74,8 @@ func (n *Node) Family() command.Family {
 
 			{Name: "join", Arity: 3, Flags: admin, Run: n.administer(n.joinOnRequest), Syntax: "node-id", Summary: "Between nodes: the other end of MEET."},
 			{Name: "peer", Arity: 3, Flags: admin, Run: n.peer, Syntax: "node-id", Summary: "Between nodes: fails unless this is that node."},
+			{Name: "feed", Arity: 4, Flags: admin, Run: n.administer(n.feed),
+				Syntax: "primary-id replica-id", Summary: "Between nodes: fails unless this is that replica's primary, and may serve."},
 			{Name: "count", Arity: -5, Flags: admin | command.NoMulti, Run: func(c *command.Call) error { return n.CountParts(c) },
 				Syntax: "parts command [arg ...]", Summary: "Between nodes: runs BM.ACROSS on those of some parts that are here."},
 			{Name: "import", Arity: 6, Flags: admin, Run: n.administer(n.importSlots),

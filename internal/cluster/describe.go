@@ -101,6 +101,11 @@ func (n *Node) info(c *command.Call) error {
 		add("name", c.Settings().ClusterName)
 		add("map_version", v.Version)
 		add("messages_dropped", n.outboxes.droppedMessages())
+		if objection := n.objection(); !v.Leads && objection == nil {
+			add("eligible", "yes")
+		} else if !v.Leads {
+			add("eligible", "no, "+objection.Error())
+		}
 		if trouble := n.Trouble(); trouble == nil {
 			add("etcd", "ok")
 		} else {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
@@ -36,7 +37,10 @@ type etcd struct {
 
 	mu     sync.Mutex
 	client *clientv3.Client
-	closed bool
+	// tokenless is for logging in, and is made before client. That would send its old token along, which
+	// etcd 3.4 refuses once it has expired or etcd has restarted.
+	tokenless *clientv3.Client
+	closed    bool
 	// stopWatch makes the node watch afresh.
 	stopWatch atomic.Pointer[context.CancelFunc]
 }
@@ -55,7 +59,7 @@ func newEtcd(s *config.Settings) (*etcd, error) {
 		DialKeepAliveTime: 10 * time.Second, DialKeepAliveTimeout: dialTimeout,
 		DialOptions: []grpc.DialOption{
 			grpc.WithConnectParams(grpc.ConnectParams{Backoff: retry, MinConnectTimeout: dialTimeout}),
-			grpc.WithChainUnaryInterceptor(e.noteFailure),
+			grpc.WithChainUnaryInterceptor(e.intercept),
 		},
 	}
 	if s.EtcdUser != "" { // the client logs in as it is made
@@ -64,9 +68,12 @@ func newEtcd(s *config.Settings) (*etcd, error) {
 	return e, nil
 }
 
-func (e *etcd) noteFailure(ctx context.Context, method string, request, reply any,
+func (e *etcd) intercept(ctx context.Context, method string, request, reply any,
 	conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
 ) error {
+	if method == etcdserverpb.Auth_Authenticate_FullMethodName && e.tokenless != nil {
+		conn = e.tokenless.ActiveConnection()
+	}
 	err := invoke(ctx, method, request, reply, conn, options...)
 	e.lastFailure.Store(new(status.Convert(err).Message()))
 	return err
@@ -97,6 +104,15 @@ func (n *Node) Etcd() (*clientv3.Client, error) {
 	if e.closed {
 		return nil, errors.New("the server is shutting down")
 	}
+	if e.tokenless == nil && e.config.Username != "" {
+		config := e.config
+		config.Username, config.Password, config.DialTimeout = "", "", 0
+		tokenless, err := clientv3.New(config)
+		if err != nil {
+			return nil, e.explain(err)
+		}
+		e.tokenless = tokenless
+	}
 	if e.client == nil {
 		client, err := clientv3.New(e.config)
 		if err != nil {
@@ -116,8 +132,11 @@ func (n *Node) MapKey() string { return n.etcd.prefix + "map" }
 func (e *etcd) close() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.closed = true; e.client != nil {
-		_ = e.client.Close()
+	e.closed = true
+	for _, client := range []*clientv3.Client{e.client, e.tokenless} {
+		if client != nil {
+			_ = client.Close()
+		}
 	}
 }
 

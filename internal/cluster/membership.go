@@ -181,7 +181,7 @@ func (n *Node) resumeIfHalted() {
 	n.adopting.Lock()
 	defer n.adopting.Unlock()
 	if link := n.Replication.Status().Link; link != nil && link.State == replication.Halted {
-		n.Replication.FollowNode(n.followed, n.followedID)
+		n.relink()
 	}
 }
 

@@ -3,8 +3,9 @@
 // There is no gossip. The whole Map is one key in etcd, which changes only by compare-and-swap
 // (Node.Update). Each node watches that key, and routes from an immutable View, so no data command
 // waits for etcd. Until a node meets another, and always without etcd, it has a map of its own.
+// election.go describes failover, and move.go how slots move.
 //
-// The lock order is joining, adopting, and then those of replication and the keyspace.
+// The lock order is joining, adopting, those of replication and the keyspace, and then the fence's.
 package cluster
 
 import (
@@ -33,6 +34,8 @@ type Options struct {
 	Log         *slog.Logger
 	// Reroute wakes the clients that wait for keys which the node no longer serves.
 	Reroute func()
+	// Unblock ends the wait of every blocked client with an error.
+	Unblock func(error)
 	// CountParts is the other end of BM.ACROSS.
 	CountParts func(*command.Call) error
 	// Paused reports whether the data must stay as it is for now.
@@ -45,17 +48,19 @@ type Node struct {
 	// ID stays the same for as long as the server keeps its directory.
 	ID string
 
-	path                      string // of its identity
-	view                      atomic.Pointer[View]
-	plainRouter, secureRouter router
-	loaded                    atomic.Bool
-	holdsCopy                 atomic.Bool // it was a replica when it left its cluster
-	etcd                      *etcd       // nil without cluster-etcd
-	attendance                attendance
-	peers                     peers
-	idle                      idleConns
-	outboxes                  outboxes
-	moves                     moves
+	path       string // of its identity
+	view       atomic.Pointer[View]
+	routers    routers
+	loaded     atomic.Bool
+	holdsCopy  atomic.Bool // it was a replica when it left its cluster
+	etcd       *etcd       // nil without cluster-etcd
+	attendance attendance
+	peers      peers
+	idle       idleConns
+	outboxes   outboxes
+	moves      moves
+	fence      fence
+	elections  elections
 
 	// joining keeps a map of the node's own from changing while it is merged into the shared one.
 	joining sync.Mutex
@@ -75,7 +80,8 @@ func New(o Options) (*Node, error) {
 		return nil, errors.New("replicaof is not allowed in cluster mode: use CLUSTER REPLICATE")
 	}
 	n := &Node{Options: o, path: settings.Path(settings.ClusterConfigFile + ".json")}
-	n.plainRouter, n.secureRouter, o.Hub.Cluster = router{n, false}, router{n, true}, n
+	n.routers, n.elections.wake, o.Hub.Cluster = newRouters(n, nil), make(chan struct{}, 1), n
+	n.fence.tenure = newID()
 	n.moves.stopped, n.moves.stop = context.WithCancel(context.Background())
 	saved, err := readIdentity(n.path)
 	if err != nil {
@@ -138,6 +144,8 @@ func (n *Node) Run(ctx context.Context) {
 	running.Go(func() { n.watch(ctx) })
 	running.Go(func() { n.tidy(ctx) })
 	running.Go(func() { n.attend(ctx) })
+	running.Go(func() { n.beat(ctx) })
+	running.Go(func() { n.elect(ctx) })
 	running.Go(func() { sched.Every(ctx, time.Second, n.saveLatest) })
 	n.repeat(ctx, n.poll)
 	running.Wait()
@@ -177,7 +185,9 @@ func (n *Node) AwaitRole(ctx context.Context) {
 
 // Refusal returns the error that every write must get, or nil.
 func (n *Node) Refusal() error {
-	if !n.View().unconfirmed {
+	if b := n.fence.barrier.Load(); b != nil && b.overdue() {
+		return b.cause
+	} else if !n.View().unconfirmed {
 		return nil
 	} else if trouble := n.Trouble(); trouble != nil {
 		return command.Errorf("CLUSTERDOWN This node cannot learn its role: %v", trouble)

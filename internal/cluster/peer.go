@@ -75,12 +75,19 @@ func (n *Node) ask(ctx context.Context, conn net.Conn, words ...string) error {
 // peer tells another node whether it has reached the one that it wants. Addresses get reused, and a
 // replica that copied a stranger would lose its data.
 func (n *Node) peer(c *command.Call) error {
-	if wanted := c.Args.Bytes(); string(wanted) != n.ID {
+	err := n.checkPeer(c.Args.Bytes())
+	if err == nil {
+		c.Reply.OK()
+	}
+	return err
+}
+
+func (n *Node) checkPeer(wanted []byte) error {
+	if string(wanted) != n.ID {
 		return command.Errorf("ERR This is node %s, not %s", n.ID, command.Excerpt(wanted))
 	} else if n.View().unconfirmed {
 		return n.Refusal()
 	}
-	c.Reply.OK()
 	return nil
 }
 

@@ -70,21 +70,21 @@ func (n *Node) updateShared(ctx context.Context, conditions []clientv3.Cmp, chan
 		if err != nil || next == current {
 			return err
 		}
-		if swapped, err := n.swap(ctx, revision, next, conditions); swapped || err != nil {
+		if swapped, err := n.swap(ctx, revision, next, conditions, n.passClaims(current, next)...); swapped || err != nil {
 			return err
 		}
 	}
 }
 
-// swap writes and adopts next, unless the map has changed since revision.
-func (n *Node) swap(ctx context.Context, revision int64, next *Map, conditions []clientv3.Cmp) (swapped bool, err error) {
+// swap writes next, along with ops, and adopts it, unless the map has changed since revision.
+func (n *Node) swap(ctx context.Context, revision int64, next *Map, conditions []clientv3.Cmp, ops ...clientv3.Op) (swapped bool, err error) {
 	client, err := n.Etcd()
 	if err != nil {
 		return false, err
 	}
 	unchanged := clientv3.Compare(clientv3.ModRevision(n.MapKey()), "=", revision)
 	result, err := client.Txn(ctx).If(append([]clientv3.Cmp{unchanged}, conditions...)...).
-		Then(clientv3.OpPut(n.MapKey(), string(next.encode()))).Else(clientv3.OpGet(n.MapKey(), clientv3.WithKeysOnly())).Commit()
+		Then(append(ops, put(n.MapKey(), next))...).Else(clientv3.OpGet(n.MapKey(), clientv3.WithKeysOnly())).Commit()
 	if err != nil {
 		return false, fmt.Errorf("%w: %w", ErrUncertain, n.etcd.explain(err))
 	}

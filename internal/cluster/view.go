@@ -46,16 +46,25 @@ func (v *View) Shared() bool { return v.ID != "" }
 
 // Router returns the router for clients that use TLS, or for those that do not.
 func (n *Node) Router(secure bool) dispatch.Router {
-	if secure {
-		return &n.secureRouter
+	both := &n.routers
+	if b := n.fence.barrier.Load(); b != nil {
+		both = &b.routers
 	}
-	return &n.plainRouter
+	if secure {
+		return &both.secure
+	}
+	return &both.plain
 }
 
 type router struct {
 	*Node
-	secure bool
+	secure  bool
+	barrier *barrier // nil while the node may serve
 }
+
+type routers struct{ plain, secure router }
+
+func newRouters(n *Node, b *barrier) routers { return routers{router{n, false, b}, router{n, true, b}} }
 
 func (r *router) Route(slot int, access dispatch.Access) error {
 	v := r.View()
@@ -63,6 +72,11 @@ func (r *router) Route(slot int, access dispatch.Access) error {
 		return r.Refusal()
 	}
 	mine := v.Shard.Slots.Has(slot) && (v.Leads || access == dispatch.Listens || access == dispatch.ReadsReplica && r.hasCopy(v))
+	if r.barrier != nil && mine && v.Leads {
+		if err := r.barrier.route(r.Settings.Get(), access); err != nil {
+			return err
+		}
+	}
 	if err := r.held(slot); err != nil && mine && v.Leads {
 		return err
 	} else if mine && v.covered {
@@ -72,7 +86,7 @@ func (r *router) Route(slot int, access dispatch.Access) error {
 	switch _, owner := v.Owner(slot); {
 	case owner == nil:
 		return dispatch.ErrSlotNotServed
-	case !v.covered && !servesUncovered(settings, access):
+	case !v.covered && settings.RequireFullCoverage && !servesWhenDown(settings, access):
 		return dispatch.ErrClusterDown
 	case mine:
 		return nil
@@ -90,12 +104,9 @@ func (n *Node) hasCopy(v *View) bool {
 	return v.linked.Load()
 }
 
-// servesUncovered reports whether a request is served while some other slot has no owner.
-func servesUncovered(s *config.Settings, access dispatch.Access) bool {
-	switch {
-	case !s.RequireFullCoverage:
-		return true
-	case access == dispatch.Listens, access == dispatch.Publishes:
+// servesWhenDown reports whether a request is served while some slot has no owner, or the node's lease has run out.
+func servesWhenDown(s *config.Settings, access dispatch.Access) bool {
+	if access == dispatch.Listens || access == dispatch.Publishes {
 		return s.ShardChannelsWhenDown
 	}
 	return access != dispatch.Writes && s.ReadsWhenDown

@@ -30,6 +30,9 @@ type Cluster struct {
 	EndpointType                                string
 
 	RequireFullCoverage, ReadsWhenDown, ShardChannelsWhenDown bool
+
+	ReplicaNoFailover     bool
+	ReplicaValidityFactor int
 }
 
 var clusterSection = section{"Cluster", []row{
@@ -57,6 +60,10 @@ var clusterSection = section{"Cluster", []row{
 		"With `.json` added, the file in which a node keeps its id and the latest map."},
 	{"cluster-node-timeout", "15000", 0, func(s *Settings) field { return integer{&s.ClusterNodeTimeout, 100, maxInt32} },
 		"Milliseconds of silence after which a node counts as failed."},
+	{"cluster-replica-no-failover", "no", 0, func(s *Settings) field { return boolean{&s.ReplicaNoFailover} },
+		"Keeps this replica from taking over, except by CLUSTER FAILOVER."},
+	{"cluster-replica-validity-factor", "10", 0, func(s *Settings) field { return integer{&s.ReplicaValidityFactor, 0, maxInt32} },
+		"A replica that lacks the writes of more than so many timeouts does not take over by itself. 0 means no limit."},
 	{"cluster-announce-ip", "", 0, func(s *Settings) field { return matching{text{&s.ClusterAnnounceIP}, hostPattern, "a host"} },
 		"The address at which clients and other nodes reach this one, if it is not that of its connections."},
 	{"cluster-announce-hostname", "", 0, func(s *Settings) field { return matching{text{&s.ClusterAnnounceHostname}, hostPattern, "a host"} },
@@ -70,9 +77,9 @@ var clusterSection = section{"Cluster", []row{
 	{"cluster-require-full-coverage", "yes", 0, func(s *Settings) field { return boolean{&s.RequireFullCoverage} },
 		"Serves no key while any slot has no owner."},
 	{"cluster-allow-reads-when-down", "no", 0, func(s *Settings) field { return boolean{&s.ReadsWhenDown} },
-		"Serves reads even then."},
+		"Serves reads even then, and on a primary that is out of touch with etcd."},
 	{"cluster-allow-pubsubshard-when-down", "yes", 0, func(s *Settings) field { return boolean{&s.ShardChannelsWhenDown} },
-		"Serves shard channels even then."},
+		"Likewise for shard channels."},
 }}
 
 var (

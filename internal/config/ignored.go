@@ -34,7 +34,7 @@ const (
 		activedefrag=no activerehashing=yes always-show-logo=no aof-disable-auto-gc=no
 		aof-rewrite-incremental-fsync=yes aof-timestamp-enabled=no aof-use-rdb-preamble=yes
 		cluster-allow-replica-migration=yes
-		cluster-replica-no-failover=no crash-log-enabled=yes
+		crash-log-enabled=yes
 		crash-memcheck-enabled=yes disable-thp=yes dual-channel-replication-enabled=no dynamic-hz=yes
 		extended-redis-compatibility=no hide-user-data-from-log=no io-threads-do-reads=no jemalloc-bg-thread=yes
 		key-memory-histograms=no lazyexpire-nested-arbitrary-keys=yes
@@ -57,7 +57,7 @@ const (
 		cluster-blacklist-ttl=60 cluster-compatibility-sample-ratio=0
 		cluster-databases=1 cluster-link-sendbuf-limit=0 cluster-manual-failover-timeout=5000
 		cluster-migration-barrier=1 cluster-ping-interval=0 cluster-port=0
-		cluster-replica-validity-factor=10 cluster-slot-migration-handoff-max-lag-bytes=1048576
+		cluster-slot-migration-handoff-max-lag-bytes=1048576
 		cluster-slot-migration-log-max-len=1000 cluster-slot-migration-write-pause-timeout=10000
 		cluster-slot-migration-max-archived-tasks=32 cluster-slot-migration-sync-buffer-drain-timeout=60000
 		commandlog-large-reply-max-len=128 commandlog-large-request-max-len=128 commandlog-reply-larger-than=1048576

@@ -229,7 +229,9 @@ func (s *Session) resume(r *request) (done int) {
 		s.Closing = errors.Is(outcome, ErrDemoted)
 	}
 	s.releaseHold()
+	wrote := s.Wrote || w.Then != nil || errors.Is(outcome, errServed) // a wait that came to nothing has changed nothing
 	s.account(r, s.parking.took)
+	s.Wrote = s.Wrote && wrote
 	return 1
 }
 

@@ -33,6 +33,7 @@ func Discard(store *keyspace.Store) {
 func (m *Manager) Install(staged *keyspace.Store) (saved <-chan struct{}) {
 	m.interruptJob()
 	m.stopLog() // no later write may follow the old data there
+	m.keepDeposed()
 	m.Store.WithAllShards(func(tx *keyspace.Tx) { tx.Databases().Replace(staged) })
 	m.loading.Store(false)
 	done, captured := make(chan struct{}), make(chan struct{})

@@ -32,6 +32,9 @@ type Conn struct {
 
 // An Announcement is what a replica has said of itself.
 type Announcement struct {
+	// ClusterID is the replica's, if it is a node of a cluster.
+	ClusterID string
+
 	address      config.Address
 	snapshotOnly bool
 	endMark      bool // it takes a snapshot whose length is not known

@@ -26,6 +26,7 @@ type connection struct {
 	broken    error // the socket's, as opposed to a complaint about what came through it
 	copied    bool
 	toBitloom bool
+	origin    string // the answer to the greeting
 	upSince   time.Time
 	durable   atomic.Int64 // the offset up to which the log is on the disk
 	// syncRequests tells trackDurability that a client of the primary may be waiting for the disk.

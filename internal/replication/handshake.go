@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // valkeyVersion makes Valkey 9 send hash fields that expire, which it otherwise refuses to.
@@ -23,10 +24,12 @@ func (c *connection) introduce() (string, error) {
 			return "", WithoutQuotes(err)
 		}
 	}
-	if id := c.primaryID.Load(); id != nil && *id != "" {
-		if _, err := c.ask("CLUSTER", "PEER", *id); err != nil {
+	if greeting := c.greeting.Load(); greeting != nil && *greeting != nil {
+		answer, err := c.ask(*greeting...)
+		if err != nil {
 			return "", err
 		}
+		c.origin = answer[1:]
 	}
 	options := [][]string{
 		{"listening-port", strconv.Itoa(cmp.Or(s.AnnouncePort, either(s.TLSToPeers(), s.TLSPort, 0), s.Port))},
@@ -78,8 +81,19 @@ func (c *connection) synchronise(ctx context.Context, answer string) error {
 	case id != "" && id != c.history.id:
 		c.fork(id)
 	}
+	if c.origin != "" {
+		c.Files.UnmarkDeposed()
+	}
 	c.Foreign = false
+	c.noteOrigin()
 	return nil
+}
+
+// noteOrigin follows a synchronisation. It needs mu.
+func (c *connection) noteOrigin() {
+	if c.Origin != c.origin {
+		c.Origin, c.OriginSince = c.origin, time.Now()
+	}
 }
 
 func (c *connection) ask(words ...string) (string, error) {

@@ -47,6 +47,8 @@ type Options struct {
 	AwaitResume func(context.Context)
 	// RoleChanged follows each change of the primary. No lock is held.
 	RoleChanged func()
+	// MayAcknowledge is false once another server may have replaced this one, so that WAIT can promise nothing.
+	MayAcknowledge func() bool
 }
 
 // A Client is the server's view of the connection to the primary.
@@ -61,8 +63,8 @@ type Node struct {
 	Options
 	backlog                  *journal.Backlog
 	dialect                  dialect
-	good                     atomic.Int64           // replicas that are in touch
-	primaryID                atomic.Pointer[string] // in a cluster
+	good                     atomic.Int64             // replicas that are in touch
+	greeting                 atomic.Pointer[[]string] // in a cluster
 	linkUp                   atomic.Bool
 	failover                 atomic.Pointer[failover]
 	receivedBytes, sentBytes atomic.Int64 // on all links and feeds
@@ -81,6 +83,7 @@ type Node struct {
 	allAttempts int64
 	pinged      time.Time
 	lastFed     time.Time
+	quiet       bool // during Quiesce
 }
 
 // New gives the store a backlog, and the role that the settings ask for.

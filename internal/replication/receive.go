@@ -19,8 +19,12 @@ import (
 func (c *connection) receiveCopy(ctx context.Context, id string, offset int64) error {
 	c.copied = true
 	c.mu.Lock()
+	superseded := c.Origin != "" && c.Origin != c.origin // its last primary's writes may end here
 	c.Foreign = id != c.history.id
 	c.mu.Unlock()
+	if superseded {
+		c.Files.MarkDeposed()
+	}
 	c.enter(Copying, c.cause)
 	c.Log.Info("Taking a full copy", "primary", c.primary)
 	t, err := c.openTransfer()
@@ -47,6 +51,7 @@ func (c *connection) receiveCopy(ctx context.Context, id string, offset int64) e
 	c.history, c.Foreign, c.Drifting = history{id: id, kept: true}, false, false
 	c.backlog.Restart(offset, db)
 	c.dialect.restart()
+	c.noteOrigin()
 	return nil
 }
 

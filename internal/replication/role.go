@@ -44,11 +44,11 @@ func (n *Node) switchTo(primary config.Address) {
 	n.changeRole()
 }
 
-// FollowNode is REPLICAOF for a cluster. Unless id is empty, the link copies nothing from a server that
-// is not that node. No shard may be held.
-func (n *Node) FollowNode(primary config.Address, id string) {
-	if id != "" || primary != (config.Address{}) { // a link that is about to stop keeps its check
-		n.primaryID.Store(&id)
+// FollowNode is REPLICAOF for a cluster. The link copies nothing from a server that refuses the greeting,
+// if there is one. The answer to that command becomes the data's Origin. No shard may be held.
+func (n *Node) FollowNode(primary config.Address, greeting ...string) {
+	if greeting != nil || primary != (config.Address{}) { // a link that is about to stop keeps its check
+		n.greeting.Store(&greeting)
 	}
 	n.switchTo(primary)
 }

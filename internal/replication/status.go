@@ -71,6 +71,9 @@ type Standing struct {
 	Foreign bool
 	// Drifting means that a Top-K has taken items since the last full copy, with other random numbers than the primary's.
 	Drifting bool
+	// Origin is what the primary that the data follows has answered to FollowNode's greeting, since OriginSince.
+	Origin      string
+	OriginSince time.Time
 }
 
 // downtime includes the present outage.

@@ -35,7 +35,7 @@ func (n *Node) upkeep() {
 		n.pinged = time.Now()
 	} else if time.Since(n.pinged) >= duration(s.PingPeriod) {
 		n.pinged = time.Now()
-		n.backlog.Signal(ping)
+		n.signal(ping)
 	}
 	n.review(s)
 	unused := n.backlogUnused(s)

@@ -34,7 +34,10 @@ func (w *waiter) count(feeds []*feed) (count int64) {
 func (n *Node) countFor(w *waiter) int64 {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return w.count(n.feeds)
+	if count := w.count(n.feeds); n.MayAcknowledge() { // afterwards, so that they answered before any election
+		return count
+	}
+	return 0
 }
 
 // expect asks the replicas for their offsets. The context ends when enough have answered; call cancel in any case.
@@ -58,7 +61,7 @@ func (n *Node) askFor(w *waiter) {
 	if !slices.ContainsFunc(n.feeds, unasked) {
 		return
 	}
-	n.backlog.Signal(either(w.durable, getSyncedAck, getAck))
+	n.signal(either(w.durable, getSyncedAck, getAck))
 	for _, f := range n.feeds {
 		f.asked = n.backlog.End()
 		if w.durable {

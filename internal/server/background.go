@@ -27,6 +27,9 @@ type sweeper struct {
 }
 
 func (s *sweeper) sweep() {
+	if s.cluster != nil && s.cluster.Refusal() != nil {
+		return
+	}
 	var spent time.Duration
 	for idle := 0; idle < s.store.Shards && spent < sweepBudget && s.paused() == dispatch.NotPaused; {
 		start := time.Now()

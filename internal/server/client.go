@@ -166,6 +166,10 @@ func (c *client) replyToFailure(err error) {
 func (c *client) flush(stayBusy bool) {
 	if err := c.server.files.Flush(c.session.Wrote); err != nil && c.session.Wrote {
 		c.withholdReplies(err)
+	} else if c.session.Wrote && !c.server.mayAcknowledge() { // no reply can say that the outcome is unknown
+		c.session.Close()
+		c.session.Closing = true
+		c.dropReplies()
 	}
 	c.session.Wrote, c.unanswered = false, c.session.Unfinished()
 	c.publish()

@@ -19,7 +19,7 @@ func (s *Server) newCluster() (*cluster.Node, error) {
 		return nil, nil
 	}
 	return cluster.New(cluster.Options{
-		Store: s.store, Settings: s.settings, Replication: s.replication, Hub: &s.hub, Log: s.log, Reroute: s.reroute,
+		Store: s.store, Settings: s.settings, Replication: s.replication, Hub: &s.hub, Log: s.log, Reroute: s.reroute, Unblock: s.unblockAll,
 		Paused: func() bool { return max(s.paused(), s.stopping.Level()) != dispatch.NotPaused },
 	})
 }
@@ -28,6 +28,17 @@ func (s *Server) reroute() {
 	for _, c := range s.allClients() {
 		c.session.Reroute()
 	}
+}
+
+// mayAcknowledge is false on a primary that a replica may have replaced.
+func (s *Server) mayAcknowledge() bool { return s.cluster == nil || s.cluster.MayAcknowledge() }
+
+// failingOver returns nil, unless writes must wait until it is clear who the primary is. The context ends with that.
+func (s *Server) failingOver() context.Context {
+	if s.cluster != nil {
+		return s.cluster.Holding()
+	}
+	return s.replication.Failover()
 }
 
 // startCluster follows the loading of the data. It returns a function that waits until the server

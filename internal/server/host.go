@@ -120,7 +120,7 @@ func (c *client) Peer(id int64) tracking.Conn {
 // paused returns what must wait now, for CLIENT PAUSE, a failover or memory that a snapshot holds.
 func (s *Server) paused() dispatch.Pause {
 	level := s.pause.Level()
-	if level == dispatch.NotPaused && (s.replication.Failover() != nil || s.store.Budget.Ask(memory.Change, 0) != nil) {
+	if level == dispatch.NotPaused && (s.failingOver() != nil || s.store.Budget.Ask(memory.Change, 0) != nil) {
 		return dispatch.PauseWrites
 	}
 	return level
@@ -131,7 +131,7 @@ func (s *Server) pauseEnd() command.Wait {
 	if s.pause.Level() != dispatch.NotPaused {
 		return s.pause.Wait()
 	}
-	if over := s.replication.Failover(); over != nil {
+	if over := s.failingOver(); over != nil {
 		return command.Wait{Until: over}
 	}
 	if s.store.Budget.Ask(memory.Change, 0) != nil {

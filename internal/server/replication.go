@@ -13,11 +13,12 @@ import (
 func (s *Server) newReplication() *replication.Node {
 	return replication.New(replication.Options{
 		Store: s.store, Settings: s.settings, Files: s.files, Log: s.log,
-		Families:    append(replayFamilies(s.scripts.Functions), s.hub.Replicated()),
-		Served:      s.Table,
-		Enlist:      s.enlistPrimary,
-		AwaitResume: s.awaitResume,
-		RoleChanged: s.roleChanged,
+		Families:       append(replayFamilies(s.scripts.Functions), s.hub.Replicated()),
+		Served:         s.Table,
+		Enlist:         s.enlistPrimary,
+		AwaitResume:    s.awaitResume,
+		RoleChanged:    s.roleChanged,
+		MayAcknowledge: s.mayAcknowledge,
 	})
 }
 
@@ -32,9 +33,13 @@ func (s *Server) awaitResume(ctx context.Context) {
 
 func (s *Server) roleChanged() {
 	if s.store.Following() {
-		for _, c := range s.allClients() {
-			c.session.Unblock(dispatch.ErrDemoted)
-		}
+		s.unblockAll(dispatch.ErrDemoted)
+	}
+}
+
+func (s *Server) unblockAll(reason error) {
+	for _, c := range s.allClients() {
+		c.session.Unblock(reason)
 	}
 }
 

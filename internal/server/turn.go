@@ -103,6 +103,9 @@ func (c *client) countInput(read func() error) error {
 // run runs every whole command that has arrived, up to one that must wait.
 func (c *client) run() {
 	c.outbox.MarkBusy()
+	if c.server.cluster != nil {
+		c.server.cluster.CheckLease()
+	}
 	if c.server.hub.Settle(c.subscriber) {
 		c.session.Subscribed = c.subscriber.Active()
 	}

@@ -115,8 +115,10 @@ func TestWithoutAQuorumShardsWithNoReplicaServeAndNothingChanges(t *testing.T) {
 	require.NoError(t, c.Etcd.Restart(1))
 	node.AwaitClusterInfo("cluster_etcd:ok")
 	assert.Equal(t, "kept", node.Do("GET", "b").Text)
-	node.Must("CLUSTER", "DELSLOTS", "1")
-	c.Nodes[1].AwaitClusterInfo("cluster_slots_assigned:16383")
+	harness.Await(t, "a change", func() bool { // a member of etcd may take seconds more to answer reads
+		node.Do("CLUSTER", "DELSLOTS", "1")
+		return strings.Contains(c.Nodes[1].Do("CLUSTER", "INFO").Text, "cluster_slots_assigned:16383")
+	})
 }
 
 func TestARestoredOrEmptiedEtcdIsRefusedUntilTheMapIsRepublished(t *testing.T) {

@@ -13,10 +13,11 @@ import (
 type Relay struct {
 	Addr string
 
-	mu    sync.Mutex
-	open  chan struct{} // closed while bytes may pass
-	conns map[net.Conn]bool
-	trap  *trap
+	mu     sync.Mutex
+	open   chan struct{} // closed while bytes may pass
+	conns  map[net.Conn]bool
+	trap   *trap
+	garble func([]byte)
 }
 
 // A trap holds back one request.
@@ -87,6 +88,21 @@ func (r *Relay) HoldAt(text string) (reached <-chan struct{}, release func()) {
 	return t.reached, sync.OnceFunc(func() { close(t.released) })
 }
 
+// Garble overwrites a word in the replies from now on, wherever it arrives in one piece, with another of its length.
+func (r *Relay) Garble(word, with string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.garble = func(reply []byte) { copy(reply, bytes.ReplaceAll(reply, []byte(word), []byte(with))) }
+}
+
+func (r *Relay) alter(reply []byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.garble != nil {
+		r.garble(reply)
+	}
+}
+
 func (r *Relay) spring(request []byte) {
 	r.mu.Lock()
 	t := r.trap
@@ -110,7 +126,7 @@ func (r *Relay) serve(near net.Conn, target string) {
 	r.conns[near], r.conns[far] = true, true
 	r.mu.Unlock()
 	go r.pass(far, near, r.spring)
-	r.pass(near, far, func([]byte) {})
+	r.pass(near, far, r.alter)
 }
 
 func (r *Relay) pass(to, from net.Conn, inspect func([]byte)) {

@@ -13,13 +13,13 @@ type Cluster interface {
 // Deliver sends this server's subscribers a message that another node has spread, and counts them.
 func (h *Hub) Deliver(channel, payload []byte) int { return h.publish(Channel, channel, payload) }
 
-// DropForeignChannels unsubscribes everyone from the shard channels whose slots have left, and tells
+// DropShardChannels unsubscribes everyone from all shard channels but those to keep, and tells
 // them, so that they subscribe on the new owner. Each Subscriber learns of it in Settle.
-func (h *Hub) DropForeignChannels() {
+func (h *Hub) DropShardChannels(keep func(channel []byte) bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for name, subscribers := range h.subscribers[ShardChannel] {
-		if h.Cluster.Serves([]byte(name)) {
+		if keep([]byte(name)) {
 			continue
 		}
 		delete(h.subscribers[ShardChannel], name)

@@ -76,7 +76,7 @@ func (h *Hub) subscribeTo(kind Kind) handler {
 			confirm(c, s, kind, name)
 		}
 		if kind == ShardChannel && h.Cluster != nil && !h.Cluster.Serves(names[0]) { // its slot has just left
-			h.DropForeignChannels()
+			h.DropShardChannels(h.Cluster.Serves)
 		}
 		// Whoever took a channel away since the command was admitted may have missed this subscription.
 		if c.Session.Permit(c.Command, c.Args.All(), command.AsQuestion) != nil {
