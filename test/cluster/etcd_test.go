@@ -151,6 +151,8 @@ func TestARestoredOrEmptiedEtcdIsRefusedUntilTheMapIsRepublished(t *testing.T) {
 
 		second.Must("CLUSTER", "REPUBLISH")
 		harness.Await(t, "the redirection", func() bool { return first.Do("GET", "b").Text == "MOVED 3300 "+second.Addr })
+		awaitReply(t, first, "GET", "c") // a restarted primary changes the map before it serves
+		second.Must("CLUSTER", "NODES")
 	}
 }
 
