@@ -51,6 +51,9 @@ func TestNewSortedSetsOfManyOrLongMembersAgree(t *testing.T) {
 		add()
 		contentReaders["zset"](d, "new")
 		contentReaders["zset"](d, "copy")
+		d.send(join(command{"ZRANGESTORE", "copy", "new"}, pick(d, command{"0", "-1"}, command{"0", "99", "REV"},
+			command{"-inf", "inf", "BYSCORE"}, command{"inf", "-inf", "BYSCORE", "REV"}))...)
+		contentReaders["zset"](d, "copy")
 	})
 }
 

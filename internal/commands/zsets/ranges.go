@@ -84,6 +84,9 @@ func zrangestore(c *command.Call) error {
 	arbitrary := q.by.arbitraryIn(set)
 	entries := set.Slice(found.from, found.to)
 	defer entries.Return()
+	if limits := limitsOf(c); q.by != byRank || found.len() <= limits.Entries { // or else Redis starts with a large set
+		zset.AsIfAdded(entries.Items, q.backward, limits)
+	}
 	err = store(c, destination, entries.Items)
 	if err == nil && arbitrary {
 		journalByRank(c, "ZRANGESTORE", c.Args.All()[1:3], found)

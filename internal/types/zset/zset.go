@@ -11,7 +11,10 @@
 // Methods that only read write nothing, so a clone may be read on another goroutine.
 package zset
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // An Entry is a member and its score, which is never NaN. One that came from a Set
 // aliases it, and is valid until that changes.
@@ -56,6 +59,22 @@ func (e Entry) withoutNegativeZero() Entry {
 		e.Score = 0
 	}
 	return e
+}
+
+// AsIfAdded gives entries the scores that Redis keeps when it adds them to a new set one
+// at a time, from the last if backward: those that come while it is small lose a zero's sign.
+func AsIfAdded(entries []Entry, backward bool, limits Limits) {
+	order := slices.All(entries)
+	if backward {
+		order = slices.Backward(entries)
+	}
+	count := 0
+	for i, e := range order {
+		if count++; !limits.allow(count, len(e.Member), 0) {
+			return
+		}
+		entries[i] = e.withoutNegativeZero()
+	}
 }
 
 // Len returns the number of members.
