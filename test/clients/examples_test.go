@@ -26,7 +26,7 @@ func TestEveryExamplePrintsWhatItDoesWithRedis(t *testing.T) {
 	entries, err := os.ReadDir(".")
 	require.NoError(t, err)
 	for _, entry := range entries {
-		if !entry.IsDir() {
+		if !entry.IsDir() || entry.Name() == "cluster" { // which starts servers, and has its test in test/cluster
 			continue
 		}
 		t.Run(entry.Name(), func(t *testing.T) {

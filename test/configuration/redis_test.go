@@ -34,7 +34,7 @@ func outlineOf(info harness.Reply) outline {
 
 // beyondRedis matches Bitloom's own commands, RedisBloom's, and those newer than Redis 8.8.
 var beyondRedis = regexp.MustCompile(`^(bm|id|bf|cf|cms|topk|tdigest)\.|^(bitrangeintarray|client\|capa|object\|tier)$|` +
-	`^cluster\|(count|deliver|follow|join|peer|republish)$`)
+	`^cluster\|(catchup|count|deliver|feed|follow|import|join|moveslots|peer|republish|seal)$`)
 
 func TestCommandsAreDescribedAsInRedis(t *testing.T) {
 	bitloom, redis := harness.Bitloom(t).Connect(t, harness.RESP2), harness.Redis(t).Connect(t, harness.RESP2)
