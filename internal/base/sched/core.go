@@ -14,9 +14,11 @@ func YieldCore() {
 
 // On a busy host each yield to the kernel loses a whole time slice, and a computation would take several
 // times as long. So one that lasts longYield stops them all for pauseFactor times as long as it lasted.
+// Up to maxCredit of earlier calm counts towards that pause, so that a rare one stops nothing.
 const (
 	longYield   = time.Millisecond
 	pauseFactor = 20
+	maxCredit   = 200 * time.Millisecond
 )
 
 type backoff struct{ until atomic.Int64 }
@@ -29,12 +31,12 @@ var (
 func sinceStart() time.Duration { return time.Since(start) }
 
 func (b *backoff) try(yield func(), now func() time.Duration) {
-	before := now()
-	if int64(before) < b.until.Load() {
+	before, until := now(), time.Duration(b.until.Load())
+	if before < until {
 		return
 	}
 	yield()
 	if lost := now() - before; lost >= longYield {
-		b.until.Store(int64(before + pauseFactor*lost))
+		b.until.Store(int64(max(until, before-maxCredit) + pauseFactor*lost))
 	}
 }

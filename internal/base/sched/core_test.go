@@ -19,3 +19,12 @@ func TestOnlyLongYieldsToTheKernelAreRationed(t *testing.T) {
 	assert.Equal(t, turns*longYield/2, timeLost(longYield/2))
 	assert.InEpsilon(t, turns*turn/pauseFactor, timeLost(4*time.Millisecond), 0.1)
 }
+
+func TestARareLongYieldStopsNoOther(t *testing.T) {
+	var b backoff
+	now, yields := time.Minute, 0
+	for range 10 {
+		b.try(func() { now, yields = now+4*time.Millisecond, yields+1 }, func() time.Duration { return now })
+	}
+	assert.Equal(t, 3, yields)
+}
