@@ -70,6 +70,11 @@ func (r reader) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	defer file.Close()
+	// A report reads runs from hundreds of files side by side. The system would read so far ahead in each
+	// that, under a memory limit, it dropped the pages before they were used. So only this run and the next are read.
+	if len(p) > bitmap.ChunkLen {
+		disk.ReadAheadOnly(file, offset, 2*int64(len(p)))
+	}
 	return file.ReadAt(p, offset)
 }
 

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package disk
+
+// ReadAheadOnly does nothing on this system.
+func ReadAheadOnly(Reader, int64, int64) {}
