@@ -14,11 +14,12 @@ import (
 	"time"
 
 	"github.com/bitloom/bitloom/internal/persist/cold"
+	"github.com/bitloom/bitloom/internal/persist/disk"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
 	"github.com/bitloom/bitloom/pkg/bitmap"
 )
 
-// A cold file is deleted once memory cannot reach it, and neither the snapshot nor the log's base names it.
+// A cold file is deleted once memory cannot reach it, and no snapshot or log's base in the directory names it.
 // Each of those lists its cold files at its start, so nothing else has to be kept in step with them.
 
 const (
@@ -64,6 +65,33 @@ func (m *Manager) namedByLog() (nameSet, error) {
 		return nil, err
 	}
 	return m.namedBy(log[0].Path)
+}
+
+// namedByOthers returns the cold files of the snapshots and logs that lie in the directory without being in use,
+// such as a log that was set aside. One that cannot be read may be anybody's, and names none.
+func (m *Manager) namedByOthers(dir string) nameSet {
+	names := nameSet{}
+	paths := m.pathsIn(dir)
+	for _, path := range paths {
+		if log := m.logDir().Path; path != log && strings.HasPrefix(path, log) {
+			paths = append(paths, m.pathsIn(path)...)
+		}
+	}
+	for _, path := range paths {
+		if strings.HasSuffix(path, ".rdb") && path != disk.TempPath(m.dumpPath()) {
+			named, _ := m.namedBy(path)
+			maps.Copy(names, named)
+		}
+	}
+	return names
+}
+
+func (m *Manager) pathsIn(dir string) []string {
+	paths, _ := m.FS.List(dir)
+	for i, name := range paths {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return paths
 }
 
 // tidyColdFiles is given the files that keys have, and fails if one is missing.
@@ -114,7 +142,8 @@ func (m *Manager) removeColdFiles(dir string, unused []string, used map[string]k
 		status.Rewrite.Scheduled = status.Rewrite.Scheduled || rewrite && status.Rewrite.hasRested()
 	})
 
-	unused = slices.DeleteFunc(unused, func(name string) bool { return inDump[name] || inLog[name] })
+	inOthers := m.namedByOthers(dir)
+	unused = slices.DeleteFunc(unused, func(name string) bool { return inDump[name] || inLog[name] || inOthers[name] })
 	if len(unused) == 0 {
 		return nil
 	}
@@ -136,6 +165,7 @@ func (j *Job) hasRested() bool {
 
 // namedColdFile is for loading one of the server's own files.
 func (m *Manager) namedColdFile(name string) (*bitmap.ColdFile, error) {
+	m.cold.loaded.Store(true)
 	return m.cold.files.Named(m.Settings.Get().Dir, name)
 }
 

@@ -22,6 +22,8 @@ const (
 	// keysPerLock lets INFO in during a load.
 	keysPerLock      = 4096
 	progressInterval = 2 * time.Second
+
+	becauseOfColdBitmaps = "because its cold bitmaps must come back: set cold-after to leave them on disk"
 )
 
 func (m *Manager) loadDump(ctx context.Context, d *dump) (source, error) {
@@ -158,7 +160,7 @@ func (m *Manager) withFile(ctx context.Context, path string, load func(io.Reader
 		if errors.Is(err, memory.ErrFull) {
 			err = fmt.Errorf("%w: the data does not fit in this machine's or container's memory", err)
 			if names, _ := m.cold.files.List(m.Settings.Get().Dir); len(names) > 0 && m.Settings.Get().ColdAfter == 0 {
-				err = fmt.Errorf("%w, because its cold bitmaps must come back: set cold-after to leave them on disk", err)
+				err = fmt.Errorf("%w, %s", err, becauseOfColdBitmaps)
 			}
 		}
 		return fmt.Errorf("cannot load %s: %w", path, err)

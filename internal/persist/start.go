@@ -29,6 +29,10 @@ func (m *Manager) Load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// Otherwise the days that only the cold tier had room for would be evicted.
+	if m.cold.loaded.Load() && m.Settings.Get().ColdAfter == 0 && m.Store.Overfull() {
+		return fmt.Errorf("cannot load %s: the data is more than maxmemory or this machine allows, %s", found.path, becauseOfColdBitmaps)
+	}
 	var keys int64
 	m.Store.WithAllShards(func(tx *keyspace.Tx) {
 		keys = tx.Databases().CountAll()
@@ -134,10 +138,19 @@ func (m *Manager) loadIfTheyAgree(ctx context.Context, d *dump, log aof.Manifest
 	if err != nil {
 		return source{}, err
 	}
-	logged, unused := m.digest(now), m.neverHeldData(log)
+	logged, err := m.digest(now)
+	if err != nil {
+		return source{}, fmt.Errorf("cannot compare %s with %s: %w", fromLog.path, d.path, err)
+	}
+	unused := m.neverHeldData(log)
 	fromDump, err := m.loadDumpInstead(ctx, d)
-	if err != nil || unused || m.digest(now) == logged {
+	if err != nil || unused {
 		return fromDump, err
+	}
+	if saved, err := m.digest(now); err != nil {
+		return source{}, fmt.Errorf("cannot compare %s with %s: %w", d.path, fromLog.path, err)
+	} else if saved == logged {
+		return fromDump, nil
 	}
 	return source{}, fmt.Errorf("%s and %s hold different data, and their times do not tell which is newer: "+
 		"move the one that you do not want out of the directory, and start again", d.path, fromLog.path)

@@ -21,8 +21,6 @@ const (
 	headroomShare = 8
 	// One command may take one part in bufferShare of the machine to read cold files.
 	bufferShare, maxBufferSize = 32, 128 << 20
-	// busyFor is how long after a write a bitmap is not moved just for headroom.
-	busyFor = time.Second
 	// freezeRetry is how long the disk is left alone after it has refused a file.
 	freezeRetry = 2 * time.Second
 	// Moving takes about one part in moveShare of the time, if it can wait.
@@ -37,7 +35,7 @@ type TierStatus struct {
 	Bitmaps, Memory [keyspace.Tiers]int
 	// ColdBytes is how much of the cold ones is on disk.
 	ColdBytes int
-	// Trouble is why a bitmap cannot go cold, come back or be found.
+	// Trouble is why a bitmap cannot go cold, come back or be read.
 	Trouble error
 }
 
@@ -45,6 +43,7 @@ type coldState struct {
 	files   *cold.Files
 	owned   atomic.Bool // the files in the directory are those of this server's data
 	unnamed atomic.Bool // the snapshot or the log may not name every file yet
+	loaded  atomic.Bool // a file that was loaded has named one
 	failure atomic.Pointer[freezeFailure]
 }
 
@@ -140,7 +139,7 @@ func (m *Manager) MoveTiers(ctx context.Context) time.Duration {
 	}
 	l, after, start := m.Store.NewLocker(), m.Settings.Get().ColdAfter, time.Now()
 	var status TierStatus
-	var movable []keyspace.BitmapInfo
+	var movable, failed []keyspace.BitmapInfo
 	files := map[string]keyspace.Place{}
 	whole := l.FindBitmaps(tick, func(b keyspace.BitmapInfo) {
 		status.Bitmaps[b.Tier]++
@@ -151,6 +150,9 @@ func (m *Manager) MoveTiers(ctx context.Context) time.Duration {
 		if m.Store.Freezable(b) || after == 0 && b.Tier == keyspace.Cold {
 			movable = append(movable, b)
 		}
+		if b.Failed {
+			failed = append(failed, b)
+		}
 	})
 	var tidyErr error
 	if whole {
@@ -158,12 +160,22 @@ func (m *Manager) MoveTiers(ctx context.Context) time.Duration {
 		m.update(func(s *Status) { status.Trouble, s.Tiers = s.Tiers.Trouble, status })
 	}
 	took := time.Since(start)
+	move := m.freezeDue
 	if after == 0 {
-		m.noteTrouble(cmp.Or(tidyErr, m.thaw(ctx, l, movable)))
-	} else {
-		m.noteTrouble(cmp.Or(m.freezeDue(ctx, l, movable), tidyErr))
+		move = m.thaw
 	}
+	m.noteTrouble(cmp.Or(tidyErr, firstUnreadable(l, failed), move(ctx, l, movable)))
 	return took
+}
+
+// firstUnreadable tries the bitmaps again whose files have failed, so that the status shows when they are repaired.
+func firstUnreadable(l *keyspace.Locker, failed []keyspace.BitmapInfo) error {
+	for _, b := range failed {
+		if err := l.Verify(b); err != nil {
+			return fmt.Errorf("cannot read key %.100q: %w", b.Key.Name, err)
+		}
+	}
+	return nil
 }
 
 // freezeDue stops after a while, so that files are tidied during a long spell of moving. While clients
@@ -179,7 +191,7 @@ func (m *Manager) freezeDue(ctx context.Context, l *keyspace.Locker, bitmaps []k
 		}
 		lastStart, lastChanges = time.Now(), l.Databases().Stats().Changes
 		quiet := time.Duration(now-b.WriteTime) * time.Millisecond
-		due := quiet >= m.Settings.Get().ColdAfter || quiet >= busyFor && m.lacksHeadroom()
+		due := quiet >= m.Settings.Get().ColdAfter || !b.Busy && m.lacksHeadroom()
 		return due && ctx.Err() == nil && time.Since(start) < longest
 	})
 }

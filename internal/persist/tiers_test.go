@@ -19,6 +19,7 @@ import (
 
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist"
+	"github.com/bitloom/bitloom/internal/persist/disk"
 	"github.com/bitloom/bitloom/internal/persist/disk/disktest"
 	"github.com/bitloom/bitloom/internal/persist/rdb/codec"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
@@ -162,6 +163,10 @@ func TestAMissingOrDamagedFileIsAnErrorThatChangesNothing(t *testing.T) {
 				assert.Regexp(t, want, s.run(line).Text, "%s, %s", line, name)
 				assert.Regexp(t, want, s.run("MULTI", line, "EXEC").Texts()[0], "%s, %s", line, name)
 			}
+			s.write("RPUSH names day")
+			assert.Regexp(t, want, s.run("SORT names BY nosort GET *").Texts()[0], name)
+			assert.Regexp(t, want, s.run("SORT names BY * ALPHA STORE sorted").Text, name)
+			s.write("DEL names")
 			var copied persist.Copy
 			s.Store.WithAllShards(func(tx *keyspace.Tx) { copied = s.Copy(tx) })
 			require.ErrorContains(t, copied.Encode(io.Discard, codec.Format{Version: 9}, nil), `key "day": cold file`)
@@ -188,6 +193,42 @@ func TestAMissingFileShowsInTheStatusAndItsKeyCanBeReplaced(t *testing.T) {
 	})
 }
 
+func TestADamagedFileShowsInTheStatusUntilItIsRepaired(t *testing.T) {
+	withColdDay(t, func(t *testing.T, s *instance) {
+		t.Helper()
+		path := coldFiles(s.files)[0]
+		contents := s.files.Files()[path]
+		s.files.Put(path, contents[:len(contents)-1]+"?", time.Now())
+		require.Error(t, s.run("GET day").Err())
+		s.write("SETBIT day 1 1")
+		s.age()
+		require.ErrorContains(t, s.Status().Tiers.Trouble, "wrong checksum")
+		assert.Contains(t, s.output.String(), `cannot read key \"day\": cold file coldbitmaps/`)
+
+		s.files.Put(path, contents, time.Now())
+		s.moveTiers()
+		require.NoError(t, s.Status().Tiers.Trouble)
+		s.moveTiers()
+		s.settle()
+		assert.NotContains(t, coldFiles(s.files), path, "the late write has gone cold too")
+	})
+}
+
+func TestAMissingFileIsNamedWhenStartUpMustCompareTheSnapshotWithTheLog(t *testing.T) {
+	withColdDay(t, func(t *testing.T, s *instance) {
+		t.Helper()
+		s.settle()
+		other := start(t, disktest.New(dataDir))
+		other.save()
+		time.Sleep(time.Minute)
+		s.write("SET later 1")
+		files := s.killed()
+		files.Put(dumpPath, other.files.Files()[dumpPath], time.Now())
+		require.NoError(t, files.Remove(coldFiles(files)[0]))
+		assert.ErrorContains(t, newInstance(t, files, coldFlags...).load(), `cannot read key "day": cold file`)
+	})
+}
+
 func TestAFileThatFailsInTheMiddleOfABITOPLeavesAnErrorAndNoWrongValue(t *testing.T) {
 	withColdDay(t, func(t *testing.T, s *instance) {
 		t.Helper()
@@ -205,6 +246,7 @@ func TestAFileThatFailsInTheMiddleOfABITOPLeavesAnErrorAndNoWrongValue(t *testin
 		s.files.Before = nil
 		s.moveTiers()
 		assert.Contains(t, s.run("BITCOUNT renamed").Text, "cold file coldbitmaps/")
+		assert.Contains(t, s.run("RPUSH names renamed", "SORT names BY nosort GET *").Texts()[0], "IOERR")
 		require.ErrorContains(t, s.admin("SAVE"), `key "renamed"`)
 		assert.Equal(t, "1", start(t, s.killed(), coldFlags...).run("GETBIT renamed 9000000").Text)
 		s.set("stop-writes-on-bgsave-error", "no")
@@ -313,6 +355,25 @@ func TestAFileGoesOnlyWhenNoKeyCopyOrSavedFileNeedsIt(t *testing.T) {
 	})
 }
 
+func TestOtherSnapshotsAndLogsInTheDirectoryKeepTheirFiles(t *testing.T) {
+	for _, copyPath := range []string{dataDir + "/monday.rdb", logDir + "-superseded-20270101-120000/appendonly.aof.2.base.rdb"} {
+		withColdDay(t, func(t *testing.T, s *instance) {
+			t.Helper()
+			s.save()
+			for _, path := range []string{copyPath, disk.TempPath(dumpPath)} {
+				s.files.Put(path, s.files.Files()[dumpPath], time.Now())
+			}
+			s.files.Put(dataDir+"/other.rdb", "not a snapshot", time.Now())
+			s.write("DEL day")
+			s.settle()
+			require.Len(t, coldFiles(s.files), 1, copyPath)
+			require.NoError(t, s.files.Remove(copyPath))
+			s.settle()
+			assert.Empty(t, coldFiles(s.files))
+		})
+	}
+}
+
 func TestTurningTheTierOffBringsTheDataBackOrSaysWhyNot(t *testing.T) {
 	withColdDay(t, func(t *testing.T, s *instance) {
 		t.Helper()
@@ -320,6 +381,9 @@ func TestTurningTheTierOffBringsTheDataBackOrSaysWhyNot(t *testing.T) {
 		cramped := newInstance(t, s.killed())
 		cramped.Store.Budget.Add(cramped.Store.Budget.Room(memory.Replay) - 100_000)
 		require.ErrorContains(t, cramped.load(), "set cold-after to leave them on disk")
+		evicting := newInstance(t, s.killed())
+		evicting.Store.SetEviction(20_000, "allkeys-lru", 5, 10, 1)
+		require.ErrorContains(t, evicting.load(), "set cold-after to leave them on disk")
 		restarted := start(t, s.killed())
 
 		s.Store.Budget.SetMaxMemory(20_000)
@@ -378,6 +442,24 @@ func TestTheLeastRecentlyWrittenGoColdBeforeAnythingIsRefusedOrEvicted(t *testin
 			})
 		}
 	}
+}
+
+func TestAServerThatEvictsDoesNotKeepMovingTheBitmapThatIsBeingWritten(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const length, limit = 200_000, 2_000_000
+		s, random := start(t, disktest.New(dataDir), coldFlags...), seeded.Rand(t)
+		s.Store.SetEviction(limit, "volatile-lru", 5, 10, 1)
+		s.setBytes("today", bytes.Repeat([]byte{0x55}, length))
+		fill := func(count int, options string) {
+			for range count {
+				s.write(fmt.Sprintf("SET %d %010000d%s", random.Int(), 0, options), fmt.Sprintf("SETBIT today %d 1", random.IntN(8*length)))
+			}
+		}
+		fill(400, " EX 1000")
+		assert.Len(t, coldFiles(s.files), 1)
+		fill(185, "") // with nothing left to evict, these fit only if it moves again
+		assert.Greater(t, len(coldFiles(s.files)), 1)
+	})
 }
 
 // A mover takes bitmaps through every tier, and knows which contents a crash may leave.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/bitloom/bitloom/internal/base/cow"
@@ -27,6 +28,16 @@ type ColdFile struct {
 	// BufferSize is about how much memory an operation may take to read this file and any others
 	// side by side. With less, it reads less at a time, down to a chunk.
 	BufferSize int
+
+	failed atomic.Bool
+}
+
+// Failed reports whether a read has failed since a bitmap of the file last passed [Bitmap.Verify].
+func (f *ColdFile) Failed() bool { return f.failed.Load() }
+
+func (f *ColdFile) fail(err error) {
+	f.failed.Store(true)
+	panic(&ReadError{f, err})
 }
 
 const (
@@ -68,6 +79,9 @@ func (b *Bitmap) Cold() *ColdFile {
 	}
 	return b.long.file
 }
+
+// WasCold reports whether b has ever had cold chunks, even if all have come back.
+func (b *Bitmap) WasCold() bool { return b.long != nil && b.long.wasCold }
 
 // IsCold reports whether the chunk at index is in the file.
 func (b *Bitmap) IsCold(index int) bool { return b.long != nil && b.long.chunk(index).kind == coldKind }
@@ -123,7 +137,7 @@ func (f *ColdFile) read(dst []byte, at int) {
 		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
-		panic(&ReadError{f, err})
+		f.fail(err)
 	}
 }
 
@@ -150,7 +164,7 @@ func (c *chunk) store(room []byte, spare *block) (stored []byte) {
 // have the capacity that a packed needs.
 func (c *chunk) loaded(stored []byte) chunk {
 	if p := c.place(); crc32.ChecksumIEEE(stored) != p.checksum {
-		panic(&ReadError{c.file(), fmt.Errorf("at offset %d: %w", p.at, errChecksum)})
+		c.file().fail(fmt.Errorf("at offset %d: %w", p.at, errChecksum))
 	}
 	switch {
 	case c.count <= maxList:

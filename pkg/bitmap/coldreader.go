@@ -110,3 +110,12 @@ func (b *Bitmap) ReadAhead(from, to int) {
 		r.load(b.long.page(index/pageChunks), uint(index))
 	}
 }
+
+// Verify is ReadAhead for all of b, and returns any [ReadError].
+func (b *Bitmap) Verify() error {
+	err := Try(func() { b.ReadAhead(0, b.Len()) })
+	if file := b.Cold(); file != nil && err == nil {
+		file.failed.Store(false)
+	}
+	return err
+}

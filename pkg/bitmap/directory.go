@@ -14,6 +14,7 @@ type directory struct {
 	count     int
 	pagesSize int
 	file      *ColdFile // of every cold chunk
+	wasCold   bool
 	writeTime int64
 	owner     cow.Owner // for writers only
 }
@@ -139,7 +140,7 @@ func (d *directory) replace(index int, c chunk) {
 		d.pages[index/pageChunks] = nil
 	}
 	if c.kind == coldKind {
-		d.file = c.file()
+		d.file, d.wasCold = c.file(), true
 	} else if old.kind == coldKind && p.cold == 0 {
 		d.forgetUnusedFile()
 	}
@@ -168,6 +169,7 @@ func (d *directory) clone() *directory {
 		count:     d.count,
 		pagesSize: d.pagesSize,
 		file:      d.file,
+		wasCold:   d.wasCold,
 		writeTime: d.writeTime,
 		owner:     d.owner.Fork(),
 	}

@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"github.com/bitloom/bitloom/internal/base/hashslot"
@@ -48,9 +49,10 @@ func (s *sorter) readPattern(option string) pattern {
 type target struct {
 	text []byte
 	long *bitmap.Bitmap // in place of the text
+	err  error          // or why it cannot be read
 }
 
-func (t target) found() bool { return t.text != nil || t.long != nil }
+func (t target) found() bool { return t.text != nil || t.long != nil || t.err != nil }
 
 func textTarget(text []byte) target {
 	if text == nil {
@@ -72,8 +74,14 @@ func (s *sorter) follow(p *pattern, member []byte) target {
 		return s.field(key, p.field)
 	}
 	stored, found, err := s.Tx.String(key)
-	if !found || err != nil {
+	if !found || errors.Is(err, keyspace.ErrWrongType) {
 		return target{}
+	}
+	if err == nil && stored.Cold() != nil {
+		err = stored.Verify()
+	}
+	if err != nil {
+		return target{err: command.Unreadable(key.Name, err)}
 	}
 	if text, flat := stored.Flat(); flat && len(text) <= resp.MaxCopied {
 		return textTarget(text)
@@ -113,6 +121,8 @@ func (t target) reply(c *command.Call) {
 	switch {
 	case !t.found():
 		c.Reply.Null()
+	case t.err != nil: // the array has begun
+		c.Reply.Error(t.err.Error())
 	case t.long != nil:
 		bulkreply.Range(c, t.long, 0, t.long.Len())
 	default:
@@ -131,7 +141,7 @@ func (s *sorter) keep(text []byte) ([]byte, error) {
 // spell returns the bytes of a target, which are good for as long as it is.
 func (s *sorter) spell(t target) ([]byte, error) {
 	if t.long == nil {
-		return t.text, nil
+		return t.text, t.err
 	}
 	if err := s.hold(max(t.long.Len()-cap(s.spelled), 0)); err != nil {
 		return nil, err

@@ -28,6 +28,10 @@ const (
 	freeingRounds = 8
 	// Whoever has to move bitmaps frees one part in surplusShare of the data besides, to repay the search.
 	surplusShare = 64
+	// sparedShare bounds the bitmaps that stay in memory while keys are evicted, to one part in so many of the data.
+	sparedShare = 4
+	// busyFor is how many milliseconds after a write a bitmap is expected to get more.
+	busyFor = 1000
 )
 
 // A Freezer writes cold files.
@@ -65,7 +69,7 @@ func (s *Store) mayFreeze() bool {
 	return on && s.cold.growths.Load() != s.cold.exhaustedAt.Load()
 }
 
-// RetryFreezing is for when the settings have changed, or the disk may have recovered.
+// RetryFreezing is for when the settings have changed, the disk may have recovered, or nothing is left to evict.
 func (s *Store) RetryFreezing() { s.cold.growths.Add(1) }
 
 // noteGrowth follows an object that is new or larger.
@@ -137,6 +141,9 @@ type BitmapInfo struct {
 	Movable   int    // of that size
 	ColdSize  int    // on disk
 	File      string // a name, so that the file is not kept in use
+	Failed    bool   // a read of the file has
+	Busy      bool   // it has just been written
+	WasCold   bool
 }
 
 // FindBitmaps visits every long string, one segment at a time. It waits for busy shards for so long in all,
@@ -167,17 +174,25 @@ func (l *Locker) findInSegment(shard, db int, cursor uint64, visit func(BitmapIn
 	for _, name := range names {
 		at := Place{db, l.store.Key(name)}
 		if s := l.bitmapAt(at); s != nil {
-			info := BitmapInfo{Place: at, Tier: l.TierOf(str.String{Bitmap: s}), WriteTime: s.WriteTime(), Size: s.Size()}
-			if info.Movable, info.ColdSize = s.TierSizes(); s.Cold() != nil {
-				info.File = s.Cold().Name
-			}
-			visit(info)
+			visit(l.describe(at, s))
 		}
 	}
 	if next == 0 {
 		db++
 	}
 	return db, next
+}
+
+func (l *Locker) describe(at Place, s *bitmap.Bitmap) BitmapInfo {
+	info := BitmapInfo{
+		Place: at, Tier: l.TierOf(str.String{Bitmap: s}), Size: s.Size(),
+		WriteTime: s.WriteTime(), Busy: l.Now()-s.WriteTime() < busyFor, WasCold: s.WasCold(),
+	}
+	info.Movable, info.ColdSize = s.TierSizes()
+	if file := s.Cold(); file != nil {
+		info.File, info.Failed = file.Name, file.Failed()
+	}
+	return info
 }
 
 // borrowShard lends do an assistant that holds the shard, unless others keep that for longer than patience,
@@ -256,16 +271,18 @@ func (l *Locker) rearrange(at Place, change func(*bitmap.Bitmap)) {
 	})
 }
 
-// Freezable reports whether a bitmap holds enough memory to go cold.
-func (s *Store) Freezable(b BitmapInfo) bool {
-	size, on := s.cold.minSize()
-	return on && b.Movable >= max(size, 1)
+// Freezable reports whether a bitmap can go cold, and holds enough memory to.
+func (s *Store) Freezable(b BitmapInfo) bool { return !b.Failed && s.cold.worthMoving(b.Movable) }
+
+func (c *coldTier) worthMoving(movable int) bool {
+	size, on := c.minSize()
+	return on && movable >= max(size, 1)
 }
 
 // LeastSize returns about how much memory a value would hold, after going cold if it may.
 func (s *Store) LeastSize(o value.Object) int {
 	if bits, ok := o.(str.String); ok {
-		if movable, _ := bits.TierSizes(); s.Freezable(BitmapInfo{Movable: movable}) {
+		if movable, _ := bits.TierSizes(); s.cold.worthMoving(movable) {
 			return o.Size() - movable
 		}
 	}
@@ -304,7 +321,7 @@ func (l *Locker) freeze(at Place) (missed bool, err error) {
 		return true, nil
 	}
 	defer clone.Release()
-	if movable, _ := clone.TierSizes(); !l.store.Freezable(BitmapInfo{Movable: movable}) { // somebody has come first
+	if movable, _ := clone.TierSizes(); !l.store.cold.worthMoving(movable) { // somebody has come first
 		return false, nil
 	}
 	defer l.store.Budget.RetainSnapshot(int64(clone.Size()))()
@@ -366,6 +383,9 @@ func (l *Locker) freezeRound(n int64, lacks func(int64) bool) {
 			found = append(found, b)
 		}
 	})
+	if l.Leads() && l.store.Budget.Evictable() {
+		found = withoutReturning(found, l.store.Budget.Data()/sparedShare)
+	}
 	tried := 0
 	err := inOrderOfWriting(found, func(BitmapInfo) bool { return lacks(n) }, func(at Place) error {
 		missed, err := l.freeze(at)
@@ -377,17 +397,37 @@ func (l *Locker) freezeRound(n int64, lacks func(int64) bool) {
 	}
 }
 
+// withoutReturning leaves out the bitmaps that writes are bringing back, unless those hold more than limit.
+// A server that evicts is always short of memory, so it would write today's file anew after every few SETBITs.
+func withoutReturning(bitmaps []BitmapInfo, limit int64) []BitmapInfo {
+	returning := func(b BitmapInfo) bool { return b.WasCold && b.Busy }
+	for _, b := range bitmaps {
+		if returning(b) {
+			limit -= int64(b.Movable)
+		}
+	}
+	if limit < 0 {
+		return bitmaps
+	}
+	return slices.DeleteFunc(bitmaps, returning)
+}
+
+// Verify reads all that a bitmap has in its file. The Locker must hold no shard.
+func (l *Locker) Verify(b BitmapInfo) error {
+	clone := l.cloneBitmap(b.Place)
+	if clone == nil {
+		return nil
+	}
+	defer clone.Release()
+	return clone.Verify()
+}
+
 // Thaw brings a bitmap back into memory, if there is room. The Locker must hold no shard.
 func (l *Locker) Thaw(b BitmapInfo) error {
 	if int64(b.ColdSize) > l.store.Budget.Room(memory.Write) {
 		return memory.ErrFull
 	}
-	clone := l.cloneBitmap(b.Place)
-	if clone == nil {
-		return nil
-	}
-	err := bitmap.Try(func() { clone.ReadAhead(0, clone.Len()) })
-	clone.Release()
+	err := l.Verify(b) // so that the steps find it in the system's cache
 	for more := true; more && err == nil; {
 		if more, err = false, l.store.Budget.Ask(memory.Write, bitmap.RepackLen); err == nil {
 			l.rearrange(b.Place, func(s *bitmap.Bitmap) { err = bitmap.Try(func() { more = s.Thaw() }) })

@@ -191,6 +191,7 @@ func (e *evictor) giveUp() bool {
 		}
 	}
 	e.tx.store.setEvictable(e.policy, false)
+	e.tx.store.RetryFreezing()
 	return true
 }
 
