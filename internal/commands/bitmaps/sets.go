@@ -53,7 +53,7 @@ func refuseSketch(c *command.Call, key keyspace.Key, bits *bitmap.Bitmap) error 
 		return nil
 	}
 	if bits.Cold() != nil { // the longest sketches are just long enough for that
-		if err := bitmap.Try(func() { bits.ReadAhead(0, bits.Len()) }); err != nil {
+		if err := bits.Verify(); err != nil {
 			return command.Unreadable(key.Name, err)
 		}
 	}
