@@ -75,7 +75,7 @@ func (s *Session) refusal(r *request) error {
 		return refusal
 	case r.flags&s.Redirected != 0 && s.conditions.Pause == NotPaused && s.store.Following():
 		return s.redirection()
-	case r.flags&command.DenyOOM != 0 && s.store.Full() && s.Tx.Mode != keyspace.Replay && !s.store.Following():
+	case r.flags&command.DenyOOM != 0 && s.Tx.Mode != keyspace.Replay && !s.store.Following() && s.Tx.Full():
 		return command.ErrOOM
 	case loading:
 		return command.ErrLoading

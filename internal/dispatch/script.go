@@ -125,7 +125,7 @@ func (sc *Script) CheckWrite(addsData bool) error {
 	switch s := sc.session; {
 	case s.conditions.WriteError != nil:
 		return s.conditions.WriteError
-	case addsData && (s.store.Budget.Room(memory.Transaction) < 0 && !s.Tx.FreezeFor(memory.Transaction, 0) || !sc.Wrote && !sc.AllowOOM && s.store.Full()):
+	case addsData && (s.store.Budget.Room(memory.Transaction) < 0 && !s.Tx.FreezeFor(memory.Transaction, 0) || !sc.Wrote && !sc.AllowOOM && s.Tx.Full()):
 		return command.ErrOOM
 	case s.Tx.Unlogged() > max(freelyUnlogged, s.store.Budget.Room(memory.Work)):
 		return command.ErrOOM

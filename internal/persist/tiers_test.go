@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/net/resp"
 	"github.com/bitloom/bitloom/internal/persist"
 	"github.com/bitloom/bitloom/internal/persist/disk"
@@ -442,6 +444,26 @@ func TestTheLeastRecentlyWrittenGoColdBeforeAnythingIsRefusedOrEvicted(t *testin
 			})
 		}
 	}
+}
+
+func TestAWriteWhoseRoomOthersHaveTakenMovesMoreBitmaps(t *testing.T) {
+	s := start(t, disktest.New(dataDir), "--cold-after", "1h", "--appendonly", "no")
+	budget := s.Store.Budget
+	s.setBytes("day", bytes.Repeat([]byte{0x55}, int(budget.Machine()/16)))
+	s.session.SetHost(crowdedHost{s, sync.OnceFunc(func() { budget.Add(budget.Room(memory.Loan) + 1) })}, nil)
+	s.write("SET a b")
+	assert.Equal(t, "cold", s.tier("day"))
+}
+
+// A crowdedHost takes memory after a command has made room, and before it runs.
+type crowdedHost struct {
+	*instance
+	take func()
+}
+
+func (h crowdedHost) Conditions() dispatch.Conditions {
+	h.take()
+	return h.instance.Conditions()
 }
 
 func TestAServerThatEvictsDoesNotKeepMovingTheBitmapThatIsBeingWritten(t *testing.T) {

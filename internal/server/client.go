@@ -78,7 +78,10 @@ func (c *client) resizeInput(size int) error {
 	if size > c.server.settings.Get().QueryLimit {
 		return errQueryLimit
 	}
-	return c.input.Reallocate(clients.Overhead + size)
+	if err := c.input.Reallocate(clients.Overhead + size); err == nil || errors.Is(err, memory.ErrRetained) {
+		return err
+	}
+	return c.server.store.NewLocker().Reallocate(&c.input, clients.Overhead+size) // which moves bitmaps to disk if it can
 }
 
 // outputLimit keeps one client from taking the memory of all, even with no limit set.

@@ -58,6 +58,8 @@ func TestMoreDaysThanFitGoColdAndReopenAndReachAReplica(t *testing.T) {
 		})
 	}
 	loading.Wait()
+	primary.must("SET", "long", strings.Repeat(bits, 7)) // even its request fits only once more days have gone cold
+	primary.must("DEL", "long")
 	answers := func(s *server) []string {
 		all := repeated(command{"BM.COUNT", "all(1.." + itoa(days) + ")"}, days, func(i int) []string { return []string{itoa(i)} })
 		return []string{s.must("DBSIZE"), s.must(all...), s.must("DIGEST", "0"), s.must("DIGEST", itoa(days-1))}

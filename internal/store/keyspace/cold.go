@@ -24,7 +24,7 @@ import (
 const (
 	// shardPatience is how long a bitmap's shard is waited for. After that, it is passed over.
 	shardPatience = 200 * time.Millisecond
-	// freeingRounds is how often the keyspace is searched for bitmaps, if some shards were busy.
+	// freeingRounds is how often the keyspace is searched for bitmaps in vain, if some shards were busy.
 	freeingRounds = 8
 	// Whoever has to move bitmaps frees one part in surplusShare of the data besides, to repay the search.
 	surplusShare = 64
@@ -46,6 +46,7 @@ type coldTier struct {
 	freezer Freezer // nil if there is no disk
 	used    atomic.Bool
 	turn    sync.Mutex
+	moves   atomic.Int64 // of bitmaps to disk
 	// The two are equal once a search has found nothing to move, until a bitmap grows.
 	growths, exhaustedAt atomic.Int64
 }
@@ -332,27 +333,36 @@ func (l *Locker) freeze(at Place) (missed bool, err error) {
 	l.store.cold.used.Store(true)
 	missed = true
 	l.rearrange(at, func(s *bitmap.Bitmap) { missed = !s.Adopt(frozen) })
+	if !missed {
+		l.store.cold.moves.Add(1)
+	}
 	return missed, nil
 }
 
 // FreezeFor moves bitmaps to disk until there is room for n bytes. It reports whether the cold tier
-// is on and there is room now.
+// is on and there has been room, which others may take.
 func (l *Locker) FreezeFor(purpose memory.Purpose, n int) bool {
-	budget := l.store.Budget
+	budget, tier := l.store.Budget, l.store.cold
 	lacks := func(size int64) bool { return budget.Room(purpose) < size }
-	if _, on := l.store.cold.minSize(); !on || n > 0 && lacks(int64(n)-budget.Data()) { // nothing would be enough
+	if _, on := tier.minSize(); !on || n > 0 && lacks(int64(n)-budget.Data()) { // nothing would be enough
 		return false
 	}
-	for round, began := 0, time.Now(); round < freeingRounds && lacks(int64(n)) && l.store.mayFreeze(); round++ {
-		if round > 1 {
-			time.Sleep(time.Millisecond << round) // for those who hold shards, and may want the turn
+	for vain, began := 0, time.Now(); lacks(int64(n)); {
+		if vain == freeingRounds || !l.store.mayFreeze() {
+			return false
 		}
-		l.freezeRound(int64(n), lacks)
+		if vain > 1 {
+			time.Sleep(time.Millisecond << vain) // for those who hold shards, and may want the turn
+		}
+		before := tier.moves.Load()
+		if l.freezeRound(int64(n), lacks); tier.moves.Load() == before {
+			vain++
+		}
 		for waits := true; waits && lacks(int64(n)) && l.holdsSharedTable(); {
 			waits = budget.AwaitSnapshot(began)
 		}
 	}
-	return !lacks(int64(n))
+	return true
 }
 
 // holdsSharedTable reports whether a snapshot keeps the bitmaps of a held shard out of reach. In a

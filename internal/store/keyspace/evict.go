@@ -64,6 +64,11 @@ func (s *Store) Full() bool {
 	return s.Overfull() && (!s.Budget.Evictable() && !s.mayFreeze() || s.Budget.Room(memory.Loan) < 0)
 }
 
+// Full is the Store's, once no more bitmaps can go cold. Others may have taken the room that was made before locking.
+func (l *Locker) Full() bool {
+	return l.store.Full() && !l.FreezeFor(memory.Write, 0) && l.store.Full()
+}
+
 func (tx *Tx) newEvictor() evictor {
 	return evictor{tx: tx.assistant(), policy: tx.store.policy.Load()}
 }
