@@ -94,6 +94,20 @@ func (m *Manager) pathsIn(dir string) []string {
 	return paths
 }
 
+// savedNames are the cold files that the snapshots and logs in the directory name.
+type savedNames struct{ inDump, inLog, inOthers nameSet }
+
+func (m *Manager) readSavedNames(dir string) (savedNames, error) {
+	inDump, dumpErr := m.namedBy(m.dumpPath())
+	inLog, logErr := m.namedByLog()
+	if err := errors.Join(m.lockDir(), dumpErr, logErr); err != nil {
+		return savedNames{}, fmt.Errorf("cannot tell which cold files are needed: %w", err)
+	}
+	return savedNames{inDump, inLog, m.namedByOthers(dir)}, nil
+}
+
+func (s savedNames) has(name string) bool { return s.inDump[name] || s.inLog[name] || s.inOthers[name] }
+
 // tidyColdFiles is given the files that keys have, and fails if one is missing.
 func (m *Manager) tidyColdFiles(used map[string]keyspace.Place) error {
 	if !m.cold.owned.Load() {
@@ -127,29 +141,30 @@ func (m *Manager) removeColdFiles(dir string, unused []string, used map[string]k
 	if m.closed {
 		return nil
 	}
-	inDump, dumpErr := m.namedBy(m.dumpPath())
-	inLog, logErr := m.namedByLog()
-	if err := errors.Join(m.lockDir(), dumpErr, logErr); err != nil {
-		return fmt.Errorf("cannot tell which cold files are needed: %w", err)
+	saved, err := m.readSavedNames(dir)
+	if err != nil {
+		return err
 	}
 	differ := func(named nameSet) bool {
 		return !maps.EqualFunc(named, used, func(bool, keyspace.Place) bool { return true })
 	}
-	save, rewrite := len(m.Settings.Get().SavePoints) > 0 && differ(inDump), m.running.Load() != nil && differ(inLog)
+	save, rewrite := len(m.Settings.Get().SavePoints) > 0 && differ(saved.inDump), m.running.Load() != nil && differ(saved.inLog)
 	m.cold.unnamed.Store(save || rewrite)
 	m.update(func(status *Status) {
 		status.Save.Scheduled = status.Save.Scheduled || save && status.Save.hasRested()
 		status.Rewrite.Scheduled = status.Rewrite.Scheduled || rewrite && status.Rewrite.hasRested()
 	})
+	return m.removeUnsaved(dir, slices.DeleteFunc(unused, saved.has))
+}
 
-	inOthers := m.namedByOthers(dir)
-	unused = slices.DeleteFunc(unused, func(name string) bool { return inDump[name] || inLog[name] || inOthers[name] })
+// removeUnsaved deletes files that no snapshot or log names, unless memory can reach them.
+func (m *Manager) removeUnsaved(dir string, unused []string) error {
 	if len(unused) == 0 {
 		return nil
 	}
 	// A power cut must not bring back an older snapshot or manifest than those that were read.
 	err := m.FS.SyncDir(dir)
-	if logErr = m.FS.SyncDir(m.logDir().Path); !errors.Is(logErr, fs.ErrNotExist) {
+	if logErr := m.FS.SyncDir(m.logDir().Path); !errors.Is(logErr, fs.ErrNotExist) {
 		err = errors.Join(err, logErr)
 	}
 	runtime.GC()
@@ -169,11 +184,14 @@ func (m *Manager) namedColdFile(name string) (*bitmap.ColdFile, error) {
 	return m.cold.files.Named(m.Settings.Get().Dir, name)
 }
 
-// adoptColdFiles follows a start. Cold files with neither a snapshot nor a log, on a server that keeps
+// adoptColdFiles precedes a load. Cold files with neither a snapshot nor a log, on a server that keeps
 // those, may mean that somebody has moved them away for now. So they are not deleted as unused.
 func (m *Manager) adoptColdFiles(foundData bool) error {
 	s := m.Settings.Get()
 	m.cold.owned.Store(foundData || s.ColdAfter > 0)
+	if foundData {
+		m.findLeftovers(s.Dir)
+	}
 	if foundData || !s.AppendOnly() && len(s.SavePoints) == 0 {
 		return nil
 	}
@@ -181,4 +199,14 @@ func (m *Manager) adoptColdFiles(foundData bool) error {
 		return err
 	}
 	return m.setAside(filepath.Join(s.Dir, cold.Dirname), "cold files that nothing names")
+}
+
+// findLeftovers notes the files that the last run wrote after its last snapshot and rewrite. A replay writes
+// their bitmaps anew, and the disk may not hold them twice. Any error is met again once the server runs.
+func (m *Manager) findLeftovers(dir string) {
+	if names, _ := m.cold.files.List(dir); len(names) > 0 {
+		if saved, err := m.readSavedNames(dir); err == nil {
+			m.cold.leftovers.Store(new(slices.DeleteFunc(names, saved.has)))
+		}
+	}
 }

@@ -161,6 +161,8 @@ func (m *Manager) withFile(ctx context.Context, path string, load func(io.Reader
 			err = fmt.Errorf("%w: the data does not fit in this machine's or container's memory", err)
 			if names, _ := m.cold.files.List(m.Settings.Get().Dir); len(names) > 0 && m.Settings.Get().ColdAfter == 0 {
 				err = fmt.Errorf("%w, %s", err, becauseOfColdBitmaps)
+			} else if failure := m.cold.failure.Load(); failure != nil {
+				err = fmt.Errorf("%w, and the server %w", err, failure.err)
 			}
 		}
 		return fmt.Errorf("cannot load %s: %w", path, err)

@@ -13,7 +13,7 @@ import (
 
 // Load fills the keyspace with the newest data on disk, whichever file has it and however
 // appendonly is set, and starts the log if that is on. If it fails to read the data,
-// it has changed no file.
+// it has changed no file that has any.
 func (m *Manager) Load(ctx context.Context) error {
 	m.job.Lock()
 	defer m.job.Unlock()
@@ -26,6 +26,7 @@ func (m *Manager) Load(ctx context.Context) error {
 		return err
 	}
 	found, err := m.loadNewest(ctx, d, log)
+	m.cold.leftovers.Store(nil)
 	if err != nil {
 		return err
 	}

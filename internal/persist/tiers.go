@@ -45,6 +45,8 @@ type coldState struct {
 	unnamed atomic.Bool // the snapshot or the log may not name every file yet
 	loaded  atomic.Bool // a file that was loaded has named one
 	failure atomic.Pointer[freezeFailure]
+	// leftovers are deleted before a load writes its first file.
+	leftovers atomic.Pointer[[]string]
 }
 
 type freezeFailure struct {
@@ -64,6 +66,9 @@ func (m *Manager) Freeze(clone *bitmap.Bitmap) (frozen *bitmap.Frozen, err error
 		return nil, last.err
 	}
 	dir, err := m.claimColdDir()
+	if leftovers := m.cold.leftovers.Swap(nil); leftovers != nil {
+		_ = m.removeUnsaved(dir, *leftovers) // or they go with the other unused files
+	}
 	if err == nil {
 		err = m.cold.files.Create(dir, func(out disk.File, file *bitmap.ColdFile) (err error) {
 			paced := &pacedFile{ctx: context.Background(), file: out}

@@ -337,6 +337,36 @@ func TestAFullDiskKeepsTheBitmapInMemory(t *testing.T) {
 	}
 }
 
+func TestALogReplaysOnADiskThatTheFilesOfItsBitmapsHaveFilled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const days, length = 40, 200_000
+		s, day := start(t, disktest.New(dataDir), coldFlags...), bytes.Repeat([]byte{0x55}, length)
+		for i := range days {
+			s.setBytes(fmt.Sprint(i), day)
+			if s.age(); i == 0 {
+				s.rewrite()
+			}
+		}
+		withRoomFor := func(files int) *instance {
+			next := newInstance(t, s.killed(), coldFlags...)
+			next.Store.Budget.Add(next.Store.Budget.Room(memory.Replay) - days*length/2)
+			next.files.Before = func(step disktest.Step) error {
+				if len(coldFiles(next.files)) > files {
+					return failing(syscall.ENOSPC, "/cold", "write")(step)
+				}
+				return nil
+			}
+			return next
+		}
+		require.ErrorIs(t, withRoomFor(2).load(), syscall.ENOSPC)
+		next := withRoomFor(days)
+		require.NoError(t, next.load())
+		for i := range days {
+			assert.Equal(t, s.run("DIGEST 0").Text, next.run(fmt.Sprint("DIGEST ", i)).Text, i)
+		}
+	})
+}
+
 func TestAFileGoesOnlyWhenNoKeyCopyOrSavedFileNeedsIt(t *testing.T) {
 	withColdDay(t, func(t *testing.T, s *instance) {
 		t.Helper()
