@@ -93,17 +93,26 @@ func (m *Manager) claimColdDir() (dir string, err error) {
 
 // applyToTiers refuses settings that would cut cold bitmaps off.
 func (m *Manager) applyToTiers(next *config.Settings) error {
-	now, onDisk := m.Settings.Get(), m.Status().Tiers.ColdBytes
-	switch {
+	switch now := m.Settings.Get(); {
 	case next.Dir != now.Dir && (now.ColdAfter > 0 || m.cold.files.AnyInUse()):
 		return errors.New("set cold-after to 0, and wait for the cold bitmaps to come back, before changing dir")
-	case next.ColdAfter == 0 && now.ColdAfter > 0 && onDisk > 0 && int64(onDisk) > m.Store.Budget.Room(memory.Write):
-		return fmt.Errorf("the cold bitmaps need %d bytes, which do not fit in memory", onDisk)
+	case next.ColdAfter == 0 && now.ColdAfter > 0:
+		if onDisk := m.coldBytes(); onDisk > 0 && int64(onDisk) > m.Store.Budget.Room(memory.Write) {
+			return fmt.Errorf("the cold bitmaps need %d bytes, which do not fit in memory", onDisk)
+		}
 	case next.Dir != now.Dir:
 		m.cold.owned.Store(false)
 	}
 	m.Store.RetryFreezing()
 	return nil
+}
+
+// coldBytes searches anew, because the status may be from before a load. That serves only if shards are busy.
+func (m *Manager) coldBytes() (onDisk int) {
+	if m.Store.NewLocker().FindBitmaps(tick, func(b keyspace.BitmapInfo) { onDisk += b.ColdSize }) {
+		return onDisk
+	}
+	return max(onDisk, m.Status().Tiers.ColdBytes)
 }
 
 // runTiers calls MoveTiers until ctx ends.

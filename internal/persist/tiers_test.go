@@ -418,9 +418,11 @@ func TestTurningTheTierOffBringsTheDataBackOrSaysWhyNot(t *testing.T) {
 		require.ErrorContains(t, evicting.load(), "set cold-after to leave them on disk")
 		restarted := start(t, s.killed())
 
-		s.Store.Budget.SetMaxMemory(20_000)
-		_, err := s.Settings.Set("cold-after", "0")
-		require.ErrorContains(t, err, "do not fit in memory")
+		for _, s := range []*instance{s, start(t, s.killed(), coldFlags...)} {
+			s.Store.Budget.SetMaxMemory(20_000)
+			_, err := s.Settings.Set("cold-after", "0")
+			require.ErrorContains(t, err, "do not fit in memory")
+		}
 		s.Store.Budget.SetMaxMemory(0)
 		s.set("cold-after", "0")
 		for _, s := range []*instance{s, restarted} {
