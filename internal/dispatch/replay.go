@@ -68,7 +68,7 @@ func (s *Session) noteFailure(r *request, text string) {
 	if r.command == nil {
 		text = "Bitloom lacks this command"
 	}
-	err := fmt.Errorf("%.100q: %s", r.args[:min(len(r.args), 2)], text)
+	err := fmt.Errorf("%.100q: %w", r.args[:min(len(r.args), 2)], command.Error(text))
 	parsed := s.Tx.Running() && s.call.Args.Err() == nil
 	if parsed && s.onSkip != nil && slices.ContainsFunc(dataErrors, func(start string) bool { return strings.HasPrefix(text, start) }) {
 		s.onSkip(err)

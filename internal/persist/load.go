@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bitloom/bitloom/internal/command"
 	"github.com/bitloom/bitloom/internal/dispatch"
 	"github.com/bitloom/bitloom/internal/persist/aof"
 	"github.com/bitloom/bitloom/internal/persist/rdb"
@@ -157,7 +158,7 @@ func (m *Manager) withFile(ctx context.Context, path string, load func(io.Reader
 	}
 	defer file.Close()
 	if err := load(m.watch(ctx, path, file)); err != nil {
-		if errors.Is(err, memory.ErrFull) {
+		if errors.Is(err, memory.ErrFull) || errors.Is(err, command.ErrOOM) {
 			err = fmt.Errorf("%w: the data does not fit in this machine's or container's memory", err)
 			if names, _ := m.cold.files.List(m.Settings.Get().Dir); len(names) > 0 && m.Settings.Get().ColdAfter == 0 {
 				err = fmt.Errorf("%w, %s", err, becauseOfColdBitmaps)
