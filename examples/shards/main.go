@@ -1,5 +1,5 @@
-// Shards spreads a billion user ids over several servers, by range, and sums exact daily active
-// users and retention from them. Its arguments are the servers' addresses.
+// Shards divides a billion user ids into parts, and counts exact daily active users and retention across
+// them. Its arguments are the addresses of a cluster's nodes. With none, one server has all the parts.
 package main
 
 import (
@@ -18,30 +18,25 @@ const (
 )
 
 func main() {
-	addresses := os.Args[1:]
-	if len(addresses) == 0 { // to try it out, one server plays all three
-		one := cmp.Or(os.Getenv("REDIS_ADDR"), "localhost:6379")
-		addresses = []string{one, one, one}
-	}
-	if err := run(context.Background(), connect(addresses)); err != nil {
+	if err := run(context.Background(), connect(os.Args[1:])); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func connect(addresses []string) (servers fleet) {
-	for _, address := range addresses {
-		servers = append(servers, redis.NewClient(&redis.Options{Addr: address}))
+func connect(nodes []string) redis.UniversalClient {
+	if len(nodes) == 0 {
+		return redis.NewClient(&redis.Options{Addr: cmp.Or(os.Getenv("REDIS_ADDR"), "localhost:6379")})
 	}
-	return servers
+	return redis.NewClusterClient(&redis.ClusterOptions{Addrs: nodes})
 }
 
-func run(ctx context.Context, servers fleet) error {
+func run(ctx context.Context, client redis.UniversalClient) error {
 	for day := range days {
-		if err := servers.record(ctx, day, logins(day)); err != nil {
+		if err := record(ctx, client, day, logins(day)); err != nil {
 			return err
 		}
 	}
-	active, retained, err := servers.count(ctx, days)
+	active, retained, err := count(ctx, client, days)
 	if err != nil {
 		return err
 	}
