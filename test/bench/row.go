@@ -124,7 +124,7 @@ func allRows(s scale) []row {
 		under("Memory", memoryRows(s)),
 		under("Snapshots", snapshotRows(s)),
 		under("Replication", replicationRows(s)),
-		under("Cluster mode", clusterRows(s)),
+		under("Cluster mode", slices.Concat(clusterRows(s), acrossRows(s))),
 		under("Moving slots", reshardRows(s)),
 	)
 }

@@ -84,7 +84,7 @@ func dayInPart(n int) label {
 // takeReshardTime times a move in a cluster of servers like s, and then reads what has moved.
 func takeReshardTime(s *server, size scale, reshard func([]clusterNode) error) (got sample, err error) {
 	users, days := size.of(3*million), bitmapParts*daysInParts
-	err = s.clustered(func(nodes []clusterNode) error {
+	err = s.clustered(2, func(nodes []clusterNode) error {
 		for i, node := range nodes[:2] {
 			own := func(slot int) bool { return slot/halfOfSlots == i }
 			bitmaps := inSlots(own, days, dayInPart, func(p *pen, key label) {
@@ -111,8 +111,8 @@ func takeReshardTime(s *server, size scale, reshard func([]clusterNode) error) (
 	return got, err
 }
 
-// clustered calls use with three fresh primaries, of which the last has no slots. Their answers count as those of s.
-func (s *server) clustered(use func([]clusterNode) error) (err error) {
+// clustered calls use with three fresh primaries. The first owners of them share the slots. Their answers count as those of s.
+func (s *server) clustered(owners int, use func([]clusterNode) error) (err error) {
 	options := s.options
 	options.Args = slices.Concat(options.Args, []string{"--cluster-enabled", "yes"})
 	if s.isBitloom() {
@@ -141,7 +141,7 @@ func (s *server) clustered(use func([]clusterNode) error) (err error) {
 		}
 		defer func() { err = errors.Join(err, process.Stop()) }()
 		nodes = append(nodes, clusterNode{server: &server{Process: process, result: s.result}})
-		if err := nodes[i].join(nodes[0], i, bus); err != nil {
+		if err := nodes[i].join(nodes[0], i, owners, bus); err != nil {
 			return err
 		}
 	}
@@ -157,10 +157,10 @@ func (s *server) clustered(use func([]clusterNode) error) (err error) {
 	return use(nodes)
 }
 
-func (n *clusterNode) join(first clusterNode, index int, bus string) error {
+func (n *clusterNode) join(first clusterNode, index, owners int, bus string) error {
 	id, err := n.ask("CLUSTER", "MYID")
-	if n.id = id.Text; err == nil && index < 2 {
-		_, err = n.ask("CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(index*halfOfSlots), strconv.Itoa((index+1)*halfOfSlots-1))
+	if n.id = id.Text; err == nil && index < owners {
+		_, err = n.ask("CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(index*hashslot.Count/owners), strconv.Itoa((index+1)*hashslot.Count/owners-1))
 	}
 	if host, port, _ := net.SplitHostPort(n.Addr); err == nil && index > 0 {
 		_, err = first.ask("CLUSTER", "MEET", host, port, bus)

@@ -77,6 +77,7 @@ type pen struct {
 	seed        int // differs from round to round
 	index       int // of the operation, from 0 to ops-1
 	conn, conns int
+	tag         string // goes before each label
 	batch       batch
 }
 
@@ -125,7 +126,7 @@ func (p *pen) send(args ...any) {
 		case int:
 			wire = redcon.AppendBulk(wire, strconv.AppendInt(scratch[:0], int64(arg), 10))
 		case label:
-			text := strconv.AppendInt(append(scratch[:0], arg.prefix...), int64(arg.number), 10)
+			text := strconv.AppendInt(append(append(scratch[:0], p.tag...), arg.prefix...), int64(arg.number), 10)
 			wire = redcon.AppendBulk(wire, append(text, arg.suffix...))
 		default:
 			panic("bench: unsupported argument type")
