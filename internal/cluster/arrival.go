@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// importPatience is how long a move waits for its target to finish another.
+	// importPatience is how long a move waits for its target to finish another, or for its replicas.
 	importPatience = 3 * time.Second
 	// briefWait is for telling a node of a map that it would also get from etcd.
 	briefWait = time.Second / 2
@@ -56,7 +56,13 @@ func (n *Node) importSlots(ctx context.Context, c *command.Call) error {
 	} else if err := n.awaitVersion(ctx, version); err != nil {
 		return err
 	}
-	for began := time.Now(); time.Since(began) < importPatience; time.Sleep(time.Millisecond) {
+	waiting, cancel := context.WithTimeout(context.Background(), importPatience)
+	defer cancel()
+	// SEAL would miss a replica too, but only after all the keys have come, and while clients are held.
+	if err := n.Replication.AwaitOnline(waiting, len(n.View().Shard.Replicas)); err != nil {
+		return err
+	}
+	for ; waiting.Err() == nil; time.Sleep(time.Millisecond) {
 		if v, err := n.admit(ctx, a); err != nil {
 			return err
 		} else if v != nil {
@@ -81,6 +87,7 @@ func (n *Node) admit(ctx context.Context, a *arrival) (*View, error) {
 	if _, from := v.ShardOf(a.source); a.term == "" || a.sourceTerm == "" || !a.open(v) || a.slots.Common(&from.Slots) != a.slots {
 		return nil, errTermEnded
 	}
+	n.Store.AwaitSlots(a.slots.All) // a write of a cancelled move may still be running
 	if n.Store.Occupied(a.slots.Has) {
 		if n.dropLeftovers(ctx); n.Store.Occupied(a.slots.Has) {
 			return nil, nil

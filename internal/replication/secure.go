@@ -17,6 +17,11 @@ func (n *Node) Secure(ctx context.Context, replicas int) error {
 	return n.awaitAll(ctx, w, replicas)
 }
 
+// AwaitOnline returns once so many replicas have their copy.
+func (n *Node) AwaitOnline(ctx context.Context, replicas int) error {
+	return n.awaitAll(ctx, &waiter{}, replicas)
+}
+
 // awaitAll waits until the replicas that are online, and at least so many, have acknowledged the offset of w.
 func (n *Node) awaitAll(ctx context.Context, w *waiter, replicas int) error {
 	for {

@@ -155,7 +155,10 @@ func TestAMoveTakesEveryTypeAndLateChangesToTheTargetsLogAndReplica(t *testing.T
 	require.Equal(t, "OK", moveSlot(target, source).Text)
 	require.NoError(t, targetReplica.Stop())
 	source.Front.Drop()
-	assert.Contains(t, source.Do("CLUSTER", "MOVESLOTS", target.ID, "0", "0").Text, "only 0 of 1 replicas")
+	target.Client().AwaitInfo("connected_slaves", "0")
+	received := target.Client().InfoInt("total_net_input_bytes")
+	assert.Contains(t, moveSlot(source, target).Text, "only 0 of 1 replicas")
+	assert.Less(t, target.Client().InfoInt("total_net_input_bytes"), received+1<<20, "it is refused before the keys are sent")
 	assert.Equal(t, want, source.Client().Contents())
 }
 
@@ -317,11 +320,11 @@ func TestRedisCLIReshardsAndRebalancesUnderLoad(t *testing.T) {
 	first.Must("CLUSTER", "MOVESLOTS", c.Nodes[1].ID, "5001", "8191")
 	added.Must("CLUSTER", "MOVESLOTS", first.ID, "1050", "5000")
 	c.Manage("rebalance", first.Addr, "--cluster-weight", first.ID+"=5000", c.Nodes[1].ID+"=11384", added.ID+"=0")
-	c.Manage("del-node", first.Addr, added.ID)
 	close(stop)
 	want := strconv.Itoa(<-rounds)
 	for i := range keys {
 		require.Equal(t, want, client.Get(t.Context(), fmt.Sprint("visits:", i)).Val())
 	}
+	c.Manage("del-node", first.Addr, added.ID) // only now: as on Redis, a deleted node redirects no client whose map is old
 	assert.Regexp(t, `(?s)2000 keys in 2 masters.*All nodes agree.*All 16384 slots covered`, c.Manage("check", first.Addr))
 }

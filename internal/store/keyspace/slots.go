@@ -29,6 +29,13 @@ func (s *Store) ShardsOfSlots(slots iter.Seq[int]) (shards Shards) {
 	return shards
 }
 
+// AwaitSlots returns once the commands that are running in some slots have ended. The caller must hold no shard.
+func (s *Store) AwaitSlots(slots iter.Seq[int]) {
+	l := s.NewLocker()
+	l.Lock(s.ShardsOfSlots(slots))
+	l.Unlock()
+}
+
 // HideSlots keeps the keys of some slots out of every listing and count that clients see, because they
 // are on their way in or out. It comes before the store is used.
 func (s *Store) HideSlots(hidden func(slot int) bool) { s.slots.hidden = hidden }
