@@ -45,6 +45,9 @@ func (Hold) Error() string { return "TRYAGAIN The slot is changing hands" }
 // RouteBy gives the session of c a Router of its own. The command must run Alone.
 func RouteBy(c *command.Call, router Router) { sessionOf(c).router = router }
 
+// Importing reports whether the session has a Router of its own, as that of a node which is moving slots here does.
+func (s *Session) Importing() bool { return s.router != nil }
+
 // A misrouted error keeps its first word even when it ends a transaction, since clients act on that.
 type misrouted struct{ error }
 

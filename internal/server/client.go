@@ -134,6 +134,8 @@ func (c *client) runArrived() {
 		limits, most := resp.Limits{BulkLen: c.server.settings.Get().ProtoMaxBulkLen}, dispatch.RunLength
 		if c.session.NeedsAuth() { // one at a time, because AUTH lifts the limits
 			limits.Anonymous, most = true, 1
+		} else if c.session.Importing() {
+			limits.BulkLen = resp.MaxPayloadLen
 		}
 		c.reader.Limits = limits
 		commands, err := c.reader.Next(most)

@@ -5,8 +5,8 @@ import (
 	"io"
 )
 
-// maxLogBulkLen allows for the longest string, and for its DUMP payload.
-const maxLogBulkLen = 1 << 30
+// MaxPayloadLen is the longest argument that another server may send. It allows for the longest string's DUMP payload.
+const MaxPayloadLen = 1 << 30
 
 // A LogReader reads an append-only file, which has comment lines but no inline
 // commands, and knows where each command starts.
@@ -18,7 +18,7 @@ type LogReader struct {
 
 // NewLogReader is NewReader for a log.
 func NewLogReader(source io.Reader, resize func(held int) error) *LogReader {
-	return &LogReader{reader: Reader{Limits: Limits{BulkLen: maxLogBulkLen}, source: source, resize: resize}}
+	return &LogReader{reader: Reader{Limits: Limits{BulkLen: MaxPayloadLen}, source: source, resize: resize}}
 }
 
 // Fill reads more of the file.
