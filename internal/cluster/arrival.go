@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/bitloom/bitloom/internal/base/sched"
@@ -178,23 +179,32 @@ func (n *Node) dropLeftovers(ctx context.Context) {
 		return
 	}
 	if n.moves.announced.Load() < v.Version {
-		n.tellReplicas(ctx, v)
+		if !n.tellReplicas(ctx, v) {
+			return
+		}
 		n.moves.announced.Store(v.Version)
 	}
 	n.Store.NewLocker().DeleteSlots(unwanted)
 }
 
-// tellReplicas keeps them from serving a slot whose keys they are about to delete.
-func (n *Node) tellReplicas(ctx context.Context, v *View) {
+// tellReplicas reports whether none of them still serves a slot whose keys it is about to delete.
+// One that is absent from etcd serves no slot at all.
+func (n *Node) tellReplicas(ctx context.Context, v *View) bool {
 	ctx, cancel := context.WithTimeout(ctx, briefWait)
 	defer cancel()
 	var telling sync.WaitGroup
+	var missed atomic.Bool
 	for _, replica := range v.Shard.Replicas {
 		if n.Alive(replica) {
-			telling.Go(func() { n.Peer(replica).Do(ctx, "CLUSTER", "CATCHUP", v.Version) })
+			telling.Go(func() {
+				if n.Peer(replica).Do(ctx, "CLUSTER", "CATCHUP", v.Version).Err() != nil {
+					missed.Store(true)
+				}
+			})
 		}
 	}
 	telling.Wait()
+	return !missed.Load()
 }
 
 // startMoves comes before a node learns its role. If it died while it was giving slots away, etcd

@@ -19,10 +19,11 @@ import (
 // Holder returns the id of the node to ask about a slot. It is empty if this node serves the slot, or none does.
 func (n *Node) Holder(slot int, readsReplicas bool) string {
 	v := n.View()
-	if _, owner := v.Owner(slot); owner != nil && owner.Primary != n.ID && !v.unconfirmed && (owner != v.Shard || !readsReplicas) {
-		return owner.Primary
+	_, owner := v.Owner(slot)
+	if owner == nil || v.unconfirmed || owner == v.Shard && (v.Leads || readsReplicas && n.hasCopy(v)) {
+		return ""
 	}
-	return ""
+	return owner.Primary
 }
 
 // Fetch sends a member a read whose reply is a string, and gives reserve the length before it reads that.

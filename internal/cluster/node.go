@@ -165,9 +165,11 @@ func (n *Node) repeat(ctx context.Context, do func(context.Context)) {
 func (n *Node) pause(ctx context.Context) {
 	select {
 	case <-ctx.Done():
-	case <-time.After(min(n.Timeout()/4, time.Second)):
+	case <-time.After(n.interval()):
 	}
 }
+
+func (n *Node) interval() time.Duration { return min(n.Timeout()/4, time.Second) }
 
 // View returns the map by which the node routes.
 func (n *Node) View() *View { return n.view.Load() }

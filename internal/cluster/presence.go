@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"net/url"
 	"slices"
@@ -108,7 +109,8 @@ func (n *Node) register(ctx context.Context) error {
 		}
 	}
 	if a.lease == clientv3.NoLease {
-		granted, err := client.Grant(ctx, int64(max(n.Timeout(), dialTimeout).Seconds()))
+		// A node that is cut off has noticed so before the others take it for absent.
+		granted, err := client.Grant(ctx, int64(math.Ceil(max(n.Timeout(), n.patience()+3*n.interval()).Seconds())))
 		if err != nil {
 			return n.etcd.explain(err)
 		}

@@ -96,12 +96,13 @@ func (r *router) Route(slot int, access dispatch.Access) error {
 	}
 }
 
-// hasCopy keeps a new replica from answering that keys are missing while its copy is on the way.
+// hasCopy keeps a replica from answering that keys are missing while its copy is on the way, or
+// while it could not learn from etcd that they have moved.
 func (n *Node) hasCopy(v *View) bool {
 	if !v.linked.Load() && n.Replication.LinkUp() {
 		v.linked.Store(true)
 	}
-	return v.linked.Load()
+	return v.linked.Load() && n.Trouble() == nil
 }
 
 // servesWhenDown reports whether a request is served while some slot has no owner, or the node's lease has run out.

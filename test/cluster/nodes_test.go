@@ -89,13 +89,16 @@ func TestAReplicaRedirectsReadsUntilItHasItsCopy(t *testing.T) {
 	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 1, Relays: true})
 	primary, node := c.Nodes[0], c.StartNode()
 	primary.Must("SET", "b", "1")
+	primary.Must("SETBIT", "seen:{0}", "7", "1")
 	node.Meet(primary)
-	primary.Front.Cut()
+	_, release := primary.Front.HoldAt("PSYNC")
+	defer release()
 	node.Must("CLUSTER", "REPLICATE", primary.ID)
 	reader := node.Client()
 	reader.Do("READONLY")
 	assert.Equal(t, "MOVED 3300 "+primary.Front.Addr, reader.Do("GET", "b").Text)
-	primary.Front.Mend()
+	assert.Equal(t, "1", reader.Do(harness.Across(1, "BITCOUNT seen:{*}")...).Text, "it asks its primary")
+	release()
 	harness.Await(t, "the copy", func() bool { return reader.Do("GET", "b").Text == "1" })
 }
 
