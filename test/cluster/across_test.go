@@ -4,6 +4,8 @@ package cluster
 
 import (
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -63,6 +65,33 @@ func TestEveryNodeCountsAcrossAllOrFails(t *testing.T) {
 	assert.Equal(t, want[line], asker.Do(count...).Raw, "an idle connection is replaced")
 	last.Kill()
 	assert.ErrorContains(t, asker.Do(count...).Err(), "CLUSTERDOWN")
+}
+
+func TestCountsStayExactWhilePartsKeepMoving(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 3, Args: patient})
+	want := fillParts(t, c.Nodes[0])
+	var asking sync.WaitGroup
+	var done atomic.Bool
+	var asked atomic.Int64
+	for _, node := range c.Nodes {
+		conn := node.Client().Conn
+		asking.Go(func() {
+			for !done.Load() {
+				for line, whole := range want {
+					reply, err := conn.Do(harness.Across(countedParts, line)...)
+					if asked.Add(1); !assert.NoError(t, err) || !assert.Equal(t, whole, reply.Raw, line) {
+						return
+					}
+				}
+			}
+		})
+	}
+	defer asking.Wait()
+	defer done.Store(true)
+	for i := 0; (i < 30 || asked.Load() < 300) && !t.Failed(); i++ {
+		c.Nodes[i%3].Must("CLUSTER", "MOVESLOTS", c.Nodes[(i+1)%3].ID, "0", "5460")
+	}
 }
 
 func TestOnlyANodeMayCountKeysThatItsUserCannotRead(t *testing.T) {

@@ -5,6 +5,7 @@ package cluster
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -123,6 +124,7 @@ func TestAMoveTakesEveryTypeAndLateChangesToTheTargetsLogAndReplica(t *testing.T
 	fillSlot(t, source)
 	source.Must("SET", "{b}dense", noise(seeded.Rand(t), 2<<20))
 	source.Must("SET", "{b}doomed", "x")
+	target.Must("CONFIG", "SET", "proto-max-bulk-len", "1mb") // which is for clients alone
 	waiter, listener := source.Client(), source.Client()
 	require.NoError(t, waiter.Conn.Send([]string{"BLPOP", "{b}queue", "0"}))
 	listener.Do("SSUBSCRIBE", "b")
@@ -144,6 +146,9 @@ func TestAMoveTakesEveryTypeAndLateChangesToTheTargetsLogAndReplica(t *testing.T
 	assert.Equal(t, "sunsubscribe", receive(t, listener).Texts()[0])
 	assert.Equal(t, want, target.Client().Contents())
 	assert.Less(t, target.Client().InfoInt("total_net_input_bytes"), 3<<20, "the sparse bitmap is 500 MB long")
+	for _, node := range []*harness.Node{target, targetReplica} {
+		assert.Less(t, node.Client().InfoInt("used_memory_dataset"), 8<<20)
+	}
 	assertShowsNothing(t, source)
 	assertShowsNothing(t, sourceReplica)
 	awaitNoKeys(t, source)
@@ -177,48 +182,112 @@ func ownerAmong(t *testing.T, a, b *harness.Node) (owner, other *harness.Node) {
 	return owner, other
 }
 
+// leaderOf waits until the first or second shard has a primary that serves, and any replica could take over.
+func leaderOf(t *testing.T, c *harness.Cluster, shard int) (leader *harness.Node) {
+	t.Helper()
+	harness.Await(t, "a primary", func() bool {
+		leader = nil
+		for i := shard; i < len(c.Nodes); i += 2 {
+			if node := c.Nodes[i]; node.Do("EXISTS", []string{"c", "a"}[shard]).Err() == nil {
+				leader = node
+			} else if !strings.Contains(node.Do("CLUSTER", "INFO").Text, "cluster_eligible:yes") {
+				return false
+			}
+		}
+		return leader != nil
+	})
+	return leader
+}
+
 func TestEitherEndMayDieAtEachStepOfAMove(t *testing.T) {
 	t.Parallel()
-	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Relays: true})
+	for name, replicas := range map[string]int{"and go on from its log": 0, "and leave its place to a replica": 1} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Replicas: replicas, Relays: true, Args: patient})
+			fillSlot(t, c.Nodes[0])
+			replicate(t, c.Nodes[0], replicas, "SET", "{b}dense", noise(seeded.Rand(t), 300<<10))
+			holder := 0
+			for _, step := range []string{"IMPORT", "{b}short", "SEAL", changeOfMap, "CATCHUP"} {
+				for _, killSource := range []bool{true, false} {
+					holder = killInAMove(t, c, holder, step, killSource)
+				}
+			}
+		})
+	}
+}
+
+// killInAMove kills one end of a move from a shard, and then makes a move that works. It returns the shard that then has the slot.
+func killInAMove(t *testing.T, c *harness.Cluster, from int, step string, killSource bool) (holder int) {
+	t.Helper()
+	source, target := leaderOf(t, c, from), leaderOf(t, c, 1-from)
+	name, relay, victim := fmt.Sprint(step, " ", killSource), target.Front, target
+	if step == changeOfMap {
+		relay = source.ToEtcd[0]
+	}
+	if killSource {
+		victim = source
+	}
+	want := source.Client().Contents()
+	release, outcome := holdAt(t, relay, step, source, target)
+	victim.Kill()
+	victim.Restart()
+	if killSource {
+		source = leaderOf(t, c, from)
+	} else {
+		target = leaderOf(t, c, 1-from)
+	}
+	release() // only now, when the victim's shard serves again
+	said := outcome()
+
+	owner, other := ownerAmong(t, source, target)
+	assert.Equal(t, step == "CATCHUP", owner == target, name)
+	if !killSource {
+		assert.Equal(t, owner == target, said == "OK", "%s: %s", name, said)
+	}
+	assertShowsNothing(t, other)
+	awaitNoKeys(t, other)
+	require.Equal(t, want, owner.Client().Contents(), name)
+
+	owner.Must("INCR", "{b}count")
+	want = owner.Client().Contents()
+	require.Equal(t, "OK", moveSlot(owner, other).Text, name)
+	require.Equal(t, want, other.Client().Contents(), name)
+	return slices.Index(c.Nodes, other) % 2
+}
+
+func TestAReplicaThatMissesAMoveNeverCountsTheSlotAsEmpty(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Replicas: 1, Relays: true})
+	source, target, replica := c.Nodes[0], c.Nodes[1], c.Nodes[2]
+	replicate(t, source, 1, "SETBIT", "{b}{0}", "7", "1")
+	reader := replica.Client()
+	reader.Do("READONLY")
+	require.Equal(t, "1", reader.Do("BITCOUNT", "{b}{0}").Text)
+	replica.CutFromEtcd()
+	require.Equal(t, "OK", moveSlot(source, target).Text)
+	harness.Await(t, "the deletion on the replica", func() bool {
+		deleted := !strings.Contains(replica.Do("INFO", "keyspace").Text, "db0")
+		require.Regexp(t, "^(1$|MOVED)", reader.Do("BITCOUNT", "{b}{0}").Text)
+		return deleted
+	})
+	assert.Contains(t, reader.Do(harness.Across(1, "BITCOUNT {b}{*}")...).Text, "TRYAGAIN")
+	replica.MendEtcd()
+	harness.Await(t, "the new map", func() bool { return reader.Do(harness.Across(1, "BITCOUNT {b}{*}")...).Text == "1" })
+}
+
+func TestAFullNodeGivesSlotsAway(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2})
 	source, target := c.Nodes[0], c.Nodes[1]
 	fillSlot(t, source)
-	source.Must("SET", "{b}dense", noise(seeded.Rand(t), 300<<10))
-	for _, step := range []string{"IMPORT", "{b}short", "SEAL", changeOfMap, "CATCHUP"} {
-		for _, killSource := range []bool{true, false} {
-			name, relay, victim := fmt.Sprint(step, " ", killSource), target.Front, target
-			if step == changeOfMap {
-				relay = source.ToEtcd[0]
-			}
-			if killSource {
-				victim = source
-			}
-			want := source.Client().Contents()
-			release, outcome := holdAt(t, relay, step, source, target)
-			victim.Kill()
-			victim.Restart()
-			harness.Await(t, "the restart", func() bool {
-				return !strings.Contains(victim.Do("CLUSTER", "MOVESLOTS", "nobody", "0", "0").Text, "LOADING") &&
-					victim.Do("EXISTS", "{"+map[bool]string{true: "c", false: "a"}[victim == c.Nodes[0]]+"}").Err() == nil
-			})
-			release() // only now, when the victim serves again
-			said := outcome()
-
-			owner, other := ownerAmong(t, source, target)
-			assert.Equal(t, step == "CATCHUP", owner == target, name)
-			if !killSource {
-				assert.Equal(t, owner == target, said == "OK", "%s: %s", name, said)
-			}
-			assertShowsNothing(t, other)
-			awaitNoKeys(t, other)
-			require.Equal(t, want, owner.Client().Contents(), name)
-
-			owner.Must("INCR", "{b}count")
-			want = owner.Client().Contents()
-			require.Equal(t, "OK", moveSlot(owner, other).Text, name)
-			require.Equal(t, want, other.Client().Contents(), name)
-			source, target = other, owner
-		}
-	}
+	source.Must("SET", "{b}dense", noise(seeded.Rand(t), 4<<20))
+	want := source.Client().Contents()
+	source.Must("CONFIG", "SET", "maxmemory", "2mb")
+	require.ErrorContains(t, source.Do("SET", "c", "1").Err(), "OOM")
+	require.Equal(t, "OK", moveSlot(source, target).Text)
+	assert.Equal(t, want, target.Client().Contents())
+	awaitReply(t, source, "SET", "c", "1")
 }
 
 func TestASourceThatCannotTellWhoOwnsASlotServesNothingOfIt(t *testing.T) {

@@ -3,7 +3,9 @@ package keyspace
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -71,6 +73,38 @@ func TestASlotCopyEndsEqualThoughKeysChangeUnderIt(t *testing.T) {
 	require.ErrorIs(t, err, ErrFlushed)
 	c.Close()
 	assert.Zero(t, s.Budget.Used())
+}
+
+func TestMovingASlotReadsOneShardAndOnlyItsOwnValues(t *testing.T) {
+	s := New(Options{Databases: 1, BySlot: true, Shards: MaxShards, Budget: memory.NewBudget(1 << 30)})
+	for i := range 20_000 {
+		putText(s, fmt.Sprint("sign:", i), "x")
+	}
+	slot := hashslot.Of([]byte("sign:0"))
+	isSlot, keys := func(other int) bool { return other == slot }, s.slots.keys[slot].Load()
+	others := s.NewLocker()
+	others.Lock(s.ShardsOfSlots(func(yield func(int) bool) {
+		for next := 1; next < MaxShards && yield(slot+next); {
+			next++
+		}
+	}))
+	defer others.Unlock()
+
+	var visited atomic.Int64
+	go func() {
+		c := s.CopySlots(slices.Values([]int{slot}), isSlot)
+		count := int64(0)
+		assert.NoError(t, c.All(func(Copied) error {
+			count++
+			return nil
+		}))
+		c.Close()
+		s.NewLocker().DeleteSlots(isSlot)
+		visited.Store(count)
+	}()
+	require.Eventually(t, func() bool { return visited.Load() > 0 }, time.Minute, time.Millisecond, "it waits for another shard")
+	assert.Equal(t, keys, visited.Load())
+	assert.False(t, s.Occupied(isSlot))
 }
 
 func TestHiddenSlotsAreInNoListingAndCanBeDeleted(t *testing.T) {
