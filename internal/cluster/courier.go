@@ -121,11 +121,19 @@ func (c *courier) Write(p []byte) (int, error) {
 	for piece := range slices.Chunk(p, resp.PieceSize) {
 		_ = c.conn.SetWriteDeadline(time.Now().Add(c.timeout))
 		if _, err := c.conn.Write(piece); err != nil {
-			return 0, c.explain(err)
+			return 0, c.whyUnwritable()
 		}
 	}
 	c.sent += len(p)
 	return len(p), nil
+}
+
+// whyUnwritable reads on, because a target that has no room for a request says so before it hangs up.
+func (c *courier) whyUnwritable() (err error) {
+	for c.timeout = briefWait; err == nil; {
+		_, err = c.reply()
+	}
+	return err
 }
 
 // send makes the target's key like the source's.
