@@ -18,6 +18,6 @@ for line in sys.stdin:
         pipeline.execute()
         # redis-py must be told where to send a command that has no keys.
         count = ["BM.ACROSS", 0, PARTS - 1, "BITCOUNT", "redis-py:{*}", bit, bit, "BIT"]
-        print(client.execute_command(*count, target_nodes=RedisCluster.RANDOM), flush=True)
+        print(client.execute_command(*count, target_nodes=client.get_random_node()), flush=True)
     except Exception as error:
-        print(repr(error), flush=True)
+        print(repr(str(error)), flush=True)
