@@ -118,7 +118,7 @@ func (n *Node) republish(ctx context.Context, c *command.Call) error {
 	case stored == nil:
 	case stored.ID != v.ID:
 		return command.Error("ERR etcd holds another cluster of this name")
-	case stored.Version >= v.Version && (!rolledBack || stored.Republished > v.Republished):
+	case stored.Version >= v.Version && !rolledBack, stored.Version > v.Version && stored.Republished > v.Republished:
 		return command.Error("ERR The map in etcd is not older than this node's")
 	default:
 		next.Version, next.Epoch = max(next.Version, stored.Version+1), max(next.Epoch, stored.Epoch)

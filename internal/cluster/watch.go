@@ -101,7 +101,7 @@ func (n *Node) accept(m *Map, revision int64, before *View) error {
 		return errors.New("etcd has no map of this cluster: " + republishHint)
 	case m.ID != v.ID:
 		return errors.New("etcd holds another cluster of this name: check cluster-etcd and cluster-name")
-	case before != nil && before.Shared() && predates(m, before.Map):
+	case before != nil && before.Shared() && predates(m, before.Map), m.Version == v.Version && predates(m, v.Map):
 		n.rolledBack = true
 	case m.Republished > v.Republished && m.Version > v.Version:
 		n.rolledBack = false
