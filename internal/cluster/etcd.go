@@ -19,7 +19,11 @@ import (
 	"github.com/bitloom/bitloom/internal/config"
 )
 
-const dialTimeout = 3 * time.Second
+const (
+	dialTimeout = 3 * time.Second
+	// rootPrefix is what the keys of every cluster start with.
+	rootPrefix = "/bitloom/"
+)
 
 var (
 	errNoEtcd   = errors.New("this node has no cluster-etcd, so it is a cluster of its own")
@@ -50,7 +54,7 @@ func newEtcd(s *config.Settings) (*etcd, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &etcd{prefix: "/bitloom/" + s.ClusterName + "/"}
+	e := &etcd{prefix: rootPrefix + s.ClusterName + "/"}
 	e.trouble.Store(&errNotAsked)
 	// gRPC would wait up to two minutes between attempts, long after etcd has returned.
 	retry := backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}

@@ -146,6 +146,7 @@ func (n *Node) Run(ctx context.Context) {
 	running.Go(func() { n.attend(ctx) })
 	running.Go(func() { n.beat(ctx) })
 	running.Go(func() { n.elect(ctx) })
+	running.Go(func() { n.compact(ctx) })
 	running.Go(func() { sched.Every(ctx, time.Second, n.saveLatest) })
 	n.repeat(ctx, n.poll)
 	running.Wait()

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,6 +40,34 @@ func etcdctl(t *testing.T, c *harness.Cluster, args ...string) string {
 	output, err := c.Etcd.Ctl(args...)
 	require.NoError(t, err)
 	return strings.TrimSpace(output)
+}
+
+func etcdRevision(t *testing.T, c *harness.Cluster) string {
+	t.Helper()
+	_, revision, _ := strings.Cut(etcdctl(t, c, "get", "any", "-w", "fields"), `"Revision" : `)
+	return strings.Fields(revision)[0]
+}
+
+func TestNodesCompactEtcdUnlessItHasAnotherProgramsKeys(t *testing.T) {
+	t.Parallel()
+	for _, key := range []string{"/a", "/bitloom0"} { // on either side of the nodes' own
+		t.Run(key, func(t *testing.T) {
+			t.Parallel()
+			c := harness.NewCluster(t, harness.ClusterOptions{Args: []string{"--cluster-node-timeout", "100"}})
+			etcdctl(t, c, "put", key, "old")
+			read := []string{"get", key, "--rev", etcdRevision(t, c)}
+			node := c.StartNode()
+			node.Meet(node)
+			time.Sleep(3 * time.Second)
+			assert.Contains(t, etcdctl(t, c, read...), "old")
+			etcdctl(t, c, "del", key)
+			harness.Await(t, "a compaction", func() bool {
+				time.Sleep(200 * time.Millisecond)
+				output, _ := c.Etcd.Ctl(read...)
+				return strings.Contains(output, "has been compacted")
+			})
+		})
+	}
 }
 
 func TestAMemberWithTheWrongEtcdSaysSoAndKeepsItsData(t *testing.T) {
@@ -154,6 +183,22 @@ func TestARestoredOrEmptiedEtcdIsRefusedUntilTheMapIsRepublished(t *testing.T) {
 		awaitReply(t, first, "GET", "c") // a restarted primary changes the map before it serves
 		second.Must("CLUSTER", "NODES")
 	}
+}
+
+func TestTheLatestMapCanBeRepublishedOverTheOneBefore(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Relays: true})
+	ahead, behind := c.Nodes[0], c.Nodes[1]
+	behind.CutFromEtcd()
+	ahead.Must("CLUSTER", "DELSLOTS", "1")
+	etcdctl(t, c, "del", mapKey)
+	etcdctl(t, c, "compact", "--physical", etcdRevision(t, c))
+	behind.ToEtcd[0].Drop()
+	behind.MendEtcd()
+	awaitReply(t, behind, "CLUSTER", "REPUBLISH") // which gives both the same version
+	ahead.AwaitClusterInfo("as after a restore")
+	ahead.Must("CLUSTER", "REPUBLISH")
+	behind.AwaitClusterInfo("cluster_slots_assigned:16383")
 }
 
 func TestAReplicaDoesNotCopyAStrangerAtItsPrimarysAddress(t *testing.T) {
