@@ -106,7 +106,7 @@ func (n *Node) info(c *command.Call) error {
 		} else if !v.Leads {
 			add("eligible", "no, "+objection.Error())
 		}
-		if trouble := n.Trouble(); trouble == nil {
+		if trouble := cmp.Or(n.Trouble(), n.fence.trouble()); trouble == nil {
 			add("etcd", "ok")
 		} else {
 			add("etcd", strings.Join(strings.Fields(trouble.Error()), " "))

@@ -49,6 +49,9 @@ type elector struct {
 	// The node has watched this round without a break since quietSince, and has known it to be vacant since vacantSince.
 	quietSince, vacantSince time.Time
 	progress                progress
+	// refused means that etcd did not take the last bid. A replica then keeps bidding, so that the
+	// primary's silence counts only from when etcd takes writes again.
+	refused bool
 	// excuse is the latest reason in the log why the shard has no primary.
 	excuse string
 }
@@ -140,10 +143,11 @@ func (e *elector) submit(ctx context.Context, own bid) error {
 	if own.Vacant && e.vacantSince.IsZero() {
 		e.vacantSince = time.Now()
 	}
-	if submitted, found := e.bids[e.ID]; found && submitted == own {
+	if submitted, found := e.bids[e.ID]; found && submitted == own && !e.refused {
 		return nil
 	}
 	_, err := e.commit(ctx, nil, put(e.prefix+bidKeys+e.ID, own))
+	e.refused = err != nil
 	return err
 }
 
@@ -158,7 +162,7 @@ func (e *elector) stepAsReplica(ctx context.Context, v *View) error {
 	}
 	if own.Vacant {
 		own.Eligible, own.Offset, own.Empty = objection == nil || own.Forced, offset, !e.hasKeys()
-	} else if own.Replaces == "" {
+	} else if own.Replaces == "" && !e.refused {
 		return nil
 	}
 	if err := e.submit(ctx, own); err != nil || !own.Vacant {

@@ -76,6 +76,8 @@ type fence struct {
 	// handingOver keeps the barrier up. heir is the replica that has every write.
 	handingOver bool
 	heir        string
+	// failure is why etcd did not take the last heartbeat. One that is full still answers reads.
+	failure error
 }
 
 // raise puts up a barrier, unless there is one. Like lower, it needs the fence's mutex.
@@ -89,7 +91,7 @@ func (n *Node) raise(cause error, hold time.Duration) {
 	n.fence.barrier.Store(b)
 	context.AfterFunc(b.holding, func() {
 		if b.overdue() && n.fence.barrier.Load() == b {
-			n.Log.Warn("Refusing commands", "cause", cause)
+			n.Log.Warn("Refusing commands", "cause", errors.Join(cause, n.fence.trouble()))
 			n.Unblock(cause)
 		}
 	})
@@ -153,14 +155,14 @@ func (n *Node) changeTenure(old, v *View) (deposed bool) {
 	f.deposed.Store(deposed)
 	n.elections.verdict.Store(nil)
 	n.elections.wish.Store(nil)
-	f.tenure, f.claim, f.heir, f.restarted = newID(), "", "", old.unconfirmed && v.Leads
+	f.tenure, f.claim, f.heir, f.failure, f.restarted = newID(), "", "", nil, old.unconfirmed && v.Leads
 	switch {
 	case !v.Leads || len(v.Shard.Replicas) == 0:
-		f.lease.Store(nil)
-		f.restarted = false
 		if old.Leads && len(old.Shard.Replicas) > 0 {
 			n.raise(errChanging, n.briefHold())
 		}
+		f.lease.Store(nil)
+		f.restarted = false
 	case f.restarted:
 		f.lease.Store(new(lease))
 		n.raise(errRestarted, n.briefHold())
@@ -177,6 +179,16 @@ func (n *Node) settleTenure() {
 	defer n.fence.mu.Unlock()
 	n.fence.handingOver = false
 	n.setLease(n.fence.lease.Load())
+}
+
+// trouble returns what etcd has done to keep a barrier up, or nil.
+func (f *fence) trouble() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.barrier.Load() == nil {
+		return nil
+	}
+	return f.failure
 }
 
 // standing returns the fields of the fence that elections depend on.

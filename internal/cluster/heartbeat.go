@@ -44,11 +44,14 @@ func (n *Node) renew(ctx context.Context) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch {
-	case err != nil || f.claim != claimed:
+	case f.claim != claimed:
+	case err != nil:
+		f.failure = n.etcd.explain(err)
 	case !renewed:
 		f.claim = ""
 		n.setLease(new(lease))
 	case next.sent.After(f.lease.Load().sent):
+		f.failure = nil
 		n.setLease(next)
 	}
 }

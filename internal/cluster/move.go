@@ -125,6 +125,8 @@ func (n *Node) move(slots *Slots, target string) error {
 		return command.Error("ERR Slots cannot move while this node follows another server")
 	} else if !n.moves.settled.Load() {
 		return command.Error("TRYAGAIN This node has only just started")
+	} else if b := n.fence.barrier.Load(); b != nil { // after a restart, a replica may have keys that this node lacks
+		return b.cause
 	}
 	if err := n.handOver(slots, target); err != nil {
 		n.dismissCourier()

@@ -45,6 +45,8 @@ type Pause int32
 // The pauses, from the weakest.
 const (
 	NotPaused Pause = iota
+	// PauseExpiry holds no command. Like the others, it stops expiry and eviction. It needs a WriteError.
+	PauseExpiry
 	PauseWrites
 	PauseAll
 )

@@ -44,6 +44,7 @@ func (n *Node) upkeep() {
 		n.atRest(func(*keyspace.Tx) {
 			if n.backlogUnused(s) {
 				n.forget()
+				n.backlog.Skip() // offsets count no more writes, so a replica that is away must not seem to have them all
 			}
 		})
 	}

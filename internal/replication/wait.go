@@ -16,6 +16,8 @@ type waiter struct {
 	offset  int64
 	wanted  int64
 	durable bool
+	// members counts only the replicas that are nodes of the cluster.
+	members bool
 	// unlogged makes it wait first for this server's own log, which is starting or failing.
 	unlogged bool
 	done     context.CancelFunc
@@ -23,6 +25,9 @@ type waiter struct {
 
 func (w *waiter) count(feeds []*feed) (count int64) {
 	for _, f := range feeds {
+		if w.members && f.ClusterID == "" {
+			continue
+		}
 		// A replica without a log never reports a durable offset above zero.
 		if f.online && f.acked && either(w.durable, f.durable >= max(w.offset, 1), f.applied >= w.offset) {
 			count++
@@ -34,7 +39,12 @@ func (w *waiter) count(feeds []*feed) (count int64) {
 func (n *Node) countFor(w *waiter) int64 {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if count := w.count(n.feeds); n.MayAcknowledge() { // afterwards, so that they answered before any election
+	return w.count(n.feeds)
+}
+
+// confirmed is the count that a client may be told.
+func (n *Node) confirmed(w *waiter) int64 {
+	if count := n.countFor(w); n.MayAcknowledge() { // afterwards, so that they answered before any election
 		return count
 	}
 	return 0
@@ -87,7 +97,7 @@ func (n *Node) awaitReplicas(patience time.Duration) {
 	n.atRest(func(*keyspace.Tx) { w.offset = either(n.link == nil, n.backlog.LastWrite(), n.backlog.End()) })
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	if patience > 0 && n.awaitAll(ctx, w, 0) != nil {
+	if patience > 0 && n.awaitAll(ctx, w, n.acknowledging) != nil {
 		n.Log.Warn("Not all replicas have caught up", "offset", w.offset)
 	}
 }
@@ -105,12 +115,12 @@ func (n *Node) acknowledging() (count int64) {
 // so it may be sent on any connection of a pool.
 func (n *Node) waitFor(c *command.Call, w *waiter, deadline time.Time, reply func(replicas int64)) error {
 	w.offset = n.backlog.LastWrite()
-	if count := n.countFor(w); count >= w.wanted && !w.unlogged || !c.MayBlock() {
+	if count := n.confirmed(w); count >= w.wanted && !w.unlogged || !c.MayBlock() {
 		reply(count)
 		return nil
 	}
 	finish := func(*command.Call, bool) error { //nolint:unparam // it is a Wait's Then
-		reply(n.countFor(w))
+		reply(n.confirmed(w))
 		return nil
 	}
 	forReplicas := func(c *command.Call, timedOut bool) error {

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -39,15 +38,19 @@ func (s *Server) conditions(secure, tracked bool) dispatch.Conditions {
 	if refusal == nil {
 		refusal = s.files.Refusal()
 	}
+	pause := max(s.paused(), s.stopping.Level()) // first, since a fence pauses writes and then refuses them
 	var router dispatch.Router
 	if s.cluster != nil {
-		router, refusal = s.cluster.Router(secure), cmp.Or(s.cluster.Refusal(), refusal)
+		router = s.cluster.Router(secure)
+		if fenced := s.cluster.Refusal(); fenced != nil {
+			refusal, pause = fenced, max(pause, dispatch.PauseExpiry)
+		}
 	}
 	return dispatch.Conditions{
 		Router:     router,
 		WriteError: refusal,
 		Stale:      s.replication.Stale(),
-		Pause:      max(s.paused(), s.stopping.Level()),
+		Pause:      pause,
 		Loading:    s.files.Loading(),
 		Observed:   tracked || s.monitors.Any(),
 	}

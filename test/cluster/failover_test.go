@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bitloom/bitloom/internal/testutil/seeded"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
@@ -69,10 +71,8 @@ func TestAPrimaryThatIsKilledUnderLoadLosesNoConfirmedWrite(t *testing.T) {
 	old, l := c.Nodes[0], startLoad(t, c.Nodes...)
 	l.awaitConfirmation(old)
 	l.awaitWrites(old)
-	killed := time.Now()
 	old.Kill()
 	primary := l.awaitWrites(c.Nodes[1:]...)
-	t.Logf("writes resumed after %v, with a timeout of %v", l.firstAnswer(primary).Sub(killed), timeout)
 	l.awaitConfirmation(primary)
 	assert.Equal(t, "0", primary.Client().Info("sync_full"), "its sibling has resumed")
 
@@ -80,6 +80,42 @@ func TestAPrimaryThatIsKilledUnderLoadLosesNoConfirmedWrite(t *testing.T) {
 	awaitFollowing(t, old, primary)
 	l.checkSurvival(primary, isConfirmed)
 	l.checkSuccession(old, primary)
+}
+
+// A busy machine can delay a failover, so one of several has to be in time.
+func TestWritesResumeWithinTheTimeoutPlusTwoSeconds(t *testing.T) {
+	t.Parallel()
+	c := newShard(t, 2)
+	l := startLoad(t, c.Nodes...)
+	for range 5 {
+		old := l.awaitWrites(c.Nodes...)
+		killed := time.Now()
+		old.Kill()
+		primary := l.awaitWrites(c.Nodes...)
+		took := time.Since(killed)
+		t.Logf("writes resumed after %v, with a timeout of %v", took, timeout)
+		if took <= timeout+2*time.Second {
+			return
+		}
+		old.Restart()
+		for _, node := range c.Nodes {
+			if node != primary {
+				node.AwaitClusterInfo("cluster_eligible:yes")
+			}
+		}
+	}
+	t.Error("no failover was in time")
+}
+
+func TestAPrimaryWhoseShardsAreAllLockedIsNotReplaced(t *testing.T) {
+	t.Parallel()
+	c := newShard(t, 1, "--busy-reply-threshold", "10")
+	primary := c.Nodes[0]
+	require.NoError(t, primary.Client().Conn.Send([]string{"EVAL", "redis.call('keys', '*') while true do end", "0"}))
+	harness.Await(t, "the script", func() bool { return strings.HasPrefix(primary.Do("GET", "b").Text, "BUSY") })
+	staysAReplica(t, c.Nodes[1])
+	primary.Must("SCRIPT", "KILL")
+	awaitReply(t, primary, "SET", "b", "1")
 }
 
 func TestTheReplicaWithTheMostWritesTakesOver(t *testing.T) {
@@ -110,6 +146,9 @@ func TestTwoEpochsNeverBothAcknowledgeWrites(t *testing.T) {
 			listener.Do("SSUBSCRIBE", "b")
 			require.NoError(t, blocked.Conn.Send([]string{"BLPOP", "list", "0"}))
 			old.Client().AwaitInfo("total_blocking_keys", "1")
+			queued, reader := old.Client(), old.Client()
+			queued.Pipeline([]string{"MULTI"}, []string{"FLUSHALL"})
+			reader.Do("READONLY")
 			l.awaitConfirmation(old)
 			if fault.cutFromReplicas {
 				old.Front.Cut()
@@ -120,11 +159,14 @@ func TestTwoEpochsNeverBothAcknowledgeWrites(t *testing.T) {
 				old.Signal(syscall.SIGSTOP)
 			}
 			l.awaitWrites(primary)
+			require.NoError(t, reader.Conn.Send([]string{"SCARD", "b"})) // which a frozen node may read before any timer runs
 			old.Signal(syscall.SIGCONT)
+			assert.Contains(t, receive(t, reader).Text, "CLUSTERDOWN")
 			l.awaitRefusal(old, "CLUSTERDOWN")
-			for _, command := range []string{"GET b", "FLUSHALL", "EVAL return(redis.call('del','b')) 0"} {
+			for _, command := range []string{"GET b", "FLUSHALL", "EVAL return(redis.call('del','b')) 0", "BM.ACROSS 0 3 BITCOUNT day:{*}"} {
 				assert.Contains(t, old.Do(strings.Fields(command)...).Text, "CLUSTERDOWN", command)
 			}
+			assert.Contains(t, queued.Do("EXEC").Text, "CLUSTERDOWN")
 			assert.Equal(t, "0", old.Do("WAIT", "1", "1").Text)
 			assert.Contains(t, receive(t, blocked).Text, "CLUSTERDOWN")
 
@@ -146,18 +188,77 @@ func TestTwoEpochsNeverBothAcknowledgeWrites(t *testing.T) {
 func TestAWriteThatOutlastsTheLeaseIsNotAcknowledged(t *testing.T) {
 	t.Parallel()
 	c := newShard(t, 1, "--busy-reply-threshold", "10")
-	old, writer := c.Nodes[0], c.Nodes[0].Client()
+	old, writer, blocked := c.Nodes[0], c.Nodes[0].Client(), c.Nodes[0].Client()
+	require.NoError(t, blocked.Conn.Send([]string{"BLPOP", "b", "0"}))
+	old.Client().AwaitInfo("total_blocking_keys", "1")
 	const script = `local began = redis.call('time')[1]
 		while redis.call('time')[1] - began < 5 do end
-		return redis.call('set', KEYS[1], 'lost')`
+		return redis.call('rpush', KEYS[1], 'lost')`
 	require.NoError(t, writer.Conn.Send([]string{"EVAL", script, "1", "b"}))
 	harness.Await(t, "the script", func() bool { return strings.HasPrefix(old.Do("GET", "b").Text, "BUSY") })
+	scriptEnds := time.After(5 * time.Second)
 	old.CutFromEtcd()
 	old.Signal(syscall.SIGSTOP)
 	awaitReply(t, c.Nodes[1], "SET", "b", "kept")
+	<-scriptEnds
 	old.Signal(syscall.SIGCONT)
 	reply, err := writer.Conn.Receive()
 	require.Error(t, err, "it was answered with %v", reply)
+	reply, _ = blocked.Conn.Receive()
+	assert.Empty(t, reply.Elems, "a pop has been acknowledged")
+}
+
+func TestAFencedPrimaryNeitherExpiresNorEvicts(t *testing.T) {
+	t.Parallel()
+	c := newShard(t, 1, "--cluster-allow-reads-when-down", "yes")
+	primary := c.Nodes[0]
+	c.Nodes[1].Must("CONFIG", "SET", "cluster-replica-no-failover", "yes")
+	awaitReply(t, primary, "SET", "b", "kept")
+	awaitReply(t, primary, "SET", "brief", "1", "PX", "4000")
+	primary.CutFromEtcd()
+	primary.AwaitClusterInfo("cluster_state:fail")
+	before := primary.Client().Info("db0")
+	primary.Must("CONFIG", "SET", "maxmemory-policy", "allkeys-random", "maxmemory", "1")
+	harness.Await(t, "the key's end", func() bool { return primary.Must("GET", "brief").IsNull() })
+	assert.Equal(t, []string{"b"}, primary.Must("KEYS", "*").Texts())
+	time.Sleep(timeout / 4) // for the sweeper
+	assert.Equal(t, strings.Split(before, ",")[0], strings.Split(primary.Client().Info("db0"), ",")[0])
+
+	primary.MendEtcd()
+	awaitNoKeys(t, primary)
+}
+
+func TestColdBitmapsSurviveOnBothSidesOfAFailover(t *testing.T) {
+	t.Parallel()
+	c, day := newShard(t, 1, "--cold-after", "1"), noise(seeded.Rand(t), 1<<20)
+	old, primary := c.Nodes[0], c.Nodes[1]
+	replicate(t, old, 1, "SET", "b", day)
+	for _, node := range c.Nodes {
+		node.Client().AwaitInfo("bitmaps_cold", "1")
+	}
+	files, _ := filepath.Glob(filepath.Join(old.Dir, "coldbitmaps", "*"))
+	require.Len(t, files, 1)
+	awaitReply(t, old, "BGREWRITEAOF") // after which only the cold file has the bits
+	old.Client().AwaitInfo("aof_rewrite_in_progress", "0")
+	old.Front.Cut()
+	awaitReply(t, old, "SET", "stranded", "1")
+	old.Kill()
+	old.Front.Drop()
+	old.Front.Mend()
+	awaitReply(t, primary, "APPEND", "b", "new")
+
+	old.Restart()
+	awaitFollowing(t, old, primary)
+	for _, node := range c.Nodes {
+		assert.Zero(t, strings.Compare(day+"new", node.Client().Pipeline([]string{"READONLY"}, []string{"GET", "b"})[1].Text))
+	}
+	harness.Await(t, "the old file's deletion", func() bool {
+		_, err := os.Stat(files[0])
+		return err != nil
+	})
+	aside := kept(t, old)
+	assert.Equal(t, "1", aside.Do("GET", "stranded").Text)
+	assert.Zero(t, strings.Compare(day, aside.Do("GET", "b").Text))
 }
 
 func TestAPrimaryThatIsCutOnlyFromItsReplicaGoesOnAndThatFallsTooFarBehind(t *testing.T) {
@@ -179,6 +280,17 @@ func TestAPrimaryThatIsCutOnlyFromItsReplicaGoesOnAndThatFallsTooFarBehind(t *te
 	l.checkSurvival(old, isAny)
 	assert.Empty(t, l.acknowledgedBy(replica))
 	assert.Equal(t, "1", kept(t, replica).Do("EXISTS", "b").Text)
+}
+
+func TestAReplicaThatIsAwayForLongerThanTheBacklogLastsFallsBehind(t *testing.T) {
+	t.Parallel()
+	c := newShard(t, 1, "--cluster-replica-validity-factor", "1", "--repl-backlog-ttl", "1")
+	primary := c.Nodes[0]
+	primary.Front.Cut()
+	primary.Front.Drop()
+	primary.Client().AwaitInfo("repl_backlog_active", "0")
+	awaitReply(t, primary, "SET", "b", "1")
+	c.Nodes[1].AwaitClusterInfo("cluster_eligible:no, it lags")
 }
 
 func TestAHaltedReplicaDoesNotTakeOver(t *testing.T) {
@@ -326,8 +438,7 @@ func TestTroubleInEtcdCausesNoFailover(t *testing.T) {
 	for _, lease := range leases {
 		etcdctl(t, c, "lease", "revoke", lease)
 	}
-	_, revision, _ := strings.Cut(etcdctl(t, c, "get", "any", "-w", "fields"), `"Revision" : `)
-	etcdctl(t, c, "compact", "--physical", strings.Fields(revision)[0])
+	etcdctl(t, c, "compact", "--physical", etcdRevision(t, c))
 	leader := c.Etcd.Leader()
 	require.NotEqual(t, -1, leader)
 	c.Etcd.Kill(leader)
@@ -361,6 +472,24 @@ func TestAPrimaryThatDiesWhileEtcdIsDownIsReplacedAfterwards(t *testing.T) {
 	old.Kill()
 	require.NoError(t, c.Etcd.Restart(0))
 	assert.Equal(t, "kept", awaitReply(t, c.Nodes[1], "GET", "b").Text)
+}
+
+func TestAFullEtcdIsNamedAndCausesNoFailover(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 1, Replicas: 1, EtcdArgs: []string{"--quota-backend-bytes", "1000000"}})
+	primary := c.Nodes[0]
+	replicate(t, primary, 1, "SET", "b", "kept")
+	harness.Await(t, "a full etcd", func() bool {
+		_, err := c.Etcd.Ctl("put", "ballast", strings.Repeat("x", 100_000))
+		return err != nil
+	})
+	primary.AwaitClusterInfo("database space exceeded")
+	assert.Contains(t, primary.Do("SET", "b", "lost").Text, "CLUSTERDOWN")
+	etcdctl(t, c, "del", "ballast")
+	etcdctl(t, c, "compact", "--physical", etcdRevision(t, c))
+	etcdctl(t, c, "defrag")
+	etcdctl(t, c, "alarm", "disarm")
+	assert.Equal(t, "kept", awaitReply(t, primary, "GET", "b").Text)
 }
 
 func TestAPrimaryWhoseLastReplicaHasLeftNeedsNoEtcd(t *testing.T) {
@@ -425,4 +554,79 @@ func TestAFailoverAbortsAMove(t *testing.T) {
 			assert.Equal(t, "kept", awaitReply(t, target, "GET", "b").Text)
 		})
 	}
+}
+
+func TestEitherEndOfAMoveMayDieAndBeReplaced(t *testing.T) {
+	t.Parallel()
+	for _, step := range []string{"SEAL", changeOfMap, "CATCHUP"} {
+		for victim, name := range []string{"source", "target"} {
+			t.Run(step+" "+name, func(t *testing.T) {
+				t.Parallel()
+				c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Replicas: 1, Relays: true})
+				source, target, relay := c.Nodes[0], c.Nodes[1], c.Nodes[1].Front
+				if step == changeOfMap {
+					relay = source.ToEtcd[0]
+				}
+				c.Nodes[2+victim].AwaitClusterInfo("cluster_eligible:yes")
+				fillSlot(t, source)
+				replicate(t, source, 1, "SET", "b", "confirmed")
+				want := source.Client().Contents()
+				release, _ := holdAt(t, relay, step, source, target)
+				c.Nodes[victim].Kill()
+				c.Nodes[2+victim].Client().AwaitInfo("role", "master")
+				release()
+				c.Nodes[victim].Restart()
+
+				owner := soleOwner(t, c.Nodes)
+				assert.Equal(t, want, owner.Client().Contents())
+				loser := 1 // the shard
+				if step == "CATCHUP" {
+					loser = 0
+				}
+				awaitNoKeys(t, c.Nodes[loser])
+				awaitNoKeys(t, c.Nodes[2+loser])
+			})
+		}
+	}
+}
+
+// soleOwner waits until one node serves the moving slot, and all others redirect there.
+func soleOwner(t *testing.T, nodes []*harness.Node) *harness.Node {
+	t.Helper()
+	var at int
+	harness.Await(t, "one owner", func() bool {
+		at = slices.IndexFunc(nodes, func(node *harness.Node) bool { return node.Do("EXISTS", "b").Err() == nil })
+		return at >= 0 && !slices.ContainsFunc(nodes, func(node *harness.Node) bool {
+			return node != nodes[at] && node.Do("EXISTS", "b").Text != "MOVED 3300 "+nodes[at].Front.Addr
+		})
+	})
+	return nodes[at]
+}
+
+func TestAPrimaryThatHasRestartedEmptyMovesNoSlot(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Replicas: 1, Args: []string{"--cluster-replica-no-failover", "yes"}})
+	source, target, replica := c.Nodes[0], c.Nodes[1], c.Nodes[2]
+	replicate(t, source, 1, "SET", "b", "kept")
+	source.Kill()
+	require.NoError(t, os.RemoveAll(filepath.Join(source.Dir, "appendonlydir")))
+	source.Restart()
+	harness.Await(t, "the refusal", func() bool {
+		reply := moveSlot(source, target)
+		require.Error(t, reply.Err())
+		return strings.HasPrefix(reply.Text, "CLUSTERDOWN This primary has restarted")
+	})
+	replica.Must("CLUSTER", "FAILOVER", "FORCE")
+	assert.Equal(t, "kept", awaitReply(t, replica, "GET", "b").Text)
+}
+
+func TestAServerOutsideTheClusterDoesNotStandInForATargetsReplica(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Replicas: 1})
+	source, target := c.Nodes[0], c.Nodes[1]
+	source.Must("SET", "b", "kept")
+	host, port, _ := strings.Cut(target.Addr, ":")
+	harness.Bitloom(t, "--replicaof", host, port).Connect(t, harness.RESP2).AwaitInfo("master_link_status", "up")
+	c.Nodes[3].Kill()
+	assert.Contains(t, moveSlot(source, target).Text, "only 0 of 1 replicas")
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,7 +14,11 @@ import (
 	"github.com/bitloom/bitloom/test/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+// These tests mostly wait for timeouts, so more can run at once than there are cores. -parallel overrides this.
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6")
+	harness.Main(m)
+}
 
 var enabled = []string{"--cluster-enabled", "yes"}
 

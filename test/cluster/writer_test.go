@@ -68,11 +68,11 @@ func (l *load) run(ctx context.Context, node *harness.Node, addr, name string, w
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	for i := 0; ; i++ {
 		w := write{member: name + "/" + strconv.Itoa(i), sent: time.Now()}
-		reply, err := conn.Do("SADD", "b", w.member)
+		refusal, err := add(conn, w.member, i)
 		if err != nil {
 			return err
-		} else if reply.Err() != nil {
-			l.note(node, w, reply.Text)
+		} else if refusal != "" {
+			l.note(node, w, refusal)
 			time.Sleep(10 * time.Millisecond)
 			continue
 		}
@@ -84,6 +84,24 @@ func (l *load) run(ctx context.Context, node *harness.Node, addr, name string, w
 		l.note(node, w, "")
 		time.Sleep(time.Millisecond)
 	}
+}
+
+// add writes by a command, a script and a transaction in turn, and returns the first error among the replies.
+func add(conn *harness.Conn, member string, turn int) (refusal string, err error) {
+	ways := [][][]string{
+		{{"SADD", "b", member}},
+		{{"EVAL", "return redis.call('sadd', KEYS[1], ARGV[1])", "1", "b", member}},
+		{{"MULTI"}, {"SADD", "b", member}, {"EXEC"}},
+	}
+	for _, command := range ways[turn%len(ways)] {
+		reply, err := conn.Do(command...)
+		if err != nil {
+			return "", err
+		} else if reply.Err() != nil && refusal == "" {
+			refusal = reply.Text
+		}
+	}
+	return refusal, nil
 }
 
 func (l *load) note(node *harness.Node, w write, refusal string) {

@@ -66,6 +66,7 @@ func (b *Backlog) Skip() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.restart(b.End()+1, noDatabase)
+	b.lastWrite.Store(b.End())
 }
 
 func (b *Backlog) restart(offset int64, db int) {
