@@ -93,7 +93,7 @@ func (d *jsonDecoder) value(depth int) lua.LValue {
 	if d.token == arrayBegin {
 		return d.array(depth)
 	}
-	t := d.c.CreateTable(0, 4)
+	t := newRecord()
 	for more := d.advance() != objectEnd; more; more = d.another(objectEnd, "comma or object end") {
 		d.expect(d.token == stringToken, "object key string")
 		key := d.content

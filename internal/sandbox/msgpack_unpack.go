@@ -95,7 +95,7 @@ func (u *unpacker) array(n, depth int) lua.LValue {
 }
 
 func (u *unpacker) record(n, depth int) lua.LValue {
-	t := u.c.CreateTable(0, min(n, 16))
+	t := newRecord()
 	for range n {
 		if name, ok := u.smallString(); ok {
 			u.c.setField(t, name, u.value(depth+1))

@@ -32,6 +32,13 @@ func (t *tableInside) list(entry lua.LValue) {
 	}
 }
 
+// addField is RawSetString without the entry in k2i, which is half of its cost. An assignment
+// may then list the key once more, which changes nothing in a layout.
+func (t *tableInside) addField(name string, value lua.LValue) {
+	t.strdict[name] = value
+	t.list(lua.LString(name))
+}
+
 // A room among a table's keys is the logarithm of how many nodes its constructor made.
 type room uint8
 

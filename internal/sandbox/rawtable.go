@@ -113,16 +113,28 @@ func (c Call) SetElement(t *lua.LTable, i int, value lua.LValue) {
 
 // NewRecord returns a table with one field.
 func (c Call) NewRecord(name string, value lua.LValue) *lua.LTable {
-	t := c.CreateTable(0, 1)
-	t.RawSetString(name, value)
+	t := newRecord()
+	insideOf(t).addField(name, value)
 	return t
 }
 
-// setField is SetPair for a name that need not become a value first.
+// newRecord returns a table that is about to be given fields by setField. One allocation holds it and its first keys.
+func newRecord() *lua.LTable {
+	r := new(struct {
+		table lua.LTable
+		keys  [4]lua.LValue
+	})
+	*insideOf(&r.table) = tableInside{metatable: lua.LNil, strdict: map[string]lua.LValue{}, keys: r.keys[:0], k2i: map[lua.LValue]int{}}
+	return &r.table
+}
+
+// setField is a faster SetPair for a table from newRecord.
 func (c Call) setField(t *lua.LTable, name string, value lua.LValue) {
 	c.Reserve(pairSize)
-	if t.RawSetString(name, value); value == lua.LNil {
-		c.noteNil(t, lua.LString(name))
+	if value == lua.LNil {
+		c.rawSet(t, lua.LString(name), value)
+	} else {
+		insideOf(t).addField(name, value)
 	}
 }
 
