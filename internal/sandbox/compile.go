@@ -15,8 +15,9 @@ const (
 	// maxTokens bounds the compiler, which cannot be interrupted, and whose time grows
 	// with the square of a function's constants.
 	maxTokens = 100_000
-	// tokenSize is the most that a token takes while it is compiled.
+	// While they are compiled, a token takes at most tokenSize, and a function about draftSize more.
 	tokenSize = 1 << 10
+	draftSize = 20 << 10
 	// codeSize is about what an instruction keeps, with its line and its share of constants.
 	codeSize     = 32
 	functionSize = 1 << 10
@@ -40,10 +41,12 @@ func (m *Machine) compile(name, source string, reserve func(bytes int) error, r 
 			err = fmt.Errorf("%s:%v", name, refused)
 		}
 	}()
-	if err := reserve(4*len(source) + min(len(source), maxTokens)*tokenSize); err != nil {
+	if err := reserve(4 * len(source)); err != nil {
 		return Program{}, err
 	}
-	checkLength(source)
+	if err := reserve(4*len(source) + treeSize(source)); err != nil {
+		return Program{}, err
+	}
 	chunk, err := parse.Parse(strings.NewReader(source), name)
 	if bad, ok := errors.AsType[*parse.Error](err); ok {
 		if bad.Pos.Line == parse.EOF {
@@ -64,17 +67,22 @@ func (m *Machine) compile(name, source string, reserve func(bytes int) error, r 
 // refuse ends Compile.
 func refuse(line int, problem string) { panic(fmt.Sprintf("%d: %s", line, problem)) }
 
-func checkLength(source string) {
-	if len(source) <= maxTokens {
-		return
-	}
+// treeSize returns the memory that the compiler needs for a source's tokens, and refuses too many.
+func treeSize(source string) int {
+	size := draftSize
 	scanner, lexer := parse.NewScanner(strings.NewReader(source), ""), new(parse.Lexer)
 	for range maxTokens + 1 {
-		if token, err := scanner.Scan(lexer); err != nil || token.Type == parse.EOF {
-			return
+		token, err := scanner.Scan(lexer)
+		if err != nil || token.Type == parse.EOF {
+			return size
+		}
+		size += tokenSize
+		if token.Type == parse.TFunction {
+			size += draftSize
 		}
 	}
 	refuse(scanner.Pos.Line, fmt.Sprintf("script has more than %d tokens", maxTokens))
+	return size
 }
 
 // boundMark starts a string constant that stands for a Go function or a table. No script can guess it.
