@@ -187,7 +187,7 @@ func (m *matcher) capture(n int) lua.LValue {
 	case m.captures[n].to == onlyPosition:
 		return lua.LNumber(m.captures[n].from + 1)
 	}
-	return lua.LString(m.subject[m.captures[n].from:m.captures[n].to])
+	return m.c.copyOf(m.subject[m.captures[n].from:m.captures[n].to])
 }
 
 // cutClass splits p after what matches one byte: a, ., %a or [a-z].

@@ -19,7 +19,7 @@ func (m *matcher) search(from int, pattern string, anchored bool) (_, to int) {
 // result returns a capture. If the pattern has none, the first is the whole match.
 func (m *matcher) result(n, from, to int) lua.LValue {
 	if n == 0 && m.count == 0 {
-		return lua.LString(m.subject[from:to])
+		return m.c.copyOf(m.subject[from:to])
 	}
 	return m.capture(n)
 }

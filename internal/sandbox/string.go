@@ -9,7 +9,7 @@ import (
 
 var stringLibrary = Library{
 	"len":  func(c Call) int { return c.returnInt(len(c.String(1))) },
-	"sub":  func(c Call) int { return c.ReturnString(substring(c.String(1), c.integer(2), c.integerOr(3, -1))) },
+	"sub":  func(c Call) int { return c.Return(c.copyOf(substring(c.String(1), c.integer(2), c.integerOr(3, -1)))) },
 	"byte": stringByte, "char": stringChar, "rep": stringRep, "format": stringFormat,
 	"find": stringFind, "match": stringMatch, "gmatch": stringGmatch, "gfind": stringGmatch, "gsub": stringGsub,
 	"lower":   mapBytes(func(s string, i int) byte { return swapCase(s[i], 'A') }),
@@ -32,6 +32,12 @@ func substring(s string, first, last int) string {
 		return ""
 	}
 	return s[first-1 : last]
+}
+
+// copyOf returns a part of a string as a value that does not keep the whole alive.
+func (c Call) copyOf(part string) lua.LValue {
+	c.Reserve(len(part))
+	return lua.LString(strings.Clone(part))
 }
 
 func stringByte(c Call) int {

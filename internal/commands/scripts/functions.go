@@ -45,7 +45,8 @@ func (f *function) Name() string { return f.label }
 // A load is a library that is registering its functions.
 type load struct {
 	library.Library
-	names map[string]bool
+	names     map[string]bool
+	callbacks []lua.LValue
 	// stored is set if it comes from a file or a primary. It was accepted once, so it has no time limit.
 	stored bool
 }
@@ -91,7 +92,7 @@ func (f *Functions) compile(source []byte, stored bool) (*library.Library, error
 	} else if len(l.Functions) == 0 {
 		return nil, command.Error("ERR No functions registered")
 	}
-	l.Source, l.Size = string(source), l.Size+len(source)+program.Size
+	l.Source, l.Size = string(source), l.Size+len(source)+program.Size+f.machine.Retained(l.callbacks...)
 	return new(l.Library), nil
 }
 

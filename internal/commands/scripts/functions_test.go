@@ -1,6 +1,7 @@
 package scripts
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -25,6 +26,29 @@ func TestLibrariesCountAsDataUntilTheyAreDeleted(t *testing.T) {
 	assert.Equal(t, one, f.budget.Data())
 	f.do("FUNCTION", "FLUSH")
 	assert.Zero(t, f.budget.Used())
+}
+
+func TestALibraryCountsWhatItsVariablesHoldOnceItHasLoaded(t *testing.T) {
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	for _, code := range []string{
+		"kept[i] = {id = i}", "kept[i] = {} kept[i].id = i", "kept[i] = {} kept[i][1] = i", "kept = {kept}", "kept['k' .. i] = i .. ''",
+		"kept[i] = ('x'):rep(1000)", "kept[i] = ('x'):rep(1000):sub(1, 2)", "kept[i] = function() return i end", "kept[-i] = kept",
+		"kept[i] = ('x'):rep(1000):match('x')",
+	} {
+		f := newFixture()
+		f.do("FUNCTION", "LOAD", libraryOf("warm", ""))
+		before := heap()
+		assert.Equal(t, "$1\r\na\r\n", f.do("FUNCTION", "LOAD", libraryOf("a", "return kept")+" kept = {} for i = 1, 2000 do "+code+" end"))
+		held := heap() - before
+		runtime.KeepAlive(f)
+		assert.GreaterOrEqual(t, f.budget.Data(), held, code)
+		assert.Less(t, f.budget.Data(), 10*held, code)
+	}
 }
 
 func TestALibraryMayNotLoadForEverOrTakeAllMemory(t *testing.T) {

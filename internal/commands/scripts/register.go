@@ -27,6 +27,7 @@ func (f *Functions) register(c sandbox.Call) int {
 	require(c, validName.MatchString(added.label), nameRule)
 	require(c, !l.names[added.label], "Function already exists in the library")
 	l.names[added.label], l.Functions, l.Size = true, append(l.Functions, added), l.Size+size
+	l.callbacks = append(l.callbacks, added.body)
 	return 0
 }
 
