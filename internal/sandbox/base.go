@@ -151,7 +151,7 @@ func loadString(c Call, source, name string) int {
 	} else {
 		name = `[string "` + name + `"]`
 	}
-	program, err := c.m.compile(name, source, c.m.Spend, &rewriter{bound: c.m.bound})
+	program, err := c.m.Compile(name, source, c.m.Spend)
 	if c.check(c.m.stopped); err != nil {
 		return c.Return(lua.LNil, lua.LString(err.Error()))
 	}

@@ -32,10 +32,10 @@ type Program struct {
 
 // Compile compiles a script, whose errors will bear name. It asks reserve for the memory that it needs.
 func (m *Machine) Compile(name, source string, reserve func(bytes int) error) (Program, error) {
-	return m.compile(name, source, reserve, &rewriter{bound: m.bound})
+	return m.compile(name, source, reserve, m.bound)
 }
 
-func (m *Machine) compile(name, source string, reserve func(bytes int) error, r *rewriter) (program Program, err error) {
+func (m *Machine) compile(name, source string, reserve func(bytes int) error, bound map[string]lua.LValue) (program Program, err error) {
 	defer func() {
 		if refused := recover(); refused != nil {
 			err = fmt.Errorf("%s:%v", name, refused)
@@ -56,12 +56,12 @@ func (m *Machine) compile(name, source string, reserve func(bytes int) error, r 
 	} else if err != nil {
 		return Program{}, err
 	}
-	r.block(chunk)
+	(&rewriter{bound: bound}).block(chunk)
 	proto, err := lua.Compile(chunk, name)
 	if bad, ok := errors.AsType[*lua.CompileError](err); ok {
 		refuse(bad.Line, bad.Message)
 	}
-	return Program{m.root.NewFunctionFromProto(proto), len(source) + m.link(proto)}, nil
+	return Program{m.root.NewFunctionFromProto(proto), len(source) + link(proto, bound)}, nil
 }
 
 // refuse ends Compile.
@@ -99,11 +99,11 @@ func (m *Machine) bind(prefix string, t *lua.LTable) {
 
 // link puts the bound values in place, drops the room that the compiler left for
 // growth, and returns the size of the rest.
-func (m *Machine) link(proto *lua.FunctionProto) int {
+func link(proto *lua.FunctionProto, bound map[string]lua.LValue) int {
 	for i, constant := range proto.Constants {
 		text, _ := constant.(lua.LString)
 		if name, marked := strings.CutPrefix(string(text), boundMark); marked {
-			proto.Constants[i] = m.bound[name]
+			proto.Constants[i] = bound[name]
 		}
 	}
 	proto.Code, proto.DbgSourcePositions = slices.Clone(proto.Code), slices.Clone(proto.DbgSourcePositions)
@@ -111,7 +111,7 @@ func (m *Machine) link(proto *lua.FunctionProto) int {
 	proto.DbgLocals, proto.DbgCalls, proto.DbgUpvalues = nil, nil, nil
 	size := functionSize + len(proto.Code)*codeSize
 	for _, inner := range proto.FunctionPrototypes {
-		size += m.link(inner)
+		size += link(inner, bound)
 	}
 	return size
 }

@@ -80,7 +80,7 @@ func New(host Host, libraries map[string]Library) *Machine {
 	m.plainOverlay = m.table(Library{"__index": m.indexSparse})
 	m.globals = m.table(baseLibrary(m))
 	m.bind("", m.globals)
-	m.bind("(", m.table(helpers, stringArithmetic))
+	m.bind(helperMark, m.table(helpers, stringArithmetic))
 	m.root.Env, m.root.G.MainThread = m.globals, m.root // or it keeps the first thread that runs
 	for _, set := range []map[string]Library{standardLibraries(m), libraries} {
 		for name, library := range set {
@@ -134,8 +134,10 @@ func (m *Machine) freeze(contents *lua.LTable) *lua.LTable {
 
 func refuseChange(c Call) int { return c.Fail("Attempt to modify a readonly table") }
 
-func missingGlobal(c Call) int {
-	return c.Fail("Script attempted to access nonexistent global variable '%.200s'", c.String(2))
+func missingGlobal(c Call) int { return c.failMissing(c.String(2)) }
+
+func (c Call) failMissing(name string) int {
+	return c.Fail("Script attempted to access nonexistent global variable '%.200s'", name)
 }
 
 // NewGlobal returns a table that scripts know by name. The caller fills it for each, and empties it after.

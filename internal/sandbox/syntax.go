@@ -9,6 +9,9 @@ import (
 // maxOperands is how many operands of a chain of .. are joined at once. Each needs a register.
 const maxOperands = 32
 
+// helperMark starts the name that a helper is bound to, so that no script can spell it.
+const helperMark = "("
+
 // at gives a new node the position of an old one.
 func at[Node ast.PositionHolder](old ast.PositionHolder, node Node) Node {
 	node.SetLine(old.Line())
@@ -21,12 +24,12 @@ func helper(old ast.PositionHolder, name string, args ...ast.Expr) *ast.FuncCall
 	for _, arg := range args {
 		oneValued(arg)
 	}
-	return at(old, &ast.FuncCallExpr{Func: boundValue(old, "("+name), Args: args, AdjustRet: true})
+	return at(old, &ast.FuncCallExpr{Func: boundValue(old, helperMark+name), Args: args, AdjustRet: true})
 }
 
 func isHelper(call *ast.FuncCallExpr, name string) bool {
 	function, ok := call.Func.(*ast.StringExpr)
-	return ok && function.Value == boundMark+"("+name
+	return ok && function.Value == boundMark+helperMark+name
 }
 
 func boundValue(old ast.PositionHolder, name string) ast.Expr {

@@ -28,7 +28,7 @@ type Functions struct {
 	// mu guards the machine, because a replica compiles a full copy while it serves the old data.
 	mu sync.Mutex
 	*runner
-	setup   sandbox.Setup
+	setup   *sandbox.Setup
 	loading *load // nil while no library loads
 	// unweighed is about what calls have allocated since the budget was last asked.
 	unweighed int64
