@@ -103,7 +103,21 @@ func elements(t *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
 }
 
 // NewArray returns a table that is about to be given n elements by SetElement.
-func (c Call) NewArray(n int) *lua.LTable { return c.CreateTable(min(n, maxDense), 0) }
+// A short one is a single allocation.
+func (c Call) NewArray(n int) *lua.LTable {
+	if n > len(smallTable{}.room) {
+		return c.CreateTable(min(n, maxDense), 0)
+	}
+	t := new(smallTable)
+	*insideOf(&t.LTable) = tableInside{metatable: lua.LNil, array: t.room[:0]}
+	return &t.LTable
+}
+
+// A smallTable has room for its first elements or keys.
+type smallTable struct {
+	lua.LTable
+	room [4]lua.LValue
+}
 
 // SetElement sets t[i] in a table that is being filled in order, within the script's memory.
 func (c Call) SetElement(t *lua.LTable, i int, value lua.LValue) {
@@ -118,14 +132,11 @@ func (c Call) NewRecord(name string, value lua.LValue) *lua.LTable {
 	return t
 }
 
-// newRecord returns a table that is about to be given fields by setField. One allocation holds it and its first keys.
+// newRecord returns a table that is about to be given fields by setField.
 func newRecord() *lua.LTable {
-	r := new(struct {
-		table lua.LTable
-		keys  [4]lua.LValue
-	})
-	*insideOf(&r.table) = tableInside{metatable: lua.LNil, strdict: map[string]lua.LValue{}, keys: r.keys[:0], k2i: map[lua.LValue]int{}}
-	return &r.table
+	t := new(smallTable)
+	*insideOf(&t.LTable) = tableInside{metatable: lua.LNil, strdict: map[string]lua.LValue{}, keys: t.room[:0], k2i: map[lua.LValue]int{}}
+	return &t.LTable
 }
 
 // setField is a faster SetPair for a table from newRecord.

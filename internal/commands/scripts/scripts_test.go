@@ -190,19 +190,29 @@ func BenchmarkScripts(b *testing.B) {
 				if redis.call('setbit', KEYS[1], (ARGV[1] + i * ARGV[2]) % 10000000, 1) == 0 then new = 1 end
 			end
 			return new`},
+		{"limit", "return redis.call('incr', KEYS[1]) <= tonumber(ARGV[2]) and 1 or 0"},
+		{"json", `local job = cjson.decode('{"name":"mail","attempts":3,"data":{"to":"a@example.com","ids":[1,2,3]}}')
+			job.attempts = job.attempts + 1
+			return redis.call('set', KEYS[1], cjson.encode(job))`},
+		{"msgpack", `return redis.call('incrby', KEYS[1], cmsgpack.unpack('\131\165delay\100\168attempts\3\164name\164mail').delay)`},
 	} {
-		b.Run(c.name, func(b *testing.B) {
-			f, name := newFixture(), digestOf([]byte(c.source))
-			f.do("SCRIPT", "LOAD", c.source)
-			commands := make([][][]byte, 1<<15)
-			for i := range commands {
-				commands[i] = words("EVALSHA", string(name[:]), "1", "k", strconv.Itoa(i*30011), strconv.Itoa(i*7919+123456789))
-			}
-			b.ReportAllocs()
-			for i := 0; b.Loop(); i++ {
-				f.session.Run(commands[i%len(commands):][:1])
-				f.session.Reply.Take()
-			}
-		})
+		f, digest := newFixture(), digestOf([]byte(c.source))
+		f.do("SCRIPT", "LOAD", c.source)
+		f.do("FUNCTION", "LOAD", "#!lua name=l\nredis.register_function('f', function(KEYS, ARGV) "+c.source+" end)")
+		for _, call := range [][2]string{{"EVALSHA", string(digest[:])}, {"FCALL", "f"}} {
+			b.Run(c.name+"/"+call[0], func(b *testing.B) {
+				commands := make([][][]byte, 1<<15)
+				for i := range commands {
+					commands[i] = words(call[0], call[1], "1", "k", strconv.Itoa(i*30011), strconv.Itoa(i*7919+123456789))
+				}
+				b.ReportAllocs()
+				for i := 0; b.Loop(); i++ {
+					f.session.Run(commands[i%len(commands):][:1])
+					if reply := f.session.Reply.Take(); reply[0] == '-' {
+						b.Fatal(string(reply))
+					}
+				}
+			})
+		}
 	}
 }
