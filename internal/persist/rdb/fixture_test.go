@@ -26,6 +26,8 @@ import (
 	"github.com/bitloom/bitloom/internal/types/iddict"
 	"github.com/bitloom/bitloom/internal/types/list"
 	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/stream"
+	"github.com/bitloom/bitloom/internal/types/tdigestsketch"
 	"github.com/bitloom/bitloom/internal/types/topksketch"
 	"github.com/bitloom/bitloom/internal/types/value"
 	"github.com/bitloom/bitloom/internal/types/zset"
@@ -67,12 +69,14 @@ func describe(item table.Item) string {
 		contents = pagedtest.Dump(o.Filter)
 	case cuckoofilter.Value:
 		contents = pagedtest.Dump(o.Filter)
-	case cmsketch.Value, topksketch.Value, iddict.Value, *list.List:
+	case cmsketch.Value, topksketch.Value, iddict.Value, *list.List, *tdigestsketch.Value:
 		var payload bytes.Buffer
 		_ = WritePayload(&payload, item) // a buffer never fails
 		contents = payload.Bytes()
 	case *zset.Set:
 		contents = []byte(listZset(item))
+	case *stream.Stream:
+		contents = fmt.Append(nil, Digest(item, 0), o.Added, o.MaxDeletedID)
 	case nil:
 	default: // a hash or a set
 		var entries []string

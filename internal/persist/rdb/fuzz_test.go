@@ -10,6 +10,9 @@ import (
 	"testing/iotest"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bitloom/bitloom/internal/store/table"
+	"github.com/bitloom/bitloom/internal/types/stream"
 )
 
 // A checksum of zero is not checked, which lets changed inputs get past it.
@@ -21,6 +24,21 @@ func requireWrittenAsItLoads(t *testing.T, s dataset) {
 	}
 }
 
+// soundStream returns the tag and body of a stream with every part that a stream can have.
+func soundStream(tb testing.TB) string {
+	tb.Helper()
+	s, id := stream.New(stream.DefaultWindow), stream.ID{Millis: 1}
+	s.Add(id, [][]byte{[]byte("a"), []byte("1")}, stream.NodeLimits{})
+	s.Remember([]byte("p"), []byte("i"), id)
+	g := s.AddGroup([]byte("g"), id, 1)
+	consumer, _ := g.Join([]byte("c"), 7)
+	g.SetPending(id, stream.Delivery{Consumer: consumer.Name, Time: 7, Count: 1})
+	g.SetPending(stream.ID{Seq: 1}, stream.Delivery{Released: true})
+	var payload strings.Builder
+	require.NoError(tb, WritePayload(&payload, table.Item{Object: s}))
+	return payload.String()[:payload.Len()-2-checksumLen]
+}
+
 func FuzzAPayloadIsRefusedOrWrittenAsItLoads(f *testing.F) {
 	for _, body := range slices.Concat(sound, slices.Collect(maps.Values(malformed)),
 		slices.Collect(maps.Keys(soundZsets)), slices.Collect(maps.Values(malformedZsets)),
@@ -28,6 +46,8 @@ func FuzzAPayloadIsRefusedOrWrittenAsItLoads(f *testing.F) {
 		f.Add(body)
 	}
 	f.Add(sizedCountMin)
+	f.Add(soundTDigest)
+	f.Add(soundStream(f))
 	for _, item := range smallValues(f) {
 		var payload strings.Builder
 		require.NoError(f, WritePayload(&payload, item))
@@ -48,6 +68,7 @@ func FuzzAFileIsRefusedOrWrittenAsItLoads(f *testing.F) {
 		f.Add(file[:len(file)-checksumLen])
 	}
 	f.Add([]byte(fileOf("\xf7" + someModule + allFields + "\xf3\x01name\x00\x00\x01k\x01v")))
+	f.Add([]byte(fileOf("\xf5\x0d#!lua name=a\n" + keyed(soundTDigest) + keyed(soundStream(f)))))
 	for body := range soundLists {
 		f.Add([]byte(fileOf("\xfe\x01\xfb\x01\x01\xfd\x01\x02\x03\x04\xf8\x01\xf9\x01" + body[:1] + "\x01k" + body[1:])))
 	}

@@ -67,12 +67,14 @@ func TestWhatRedisBloomMakesOfALoneValueLoads(t *testing.T) {
 	}
 }
 
+var soundTDigest = tdigestValue(1.0, 1.0, 9.0, 16, 2, 0, 1, 7.0, 0.0, 2.0, 8.0, 3.0, 4.0)
+
 // FuzzTDigest checks that any digest that loads can be used, written and loaded again.
 func FuzzTDigest(f *testing.F) {
 	for _, body := range malformedTDigests {
 		f.Add(body)
 	}
-	f.Add(tdigestValue(1.0, 1.0, 9.0, 16, 2, 0, 1, 7.0, 0.0, 2.0, 8.0, 3.0, 4.0))
+	f.Add(soundTDigest)
 	f.Fuzz(func(t *testing.T, body string) {
 		item, _ := ReadPayload(payloadOf(body), defaults)
 		if d, ok := item.Object.(*tdigestsketch.Value); ok {
