@@ -26,27 +26,38 @@ import (
 	"github.com/bitloom/bitloom/internal/server"
 	"github.com/bitloom/bitloom/internal/store/journal"
 	"github.com/bitloom/bitloom/internal/store/keyspace"
+	"github.com/bitloom/bitloom/internal/store/library"
 	"github.com/bitloom/bitloom/internal/store/memory"
 	"github.com/bitloom/bitloom/internal/types/collection"
 	"github.com/bitloom/bitloom/internal/types/str"
+	"github.com/bitloom/bitloom/internal/types/stream"
 	"github.com/bitloom/bitloom/test/harness"
 )
 
 var (
-	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top digest hash set list zset dict missing missing")
+	fuzzKeys = strings.Fields("short sparse dense sketch bloom cuckoo counts top digest hash set list zset places stream dict missing missing")
 	fuzzData = []string{
 		"SET short 12", "SETBIT sparse 3000000 1", "SETBIT dense 70000 1", "BITOP NOT dense dense", "PFADD sketch a b c",
 		"CMS.INITBYDIM counts 7 2", "TOPK.RESERVE top 2", "TDIGEST.CREATE digest", "TDIGEST.ADD digest 1 2", "BF.ADD bloom a", "CF.ADD cuckoo a", "ID.ASSIGN dict 1 a",
 		"HSET hash 1 1 2 2 a b", "SADD set 1 2 3", "RPUSH list 1 a 2 1 3", "ZADD zset 1 1 1 a 2 2 -inf 3", "DEL missing",
+		"GEOADD places 1 1 1 2 2 a 179.9 85 2", "XADD stream 1-* a 1", "XADD stream 2-* a 1 b 2", "XGROUP CREATE stream g 0 MKSTREAM",
+		"XREADGROUP GROUP g a COUNT 2 STREAMS stream >", "DEL stream",
 	}
 	// fuzzDumps makes the payloads of the commands that take one.
 	fuzzDumps = map[string]string{
 		"restore": "DUMP key", "bm.import": "BM.EXPORT dense", "bf.loadchunk": "BF.SCANDUMP bloom 0", "cf.loadchunk": "CF.SCANDUMP cuckoo 0",
+		"function|restore": "FUNCTION DUMP",
 	}
+	// groupKeys are the keys that suit a group of commands. Those of streams need so many other words to fit that chance seldom finds one.
+	groupKeys     = map[string]string{"stream": "stream", "geo": "places"}
+	streamIDs     = strings.Fields("0 1-0 1-1 2-0 2-1 3-* > $ + - (1-0 18446744073709551615-18446744073709551615")
 	rates, bounds = []string{"0.01", "0.5"}, strings.Fields("- + [1 (a (1 0 2 inf")
 	fittingWords  = map[string][]string{
 		"error": rates, "error-rate": rates, "probability": rates, "decay": rates, "min": bounds, "max": bounds,
 		"script": {"return KEYS", "return redis.pcall('INCR', KEYS[1])"},
+		"id":     append(streamIDs, plainWords...), "last-id": streamIDs, "lastid": streamIDs, "max-deleted-id": streamIDs, "group": {"g"},
+		"start": append(plainWords, "-"), "end": append(plainWords, "+"), "longitude": {"1", "2", "-180", "180"}, "latitude": {"1", "2", "-85.05"},
+		"function": {"f"}, "library": {"l"}, "code": {"#!lua name=l\nredis.register_function('f', function(k, a) return redis.pcall('XADD', k[1], '*', unpack(a)) end)"},
 	}
 	plainWords = strings.Fields("0 1 1 2 3 -1 a")
 	oddWords   = append(strings.Split("-2,7,64,513,65536,300000,0.01,1e-300,1e308,inf,-inf,nan,,*,[,[a,(1,-,+,i64,u63,u8,#9,1-2,or,"+
@@ -115,6 +126,9 @@ func (s *speller) word(name string) string {
 // spell returns a call of c. Now and then a word is missing, or a script makes the call.
 func spell(r *rand.Rand, c *command.Command, payload string) []string {
 	s := speller{r, syntaxLexeme.FindAllString(c.Syntax, -1), max(1, r.IntN(4)), pick(r, fuzzKeys), payload}
+	if key := groupKeys[c.Group()]; key != "" && r.IntN(4) > 0 {
+		s.usualKey = key
+	}
 	words := append(strings.Split(c.FullName(), "|"), s.group(false)...)
 	switch at := r.IntN(len(words)); r.IntN(16) {
 	case 0:
@@ -163,6 +177,8 @@ func textOf(t *testing.T, item keyspace.Item) []byte {
 		return o.AppendRange(nil, 0, o.Len())
 	case *str.Lazy:
 		return o.Force().AppendRange(nil, 0, o.Force().Len())
+	case *stream.Stream: // its payload has times that a log does not
+		return fmt.Append(nil, rdb.Digest(item, 0), o.Added, o.MaxDeletedID)
 	}
 	if c, ok := collection.Open(item.Object); ok {
 		var entries []string
@@ -213,7 +229,7 @@ func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 		for range 1000 {
 			run(strings.Fields(pick(r, fuzzData))...)
 			c, payload := pick(r, commands), ""
-			if dump := fuzzDumps[c.Name]; dump != "" {
+			if dump := fuzzDumps[c.FullName()]; dump != "" {
 				reply := run(strings.Fields(strings.Replace(dump, "key", pick(r, fuzzKeys), 1))...)
 				if payload = reply.Text; len(reply.Elems) == 2 { // a cursor and a chunk
 					payload = reply.Elems[1].Text
@@ -238,9 +254,11 @@ func FuzzCommandsReplyOnceReplayAlikeAndReturnTheirMemory(f *testing.F) {
 		_, err := aof.Replay(bytes.NewReader(log.Bytes()), 0, int64(log.Len()), func(int) error { return nil }, again.Replay)
 		require.NoError(t, err)
 		require.Equal(t, contents(t, store), contents(t, again.Tx.Store()))
+		require.Equal(t, library.Sources(store.Libraries().All()), library.Sources(again.Tx.Store().Libraries().All()))
 
 		run("FLUSHALL")
 		run("SCRIPT", "FLUSH")
+		run("FUNCTION", "FLUSH")
 		s.Close()
 		require.Zero(t, budget.Used())
 	})
