@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,6 +31,11 @@ func TestAScriptIsNotChargedForTheFiltersThatItUses(t *testing.T) {
 	assert.Equal(t, "2", roomy.must("EVAL", `local deleted = redis.call('DEL', 'a', 'b')
 		for i = 1, 200000 do local text = 'garbage' .. i end
 		return deleted`, "0"))
+}
+
+func TestAScriptAsLongAsAJobQueuesRunsOnASmallMachine(t *testing.T) {
+	source := "local attemptsMade = 0\n" + strings.Repeat("attemptsMade = attemptsMade + 1 -- as a job does\n", 1000) + "return attemptsMade"
+	assert.Equal(t, "1000", start(t, 96*mib).must("EVAL", source, "0"))
 }
 
 func TestAScriptThatHoardsIsStopped(t *testing.T) {
@@ -69,20 +75,35 @@ func TestSlowReadersAreClosedAndOthersGoOn(t *testing.T) {
 	s.fill(92*mib, func(step int) command {
 		return repeated(command{"HSET", "h"}, 10_000, func(i int) []string { return []string{itoa(step<<20 + i), noise(i, 30)} })
 	})
-	for _, read := range []command{
-		{"HGETALL", "h"}, {"DUMP", "h"}, {"HRANDFIELD", "h", "-4000000", "WITHVALUES"}, {"HRANDFIELD", "h", "4000000", "WITHVALUES"},
-		{"HSCAN", "h", "0", "COUNT", "4000000"},
-	} {
+	s.outlastsSlowReaders(
+		command{"HGETALL", "h"}, command{"DUMP", "h"}, command{"HSCAN", "h", "0", "COUNT", "4000000"},
+		command{"HRANDFIELD", "h", "-4000000", "WITHVALUES"}, command{"HRANDFIELD", "h", "4000000", "WITHVALUES"})
+}
+
+func TestSlowReadersOfAStreamAreClosedAndOthersGoOn(t *testing.T) {
+	s := start(t, 160*mib)
+	s.fill(30*mib, growers["stream"])
+	s.must("XGROUP", "CREATE", "k", "g", "0")
+	s.must("XREADGROUP", "GROUP", "g", "c", "STREAMS", "k", ">")
+	s.outlastsSlowReaders(
+		command{"XRANGE", "k", "-", "+"}, command{"XINFO", "STREAM", "k", "FULL", "COUNT", "0"},
+		command{"XREAD", "STREAMS", "k", "0"})
+	s.reopens()
+}
+
+// outlastsSlowReaders has twenty clients send each command and read nothing.
+func (s *server) outlastsSlowReaders(reads ...command) {
+	for _, read := range reads {
 		before := s.InfoInt("total_commands_processed")
 		var readers []*harness.Conn
 		for range 20 {
 			readers = append(readers, s.stall(read...))
 		}
-		s.must("HLEN", "h")
-		await(t, "some readers to be closed", func() bool {
+		s.must("EXISTS", "h", "k")
+		await(s.t, "some readers to be closed", func() bool {
 			return s.InfoInt("total_commands_processed") > before+20 && s.InfoInt("connected_clients") < 10
 		})
-		await(t, "a write to be accepted", func() bool { return s.Do("SET", "k", noise(0, mib)).Err() == nil })
+		await(s.t, "a write to be accepted", func() bool { return s.Do("SET", "other", noise(0, mib)).Err() == nil })
 		for _, reader := range readers {
 			reader.Close()
 		}

@@ -3,6 +3,8 @@
 package container
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,7 +59,7 @@ func TestAServerThatOneKeyFillsReopensAndIsCopiedTwice(t *testing.T) {
 }
 
 func TestAServerThatPendingEntriesFillReopens(t *testing.T) {
-	const limit, entries = 128 * mib, "20000"
+	const limit, entries = 96 * mib, "20000"
 	s := start(t, limit)
 	s.must("EVAL", "for i = 1, ARGV[1] do redis.call('XADD', KEYS[1], '*', 'f', i) end", "1", "k", entries)
 	for group := range 100 {
@@ -65,9 +67,48 @@ func TestAServerThatPendingEntriesFillReopens(t *testing.T) {
 	}
 	s.fill(limit, func(group int) command { return command{"XREADGROUP", "GROUP", itoa(group), "c", "STREAMS", "k", ">"} })
 	require.Greater(t, s.InfoInt("used_memory"), limit*6/10)
-	s.reopens()
-	s.rewriteLog()
-	s.reopens()
+	groups := s.Do("XINFO", "GROUPS", "k").Raw
+	for range 2 { // from commands, and then from a snapshot
+		s.kill()
+		s.launch()
+		require.Equal(t, groups, s.Do("XINFO", "GROUPS", "k").Raw)
+		s.rewriteLog()
+	}
+}
+
+func TestAServerThatDigestsOrLibrariesFillReopens(t *testing.T) {
+	const limit = 96 * mib
+	for name, add := range map[string]func(step int) command{
+		"t-digests": func(step int) command {
+			return command{"EVAL", `redis.call('TDIGEST.CREATE', KEYS[1], 'COMPRESSION', 5000)
+				for i = 1, 5000 do redis.call('TDIGEST.ADD', KEYS[1], i, -i) end
+				return redis.call('TDIGEST.QUANTILE', KEYS[1], 0.5)`, "1", itoa(step)}
+		},
+		"libraries of code": func(step int) command {
+			return loadLibrary(step, strings.Repeat("do local f = function(a) return a .. 'b' end end\n", 200))
+		},
+		"libraries of variables": func(step int) command {
+			return loadLibrary(step, "for i = 1, 1000 do kept[i] = {id = i} end")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			primary, replica := start(t, limit), start(t, limit)
+			primary.fill(limit, add)
+			require.Greater(t, len(primary.Contents()), 5)
+			replica.follow(primary)
+			replica.catchUp(primary)
+			assert.Equal(t, primary.Contents(), replica.Contents())
+			primary.reopens()
+			primary.rewriteLog()
+			primary.reopens()
+		})
+	}
+}
+
+// loadLibrary returns a command that loads a library whose function holds on to the table kept.
+func loadLibrary(n int, code string) command {
+	return command{"FUNCTION", "LOAD", fmt.Sprintf(
+		"#!lua name=l%d\nlocal kept = {}\nredis.register_function('f%[1]d', function()\nreturn #kept end)\n%s", n, code)}
 }
 
 func TestAFilterThatFillsTheServerReopens(t *testing.T) {
