@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -81,7 +82,7 @@ func addAdminSeeds(f *testing.F) {
 type caller struct {
 	net.Conn
 	// unframed is set if it has asked for a snapshot, or for replies to be left out, which as in Redis cuts EXEC's array short.
-	unframed *bool
+	unframed *atomic.Bool
 }
 
 func requireReplies(t *testing.T, received []byte) {
@@ -112,9 +113,9 @@ func FuzzAdminCommandsKeepToTheProtocolAndLeaveNothingBehind(f *testing.F) {
 			require.NoError(t, err)
 
 			connect := func() caller {
-				c := caller{dial(), new(bool)}
+				c := caller{dial(), new(atomic.Bool)}
 				running.Go(func() {
-					if received, _ := io.ReadAll(c); !*c.unframed {
+					if received, _ := io.ReadAll(c); !c.unframed.Load() {
 						requireReplies(t, received)
 					}
 				})
@@ -133,7 +134,9 @@ func FuzzAdminCommandsKeepToTheProtocolAndLeaveNothingBehind(f *testing.F) {
 					}
 					syncs := c.Name == "sync" || c.Name == "psync"
 					hasReplica = hasReplica || syncs
-					*speaker.unframed = *speaker.unframed || syncs || c.FullName() == "client|reply"
+					if syncs || c.FullName() == "client|reply" {
+						speaker.unframed.Store(true)
+					}
 				}
 				var words []string
 				for _, arg := range args {
