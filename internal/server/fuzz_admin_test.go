@@ -60,11 +60,11 @@ func addAdminSeeds(f *testing.F) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for _, c := range s.Table().Entries() {
 		if isAdmin(c) {
-			var line string
+			var quoted []string
 			for _, word := range spell(r, c, "") {
-				line += strconv.Quote(word) + " "
+				quoted = append(quoted, strconv.Quote(word))
 			}
-			lines = append(lines, line)
+			lines = append(lines, strings.Join(quoted, " "))
 		}
 	}
 	for name, value := range config.Default().All {

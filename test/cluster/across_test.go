@@ -80,7 +80,8 @@ func TestCountsStayExactWhilePartsKeepMoving(t *testing.T) {
 			for !done.Load() {
 				for line, whole := range want {
 					reply, err := conn.Do(harness.Across(countedParts, line)...)
-					if asked.Add(1); !assert.NoError(t, err) || !assert.Equal(t, whole, reply.Raw, line) {
+					asked.Add(1)
+					if !assert.NoError(t, err) || !assert.Equal(t, whole, reply.Raw, line) {
 						return
 					}
 				}

@@ -319,7 +319,7 @@ func TestARestartedPrimaryDoesNotOverwriteItsReplica(t *testing.T) {
 			replicate(t, old, 1, "SET", "b", "newer")
 			old.Kill()
 			old.Restart("--dir", backup)
-			assert.Error(t, old.Do("SET", "b", "lost").Err())
+			require.Error(t, old.Do("SET", "b", "lost").Err())
 			assert.Equal(t, "newer", awaitReply(t, primary, "GET", "b").Text)
 			awaitFollowing(t, old, primary)
 			assert.Equal(t, "newer", old.Client().Pipeline([]string{"READONLY"}, []string{"GET", "b"})[1].Text)

@@ -39,6 +39,7 @@ type load struct {
 
 // startLoad gives each node two clients, of which one waits for a replica after each write.
 func startLoad(t *testing.T, nodes ...*harness.Node) *load {
+	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	var clients sync.WaitGroup
 	l := &load{t: t, writes: map[*harness.Node][]write{}, refusal: map[*harness.Node]string{}, stop: func() { cancel(); clients.Wait() }}

@@ -61,7 +61,7 @@ func (d *duel) sendOnSoundSketches(args command) {
 }
 
 // playWithFiles has both servers log a round, with a rewrite on the way, and save a snapshot at
-// its end. Each kind of server must then find in each file what its writer holds.
+// its end. Each kind of server must then find the same in each file: what its writer holds.
 func playWithFiles(t *testing.T, startRedis starter, step func(*duel)) {
 	t.Helper()
 	const steps = 100
@@ -87,18 +87,21 @@ func playWithFiles(t *testing.T, startRedis starter, step func(*duel)) {
 		for writer, client := range map[string]*harness.Client{"Bitloom": ours, "Redis": theirs} {
 			dir, want := client.Do("CONFIG", "GET", "dir").Elems[1].Text, client.Contents()
 			for appendOnly, other := range map[string]string{"yes": "dump.rdb", "no": "appendonlydir"} {
-				load := func(t *testing.T, start starter) {
+				load := func(t *testing.T, start starter) map[string]string {
 					t.Helper()
 					files := t.TempDir()
 					require.NoError(t, os.CopyFS(files, os.DirFS(dir)))
 					require.NoError(t, os.RemoveAll(filepath.Join(files, other)))
-					got := start(t, "--dir", files, "--appendonly", appendOnly).Connect(t, harness.RESP2).Contents()
-					require.Equal(t, want, got)
+					return start(t, "--dir", files, "--appendonly", appendOnly).Connect(t, harness.RESP2).Contents()
 				}
-				d.t.Run("Bitloom loads from "+writer+" without "+other, func(t *testing.T) { load(t, harness.Bitloom) })
-				if client == ours {
-					d.t.Run("Redis loads without "+other, func(t *testing.T) { load(t, startRedis) })
-				}
+				d.t.Run(writer+"'s files without "+other, func(t *testing.T) {
+					foundByRedis := load(t, startRedis)
+					// Redis does not log a BITFIELD whose writes all fail, though it lengthens the key.
+					if client == ours || appendOnly == "no" {
+						require.Equal(t, want, foundByRedis)
+					}
+					require.Equal(t, foundByRedis, load(t, harness.Bitloom))
+				})
 			}
 			if client == ours {
 				check(d.t, "redis-check-rdb", filepath.Join(dir, "dump.rdb"))
