@@ -452,10 +452,15 @@ func TestTroubleInEtcdCausesNoFailover(t *testing.T) {
 	l.awaitWrites(primary)
 	l.checkSurvival(primary, isAny)
 	assert.Empty(t, l.acknowledgedBy(replica))
-	require.NoError(t, c.Etcd.AwaitQuorum())
-	assert.Equal(t, before, etcdctl(t, c, "get", mapKey))
-
-	harness.Await(t, "a planned failover", func() bool { // a member of etcd may take seconds more to answer reads
+	// A member of etcd may take seconds more to answer reads.
+	var after string
+	harness.Await(t, "etcd to answer", func() bool {
+		var err error
+		after, err = c.Etcd.Ctl("get", mapKey, "--command-timeout", "1s")
+		return err == nil
+	})
+	assert.Equal(t, before, strings.TrimSpace(after))
+	harness.Await(t, "a planned failover", func() bool {
 		return strings.Contains(replica.Do("CLUSTER", "FAILOVER").Text, "send CLUSTER FAILOVER to a replica")
 	})
 }
