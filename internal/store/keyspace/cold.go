@@ -22,7 +22,7 @@ import (
 // them never waits for a shard without a limit.
 
 const (
-	// shardPatience is how long a bitmap's shard is waited for. After that, it is passed over.
+	// shardPatience is how long bitmaps' shards are waited for in one turn. After that, busy ones are passed over.
 	shardPatience = 200 * time.Millisecond
 	// freeingRounds is how often the keyspace is searched for bitmaps in vain, if some shards were busy.
 	freeingRounds = 8
@@ -197,7 +197,7 @@ func (l *Locker) describe(at Place, s *bitmap.Bitmap) BitmapInfo {
 }
 
 // borrowShard lends do an assistant that holds the shard, unless others keep that for longer than patience,
-// which it uses up. The Locker may hold any shards, and be in the middle of a command.
+// which it uses up, or are waiting for room themselves. The Locker may hold any shards, and be in the middle of a command.
 func (l *Locker) borrowShard(shard int, patience *time.Duration, do func(helper *Locker)) bool {
 	const retry = 50 * time.Microsecond
 	helper := l.assistant()
@@ -205,7 +205,7 @@ func (l *Locker) borrowShard(shard int, patience *time.Duration, do func(helper 
 		helper.held.add(shard)
 	}
 	for !helper.borrowing && !helper.tryLock(shard) {
-		if *patience <= 0 {
+		if *patience <= 0 || l.store.shards[shard].lacksRoom.Load() {
 			return false
 		}
 		start := time.Now()
@@ -245,8 +245,8 @@ func (l *Locker) bitmapAt(at Place) *bitmap.Bitmap {
 }
 
 // cloneBitmap returns nil if the key has no long string or its shard is busy.
-func (l *Locker) cloneBitmap(at Place) (clone *bitmap.Bitmap) {
-	l.borrowShard(at.Key.shard(), new(shardPatience), func(helper *Locker) {
+func (l *Locker) cloneBitmap(at Place, patience *time.Duration) (clone *bitmap.Bitmap) {
+	l.borrowShard(at.Key.shard(), patience, func(helper *Locker) {
 		if helper.bitmapAt(at) != nil {
 			clone = helper.ownBitmap(at).Clone()
 			helper.End(nil)
@@ -299,7 +299,7 @@ func (l *Locker) FreezeWhile(bitmaps []BitmapInfo, wanted func(BitmapInfo) bool)
 	return inOrderOfWriting(bitmaps, wanted, func(at Place) error {
 		l.store.cold.turn.Lock()
 		defer l.store.cold.turn.Unlock()
-		_, err := l.freeze(at)
+		_, err := l.freeze(at, new(shardPatience))
 		return err
 	})
 }
@@ -316,8 +316,8 @@ func inOrderOfWriting(bitmaps []BitmapInfo, wanted func(BitmapInfo) bool, freeze
 }
 
 // freeze needs the turn. It reports whether the bitmap was out of reach, or changed meanwhile.
-func (l *Locker) freeze(at Place) (missed bool, err error) {
-	clone := l.cloneBitmap(at)
+func (l *Locker) freeze(at Place, patience *time.Duration) (missed bool, err error) {
+	clone := l.cloneBitmap(at, patience)
 	if clone == nil {
 		return true, nil
 	}
@@ -347,6 +347,8 @@ func (l *Locker) FreezeFor(purpose memory.Purpose, n int) bool {
 	if _, on := tier.minSize(); !on || n > 0 && lacks(int64(n)-budget.Data()) { // nothing would be enough
 		return false
 	}
+	l.setLacksRoom(true)
+	defer l.setLacksRoom(false)
 	for vain, began := 0, time.Now(); lacks(int64(n)); {
 		if vain == freeingRounds || !l.store.mayFreeze() {
 			return false
@@ -363,6 +365,12 @@ func (l *Locker) FreezeFor(purpose memory.Purpose, n int) bool {
 		}
 	}
 	return true
+}
+
+func (l *Locker) setLacksRoom(lacks bool) {
+	for shard := range l.held.each {
+		l.store.shards[shard].lacksRoom.Store(lacks)
+	}
 }
 
 // holdsSharedTable reports whether a snapshot keeps the bitmaps of a held shard out of reach. In a
@@ -396,9 +404,9 @@ func (l *Locker) freezeRound(n int64, lacks func(int64) bool) {
 	if l.Leads() && l.store.Budget.Evictable() {
 		found = withoutReturning(found, l.store.Budget.Data()/sparedShare)
 	}
-	tried := 0
+	tried, patience := 0, shardPatience
 	err := inOrderOfWriting(found, func(BitmapInfo) bool { return lacks(n) }, func(at Place) error {
-		missed, err := l.freeze(at)
+		missed, err := l.freeze(at, &patience)
 		tried, whole = tried+1, whole && !missed
 		return err
 	})
@@ -424,7 +432,7 @@ func withoutReturning(bitmaps []BitmapInfo, limit int64) []BitmapInfo {
 
 // Verify reads all that a bitmap has in its file. The Locker must hold no shard.
 func (l *Locker) Verify(b BitmapInfo) error {
-	clone := l.cloneBitmap(b.Place)
+	clone := l.cloneBitmap(b.Place, new(shardPatience))
 	if clone == nil {
 		return nil
 	}

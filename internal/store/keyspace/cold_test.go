@@ -3,7 +3,10 @@ package keyspace
 import (
 	"bytes"
 	"errors"
+	"strconv"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -49,4 +52,37 @@ func TestAWriteWaitsForTheSnapshotThatKeepsItsShardsBitmapsInMemory(t *testing.T
 	l.Unlock()
 	close(done)
 	assert.Positive(t, freezer.calls)
+}
+
+// A seizingFreezer has another command take a shard as soon as the search for bitmaps is over.
+type seizingFreezer struct{ seize func() }
+
+func (seizingFreezer) ColdMinSize() (int, bool) { return 1, true }
+
+func (f seizingFreezer) Freeze(*bitmap.Bitmap) (*bitmap.Frozen, error) {
+	f.seize()
+	return nil, &bitmap.ReadError{}
+}
+
+func TestABusyShardIsNotWaitedForOnceForEachOfItsBitmaps(t *testing.T) {
+	for lacksRoom, want := range map[bool]time.Duration{false: shardPatience, true: 0} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newSlotStore()
+			other := s.NewLocker()
+			s.SetFreezer(seizingFreezer{func() {
+				other.Lock(s.ShardOfSlot(3300))
+				other.setLacksRoom(lacksRoom)
+			}})
+			s.WithAllShards(func(tx *Tx) {
+				for day := range 30 {
+					bits := bitmap.FromBytes(bytes.Repeat([]byte("dense"), 1<<14))
+					tx.Put(s.Key([]byte("{b}"+strconv.Itoa(day))), Item{Object: str.String{Bitmap: bits}})
+				}
+			})
+			start := time.Now()
+			s.NewLocker().freezeRound(1, func(int64) bool { return true })
+			other.Unlock()
+			assert.Equal(t, want, time.Since(start))
+		})
+	}
 }

@@ -59,6 +59,7 @@ type Store struct {
 type shard struct {
 	mu        sync.Mutex
 	computing atomic.Int32 // lazy values that may be unfinished
+	lacksRoom atomic.Bool  // its holder keeps it until bitmaps have gone cold
 	tables    []table.Table
 	watchers  map[dbKey][]*Watch
 	queues    map[dbKey]*queue
