@@ -25,6 +25,7 @@ var headlines = []struct{ row, label string }{
 	{"SETBIT over 100 M bits, no pipelining, 32 conn.", "SETBIT, not pipelined"},
 	{"BITCOUNT of 100 M bits after a write", "BITCOUNT of 100 M bits"},
 	{"BITOP OR then BITCOUNT, 30 dense days, all cores", "BITOP of 30 dense days"},
+	{"Rolling 30-day actives, 365 days at 25 %, all cores", "A year's rolling actives"},
 	{"Memory per sign-in key, 10 M keys", "Sign-in keys per GiB"},
 	{"Loading 10 M sign-in keys and 30 dense bitmaps", "Loading a snapshot"},
 }

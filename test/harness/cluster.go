@@ -27,6 +27,8 @@ type ClusterOptions struct {
 	Args []string
 	// Relays puts relays around each node.
 	Relays bool
+	// Prefix, if set, gives each node its Options.Prefix.
+	Prefix func() []string
 }
 
 // A Cluster is a real etcd and Bitloom nodes, for one test.
@@ -98,6 +100,9 @@ func (c *Cluster) StartNode(args ...string) *Node {
 	}
 	node.options = BitloomOptions(c.tb, slices.Concat(base, []string{"--cluster-etcd", urls}, c.options.Args, args)...)
 	node.options.Dir, node.options.Port = c.tb.TempDir(), port
+	if c.options.Prefix != nil {
+		node.options.Prefix = c.options.Prefix()
+	}
 	node.Restart()
 	c.tb.Cleanup(node.finish)
 	c.Nodes = append(c.Nodes, node)
