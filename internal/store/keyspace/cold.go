@@ -196,36 +196,6 @@ func (l *Locker) describe(at Place, s *bitmap.Bitmap) BitmapInfo {
 	return info
 }
 
-// borrowShard lends do an assistant that holds the shard, unless others keep that for longer than patience,
-// which it uses up, or are waiting for room themselves. The Locker may hold any shards, and be in the middle of a command.
-func (l *Locker) borrowShard(shard int, patience *time.Duration, do func(helper *Locker)) bool {
-	const retry = 50 * time.Microsecond
-	helper := l.assistant()
-	if helper.borrowing = l.held.has(shard); helper.borrowing {
-		helper.held.add(shard)
-	}
-	for !helper.borrowing && !helper.tryLock(shard) {
-		if *patience <= 0 || l.store.shards[shard].lacksRoom.Load() {
-			return false
-		}
-		start := time.Now()
-		time.Sleep(retry)
-		*patience -= time.Since(start)
-	}
-	l.measureEdits()
-	helper.Mode = Replay
-	defer func() {
-		if helper.borrowing {
-			helper.held = Shards{}
-		}
-		helper.Unlock()
-		helper.Mode, helper.borrowing = Primary, false
-		l.remeasureEdits()
-	}()
-	do(helper)
-	return true
-}
-
 // bitmapAt returns nil for a key that has no long string, or has one that is still being computed.
 // A command whose shard is borrowed may be using the key's object, so that must not be replaced.
 func (l *Locker) bitmapAt(at Place) *bitmap.Bitmap {

@@ -3,7 +3,9 @@ package keyspace
 import (
 	"bytes"
 	"errors"
+	"runtime"
 	"strconv"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -85,4 +87,26 @@ func TestABusyShardIsNotWaitedForOnceForEachOfItsBitmaps(t *testing.T) {
 			assert.Equal(t, want, time.Since(start))
 		})
 	}
+}
+
+func TestAWriteMovesTheBitmapsOfShardsWhoseHolderWaitsForIt(t *testing.T) {
+	s, freezer := newSlotStore(), new(countingFreezer)
+	s.SetFreezer(freezer)
+	key := s.Key([]byte("{b}day"))
+	s.WithAllShards(func(tx *Tx) {
+		tx.Put(key, Item{Object: str.String{Bitmap: bitmap.FromBytes(bytes.Repeat([]byte("dense"), 1<<18))}})
+	})
+	s.SetEviction(s.Budget.Data(), "noeviction", 5, 10, 1)
+	l := s.NewLocker()
+	l.Lock(only(key.shard() + 1))
+	var saving sync.WaitGroup
+	saving.Go(func() { s.WithAllShards(func(*Tx) {}) })
+	for !s.loan.take(key.shard()) {
+		runtime.Gosched()
+	}
+	s.loan.mu.Unlock()
+	l.FreezeFor(memory.Write, 1<<20)
+	l.Unlock()
+	saving.Wait()
+	assert.Positive(t, freezer.calls)
 }

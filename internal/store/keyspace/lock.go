@@ -103,7 +103,15 @@ func (l *Locker) acquire(shards Shards, keepToken bool) {
 	}
 	l.store.gate.token.Lock()
 	l.hasToken = true
-	if l.Extend(shards); !keepToken {
+	for i := range shards.each {
+		if mu := &l.store.shards[i].mu; !mu.TryLock() {
+			l.store.loan.offer(l.held)
+			mu.Lock()
+			l.store.loan.offer(Shards{})
+		}
+		l.noteHeld(i)
+	}
+	if !keepToken {
 		l.dropToken()
 	}
 }

@@ -44,6 +44,7 @@ type Store struct {
 	Options
 	shards    []shard
 	gate      gate
+	loan      loan
 	cold      *coldTier // shared with a staging store
 	totals    totals
 	slots     slotState
