@@ -158,8 +158,8 @@ func (w *tenant) preparation() (lines []string) {
 		return nil
 	}
 	return append(slices.Repeat([]string{"SET @day bitmap"}, daysPerPart),
-		"CMS.INITBYDIM @cms 2000 4", "TOPK.RESERVE @topk 10 20000 4 0.9", "TDIGEST.CREATE @digest COMPRESSION 1000",
-		"BF.RESERVE @window 0.000001 50000 WINDOW 86400", "XGROUP CREATE @stream readers 0 MKSTREAM")
+		"CMS.INITBYDIM @cms 2000 4", "TOPK.RESERVE @topk 10 2000 4 0.9", "TDIGEST.CREATE @digest COMPRESSION 1000",
+		"BF.RESERVE @window 0.000001 6000 WINDOW 86400", "XGROUP CREATE @stream readers 0 MKSTREAM")
 }
 
 // In the repertoire, @name is a key of the tenant. Other words in lower case stand for what expand draws.

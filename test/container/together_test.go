@@ -105,7 +105,8 @@ type struckCluster struct {
 func newStruckCluster(t *testing.T, random *rand.Rand) *struckCluster {
 	t.Helper()
 	limit := 96 * mib
-	args := []string{"--cold-after", "2", "--cluster-node-timeout", "30000", "--maxmemory", "16mb", "--cold-min-size", "8kb"}
+	// What cannot go cold must fit even when one shard has every tenant.
+	args := []string{"--cold-after", "2", "--cluster-node-timeout", "30000", "--maxmemory", "14mb", "--cold-min-size", "8kb"}
 	if race.Enabled { // its shadow memory is several times the heap
 		limit *= 16
 	}

@@ -24,8 +24,8 @@ import (
 const (
 	// shardPatience is how long bitmaps' shards are waited for in one turn. After that, busy ones are passed over.
 	shardPatience = 200 * time.Millisecond
-	// freeingRounds is how often the keyspace is searched for bitmaps in vain, if some shards were busy: for over a second.
-	freeingRounds = 24
+	// freeingRounds is how often the keyspace is searched for bitmaps in vain, if some shards were busy.
+	freeingRounds = 8
 	// Whoever has to move bitmaps frees one part in surplusShare of the data besides, to repay the search.
 	surplusShare = 64
 	// sparedShare bounds the bitmaps that stay in memory while keys are evicted, to one part in so many of the data.
@@ -324,7 +324,7 @@ func (l *Locker) FreezeFor(purpose memory.Purpose, n int) bool {
 			return false
 		}
 		if vain > 1 {
-			time.Sleep(time.Millisecond << min(vain, 6)) // for those who hold shards, and may want the turn
+			time.Sleep(time.Millisecond << vain) // for those who hold shards, and may want the turn
 		}
 		before := tier.moves.Load()
 		if l.freezeRound(int64(n), lacks); tier.moves.Load() == before {
