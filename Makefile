@@ -68,7 +68,7 @@ bench:
 PGO_ROWS = ^Mixed|^(SETBIT|GETBIT|PFADD|[BC]F|CMS|TOPK).*(depth 64|32 conn.|items a second.)$$
 pgo:
 	set -e; profiles=$$(mktemp -d); trap 'rm -r $$profiles' EXIT; \
-	export GOFLAGS=-trimpath BITLOOM_PROFILE_DIR=$$profiles; \
+	export GOFLAGS="$$GOFLAGS -trimpath" BITLOOM_PROFILE_DIR=$$profiles; \
 	go run ./test/bench -rounds 2 -run '$(PGO_ROWS)' $(ARGS); \
 	go run ./test/bench -rounds 1 -draw 12 -seed 1 $(ARGS); \
 	go tool pprof -proto $$profiles/*.prof > cmd/bitloom/default.pgo
