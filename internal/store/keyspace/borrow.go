@@ -18,14 +18,14 @@ func (o *loan) offer(shards Shards) {
 	o.shards = shards
 }
 
-// take reports whether the shard is on offer. If so, mu must be unlocked afterwards.
-func (o *loan) take(shard int) bool {
-	if !o.mu.TryLock() {
+// takeLoan reports whether the shard is on offer, with its bitmaps in reach. If so, the loan must be unlocked afterwards.
+func (s *Store) takeLoan(shard int) bool {
+	if !s.loan.mu.TryLock() {
 		return false
-	} else if o.shards.has(shard) {
+	} else if s.loan.shards.has(shard) && s.Busy() == nil && !s.shards[shard].shared() {
 		return true
 	}
-	o.mu.Unlock()
+	s.loan.mu.Unlock()
 	return false
 }
 
@@ -35,7 +35,7 @@ func (l *Locker) borrowShard(shard int, patience *time.Duration, do func(helper 
 	const retry = 50 * time.Microsecond
 	helper := l.assistant()
 	for helper.borrowing = l.held.has(shard); !helper.borrowing && !helper.tryLock(shard); {
-		if helper.borrowing = l.store.Busy() == nil && l.store.loan.take(shard); helper.borrowing {
+		if helper.borrowing = l.store.takeLoan(shard); helper.borrowing {
 			break
 		} else if *patience <= 0 || l.store.shards[shard].lacksRoom.Load() {
 			return false

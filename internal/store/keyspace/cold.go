@@ -347,10 +347,17 @@ func (l *Locker) setLacksRoom(lacks bool) {
 // cluster, those of a hash tag are all in one.
 func (l *Locker) holdsSharedTable() bool {
 	for shard := range l.held.each {
-		for db := range l.store.Databases {
-			if l.shard(shard).tables[db].Shared() {
-				return true
-			}
+		if l.shard(shard).shared() {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *shard) shared() bool {
+	for db := range s.tables {
+		if s.tables[db].Shared() {
+			return true
 		}
 	}
 	return false

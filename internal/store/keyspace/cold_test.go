@@ -101,7 +101,7 @@ func TestAWriteMovesTheBitmapsOfShardsWhoseHolderWaitsForIt(t *testing.T) {
 	l.Lock(only(key.shard() + 1))
 	var saving sync.WaitGroup
 	saving.Go(func() { s.WithAllShards(func(*Tx) {}) })
-	for !s.loan.take(key.shard()) {
+	for !s.takeLoan(key.shard()) {
 		runtime.Gosched()
 	}
 	s.loan.mu.Unlock()
