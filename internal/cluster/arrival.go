@@ -33,6 +33,7 @@ type arrival struct {
 	term               string
 	connection         Host
 	flushes            int64
+	sealed             atomic.Bool
 }
 
 // open reports whether the move may still take effect.
@@ -127,11 +128,20 @@ func (n *Node) seal(_ context.Context, c *command.Call) error {
 	defer cancel()
 	if err := n.Replication.Secure(ctx, len(n.View().Shard.Replicas)); err != nil {
 		return err
-	} else if n.Store.Flushes() != a.flushes {
+	}
+	a.sealed.Store(true)
+	n.Store.AwaitSlots(a.slots.All) // a flush may have begun
+	if n.Store.Flushes() != a.flushes {
 		return keyspace.ErrFlushed
 	}
 	c.Reply.OK()
 	return nil
+}
+
+// passing reports whether a move to or from this node is past the point where it would notice a flush.
+func (n *Node) passing() bool {
+	a := n.moves.arrival.Load()
+	return a != nil && a.sealed.Load() && a.open(n.View()) || n.moves.settled.Load() && n.moves.hold.Load() != nil
 }
 
 // catchUp returns once the node has a version of the map.

@@ -106,6 +106,7 @@ func New(o Options) (*Node, error) {
 		n.takeAllSlots()
 	} else {
 		o.Store.HideSlots(n.hides)
+		o.Store.ProtectSlots(n.passing)
 	}
 	return n, nil
 }

@@ -30,6 +30,8 @@ type attendance struct {
 	host atomic.Pointer[string] // the node's own, as far as it has learned it
 	// others has nil for a member that is absent, and no entry for one that has only just joined.
 	others atomic.Pointer[map[string]*presence]
+	// counted is for how long the others take the node for present, and so tell it of moves. It is nil at first.
+	counted atomic.Pointer[lease]
 
 	mu        sync.Mutex
 	lease     clientv3.LeaseID
@@ -77,7 +79,11 @@ func (n *Node) findHost(ctx context.Context) {
 // attend shows the others that the node is running, and learns which of them are.
 func (n *Node) attend(ctx context.Context) {
 	n.repeat(ctx, func(ctx context.Context) {
+		renewed := &lease{time.Now(), n.presenceTime()}
 		if v := n.View(); v.Shared() && !v.unconfirmed && n.Trouble() == nil && n.register(ctx) == nil {
+			if !n.attendance.missed() || n.Refresh(ctx) == nil {
+				n.attendance.counted.Store(renewed)
+			}
 			n.takeAttendance(ctx)
 		}
 	})
@@ -90,6 +96,15 @@ func (n *Node) attend(ctx context.Context) {
 			_, _ = client.Revoke(leaving, lease) // or else it runs out
 		}
 	}
+}
+
+// presenceTime lets a node that is cut off notice so before the others take it for absent.
+func (n *Node) presenceTime() time.Duration { return max(n.Timeout(), n.patience()+3*n.interval()) }
+
+// missed reports whether the node may have been taken for absent, as when it was frozen, since it last read the map.
+func (a *attendance) missed() bool {
+	counted := a.counted.Load()
+	return counted != nil && counted.left(1) <= 0
 }
 
 // register writes or renews the node's presence.
@@ -109,8 +124,7 @@ func (n *Node) register(ctx context.Context) error {
 		}
 	}
 	if a.lease == clientv3.NoLease {
-		// A node that is cut off has noticed so before the others take it for absent.
-		granted, err := client.Grant(ctx, int64(math.Ceil(max(n.Timeout(), n.patience()+3*n.interval()).Seconds())))
+		granted, err := client.Grant(ctx, int64(math.Ceil(n.presenceTime().Seconds())))
 		if err != nil {
 			return n.etcd.explain(err)
 		}

@@ -102,7 +102,7 @@ func (n *Node) hasCopy(v *View) bool {
 	if !v.linked.Load() && n.Replication.LinkUp() {
 		v.linked.Store(true)
 	}
-	return v.linked.Load() && n.Trouble() == nil
+	return v.linked.Load() && n.Trouble() == nil && !n.attendance.missed()
 }
 
 // servesWhenDown reports whether a request is served while some slot has no owner, or the node's lease has run out.

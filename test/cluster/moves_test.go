@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -337,6 +338,38 @@ func TestANewEpochAFlushOrAFullTargetCancelsAMove(t *testing.T) {
 	} {
 		assert.Contains(t, source.Do(strings.Fields("CLUSTER "+request)...).Text, refusal, request)
 	}
+}
+
+func TestAFlushThatAMoveCouldNotNoticeIsRefused(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Relays: true})
+	source, target := c.Nodes[0], c.Nodes[1]
+	fillSlot(t, source)
+	want := source.Client().Contents()
+	release, outcome := holdAt(t, source.ToEtcd[0], changeOfMap, source, target)
+	assert.Contains(t, source.Do("FLUSHALL").Text, "TRYAGAIN")
+	assert.Contains(t, target.Do("FLUSHDB").Text, "TRYAGAIN")
+	release()
+	require.Equal(t, "OK", outcome())
+	source.Must("FLUSHALL")
+	assert.Equal(t, want, target.Client().Contents())
+	target.Must("FLUSHALL")
+}
+
+func TestAReplicaThatWasFrozenDuringAMoveNeverCountsTheSlotAsEmpty(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.ClusterOptions{Primaries: 2, Replicas: 1, Relays: true})
+	source, target, replica := c.Nodes[0], c.Nodes[1], c.Nodes[2]
+	replicate(t, source, 1, "SETBIT", "{b}{0}", "7", "1")
+	reader := replica.Client()
+	reader.Do("READONLY")
+	replica.Signal(syscall.SIGSTOP)
+	replica.CutFromEtcd()
+	require.Equal(t, "OK", moveSlot(source, target).Text)
+	awaitNoKeys(t, source)
+	replica.Signal(syscall.SIGCONT)
+	awaitNoKeys(t, replica)
+	assert.Contains(t, reader.Do("BITCOUNT", "{b}{0}").Text, "MOVED")
 }
 
 func TestColdBitmapsMoveBetweenNodesThatCannotHoldThemInMemory(t *testing.T) {

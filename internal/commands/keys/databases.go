@@ -19,6 +19,8 @@ func flush(c *command.Call, from, to int) error {
 	_ = c.Args.Word("ASYNC") || c.Args.Word("SYNC")
 	if err := c.Args.Done(); err != nil {
 		return err
+	} else if !c.Tx.Databases().MayFlush() {
+		return command.Error("TRYAGAIN Slots are about to change owner")
 	}
 	c.Tx.Databases().Flush(from, to)
 	c.Reply.OK()

@@ -13,6 +13,7 @@ import (
 type slotState struct {
 	keys    []atomic.Int64 // by slot; empty unless the store is BySlot
 	hidden  func(slot int) bool
+	passing func() bool
 	copying atomic.Pointer[SlotCopy]
 }
 
@@ -39,6 +40,15 @@ func (s *Store) AwaitSlots(slots iter.Seq[int]) {
 // HideSlots keeps the keys of some slots out of every listing and count that clients see, because they
 // are on their way in or out. It comes before the store is used.
 func (s *Store) HideSlots(hidden func(slot int) bool) { s.slots.hidden = hidden }
+
+// ProtectSlots has flushes refused while passing reports that slots are about to change owner. It comes before the store is used.
+func (s *Store) ProtectSlots(passing func() bool) { s.slots.passing = passing }
+
+// MayFlush reports whether a flush now would leave no keys behind on another node, and take none of that node's.
+func (d Databases) MayFlush() bool {
+	passing := d.tx.store.slots.passing
+	return passing == nil || !d.tx.Leads() || !passing()
+}
 
 func (s *slotState) hides(slot int) bool { return s.hidden != nil && s.hidden(slot) }
 
