@@ -84,7 +84,7 @@ func (n *Node) join(ctx context.Context, local net.Addr, invite func() error) er
 			return err
 		}
 	}
-	if err := n.register(ctx); err != nil {
+	if err := n.checkIn(ctx); err != nil {
 		return err
 	}
 	if err := invite(); err != nil {

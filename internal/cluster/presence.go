@@ -78,12 +78,9 @@ func (n *Node) findHost(ctx context.Context) {
 
 // attend shows the others that the node is running, and learns which of them are.
 func (n *Node) attend(ctx context.Context) {
+	n.AwaitRole(ctx) // so that a restarted node checks in as soon as it may serve
 	n.repeat(ctx, func(ctx context.Context) {
-		renewed := &lease{time.Now(), n.presenceTime()}
-		if v := n.View(); v.Shared() && !v.unconfirmed && n.Trouble() == nil && n.register(ctx) == nil {
-			if !n.attendance.missed() || n.Refresh(ctx) == nil {
-				n.attendance.counted.Store(renewed)
-			}
+		if v := n.View(); v.Shared() && !v.unconfirmed && n.Trouble() == nil && n.checkIn(ctx) == nil {
 			n.takeAttendance(ctx)
 		}
 	})
@@ -105,6 +102,19 @@ func (n *Node) presenceTime() time.Duration { return max(n.Timeout(), n.patience
 func (a *attendance) missed() bool {
 	counted := a.counted.Load()
 	return counted != nil && counted.left(1) <= 0
+}
+
+// checkIn registers the node, and then reads whatever it may not have been told of while it was absent.
+func (n *Node) checkIn(ctx context.Context) error {
+	renewed := &lease{time.Now(), n.presenceTime()}
+	err := n.register(ctx)
+	if err == nil && n.attendance.missed() {
+		err = n.Refresh(ctx)
+	}
+	if err == nil {
+		n.attendance.counted.Store(renewed)
+	}
+	return err
 }
 
 // register writes or renews the node's presence.
