@@ -63,7 +63,7 @@ func (s *slotSpan) add(slot int) { *s = slotSpan{slot, true, s.many || s.any && 
 
 func (r *request) addSlots(span *slotSpan) {
 	if r.first != nil {
-		span.add(hashslot.Of(r.first.Key.Name))
+		span.add(r.first.Key.Slot())
 	} else if r.command.Keys.Any() { // r.keys has neither shard channels nor all of very many keys
 		for i := range r.command.Keys.Indexes(r.args) {
 			span.add(hashslot.Of(r.args[i]))
@@ -137,6 +137,6 @@ func (sc *Script) route(r *request) error {
 func (s *Session) Reroute() {
 	s.endWait(nil, func(p *parking) bool {
 		return p.cause == blocked && len(p.wait.Keys) > 0 && s.conditions.Router != nil &&
-			s.conditions.Router.Route(hashslot.Of(p.wait.Keys[0].Name), s.accessOf(p.request.flags)) != nil
+			s.conditions.Router.Route(p.wait.Keys[0].Slot(), s.accessOf(p.request.flags)) != nil
 	})
 }

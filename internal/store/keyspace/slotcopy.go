@@ -5,7 +5,6 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/bitloom/bitloom/internal/base/hashslot"
 	"github.com/bitloom/bitloom/internal/store/memory"
 )
 
@@ -76,7 +75,7 @@ func (tx *Tx) noteChange(key Key) {
 
 func (c *SlotCopy) note(key Key) {
 	changed := &c.changed[key.shard()]
-	if !c.shards.has(key.shard()) || !c.has(hashslot.Of(key.Name)) {
+	if !c.shards.has(key.shard()) || !c.has(key.Slot()) {
 		return
 	} else if _, noted := (*changed)[string(key.Name)]; noted {
 		return

@@ -19,6 +19,15 @@ func newSlotStore() *Store {
 	return New(Options{Databases: 1, BySlot: true, Shards: 2, Budget: memory.NewBudget(1 << 30)})
 }
 
+func TestAKeyRemembersItsSlotAndItsShard(t *testing.T) {
+	s := newSlotStore()
+	for i := range 1000 {
+		name := fmt.Appendf(nil, "login:{%d}:mon", i)
+		require.Equal(t, hashslot.Of(name), s.Key(name).Slot())
+		require.Equal(t, hashslot.Of(name)%s.Shards, s.Key(name).shard())
+	}
+}
+
 // putText deletes the key if text is empty.
 func putText(s *Store, name, text string) {
 	s.WithAllShards(func(tx *Tx) {

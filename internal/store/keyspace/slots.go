@@ -61,7 +61,7 @@ func (tx *Tx) listed(e table.Entry) bool {
 // countInSlot follows a put or a delete of key.
 func (tx *Tx) countInSlot(key Key, before measure) {
 	if added := int64(before.table.Len()) - before.count.Keys; tx.store.BySlot && added != 0 {
-		tx.store.slots.keys[hashslot.Of(key.Name)].Add(added)
+		tx.store.slots.keys[key.Slot()].Add(added)
 	}
 }
 

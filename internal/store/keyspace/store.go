@@ -90,10 +90,10 @@ func New(o Options) *Store {
 // A Key is a key's name with its hashes. At four words, it is passed in registers.
 type Key struct {
 	Name []byte
-	hash uint64 // with the shard in its spare bits
+	hash uint64 // with the shard and the slot in its spare bits
 }
 
-const shardShift = 8
+const shardShift, slotShift = 8, 16
 
 // Is reports whether k was made from this very slice, rather than from equal bytes.
 func (k Key) Is(name []byte) bool {
@@ -106,7 +106,10 @@ type dbKey struct {
 	name string
 }
 
-func (k Key) shard() int { return int(k.hash & table.SpareBits >> shardShift) }
+func (k Key) shard() int { return int(uint8(k.hash >> shardShift)) }
+
+// Slot returns the key's slot in a cluster. The Store must be BySlot.
+func (k Key) Slot() int { return int(k.hash >> slotShift % hashslot.Count) }
 
 // Key hashes name, which the result aliases. Anyone can build murmur3 collisions,
 // so it picks only the shard; the table has a secret hash of its own.
@@ -117,5 +120,6 @@ func (s *Store) Key(name []byte) Key {
 	} else {
 		spread = murmur3.Sum64(name)
 	}
-	return Key{name, table.Hash(name)&^table.SpareBits | spread&uint64(len(s.shards)-1)<<shardShift}
+	shard, slot := spread&uint64(len(s.shards)-1), spread%hashslot.Count
+	return Key{name, table.Hash(name)&^table.SpareBits | shard<<shardShift | slot<<slotShift}
 }

@@ -29,7 +29,7 @@ import (
 var seed = maphash.MakeSeed()
 
 // SpareBits are the bits of a hash that a Table ignores, so its user may keep something there.
-const SpareBits = 0xff00
+const SpareBits = 0x3fff_ff00
 
 // Hash returns the hash that a Table's methods take with key.
 func Hash(key []byte) uint64 { return maphash.Bytes(seed, key) }
