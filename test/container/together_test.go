@@ -176,7 +176,7 @@ func (c *struckCluster) moveSlot() {
 	if strings.HasPrefix(from.Do("EXISTS", key).Text, "MOVED") {
 		from, to = to, from
 	}
-	slot := itoa(int(hashslot.Of([]byte(key))))
+	slot := itoa(hashslot.Of([]byte(key)))
 	from.Must("CLUSTER", "MOVESLOTS", to.ID, slot, slot)
 }
 
