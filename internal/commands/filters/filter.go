@@ -71,8 +71,8 @@ func reserve[F filter](c *command.Call, key keyspace.Key, build func() (F, error
 // held returns the object of a key, or nil. In RedisBloom a key of another type holds no
 // item, and that is not an error.
 func held(c *command.Call) value.Object {
-	item, _ := c.Tx.Get(c.Args.Key())
-	return item.Object
+	object, _, _ := keyspace.Read[value.Object](c.Tx, c.Args.Key())
+	return object
 }
 
 func bloomMExists(c *command.Call) error {
