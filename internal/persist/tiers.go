@@ -198,12 +198,13 @@ func (m *Manager) freezeDue(ctx context.Context, l *keyspace.Locker, bitmaps []k
 	const longest = 5 * time.Second
 	defer l.FreezeFor(memory.Write, 0) // or nothing would be evicted until a write came
 	now, start := m.Store.Clock().UnixMilli(), time.Now()
-	lastStart, lastChanges := start, l.Databases().Stats().Changes
+	writes := func() int64 { stats := l.Databases().Stats(); return stats.Changes + stats.Edits }
+	lastStart, lastWrites := start, writes()
 	return l.FreezeWhile(bitmaps, func(b keyspace.BitmapInfo) bool {
-		if l.Databases().Stats().Changes != lastChanges {
+		if writes() != lastWrites {
 			m.rest(ctx, min(moveShare*time.Since(lastStart), longest))
 		}
-		lastStart, lastChanges = time.Now(), l.Databases().Stats().Changes
+		lastStart, lastWrites = time.Now(), writes()
 		quiet := time.Duration(now-b.WriteTime) * time.Millisecond
 		due := quiet >= m.Settings.Get().ColdAfter || !b.Busy && m.lacksHeadroom()
 		return due && ctx.Err() == nil && time.Since(start) < longest

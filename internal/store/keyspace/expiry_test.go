@@ -148,3 +148,12 @@ func TestResetStatsKeepsTheCountOfChanges(t *testing.T) {
 	f.runAll(f.tx.Databases().ResetStats)
 	assert.Equal(t, Stats{Changes: 2}, f.stats())
 }
+
+func TestAWriteThatChangesNothingStillCountsAsAnEdit(t *testing.T) {
+	f := newFixture(roomy, 4)
+	f.setBit("today", 1<<20, true)
+	want := f.stats()
+	want.Edits++
+	f.run("today", func(key Key) { _, _, _ = f.tx.EditBitmap(key, 1) })
+	assert.Equal(t, want, f.stats())
+}

@@ -35,7 +35,9 @@ func (l *Locker) Running() bool { return l.using }
 // End finishes a command, and journals its arguments if it changed something and did not call Journal.
 func (l *Locker) End(args [][]byte) {
 	if len(l.edits) > 0 {
-		l.measureEdits()
+		if l.measureEdits(); args != nil {
+			l.pending.Edits++
+		}
 		for i := range l.edits {
 			invariants.Verify(l.edits[i].object)
 			invariants.Verify(l.edits[i].table)

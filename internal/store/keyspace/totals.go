@@ -13,10 +13,11 @@ type Stats struct {
 	ExpiredFields int64
 	Evicted       int64
 	Changes       int64
+	Edits         int64 // commands that took an object to change it, whether or not they did
 }
 
-func (s *Stats) fields() [6]*int64 {
-	return [...]*int64{&s.Hits, &s.Misses, &s.Expired, &s.ExpiredFields, &s.Evicted, &s.Changes}
+func (s *Stats) fields() [7]*int64 {
+	return [...]*int64{&s.Hits, &s.Misses, &s.Expired, &s.ExpiredFields, &s.Evicted, &s.Changes, &s.Edits}
 }
 
 // A Count is the size of a database. Keys that have expired count until they are deleted.
@@ -40,7 +41,7 @@ func (c Count) plus(other Count, sign int64) Count {
 // totals can be read with no lock. Each Locker adds its tally just before it unlocks, so they
 // never show a part of a transaction.
 type totals struct {
-	stats     [6]atomic.Int64
+	stats     [7]atomic.Int64
 	databases []databaseTotals
 	// These count keys at once, not at Unlock.
 	watched, awaited, needed atomic.Int64
