@@ -65,10 +65,13 @@ func (c *client) Turn(othersQueued bool) (next poll.Next) {
 	}
 	if c.step == reading {
 		c.readErr = c.countInput(c.reader.Fill)
+	} else if c.step == replying && c.session.Waiting() && !c.session.Parked() {
+		c.step = waiting // the wait has ended already, so one send serves for its reply too
 	}
 	if c.step != replying {
-		// Those that reply after the others have run share one write to the log.
-		if c.run(); othersQueued && c.session.Wrote && c.server.settings.Get().AppendOnly() {
+		// Those that reply after the others have run share one write to the log. And one that has
+		// pushed and now waits is often answered at once, by the client that it has woken.
+		if c.run(); c.session.Wrote && (c.session.Waiting() || othersQueued && c.server.settings.Get().AppendOnly()) {
 			return poll.Soon
 		}
 	}
