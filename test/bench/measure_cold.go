@@ -83,26 +83,34 @@ func eachFile(paths []string, use func(*os.File) error) error {
 }
 
 // takeLossWhileFreezing compares the rate of the work while days go cold with its rate before and after.
+// One spell's rate varies by as much as the goal allows, so it takes several for as long as days are left.
 func takeLossWhileFreezing(s *server, work *script) (got sample, err error) {
-	const spell = 2 * time.Second
-	var rates []float64
-	var cold []int
+	const spell, spells = 2 * time.Second, 7
+	var freezing, still float64
 	err = s.withConn(func(conn *harness.Conn) error {
-		for _, after := range []string{"30d", "500ms", "30d"} {
-			_, setErr := ask(conn, "CONFIG", "SET", "cold-after", after)
-			rate, playErr := rateFor(spell, s, work)
-			files, listErr := coldFiles(s)
-			if err := errors.Join(setErr, playErr, listErr); err != nil {
-				return err
+		for range spells {
+			var rates [3]float64
+			var cold [3]int
+			for i, after := range []string{"30d", "500ms", "30d"} {
+				_, setErr := ask(conn, "CONFIG", "SET", "cold-after", after)
+				rate, playErr := rateFor(spell, s, work)
+				files, listErr := coldFiles(s)
+				if err := errors.Join(setErr, playErr, listErr); err != nil {
+					return err
+				}
+				rates[i], cold[i] = rate, len(files)
 			}
-			rates, cold = append(rates, rate), append(cold, len(files))
+			if cold[1] <= cold[0] {
+				break
+			}
+			freezing, still = freezing+rates[1], still+(rates[0]+rates[2])/2
 		}
 		return nil
 	})
-	if err != nil || cold[1] <= cold[0] {
+	if err != nil || freezing == 0 {
 		return sample{}, errors.Join(err, errors.New("no day went cold"))
 	}
-	return sample{figure: max(0, 100-200*rates[1]/(rates[0]+rates[2]))}, nil
+	return sample{figure: max(0, 100-100*freezing/still)}, nil
 }
 
 func rateFor(spell time.Duration, s *server, work *script) (float64, error) {
