@@ -80,7 +80,7 @@ func (n *Node) findHost(ctx context.Context) {
 func (n *Node) attend(ctx context.Context) {
 	n.AwaitRole(ctx) // so that a restarted node checks in as soon as it may serve
 	n.repeat(ctx, func(ctx context.Context) {
-		if v := n.View(); v.Shared() && !v.unconfirmed && n.Trouble() == nil && n.checkIn(ctx) == nil {
+		if n.View().Shared() && n.Trouble() == nil && n.checkIn(ctx) == nil {
 			n.takeAttendance(ctx)
 		}
 	})
