@@ -81,7 +81,7 @@ func TestCountsStayExactWhilePartsKeepMoving(t *testing.T) {
 				for line, whole := range want {
 					reply, err := conn.Do(harness.Across(countedParts, line)...)
 					asked.Add(1)
-					if !assert.Equal(t, whole, reply.Raw, "%s: %v", line, err) {
+					if !assert.NoError(t, err) || !assert.Equal(t, whole, reply.Raw, line) { //nolint:testifylint // this is not the test's goroutine
 						return
 					}
 				}
